@@ -1,0 +1,51 @@
+"""A repository's own settings and roles. They are inert data, read from its default branch."""
+
+from app.config.errors import ConfigError
+from app.config.model import (
+    CONFIG_PATH,
+    MAX_CONFIG_BYTES,
+    Budget,
+    Gate,
+    Inline,
+    Mode,
+    Policy,
+    RepoConfig,
+    Rule,
+    StuckConfig,
+    parse_config,
+)
+from app.config.roles import (
+    MAX_ROLE_BYTES,
+    MAX_TEAM_ROLES,
+    ROLES_FOLDER,
+    Role,
+    builtin_roles,
+    check_roles,
+    parse_role,
+    seat,
+    with_team_roles,
+)
+
+__all__ = [
+    "CONFIG_PATH",
+    "MAX_CONFIG_BYTES",
+    "MAX_ROLE_BYTES",
+    "MAX_TEAM_ROLES",
+    "ROLES_FOLDER",
+    "Budget",
+    "ConfigError",
+    "Gate",
+    "Inline",
+    "Mode",
+    "Policy",
+    "RepoConfig",
+    "Role",
+    "Rule",
+    "StuckConfig",
+    "builtin_roles",
+    "check_roles",
+    "parse_config",
+    "parse_role",
+    "seat",
+    "with_team_roles",
+]

@@ -1,0 +1,146 @@
+"""The keys of `.github/plan-panel.yml`, and the questions that they answer."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from app.config.errors import ConfigError
+from app.config.fields import AnyCase, Dollars, Folder, Globs, Logins, RoleSpecs, Section, Text, Texts, Waivers
+from app.config.loading import load
+from app.config.paths import FOLDERS, SUFFIXES, is_configured_plan, is_default_plan, matches
+
+CONFIG_PATH = ".github/plan-panel.yml"
+MAX_CONFIG_BYTES = 64 * 1024
+
+Mode = Literal["lite", "standard", "ultra"]
+Gate = Literal["fail", "advisory", "strict"]
+Inline = Literal["findings", "blockers", "none"]
+
+_RANKS = ("read", "triage", "write", "maintain", "admin")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How one plan is reviewed."""
+
+    mode: Mode
+    roles: tuple[str, ...]
+    gate: Gate
+    inline: Inline
+
+
+class Rule(Section):
+    """Settings for some of the plans."""
+
+    paths: Globs = Field(min_length=1, description="The plans that this rule covers, as gitignore patterns.")
+    mode: Annotated[Mode | None, AnyCase] = Field(default=None, description="Replaces `mode` for these plans.")
+    roles: RoleSpecs | None = Field(default=None, description="Replaces `roles` for these plans.")
+    gate: Annotated[Gate | None, AnyCase] = Field(default=None, description="Replaces `gate` for these plans.")
+    inline: Annotated[Inline | None, AnyCase] = Field(default=None, description="Replaces `inline` for these plans.")
+
+
+class Budget(Section):
+    """Limits in US dollars. They can lower the operator's and never raise them."""
+
+    run: Dollars | None = Field(default=None, description="The most for one run on one plan.")
+    pr: Dollars | None = Field(default=None, description="The most for one pull request.")
+    month: Dollars | None = Field(default=None, description="The most for a month.")
+
+
+class StuckConfig(Section):
+    """When a pull request counts as stuck, and what happens then."""
+
+    auto: bool = Field(default=False, description="Start the quorum unasked, in place of offering it.")
+    ci: bool = Field(default=False, description="Count the same CI check failing on three pushes running.")
+    idle_minutes: int | None = Field(
+        default=None, ge=1, le=525_600, description="Count a red pull request with no progress for this long."
+    )
+    notify: Logins = Field(default=(), description="Who is asked to step in after the third quorum.")
+
+
+class RepoConfig(Section):
+    """Plan Panel's settings for one repository. Every key is optional."""
+
+    paths: Globs = Field(
+        default=(), description="Where plans are, as gitignore patterns. Replaces the usual RFC, ADR and plan folders."
+    )
+    exclude: Globs = Field(default=(), description="Files that are never plans, as gitignore patterns.")
+    trigger: Annotated[Literal["auto", "label", "command"], AnyCase] = Field(
+        default="auto", description="What starts a review: any push, the label, or only a command."
+    )
+    label: Text = Field(default="plan-panel", description="The label that starts a review, with `trigger: label`.")
+    branches: Texts = Field(default=(), description="Base branches to cover; `*` is a wildcard. All, if empty.")
+    mode: Annotated[Mode, AnyCase] = Field(default="standard", description="How deep a review goes.")
+    roles: RoleSpecs = Field(
+        default=(), description="Reviewers. Plain names replace the automatic choice; `+name` and `-name` adjust it."
+    )
+    gate: Annotated[Gate, AnyCase] = Field(
+        default="fail", description="`fail` blocks on a blocker, `strict` on NEEDS-WORK too, and `advisory` never."
+    )
+    inline: Annotated[Inline, AnyCase] = Field(default="findings", description="Which findings get inline comments.")
+    rules: tuple[Rule, ...] = Field(default=(), max_length=100, description="Settings by path. Later rules win.")
+    context: Globs = Field(default=(), description="Extra files for reviewers to read, as paths or gitignore patterns.")
+    language: Text | None = Field(default=None, description="The language of reviews. The plan's own, if not set.")
+    redact: Texts = Field(default=(), description="Names to withhold from models.")
+    waivers: Waivers = Field(
+        default=(),
+        description="Who may dismiss a blocker or override: logins, or `role:NAME`. Any writer but the author, if empty.",
+    )
+    bots: Logins = Field(default=(), description="Bots that may give commands.")
+    budget: Budget = Field(default=Budget(), description="Spending limits, in US dollars.")
+    stuck: StuckConfig = Field(default=StuckConfig(), description="When to offer or start the `/stuck` quorum.")
+    drafts: Folder = Field(default="docs/plans", description="The folder for drafted plans and specs.")
+    records: Folder = Field(default="docs/decisions", description="The folder for decision records.")
+
+    def is_plan(self, path: str) -> bool:
+        path = path.lower()
+        if path == CONFIG_PATH or path.startswith(".github/plan-panel/"):
+            return False
+        found = is_configured_plan(self.paths, path) if self.paths else is_default_plan(path)
+        return found and not matches(self.exclude, path)
+
+    def where_it_looks(self) -> str:
+        """A phrase to follow "Plans are", with patterns as inline code."""
+        usual = (
+            f"{_listing(SUFFIXES)} files under a folder named {_listing(FOLDERS)} (at the root, or below `doc` or "
+            "`docs`), and files matching `text/NNNN-*.md`, `**/plan.md` or `**/*.plan.md`"
+        )
+        places = f"files matching {_listing(self.paths)}" if self.paths else usual
+        return f"{places}, except {_listing(self.exclude)}" if self.exclude else places
+
+    def covers_branch(self, name: str) -> bool:
+        name = name.removeprefix("refs/heads/").lower()
+        return not self.branches or any(fnmatchcase(name, branch.lower()) for branch in self.branches)
+
+    def policy(self, path: str) -> Policy:
+        settings = self.model_dump(include={"mode", "roles", "gate", "inline"})
+        for rule in self.rules:
+            if matches(rule.paths, path.lower()):
+                settings |= rule.model_dump(exclude={"paths"}, exclude_none=True)
+        return Policy(**settings)
+
+    def is_context(self, path: str) -> bool:
+        return matches(self.context, path.lower())
+
+    def allows_bot(self, login: str) -> bool:
+        return login.lower().removesuffix("[bot]") in {bot.lower().removesuffix("[bot]") for bot in self.bots}
+
+    def may_waive(self, login: str, role_name: str, permission: str) -> bool:
+        """Whether `waivers` admits this person. A built-in role includes the ones below it."""
+        held = {role_name.lower(), permission.lower()}
+        rank = max((index for index, name in enumerate(_RANKS) if name in held), default=-1)
+        names = {login.lower(), *(f"role:{name}" for name in (*held, *_RANKS[: rank + 1]))}
+        return not self.waivers or not names.isdisjoint(self.waivers)
+
+
+def parse_config(data: bytes) -> RepoConfig:
+    if len(data) > MAX_CONFIG_BYTES:
+        raise ConfigError(f"{CONFIG_PATH}: the file is over the limit of {MAX_CONFIG_BYTES // 1024} KiB.")
+    return load(RepoConfig, data, CONFIG_PATH)
+
+
+def _listing(items: tuple[str, ...]) -> str:
+    *others, last = (f"`{item}`" for item in items)
+    return f"{', '.join(others)} or {last}" if others else last

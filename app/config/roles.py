@@ -1,0 +1,93 @@
+"""Roles: the built-in ones, a team's own, and who sits on a panel."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files as package_files
+from pathlib import PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from app.config.errors import ConfigError, nearest, shown
+from app.config.fields import ROLE_NAME, AnyCase, Section
+from app.config.loading import load
+
+ROLES_FOLDER = ".github/plan-panel/roles"
+MAX_ROLE_BYTES = 16 * 1024
+MAX_TEAM_ROLES = 20
+
+_FENCE = re.compile(r"^---[ \t]*+$", re.M)
+
+
+class _FrontMatter(Section):
+    tier: Annotated[Literal["small", "standard", "top"], AnyCase] = "standard"
+    sits: str = Field(default="always", min_length=1)  # or else prose that tells the scoper when
+    reviewer: bool = True
+
+
+class Role(_FrontMatter):
+    name: str
+    text: str
+
+
+def parse_role(name: str, data: bytes, replaces: Role | None = None) -> Role:
+    """Read a role's file. Front matter that it leaves out comes from the role that it replaces."""
+    if not re.fullmatch(ROLE_NAME, name):
+        raise ConfigError(f"{ROLES_FOLDER}: {shown(name)} cannot name a role. Use letters, digits, `-` and `_`.")
+    file = f"{ROLES_FOLDER}/{name}.md"
+    front, text = _split(data, file)
+    given = load(_FrontMatter, front, file).model_dump(exclude_unset=True)
+    if "sits" in given:
+        sits = given["sits"].strip()
+        given["sits"] = "always" if sits.lower().rstrip(".") == "always" else sits
+    if not text:
+        raise ConfigError(f"{file}: the role has no text. Say what it should look for.")
+    return Role.model_validate((replaces.model_dump() if replaces else {}) | given | {"name": name, "text": text})
+
+
+def _split(data: bytes, file: str) -> tuple[str, str]:
+    if len(data) > MAX_ROLE_BYTES:
+        raise ConfigError(f"{file}: the file is over the limit of {MAX_ROLE_BYTES // 1024} KiB.")
+    try:
+        source = data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{file}: save the file as UTF-8 text.") from error
+    if not _FENCE.match(source):
+        return "", source.strip()
+    parts = _FENCE.split(source, maxsplit=2)
+    if len(parts) < 3:
+        raise ConfigError(f"{file}, line 1: the front matter has no closing `---`.")
+    return parts[1], parts[2].strip()
+
+
+@cache
+def builtin_roles() -> dict[str, Role]:
+    found = {file.name[:-3]: file for file in package_files("roles").iterdir() if file.name.endswith(".md")}
+    return {name: parse_role(name, found[name].read_bytes()) for name in sorted(found)}
+
+
+def with_team_roles(files: Mapping[str, bytes]) -> dict[str, Role]:
+    """The built-in roles, added to or replaced by a team's. A README and files that are not Markdown are skipped."""
+    names = {PurePosixPath(file.lower()).name: data for file, data in files.items()}
+    team = {name[:-3]: data for name, data in names.items() if name.endswith(".md") and name != "readme.md"}
+    if len(team) > MAX_TEAM_ROLES:
+        raise ConfigError(f"{ROLES_FOLDER}: {len(team)} roles are over the limit of {MAX_TEAM_ROLES}.")
+    builtin = builtin_roles()
+    return builtin | {name: parse_role(name, team[name], builtin.get(name)) for name in sorted(team)}
+
+
+def check_roles(specs: Iterable[str], roles: Mapping[str, Role]) -> None:
+    reviewers = [name for name, role in roles.items() if role.reviewer]
+    for spec in specs:
+        if (name := spec.lstrip("+-")) not in reviewers:
+            raise ConfigError(f"There is no reviewer role {shown(name)}. {nearest(name, reviewers)}")
+
+
+def seat(automatic: Sequence[str], specs: Sequence[str]) -> list[str]:
+    """Plain names replace the automatic panel; `+a` and `-a` adjust it. Removing everyone removes no one."""
+    chosen = [spec for spec in specs if not spec.startswith(("+", "-"))] or automatic
+    panel = list(dict.fromkeys([*chosen, *(spec[1:] for spec in specs if spec.startswith("+"))]))
+    if not panel:
+        raise ConfigError("No reviewer role sits on this plan. Name one in `roles`.")
+    return [name for name in panel if f"-{name}" not in specs] or panel

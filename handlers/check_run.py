@@ -1,0 +1,41 @@
+"""Re-run, or another button, on one of our checks."""
+
+import re
+
+from handlers.payloads import RepoEvent, Sha, User
+from handlers.requests import Request, Rerun
+from handlers.values import Value
+
+ACTIONS = {"rerequested", "requested_action"}
+
+
+class _Run(Value):
+    name: str
+    head_sha: Sha
+    external_id: str | None = None
+
+
+class _Button(Value):
+    identifier: str | None = None
+
+
+class _Event(RepoEvent):
+    sender: User
+    check_run: _Run
+    requested_action: _Button | None = None
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    # GitHub lists no pull request for a fork's commit, so our checks carry the number themselves.
+    number = re.match(r"([1-9][0-9]{0,9})(?::|$)", event.check_run.external_id or "")
+    return [
+        Rerun(
+            repo=event.repo,
+            sender=event.sender.as_sender(),
+            head_sha=event.check_run.head_sha,
+            number=int(number[1]) if number else None,
+            check=event.check_run.name,
+            action=event.requested_action.identifier if event.requested_action else None,
+        )
+    ]

@@ -1,0 +1,21 @@
+"""Re-run all checks on a commit."""
+
+from handlers.payloads import RepoEvent, Sha, User
+from handlers.requests import Request, Rerun
+from handlers.values import Value
+
+ACTIONS = {"rerequested"}
+
+
+class _Suite(Value):
+    head_sha: Sha
+
+
+class _Event(RepoEvent):
+    sender: User
+    check_suite: _Suite
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    return [Rerun(repo=event.repo, sender=event.sender.as_sender(), head_sha=event.check_suite.head_sha)]

@@ -1,0 +1,378 @@
+"""The commands that people type in a pull request, and their grammar."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple, get_args
+
+from pydantic import Field
+
+from handlers.markdown import quote_depths, split_lines
+from handlers.phrases import PHRASE
+from handlers.values import Value
+from handlers.words import DASH, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
+
+MAX_COMMANDS = 10
+
+Mode = Literal["lite", "ultra"]
+Tier = Literal["standard", "top", "people"]
+Rating = Literal["useful", "wrong", "noise"]
+
+
+class Review(Value):
+    name: Literal["review"] = "review"
+    paths: tuple[str, ...] = ()
+    mode: Mode | None = None
+    roles: tuple[str, ...] = ()  # "a", "+a" or "-a"
+    force: bool = False
+    text: str = ""
+
+
+class Draft(Value):
+    name: Literal["draft"] = "draft"
+    text: str
+    ultra: bool = False
+
+
+class Challenge(Value):
+    name: Literal["challenge"] = "challenge"
+    path: str | None = None
+    text: str = ""  # the task, with --from-task
+
+
+class Consult(Value):
+    name: Literal["consult"] = "consult"
+    text: str
+
+
+class Stuck(Value):
+    name: Literal["stuck"] = "stuck"
+    text: str = ""
+    tier: Tier | None = None
+
+
+class Finalize(Value):
+    name: Literal["finalize"] = "finalize"
+    pull: int | None = None
+    path: str | None = None
+
+
+class Decide(Value):
+    name: Literal["decide"] = "decide"
+    decision: str
+    option: str | None = None
+    text: str = ""  # the reason, or with no option an answer of one's own
+
+
+class Dispute(Value):
+    name: Literal["dispute"] = "dispute"
+    finding: str
+    text: str
+
+
+class Dismiss(Value):
+    name: Literal["dismiss"] = "dismiss"
+    finding: str
+    text: str
+
+
+class Override(Value):
+    name: Literal["override"] = "override"
+    text: str
+
+
+class Feedback(Value):
+    name: Literal["feedback"] = "feedback"
+    subject: str  # a finding's id, or a role's name in lower case
+    rating: Rating
+    text: str = ""
+
+
+class Apply(Value):
+    name: Literal["apply"] = "apply"
+
+
+class Status(Value):
+    name: Literal["status"] = "status"
+
+
+class Cancel(Value):
+    name: Literal["cancel"] = "cancel"
+
+
+class Pause(Value):
+    name: Literal["pause"] = "pause"
+
+
+class Resume(Value):
+    name: Literal["resume"] = "resume"
+
+
+class Help(Value):
+    name: Literal["help"] = "help"
+
+
+class Mistake(Value):
+    name: Literal["mistake"] = "mistake"
+    problem: str  # may quote what was typed
+    usage: str
+
+
+Command = Annotated[
+    Review
+    | Draft
+    | Challenge
+    | Consult
+    | Stuck
+    | Finalize
+    | Decide
+    | Dispute
+    | Dismiss
+    | Override
+    | Feedback
+    | Apply
+    | Status
+    | Cancel
+    | Pause
+    | Resume
+    | Help
+    | Mistake,
+    Field(discriminator="name"),
+]
+
+
+class Parsed(NamedTuple):
+    command: Command
+    mention: str | None = None
+
+
+_INDENT = re.compile(r"[\s\u200b\ufeff]*+")
+_SLASH = re.compile(
+    rf"[/／](?a:(panel{DASH}feedback|panel|plan{DASH}review|plan{DASH}panel|su{DASH}plan|challenge|consult|stuck|finali[sz]e))"
+    r"(?:[.,:!?。，：！？]*+(?!\S)|[，：]|(?=[–—]|--))",
+    re.I,
+)
+_ALIASES = {
+    "panel": "review",
+    "plan-review": "review",
+    "plan-panel": "review",
+    "panel-feedback": "feedback",
+    "su-plan": "consult",
+    "finalise": "finalize",
+}
+_REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
+_FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+
+
+def parse(body: str) -> list[Parsed]:
+    """The first ten commands in a comment. Raises Malformed for a comment that is longer than GitHub allows."""
+    lines = split_lines(body)
+    heads = {index: head for index, line in enumerate(lines) if (head := _head(line))}
+    depths = quote_depths(lines, {index: head.start() for index, head in heads.items()})
+    starts = sorted(index for index, depth in depths.items() if depth == 0)
+    return [
+        _read(heads[start], "\n".join(lines[start + 1 : end]))
+        for start, end in zip(starts[:MAX_COMMANDS], [*starts[1:], len(lines)], strict=False)
+    ]
+
+
+def _head(line: str) -> re.Match[str] | None:
+    start = len(line) - len(_INDENT.sub("", line, count=1))
+    return _SLASH.match(line, start) or PHRASE.match(line, start)
+
+
+def _read(head: re.Match[str], below: str) -> Parsed:
+    words = Words(head.string[head.end() :], below)
+    if head.re is PHRASE:
+        return Parsed(_phrase(str(head.lastgroup), words), head["login"].lower())
+    name = re.sub(DASH, "-", head[1].lower())
+    name = _ALIASES.get(name, name)
+    if name == "review" and (words.peek() or "").lower() in _GRAMMAR:
+        name = words.take().lower()
+    return Parsed(Help() if words.peek_flag() in ("help", "h") else _command(name, words))
+
+
+def _phrase(name: str, words: Words) -> Command:
+    """A phrase is part of a sentence, so words after it that are no path or flag are not a mistake."""
+    if name != "draft" and not words.peek_flag() and not looks_like_path(words.peek() or ""):
+        words = Words("", words.below)
+    return _command(name, words)
+
+
+def _command(name: str, words: Words) -> Command:
+    read, usage = _GRAMMAR[name]
+    try:
+        return read(words)
+    except Misuse as misuse:
+        return Mistake(problem=str(misuse), usage=usage)
+
+
+def _review(words: Words) -> Command:
+    paths: list[str] = []
+    roles: list[str] = []
+    flags: set[str] = set()
+    while (word := words.peek()) is not None:
+        flag = words.take_flag() or (words.take().lower() if word.lower() in ("lite", "ultra", "force") else None)
+        if flag == "from-task":
+            if paths or roles or flags - {"ultra"}:
+                raise Misuse("`--from-task` goes with `--ultra` only.")
+            return _draft(words, ultra="ultra" in flags)
+        if flag in ("roles", "role"):
+            roles += _roles(words)
+        elif flag:
+            flags.add(_known_flag(flag, _REVIEW_FLAGS))
+        elif looks_like_path(words.take()):
+            paths.append(repository_path(word))
+        elif word.lower() not in _FILLER:
+            return _unknown_subcommand(word)
+    if flags >= {"lite", "ultra"}:
+        raise Misuse("Choose `--lite` or `--ultra`, not both.")
+    return Review(
+        paths=tuple(dict.fromkeys(paths)),
+        mode=next((mode for mode in get_args(Mode) if mode in flags), None),
+        roles=tuple(dict.fromkeys(roles)),
+        force="force" in flags,
+        text=words.below.strip(),
+    )
+
+
+def _unknown_subcommand(word: str) -> Mistake:
+    hint = suggestion(word, list(_GRAMMAR))
+    meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
+    return Mistake(problem=f"{shown(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1])
+
+
+def _known_flag(flag: str, known: list[str]) -> str:
+    if flag not in known:
+        raise Misuse(f"There is no option {shown('--' + flag)}.{suggestion('--' + flag, [f'--{k}' for k in known])}")
+    return flag
+
+
+def _roles(words: Words) -> list[str]:
+    roles = []
+    while (word := words.peek()) and not (
+        word.startswith("--") or words.peek_flag() in _REVIEW_FLAGS or looks_like_path(word) or word.lower() in _FILLER
+    ):
+        roles += re.sub(DASH, "-", words.take().lower()).replace(",", " ").split()
+    for role in roles:
+        if not re.fullmatch(r"[+-]?\w[\w-]{0,63}", role):
+            raise Misuse(f"{shown(role)} is not a role's name.")
+    if not roles:
+        raise Misuse("`--roles` needs at least one role.")
+    return roles
+
+
+def _draft(words: Words, ultra: bool = False) -> Draft:
+    ultra = words.take_from_either_end("(ultra)") is not None or ultra
+    return Draft(text=words.required_text("task"), ultra=ultra)
+
+
+def _challenge(words: Words) -> Challenge:
+    if flag := words.take_flag():
+        _known_flag(flag, ["from-task"])
+        return Challenge(text=words.required_text("task"))
+    return Challenge(path=_optional_path(words))
+
+
+def _optional_path(words: Words) -> str | None:
+    found = _remaining(words)
+    if len(found) > 1 or (found and not looks_like_path(found[0])):
+        raise Misuse(f"{shown(' '.join(found))} is not the path of one plan.")
+    return repository_path(found[0]) if found else None
+
+
+def _remaining(words: Words) -> list[str]:
+    found = []
+    while words.peek() is not None:
+        found.append(words.take())
+    return [word for word in found if word.lower() not in _FILLER]
+
+
+def _stuck(words: Words) -> Stuck:
+    typed = words.take_from_either_end(r"tier[\s=:]++(\w++)[.,:]?")
+    tier = next((tier for tier in get_args(Tier) if tier == typed), None)
+    if tier is None and (typed or words.peek_flag() == "tier"):
+        raise Misuse("`--tier` takes `standard`, `top` or `people`.")
+    return Stuck(text=words.text(), tier=tier)
+
+
+def _finalize(words: Words) -> Finalize:
+    if (words.peek() or "").lower() == "pr":
+        words.take()
+    if number := re.fullmatch(r"[#＃]?([1-9][0-9]{0,8})", words.peek() or ""):
+        words.take()
+        return Finalize(pull=int(number[1]), path=_optional_path(words))
+    return Finalize(path=_optional_path(words))
+
+
+def _as_id(letter: str, word: str) -> str | None:
+    match = re.fullmatch(rf"#?{letter}-?([0-9]{{1,6}})", word.strip("*"), re.I)
+    return f"{letter}{int(match[1])}" if match else None
+
+
+def _id(letter: str, words: Words) -> str:
+    if found := _as_id(letter, words.take()):
+        return found
+    raise Misuse(f"The id comes first, as in `{letter}1`.")
+
+
+def _finding(words: Words) -> str:
+    finding = _id("F", words)
+    if _as_id("F", words.peek() or ""):
+        raise Misuse("Name one finding in each command. A comment can hold several commands, one to a line.")
+    return finding
+
+
+def _decide(words: Words) -> Decide:
+    decision = _id("D", words)
+    typed = words.take()
+    if typed.lower() == "other":
+        return Decide(decision=decision, text=words.required_text("answer"))
+    if typed.lower() in ("option", "вариант"):
+        typed = words.take()
+    elif typed in ("a", "а", "в", "с") and re.match(r"\s++(?!because|since|потому)\w", words.rest()):
+        raise Misuse("That could be an option or the start of a sentence. Write the option as a capital letter.")
+    option = latin(typed).strip("*()").upper()
+    if option not in ("A", "B", "C", "D"):
+        raise Misuse("Give an option's letter, or `other` and your own answer.")
+    return Decide(decision=decision, option=option, text=words.text())
+
+
+def _feedback(words: Words) -> Feedback:
+    subject, typed = words.take(), words.take().lower()
+    rating = next((rating for rating in get_args(Rating) if rating == typed), None)
+    if rating is None or not re.fullmatch(r"#?[\w-]{1,64}", subject):
+        raise Misuse("Name a role or a finding, then `useful`, `wrong` or `noise`.")
+    return Feedback(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
+
+
+def _apply(words: Words) -> Apply:
+    if _remaining(words):
+        raise Misuse("`apply` commits all that is proposed, and takes nothing after it.")
+    return Apply()
+
+
+_GRAMMAR: dict[str, tuple[Callable[[Words], Command], str]] = {
+    "review": (_review, "/panel [PATH…] [--lite|--ultra] [--roles a,b|+a,-b] [--force]"),
+    "draft": (_draft, "/panel [--ultra] --from-task TEXT"),
+    "challenge": (_challenge, "/challenge [PATH | --from-task TEXT]"),
+    "consult": (lambda words: Consult(text=words.required_text("need to work on")), "/consult TEXT"),
+    "stuck": (_stuck, "/stuck [--tier standard|top|people] [TEXT]"),
+    "finalize": (_finalize, "/finalize [#PR|PATH]"),
+    "decide": (_decide, "/panel decide D1 (B [REASON] | other TEXT)"),
+    "dispute": (
+        lambda words: Dispute(finding=_finding(words), text=words.required_text("reason")),
+        "/panel dispute F3 REASON",
+    ),
+    "dismiss": (
+        lambda words: Dismiss(finding=_finding(words), text=words.required_text("reason")),
+        "/panel dismiss F3 REASON",
+    ),
+    "override": (lambda words: Override(text=words.required_text("reason")), "/panel override REASON"),
+    "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
+    "apply": (_apply, "/panel apply"),
+    "status": (lambda _: Status(), "/panel status"),
+    "cancel": (lambda _: Cancel(), "/panel cancel"),
+    "pause": (lambda _: Pause(), "/panel pause"),
+    "resume": (lambda _: Resume(), "/panel resume"),
+    "help": (lambda _: Help(), "/panel help"),
+}

@@ -1,0 +1,63 @@
+"""What a comment asks for, wherever in a pull request it stands."""
+
+from pydantic import AwareDatetime
+
+from handlers.commands import parse
+from handlers.payloads import Id, Post, RepoEvent, User
+from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
+from handlers.ticks import read_edit, read_reply
+from handlers.values import Value
+
+
+class _Comment(Post):
+    created_at: AwareDatetime
+    updated_at: AwareDatetime
+    in_reply_to_id: Id | None = None
+
+
+class _Changes(Value):
+    body: dict[str, str | None] | None = None
+
+
+class CommentEvent(RepoEvent):
+    sender: User
+    comment: _Comment
+    changes: _Changes | None = None
+
+
+def read_comment(event: CommentEvent, number: int, place: Place) -> list[Request]:
+    post, sender = event.comment, event.sender.as_sender()
+    old_body = event.changes.body.get("from") if event.changes and event.changes.body else None
+    marked = post.is_marked(old_body)
+    if marked and post.user == event.sender:
+        return []
+    comment = Comment(
+        id=post.id,
+        place=place,
+        thread=(post.in_reply_to_id or post.id) if place == "thread" else None,
+        at=post.created_at if event.action == "created" else post.updated_at,
+    )
+    if event.action == "created":
+        return read_new(post.body or "", event.repo, number, sender, comment)
+    if not marked:
+        return []
+    if event.action == "deleted":
+        return [Deleted(repo=event.repo, number=number, sender=sender, comment=comment)]
+    change = read_edit(old_body, post.body or "")
+    if not any(change):
+        return []
+    return [Edited(repo=event.repo, number=number, sender=sender, comment=comment, **change._asdict())]
+
+
+def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Comment) -> list[Request]:
+    if commands := parse(body):
+        return [
+            Commanded(repo=repo, number=number, sender=sender, comment=comment, command=command, mention=mention)
+            for command, mention in commands
+        ]
+    decision, letters = read_reply(body)
+    if comment.place == "review" and not letters:
+        return []
+    return [
+        Replied(repo=repo, number=number, sender=sender, comment=comment, text=body, decision=decision, letters=letters)
+    ]

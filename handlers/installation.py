@@ -1,0 +1,35 @@
+"""The App was installed, removed, suspended or given new permissions."""
+
+from pydantic import AliasChoices, Field
+
+from handlers.payloads import Identified
+from handlers.requests import Installed, Request, Uninstalled
+from handlers.values import Value
+
+ACTIONS = {"created", "unsuspend", "new_permissions_accepted", "deleted", "suspend"}
+
+
+class _Account(Value):
+    login: str = Field(validation_alias=AliasChoices("login", "slug"))  # an enterprise has only a slug
+
+
+class Installation(Identified):
+    account: _Account
+
+
+class _Event(Value):
+    action: str
+    installation: Installation
+    repositories: list[Identified] | None = None
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    if event.action in ("deleted", "suspend"):
+        return [Uninstalled(installation=event.installation.id)]
+    return [installed(event.installation, event.repositories or [], fresh=event.action == "created")]
+
+
+def installed(installation: Installation, repositories: list[Identified], *, fresh: bool) -> Installed:
+    ids = tuple(repository.id for repository in repositories)
+    return Installed(installation=installation.id, owner=installation.account.login, repositories=ids, fresh=fresh)

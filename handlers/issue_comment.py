@@ -1,0 +1,21 @@
+"""A comment in the conversation of a pull request or an issue."""
+
+from handlers.comments import CommentEvent, read_comment
+from handlers.payloads import Numbered
+from handlers.requests import Request
+from handlers.values import Value
+
+ACTIONS = {"created", "edited", "deleted"}
+
+
+class _Issue(Numbered):
+    pull_request: Value | None = None
+
+
+class _Event(CommentEvent):
+    issue: _Issue
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    return [] if event.issue.pull_request is None else read_comment(event, event.issue.number, "conversation")

@@ -1,0 +1,23 @@
+"""The merge queue wants a check on its commit."""
+
+from handlers.payloads import RepoEvent, Sha
+from handlers.requests import MergeQueued, Request
+from handlers.values import Value
+
+ACTIONS = {"checks_requested"}
+
+
+class _Group(Value):
+    head_sha: Sha
+    base_sha: Sha
+    head_ref: str
+    base_ref: str
+
+
+class _Event(RepoEvent):
+    merge_group: _Group
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    return [MergeQueued(repo=event.repo, **event.merge_group.model_dump())]

@@ -1,0 +1,28 @@
+"""The body of a submitted review."""
+
+from pydantic import AwareDatetime
+
+from handlers.comments import read_new
+from handlers.payloads import Numbered, Post, RepoEvent, User
+from handlers.requests import Comment, Request
+
+ACTIONS = {"submitted"}
+
+
+class _Review(Post):
+    submitted_at: AwareDatetime | None
+
+
+class _Event(RepoEvent):
+    sender: User
+    pull_request: Numbered
+    review: _Review
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    review = event.review
+    if not review.body or review.submitted_at is None or review.is_marked():
+        return []
+    comment = Comment(id=review.id, place="review", at=review.submitted_at)
+    return read_new(review.body, event.repo, event.pull_request.number, event.sender.as_sender(), comment)

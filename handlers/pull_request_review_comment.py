@@ -1,0 +1,16 @@
+"""A comment on the diff, or a reply in its thread."""
+
+from handlers.comments import CommentEvent, read_comment
+from handlers.payloads import Numbered
+from handlers.requests import Request
+
+ACTIONS = {"created", "edited", "deleted"}
+
+
+class _Event(CommentEvent):
+    pull_request: Numbered
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    return read_comment(event, event.pull_request.number, "thread")

@@ -1,0 +1,32 @@
+"""Someone pressed Resolve on a thread."""
+
+from handlers.payloads import Id, Numbered, Post, RepoEvent, User
+from handlers.requests import Request, ThreadResolved
+from handlers.values import Value
+
+ACTIONS = {"resolved"}
+
+
+class _Comment(Post):
+    in_reply_to_id: Id | None = None
+
+
+class _Thread(Value):
+    comments: list[_Comment]
+
+
+class _Event(RepoEvent):
+    sender: User | None = None
+    pull_request: Numbered
+    thread: _Thread
+
+
+def read(body: bytes) -> list[Request]:
+    event = _Event.model_validate_json(body)
+    if event.sender is None or not event.thread.comments:
+        return []
+    first = event.thread.comments[0]
+    if first.is_marked() and first.user == event.sender:
+        return []
+    thread, sender = first.in_reply_to_id or first.id, event.sender.as_sender()
+    return [ThreadResolved(repo=event.repo, number=event.pull_request.number, sender=sender, thread=thread)]

@@ -1,0 +1,129 @@
+"""What a delivery asks the service to do. Requests are queued as JSON."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from handlers.commands import Command
+from handlers.values import Value
+
+Place = Literal["conversation", "thread", "review"]
+
+
+class Repo(Value):
+    id: int
+    name: str  # owner/repo
+    installation: int
+    default_branch: str
+
+    @property
+    def owner(self) -> str:
+        return self.name.partition("/")[0]
+
+
+class Sender(Value):
+    login: str
+    bot: bool = False
+
+
+class Comment(Value):
+    id: int
+    place: Place
+    thread: int | None = None  # the id of the review comment that began the thread
+    at: datetime
+
+
+class OnPull(Value):
+    repo: Repo
+    number: int
+
+
+class PullChanged(OnPull):
+    type: Literal["pull_changed"] = "pull_changed"
+    action: str
+
+
+class Commanded(OnPull):
+    type: Literal["commanded"] = "commanded"
+    sender: Sender
+    comment: Comment
+    command: Command
+    mention: str | None = None  # whom a set phrase addressed, in lower case, without "@" or "[bot]"
+
+
+class Replied(OnPull):
+    type: Literal["replied"] = "replied"
+    sender: Sender
+    comment: Comment
+    text: str
+    decision: str | None = None
+    letters: tuple[str, ...] = ()
+
+
+class Edited(OnPull):
+    type: Literal["edited"] = "edited"
+    sender: Sender
+    comment: Comment
+    ticked: tuple[str, ...] = ()
+    unticked: tuple[str, ...] = ()
+    tampered: bool = False
+
+
+class Deleted(OnPull):
+    type: Literal["deleted"] = "deleted"
+    sender: Sender
+    comment: Comment
+
+
+class ThreadResolved(OnPull):
+    type: Literal["thread_resolved"] = "thread_resolved"
+    sender: Sender
+    thread: int
+
+
+class Rerun(Value):
+    type: Literal["rerun"] = "rerun"
+    repo: Repo
+    sender: Sender
+    head_sha: str
+    number: int | None = None
+    check: str | None = None  # None for a whole suite
+    action: str | None = None  # the identifier of the button that was pressed
+
+
+class MergeQueued(Value):
+    type: Literal["merge_queued"] = "merge_queued"
+    repo: Repo
+    head_sha: str
+    base_sha: str
+    head_ref: str
+    base_ref: str
+
+
+class Installed(Value):
+    type: Literal["installed"] = "installed"
+    installation: int
+    owner: str
+    repositories: tuple[int, ...] = ()
+    fresh: bool  # the App is new to these repositories
+
+
+class Uninstalled(Value):
+    type: Literal["uninstalled"] = "uninstalled"
+    installation: int
+
+
+Request = Annotated[
+    PullChanged
+    | Commanded
+    | Replied
+    | Edited
+    | Deleted
+    | ThreadResolved
+    | Rerun
+    | MergeQueued
+    | Installed
+    | Uninstalled,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,69 @@
+"""The options that an edit or a reply picks."""
+
+import re
+from typing import NamedTuple
+
+from handlers.markdown import quote_depths, split_lines
+from handlers.words import DASH, latin
+
+MARKER = "<!-- plan-panel:"
+
+_TICKED_OPTION = re.compile(r"^- \[[xX]\] \*\*([A-Z])\.\*\*", re.M)
+_BOX_STATE = re.compile(r"^( *+- )\[[xX]\]", re.M)
+
+_DECISION = r"(?<![a-z0-9])D(?P<decision>[0-9]{1,6})(?![a-z0-9])"
+_BEFORE_LETTER = rf"(?:{_DECISION}(?:[\s:：.,=*`]|{DASH})*+)?(?:(?:option|вариант|选项|方案|选)\s*+)?[*`(]*+"
+_BARE_PICK = re.compile(
+    rf"[*`]*+{_BEFORE_LETTER}(?P<letter>[A-D])[*`).!。！]*+".replace("вариант", latin("вариант")), re.I
+)
+# The letter must stand apart, or "- [x] A test was added" would pick A.
+_TICKED_LINE = re.compile(
+    rf"[\s>]*+(?:[-*+]\s*+)?(?P<box>\[\s*+[xх]\s*+\])\s*+{_BEFORE_LETTER}(?P<letter>[A-D])"
+    rf"(?P<after>\.\*\*|[*`).:,。]++(?!\S)|\s*+$|\s++(?:{DASH}|\(|because\b))".replace("вариант", latin("вариант")),
+    re.I,
+)
+_NAMED = re.compile(_DECISION, re.I)
+_QUOTED_TITLE = re.compile(rf"\s*+>\s*+(?:{MARKER}|(?:#|\*\*).*?){_DECISION}", re.I)
+
+
+class Change(NamedTuple):
+    ticked: tuple[str, ...]
+    unticked: tuple[str, ...]
+    tampered: bool
+
+
+class Pick(NamedTuple):
+    decision: str | None
+    letters: tuple[str, ...]
+
+
+def read_edit(old: str | None, new: str) -> Change:
+    """The difference that one edit made to a comment of ours."""
+    if old is None:
+        return Change((), (), tampered=True)
+    old, new = ("\n".join(split_lines(body)).rstrip() for body in (old, new))  # GitHub trims the end on saving
+    before, after = set(_TICKED_OPTION.findall(old)), set(_TICKED_OPTION.findall(new))
+    tampered = _BOX_STATE.sub(r"\1[ ]", old) != _BOX_STATE.sub(r"\1[ ]", new)
+    return Change(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
+
+
+def read_reply(body: str) -> Pick:
+    """The options that a new comment picks. The writer's own words count before what they quote."""
+    lines = split_lines(body)
+    own = "\n".join(line for line in lines if not line.lstrip().startswith(">")).strip()
+    quoted = {match["decision"] for line in lines if (match := _QUOTED_TITLE.match(line))}
+    named = quoted or set(_NAMED.findall(own))
+    picks = [bare] if (bare := _BARE_PICK.fullmatch(latin(own))) else _ticked_lines(lines)
+    decisions = {pick["decision"] for pick in picks if pick["decision"]} or named
+    decision = f"D{int(decisions.pop())}" if len(decisions) == 1 else None
+    return Pick(decision, tuple(sorted({pick["letter"].upper() for pick in picks})))
+
+
+def _ticked_lines(lines: list[str]) -> list[re.Match[str]]:
+    ticks = {
+        index: tick for index, line in enumerate(lines) if "[" in line and (tick := _TICKED_LINE.match(latin(line)))
+    }
+    depths = quote_depths(lines, {index: tick.start("box") for index, tick in ticks.items()})
+    own = [ticks[index] for index, depth in depths.items() if depth == 0]
+    # In a quote only our own form of an option counts: quoting a colleague's "- [x] B" picks nothing.
+    return own or [ticks[index] for index, depth in depths.items() if depth == 1 and ticks[index]["after"] == ".**"]

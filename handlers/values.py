@@ -1,0 +1,11 @@
+"""The base of every model here, and the one error that reading a delivery can raise."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Malformed(Exception):
+    """The delivery is not something that GitHub sends."""
