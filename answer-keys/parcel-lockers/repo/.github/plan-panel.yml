@@ -1,0 +1,1 @@
+context: [docs/decisions/*.md]
