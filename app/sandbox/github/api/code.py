@@ -1,0 +1,107 @@
+"""Commits, comparisons, trees, blobs and contents."""
+
+import base64
+import posixpath
+from itertools import islice
+
+from starlette.responses import Response
+
+from app.sandbox.github import payloads
+from app.sandbox.github.api.routing import Call, Routes, found
+from app.sandbox.github.git import DIRECTORY, EMPTY_TREE, FILE, SYMLINK, Commit, Entry
+from app.sandbox.github.records import Json
+
+routes = Routes()
+
+_MAX_FILES, _MAX_COMMITS, _MAX_LISTING, _MAX_INLINE_BYTES = 300, 250, 1000, 1024 * 1024
+
+
+def _commit(call: Call, ref: str) -> Commit:
+    return call.repo.objects.commits[found(call.repo.resolve(ref))]
+
+
+def _raw(call: Call, data: bytes) -> Response | None:
+    wanted = ".raw" in call.request.headers.get("accept", "")
+    return Response(data, media_type="application/vnd.github.raw") if wanted else None
+
+
+def _encoded(data: bytes) -> Json:
+    return {"encoding": "base64", "content": base64.encodebytes(data).decode(), "size": len(data)}
+
+
+@routes.on("GET", "/repo/commits/{ref:path}", "contents=read")
+def get_commit(call: Call) -> Json:
+    repo, commit = call.repo, _commit(call, call.params["ref"])
+    before = _commit(call, commit.parents[0]).tree if commit.parents else EMPTY_TREE
+    files = [payloads.file_diff(repo, commit.sha, file) for file in repo.diff(before, commit.tree)[:_MAX_FILES]]
+    return payloads.commit(repo, commit) | {"files": files}
+
+
+@routes.on("GET", "/repo/compare/{base:path}...{head:path}", "contents=read")
+def compare(call: Call) -> Json:
+    repo, base, head = call.repo, _commit(call, call.params["base"]), _commit(call, call.params["head"])
+    ahead, behind = repo.objects.between(base.sha, head.sha), repo.objects.between(head.sha, base.sha)
+    commits = call.page(ahead) if call.query("page") or call.query("per_page") else ahead[-_MAX_COMMITS:]
+    files = repo.compare(base.sha, head.sha)[:_MAX_FILES] if call.number("page", 1) == 1 else []
+    return {
+        **dict.fromkeys(("url", "html_url", "permalink_url", "diff_url", "patch_url"), str(call.request.url)),
+        "base_commit": payloads.commit(repo, base),
+        "merge_base_commit": payloads.commit(repo, repo.objects.merge_base(base.sha, head.sha)),
+        "status": ("diverged" if behind else "ahead") if ahead else ("behind" if behind else "identical"),
+        "ahead_by": len(ahead),
+        "behind_by": len(behind),
+        "total_commits": len(ahead),
+        "commits": [payloads.commit(repo, commit) for commit in commits],
+        "files": [payloads.file_diff(repo, head.sha, file) for file in files],
+    }
+
+
+@routes.on("GET", "/repo/git/trees/{ref:path}", "contents=read")
+def get_tree(call: Call) -> Json:
+    repo, objects = call.repo, call.repo.objects
+    ref, _, path = call.params["ref"].partition(":")
+    sha = found(objects.find(ref if ref in objects.trees else _commit(call, ref).tree, path)).sha
+    children = found(objects.trees.get(sha))
+    recursive = "recursive" in call.request.query_params  # Any value counts, even "false".
+    entries = list(objects.walk(sha) if recursive else children.items())
+    listed = entries[: repo.tree_limit] if recursive else entries
+    return {
+        "sha": sha,
+        "url": str(call.request.url),
+        "truncated": len(listed) < len(entries),
+        "tree": [payloads.tree_entry(repo, name, entry) for name, entry in listed],
+    }
+
+
+@routes.on("GET", "/repo/git/blobs/{sha}", "contents=read")
+def get_blob(call: Call) -> Json | Response:
+    sha = call.params["sha"]
+    data = found(call.repo.objects.blobs.get(sha))
+    return _raw(call, data) or {"sha": sha, "node_id": f"B_{sha}", "url": str(call.request.url), **_encoded(data)}
+
+
+@routes.on("GET", "/repo/contents", "contents=read")
+@routes.on("GET", "/repo/contents/{path:path}", "contents=read")
+def get_content(call: Call) -> Json | list[Json] | Response:
+    repo, objects = call.repo, call.repo.objects
+    commit, path = _commit(call, call.query("ref", "HEAD")), call.params.get("path", "").strip("/")
+    entry = _followed(call, commit, path)
+    if entry.mode == DIRECTORY:
+        children = islice(objects.trees[entry.sha].items(), _MAX_LISTING)
+        return [payloads.content(repo, commit.sha, posixpath.join(path, name), child) for name, child in children]
+    shown, data = payloads.content(repo, commit.sha, path, entry), objects.blobs[entry.sha]
+    if entry.mode == SYMLINK:
+        return shown | {"target": data.decode()}
+    too_large = {"encoding": "none", "content": ""}
+    return _raw(call, data) or shown | (too_large if len(data) > _MAX_INLINE_BYTES else _encoded(data))
+
+
+def _followed(call: Call, commit: Commit, path: str) -> Entry:
+    """A symlink to an ordinary file in the repository stands for that file."""
+    objects = call.repo.objects
+    entry = found(objects.find(commit.tree, path))
+    if entry.mode != SYMLINK:
+        return entry
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), objects.blobs[entry.sha].decode()))
+    linked = None if posixpath.isabs(target) else objects.find(commit.tree, target)
+    return linked if linked and linked.mode == FILE else entry

@@ -1,0 +1,91 @@
+"""The comments and reviews of one pull request, and the events that they cause, whoever writes them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from app.sandbox.github import payloads
+from app.sandbox.github.records import Comment, Edit, Review
+
+if TYPE_CHECKING:
+    from app.sandbox.github.pull import Pull
+
+
+class Discussion:
+    def __init__(self, pull: Pull) -> None:
+        self._pull, self._repo, self._github = pull, pull.repo, pull.repo.github
+        self.comments: dict[int, Comment] = {}
+        self.reviews: dict[int, Review] = {}
+
+    def draft(self, body: str, by: str, **place: Any) -> Comment:
+        return Comment(self._github.next_id(), by, body, self._github.now, **place)
+
+    def post(self, comment: Comment) -> Comment:
+        if comment.path and comment.review_id is None:
+            self._open_review("", comment.author, "COMMENTED", self._pull.head_sha, [comment]).implicit = True
+        self.comments[comment.id] = comment
+        self._repo.comment_pulls[comment.id] = self._pull
+        self._announce("created", comment, comment.author)
+        return comment
+
+    def reply(self, to: Comment, body: str, by: str) -> Comment:
+        if not to.path:
+            raise ValueError("Only a review comment has a thread to reply in")
+        fresh = replace(to, id=self._github.next_id(), created_at=self._github.now, review_id=None, edits=[])
+        return self.post(replace(fresh, author=by, body=body, in_reply_to=to.in_reply_to or to.id))
+
+    def review(self, body: str, by: str, state: str, commit_id: str, comments: list[Comment]) -> Review:
+        review = self._open_review(body, by, state, commit_id, comments)
+        if state != "PENDING":
+            shown = payloads.review(self._pull, review) | {"state": state.lower()}
+            self._repo.emit(
+                "pull_request_review", "submitted", by, review=shown, pull_request=payloads.pull(self._pull)
+            )
+            for comment in comments:
+                self.post(comment)
+        return review
+
+    def edit(self, comment: Comment, body: str, by: str) -> None:
+        before = comment.body
+        if body != before:
+            comment.edits.append(Edit(by, before, self._github.now))
+            comment.body = body
+            self._announce("edited", comment, by, changes={"body": {"from": before}})
+
+    def delete(self, comment: Comment, by: str) -> None:
+        del self.comments[comment.id], self._repo.comment_pulls[comment.id]
+        self._announce("deleted", comment, by)
+
+    def thread(self, comment: Comment) -> list[Comment]:
+        root = comment.in_reply_to or comment.id
+        return [each for each in self.comments.values() if root in (each.id, each.in_reply_to)]
+
+    def resolve(self, comment: Comment, by: str) -> None:
+        if comment.resolved:
+            return
+        comments = self.thread(comment)
+        for each in comments:
+            each.resolved = True
+        thread = {
+            "node_id": payloads.thread_id(comment),
+            "comments": [payloads.comment(self._pull, each) for each in comments],
+        }
+        self._repo.emit(
+            "pull_request_review_thread", "resolved", by, thread=thread, pull_request=payloads.pull(self._pull)
+        )
+
+    def _open_review(self, body: str, by: str, state: str, commit_id: str, comments: list[Comment]) -> Review:
+        review = Review(self._github.next_id(), by, body, state, commit_id, self._github.now, comments)
+        self.reviews[review.id] = review
+        for comment in comments:
+            comment.review_id = review.id
+        return review
+
+    def _announce(self, action: str, comment: Comment, by: str, **fields: Any) -> None:
+        self._pull.updated_at = self._github.now
+        fields["comment"] = payloads.comment(self._pull, comment)
+        if comment.path:
+            self._repo.emit("pull_request_review_comment", action, by, pull_request=payloads.pull(self._pull), **fields)
+        else:
+            self._repo.emit("issue_comment", action, by, issue=payloads.issue(self._pull), **fields)

@@ -1,0 +1,264 @@
+"""A pull request, and what people do to it. Where `by` is optional, it is the author."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from app.sandbox.github import payloads
+from app.sandbox.github.discussion import Discussion
+from app.sandbox.github.records import CheckRun, Comment, Review
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from app.sandbox.github.diffs import FileDiff
+    from app.sandbox.github.git import Commit, Files
+    from app.sandbox.github.repo import Repo
+
+_CI_APP_ID = 15368
+
+
+class Pull:
+    def __init__(
+        self,
+        repo: Repo,
+        number: int,
+        author: str,
+        title: str,
+        body: str,
+        draft: bool,
+        fork: bool,
+        base: str,
+        head_sha: str,
+    ) -> None:
+        self.repo, self.number, self.author, self.title, self.body = repo, number, author, title, body
+        self.draft, self.fork, self.base, self.head_sha = draft, fork, base, head_sha
+        self.id = repo.github.next_id()
+        self.branch = f"change-{number}"
+        self.base_sha = repo.tip(base)  # As on GitHub, it lags behind the base branch until the next push.
+        self.former_heads: set[str] = set()
+        self.labels: list[str] = []
+        self.locked = False
+        self.merged_by: str | None = None
+        self.created_at = self.updated_at = repo.github.now
+        self.closed_at: datetime | None = None
+        self.discussion = Discussion(self)
+        self._begin_action = repo.github.clock.advance
+
+    # What it shows
+
+    @property
+    def state(self) -> str:
+        return "closed" if self.closed_at else "open"
+
+    @property
+    def check(self) -> CheckRun | None:
+        return self.check_named("Plan Panel")
+
+    def check_named(self, name: str) -> CheckRun | None:
+        return next((run for run in reversed(self.repo.checks(self.head_sha)) if run.name == name), None)
+
+    @property
+    def comments(self) -> list[Comment]:
+        return [comment for comment in self.discussion.comments.values() if not comment.path]
+
+    @property
+    def review_comments(self) -> list[Comment]:
+        return [comment for comment in self.discussion.comments.values() if comment.path]
+
+    @property
+    def reviews(self) -> list[Review]:
+        return [each for each in self.discussion.reviews.values() if not each.implicit and each.state != "PENDING"]
+
+    @property
+    def diff(self) -> list[FileDiff]:
+        return self.repo.compare(self.base_sha, self.head_sha)
+
+    @property
+    def commits(self) -> list[Commit]:
+        return self.repo.objects.between(self.base_sha, self.head_sha)
+
+    def file(self, path: str) -> str:
+        return self.repo.objects.read(self.head_sha, path)
+
+    # The branch
+
+    def push(self, files: Files, message: str = "Revise", by: str | None = None) -> str:
+        self._begin_action()
+        by = by or self.author
+        return self._move_head(self.repo.write((self.head_sha,), self.repo.objects.store(files), message, by), by)
+
+    def rebase(self) -> str:
+        """Replays the changes as one commit on the base. Where both changed a file, this side's is kept."""
+        self._begin_action()
+        tip = self.repo.tip(self.base)
+        return self._move_head(self._replay((tip,), self.title, self.author), self.author)
+
+    def update_branch(self) -> str:
+        """Merges the base in."""
+        self._begin_action()
+        tip, objects = self.repo.tip(self.base), self.repo.objects
+        ours = objects.changes(tip, self.head_sha)
+        theirs = {path: entry for path, entry in objects.changes(self.head_sha, tip).items() if path not in ours}
+        sha = self.repo.write((self.head_sha, tip), theirs, f"Merge branch '{self.base}'", self.author)
+        return self._move_head(sha, self.author)
+
+    def change_base(self, base: str, by: str | None = None) -> None:
+        self._begin_action()
+        changes = {"base": {"ref": {"from": self.base}, "sha": {"from": self.base_sha}}}
+        self.base, self.base_sha = base, self.repo.tip(base)
+        self.announce("edited", by, changes=changes)
+
+    # Its life
+
+    def ready(self, by: str | None = None) -> None:
+        self._begin_action()
+        self.draft = False
+        self.announce("ready_for_review", by)
+
+    def to_draft(self, by: str | None = None) -> None:
+        self._begin_action()
+        self.draft = True
+        self.announce("converted_to_draft", by)
+
+    def label(self, name: str, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.labels.append(name)
+        self.announce("labeled", by, label=payloads.label(self.repo, name))
+
+    def lock(self, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.locked = True
+        self.announce("locked", by)
+
+    def close(self, by: str | None = None) -> None:
+        self._begin_action()
+        self.closed_at = self.repo.github.now
+        self.repo.merge_queue.pop(self.number, None)
+        self.announce("closed", by)
+
+    def reopen(self, by: str | None = None) -> None:
+        self._begin_action()
+        self.closed_at = None
+        self.announce("reopened", by)
+
+    def merge(self, by: str = "maintainer") -> str:
+        """Merges whatever the checks say, as an admin can."""
+        self._begin_action()
+        sha = self._merge_onto(self.repo.tip(self.base), by)
+        self.repo.move(self.base, sha, by)
+        self.merged_by = by
+        self.close(by)
+        return sha
+
+    def enqueue(self, by: str = "maintainer") -> str:
+        """Joins the merge queue behind the pull requests already in it, and returns the queue's commit."""
+        self._begin_action()
+        queue, prefix = self.repo.merge_queue, f"gh-readonly-queue/{self.base}/"
+        queue.pop(self.number, None)
+        ahead = next((branch for branch in reversed(queue.values()) if branch.startswith(prefix)), self.base)
+        base_sha = self.repo.tip(ahead)
+        branch = queue[self.number] = f"{prefix}pr-{self.number}-{base_sha}"
+        sha = self.repo.branches[branch] = self._merge_onto(base_sha, by)
+        self.repo.emit("merge_group", "checks_requested", by, merge_group=payloads.merge_group(self, branch, base_sha))
+        return sha
+
+    # Talk
+
+    def comment(self, body: str, by: str = "maintainer") -> Comment:
+        self._begin_action()
+        return self.discussion.post(self.discussion.draft(body, by))
+
+    def review(self, body: str, by: str = "maintainer") -> Review:
+        self._begin_action()
+        return self.discussion.review(body, by, "COMMENTED", self.head_sha, [])
+
+    def reply(self, comment: Comment, body: str, by: str = "maintainer") -> Comment:
+        self._begin_action()
+        return self.discussion.reply(comment, body, by)
+
+    def edit(self, comment: Comment, body: str, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.discussion.edit(comment, body, by)
+
+    def tick(self, comment: Comment, letter: str, by: str = "maintainer") -> None:
+        self.edit(comment, _set_box(comment.body, letter, ticked=True), by)
+
+    def untick(self, comment: Comment, letter: str, by: str = "maintainer") -> None:
+        self.edit(comment, _set_box(comment.body, letter, ticked=False), by)
+
+    def delete(self, comment: Comment, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.discussion.delete(comment, by)
+
+    def resolve(self, comment: Comment, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.discussion.resolve(comment, by)
+
+    # Checks
+
+    def rerun(self, by: str = "maintainer") -> None:
+        self._begin_action()
+        self.repo.emit("check_run", "rerequested", by, check_run=payloads.check_run(self.repo, self._finished_check()))
+
+    def press(self, identifier: str, by: str = "maintainer") -> None:
+        self._begin_action()
+        run = self._finished_check()
+        if all(action["identifier"] != identifier for action in run.actions):
+            raise ValueError(f"The check has no button {identifier!r}")
+        shown, pressed = payloads.check_run(self.repo, run), {"identifier": identifier}
+        self.repo.emit("check_run", "requested_action", by, check_run=shown, requested_action=pressed)
+
+    def ci(self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "") -> CheckRun:
+        """Another app's finished run. The output is its summary, or a mapping of title, summary and text."""
+        self._begin_action()
+        github = self.repo.github
+        parts = {"summary": output} if isinstance(output, str) else output
+        run = CheckRun(
+            github.next_id(), _CI_APP_ID, name, self.head_sha, github.now, "completed", conclusion, github.now
+        )
+        run.title, run.summary, run.text = parts.get("title", name), parts.get("summary", ""), parts.get("text", "")
+        self.repo.save_check(run, "github-actions[bot]")
+        return run
+
+    # Consequences
+
+    def synchronize(self, sha: str, by: str) -> None:
+        before, self.head_sha, self.base_sha = self.head_sha, sha, self.repo.tip(self.base)
+        self.former_heads.add(before)
+        if not self.closed_at:
+            self.announce("synchronize", by, before=before, after=sha)
+
+    def announce(self, action: str, by: str | None, **fields: Any) -> None:
+        self.updated_at = self.repo.github.now
+        shown = payloads.pull_in_full(self)
+        self.repo.emit("pull_request", action, by or self.author, number=self.number, pull_request=shown, **fields)
+
+    def _move_head(self, sha: str, by: str) -> str:
+        if not self.fork:
+            self.repo.branches[self.branch] = sha
+        self.synchronize(sha, by)
+        return sha
+
+    def _replay(self, parents: tuple[str, ...], message: str, by: str) -> str:
+        return self.repo.write(parents, self.repo.objects.changes(parents[0], self.head_sha), message, by)
+
+    def _merge_onto(self, sha: str, by: str) -> str:
+        message = f"Merge pull request #{self.number} from {self.repo.owner}/{self.branch}"
+        return self._replay((sha, self.head_sha), message, by)
+
+    def _finished_check(self) -> CheckRun:
+        if not (self.check and self.check.conclusion):
+            raise ValueError("GitHub shows buttons only on a completed check")
+        return self.check
+
+
+def _set_box(body: str, letter: str, ticked: bool) -> str:
+    old, new = (" ", "x") if ticked else ("xX", " ")
+    box = rf"(?m)^( *[-*+] \[)[{old}](\] [*_]*{re.escape(letter)}\b)"
+    edited, found = re.subn(box, rf"\g<1>{new}\g<2>", body, count=1)
+    if not found:
+        raise ValueError(f"The comment has no {'empty' if ticked else 'ticked'} box {letter}")
+    return edited

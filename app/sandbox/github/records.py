@@ -1,0 +1,68 @@
+"""What a pull request shows: comments, reviews and check runs."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Edit:
+    by: str
+    before: str
+    at: datetime
+
+
+@dataclass
+class Comment:
+    """A conversation comment or, with a path, a review comment. One with a path and no line is on the whole file."""
+
+    id: int
+    author: str
+    body: str
+    created_at: datetime
+    path: str | None = None
+    line: int | None = None
+    start_line: int | None = None
+    side: str = "RIGHT"
+    commit_id: str | None = None
+    review_id: int | None = None
+    in_reply_to: int | None = None
+    resolved: bool = False
+    edits: list[Edit] = field(default_factory=list)
+
+    @property
+    def updated_at(self) -> datetime:
+        return self.edits[-1].at if self.edits else self.created_at
+
+
+@dataclass
+class Review:
+    id: int
+    author: str
+    body: str
+    state: str
+    commit_id: str
+    created_at: datetime
+    comments: list[Comment] = field(default_factory=list)
+    implicit: bool = False  # GitHub wraps each lone review comment or reply in an empty review.
+
+
+@dataclass
+class CheckRun:
+    id: int
+    app_id: int
+    name: str
+    head_sha: str
+    started_at: datetime
+    status: str = "queued"
+    conclusion: str | None = None
+    completed_at: datetime | None = None
+    external_id: str = ""
+    details_url: str = ""
+    title: str = ""
+    summary: str = ""
+    text: str = ""
+    actions: list[Json] = field(default_factory=list)
+    annotations: list[Json] = field(default_factory=list)

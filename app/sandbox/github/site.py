@@ -1,0 +1,105 @@
+"""The whole stand-in: one App, its installations, their repositories, and the ways to make it misbehave."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from datetime import datetime
+from itertools import count
+from typing import Literal, Self
+
+from starlette.responses import Response
+
+from app.sandbox.github.api.gateway import Gateway
+from app.sandbox.github.auth import Token, private_key_pem
+from app.sandbox.github.faults import ApiError, Fault, RequestRecord
+from app.sandbox.github.git import Files
+from app.sandbox.github.installation import Installation
+from app.sandbox.github.repo import Repo
+from app.sandbox.github.webhooks import WebhookSender
+from app.sandbox.server import serving
+
+Intercept = Callable[[RequestRecord, Literal["before", "after"]], Awaitable[Response | None]]
+
+
+class GitHub(WebhookSender):
+    app_id = 4242
+    slug = "plan-panel"
+    bot = "plan-panel[bot]"
+    owner = "acme"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.url = ""
+        self.web_url = ""  # the base of every html_url
+        self.private_key = private_key_pem()
+        self.permissions = dict.fromkeys(("checks", "pull_requests"), "write") | dict.fromkeys(
+            ("contents", "issues", "metadata", "merge_queues"), "read"
+        )
+        self.latency = 0.0
+        self.intercept: Intercept | None = None  # A response that it returns replaces the real one.
+        self.requests: list[RequestRecord] = []
+        self.faults: list[Fault] = []
+        self.installations: dict[int, Installation] = {}
+        self.repos: dict[int, Repo] = {}
+        self.repo_names: dict[str, Repo] = {}  # in lower case, former names too
+        personal = Token.personal(self.permissions)
+        self.personal_token = personal.value
+        self.tokens = {personal.value: personal}
+        self._ids = count(3_000_000_000)  # Real ids no longer fit in 32 bits.
+
+    @classmethod
+    @asynccontextmanager
+    async def running(cls, port: int = 0) -> AsyncIterator[Self]:
+        github = cls()
+        async with serving(Gateway(github), port) as url:
+            github.url = github.web_url = url
+            sender = asyncio.create_task(github._send_forever())
+            try:
+                yield github
+            finally:
+                sender.cancel()
+                await asyncio.wait([sender])
+
+    @property
+    def now(self) -> datetime:
+        return self.clock.now
+
+    def env(self) -> dict[str, str]:
+        return {
+            "GITHUB_API_URL": self.url,
+            "GITHUB_APP_ID": str(self.app_id),
+            "GITHUB_PRIVATE_KEY": self.private_key,
+            "GITHUB_WEBHOOK_SECRET": self.webhook_secret,
+        }
+
+    def repo(self, full_name: str = "acme/shop", files: Files | None = None, installed: bool = True) -> Repo:
+        """Creates a repository. `installed` means from the start, so no event is sent."""
+        if full_name.lower() in self.repo_names:
+            raise ValueError(f"{full_name} already exists")
+        repo = Repo(self, full_name, files or {"README.md": f"# {full_name}\n"})
+        self.repos[repo.id] = self.repo_names[full_name.lower()] = repo
+        if installed:
+            with self.held():
+                repo.install()
+        return repo
+
+    def fail(
+        self,
+        method: str,
+        path_regex: str,
+        status: int = 502,
+        times: int = 1,
+        after_write: bool = False,
+        headers: Mapping[str, str] | None = None,
+        message: str = "Server Error",
+    ) -> None:
+        """Fails the next matching requests (`*` is any method); with `after_write`, once they have taken effect."""
+        error = ApiError(status, message, headers)
+        self.faults.append(Fault(method.upper(), re.compile(path_regex), times, after_write, error))
+
+    def expire_tokens(self) -> None:
+        self.tokens = {self.personal_token: self.tokens[self.personal_token]}
+
+    def next_id(self) -> int:
+        return next(self._ids)
