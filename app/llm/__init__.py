@@ -1,0 +1,30 @@
+"""Ask a tier of models for a typed answer. SDKs and prices are imported when first needed."""
+
+from app.llm.asker import Answered, Asker, Call
+from app.llm.budget import Budget, CappedBudget
+from app.llm.catalog import Model, Tier
+from app.llm.errors import InvalidAnswer, NoAnswer, OverBudget
+from app.llm.models import Models
+from app.llm.prices import count_tokens
+from app.llm.question import Effort, Question
+from app.llm.saved import SavedAnswers
+from app.llm.settings import ModelSettings
+
+__all__ = [
+    "Answered",
+    "Asker",
+    "Budget",
+    "Call",
+    "CappedBudget",
+    "Effort",
+    "InvalidAnswer",
+    "Model",
+    "ModelSettings",
+    "Models",
+    "NoAnswer",
+    "OverBudget",
+    "Question",
+    "SavedAnswers",
+    "Tier",
+    "count_tokens",
+]

@@ -1,0 +1,36 @@
+"""Money is reserved before a call and settled after it."""
+
+from typing import Protocol
+
+from app.llm.errors import OverBudget
+
+
+class Budget(Protocol):
+    async def reserve(self, usd: float) -> None:
+        """Holds the amount, or raises OverBudget."""
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        """Releases a reservation and records what the call cost."""
+
+
+class CappedBudget:
+    """A limit kept in memory. `name` tells the user which limit to raise."""
+
+    def __init__(self, limit_usd: float, name: str) -> None:
+        self.limit_usd = limit_usd
+        self.name = name
+        self.spent_usd = 0.0
+        self.reserved_usd = 0.0
+
+    async def reserve(self, usd: float) -> None:
+        left = max(0.0, self.limit_usd - self.spent_usd - self.reserved_usd)
+        if usd > left:
+            raise OverBudget(
+                f"The next model call could cost ${usd:.2f} and ${left:.2f} is left of the "
+                f"${self.limit_usd:.2f} limit ({self.name}): raise that limit to go on."
+            )
+        self.reserved_usd += usd
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        self.reserved_usd -= reserved
+        self.spent_usd += spent

@@ -1,0 +1,52 @@
+"""Why a question went unanswered."""
+
+from typing import Literal
+
+Kind = Literal["no_model", "credentials", "rejected", "outage", "invalid", "budget"]
+
+
+class NoAnswer(Exception):
+    """Its text is one sentence for users: the cause and the fix."""
+
+    def __init__(self, kind: Kind, message: str, role: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.role = role
+
+
+class OverBudget(NoAnswer):
+    def __init__(self, message: str) -> None:
+        super().__init__("budget", message)
+
+
+class InvalidAnswer(Exception):
+    """The model is told the reason and asked once more."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class ProviderError(Exception):
+    """A failed call. It keeps nothing of the provider's reply, which can echo a key or the prompt."""
+
+    def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.status = status
+        self.retry_after = retry_after
+
+    @classmethod
+    def from_status(cls, status: int, retry_after: str = "") -> "ProviderError":
+        if status < 300:  # An error event inside a stream that had opened well.
+            return cls.dropped()
+        return cls(f"HTTP {status}", status, float(retry_after) if retry_after.isdecimal() else 0)
+
+    @classmethod
+    def dropped(cls) -> "ProviderError":
+        return cls("the connection failed or the reply broke off")
+
+    @property
+    def kind(self) -> Kind:
+        if self.status is None or self.status in (408, 409, 429) or self.status >= 500:
+            return "outage"
+        return "credentials" if self.status in (401, 402, 403) else "rejected"

@@ -1,0 +1,89 @@
+"""One call to a model, in terms that every provider shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel
+
+from app.llm.catalog import Model
+from app.llm.prices import Usage, count_tokens
+from app.llm.question import Effort, Question
+from app.llm.schema import Schema, portable_schema
+
+Stop = Literal["done", "cut_off", "refused"]
+
+TOKENIZER_MARGIN = 1.5  # Code and tables take more tokens than the estimate for prose.
+
+
+@dataclass(frozen=True)
+class Request:
+    model: Model
+    system: str
+    prefix: str
+    task: str
+    answer: type[BaseModel]
+    max_tokens: int
+    effort: Effort
+    cache: bool
+
+    @classmethod
+    def of(cls, question: Question[Any], model: Model) -> "Request":
+        prompt = (question.system, question.prefix, question.task)
+        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, question.cache)
+
+    @property
+    def schema(self) -> Schema:
+        return portable_schema(self.answer)
+
+    def blocks(self, plain: dict[str, Any], breakpoint: dict[str, Any] | None = None) -> list[Any]:
+        """The user's turn. `plain` goes on each block, and `breakpoint` on a prefix that is to be cached."""
+        mark = breakpoint if self.cache and breakpoint else {}
+        blocks = [{**plain, "text": self.prefix, **mark}, {**plain, "text": self.task}]
+        return [block for block in blocks if block["text"].strip()]  # Providers reject a blank block.
+
+    def input_tokens(self) -> int:
+        return sum(map(count_tokens, (self.system, self.prefix, self.task, str(self.schema))))
+
+    def worst_usage(self) -> Usage:
+        tokens = int(self.input_tokens() * TOKENIZER_MARGIN)
+        return Usage(tokens, cache_write_tokens=tokens if self.cache else 0, output_tokens=self.max_tokens)
+
+
+@dataclass
+class Reply:
+    """Filled in as the stream arrives. `stop` stays None unless it reaches its end."""
+
+    parts: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    stop: Stop | None = None
+    sent_at: float | None = None
+    started: bool = False
+    on_start: Callable[[], None] | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+    def start(self) -> None:
+        """The model has read the prompt."""
+        self.started = True
+        if self.on_start:
+            self.on_start()
+
+    def billable(self, request: Request) -> Usage:
+        """The reported usage, with estimates for what a broken stream never reported."""
+        if not self.started or (self.stop and self.usage.input_tokens):
+            return self.usage
+        return replace(
+            self.usage,
+            input_tokens=self.usage.input_tokens or request.input_tokens(),
+            output_tokens=max(self.usage.output_tokens, count_tokens(self.text)),
+        )
+
+
+class Client(Protocol):
+    async def stream(self, request: Request, reply: Reply) -> None:
+        """Makes one attempt. Raises ProviderError."""
+
+    async def aclose(self) -> None: ...

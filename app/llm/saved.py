@@ -1,0 +1,28 @@
+"""Valid answers are kept, so that a resumed run does not pay for them again."""
+
+import hashlib
+import json
+from typing import Any, Protocol
+
+from pydantic import BaseModel
+
+from app.llm.catalog import Model
+from app.llm.question import Question
+from app.llm.schema import portable_schema
+
+
+class SavedAnswers(Protocol):
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, value: str) -> None: ...
+
+
+class SavedAnswer(BaseModel):
+    model: Model
+    text: str
+
+
+def key_of(question: Question[Any], salt: str) -> str:
+    who = [question.role, question.tier, question.effort, question.provider, str(question.model)]
+    what = [question.system, question.prefix, question.task, portable_schema(question.answer)]
+    return hashlib.sha256(json.dumps([salt, who, what]).encode()).hexdigest()

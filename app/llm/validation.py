@@ -1,0 +1,52 @@
+"""Decides whether a model's text is a valid answer."""
+
+from itertools import groupby
+
+from pydantic import ValidationError
+from pydantic_core import from_json, to_json
+
+from app.llm.errors import InvalidAnswer
+from app.llm.question import Question, T
+from app.llm.schema import Schema, portable_schema
+
+MAX_FIELD_CHARACTERS = 60_000
+MAX_WORD_REPEATS = 1_000
+
+
+def validate(question: Question[T], text: str) -> T:
+    try:
+        data = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        raise InvalidAnswer("the reply was not one complete JSON object") from None
+    try:
+        value = question.answer.model_validate_json(to_json(_tidy(data, [portable_schema(question.answer)])))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc'])) or 'the reply'}: {each['msg']}" for each in error.errors()[:5])
+        raise InvalidAnswer("; ".join(problems)) from None
+    if question.check:
+        question.check(value)
+    return value
+
+
+def _tidy(value: object, schemas: list[Schema]) -> object:
+    """Refuses runaway text and mends the letter case of enums. `schemas` are those that the value may fit."""
+    shapes = [shape for schema in schemas for shape in schema.get("anyOf", [schema])]
+    if isinstance(value, dict):
+        objects = [shape["properties"] for shape in shapes if "properties" in shape]
+        return {key: _tidy(item, [each[key] for each in objects if key in each]) for key, item in value.items()}
+    if isinstance(value, list):
+        items = [shape["items"] for shape in shapes if "items" in shape]
+        return [_tidy(item, items) for item in value]
+    if isinstance(value, str):
+        _refuse_runaway(value)
+        choices = [choice for shape in shapes for choice in shape.get("enum", ()) if isinstance(choice, str)]
+        if value not in choices:
+            return next((choice for choice in choices if choice.casefold() == value.casefold()), value)
+    return value
+
+
+def _refuse_runaway(text: str) -> None:
+    if len(text) > MAX_FIELD_CHARACTERS:
+        raise InvalidAnswer(f"a field was longer than {MAX_FIELD_CHARACTERS:,} characters")
+    if len(text) > MAX_WORD_REPEATS and any(len(list(run)) > MAX_WORD_REPEATS for _, run in groupby(text.split())):
+        raise InvalidAnswer("a field repeated one word over and over")

@@ -1,0 +1,36 @@
+"""A cached prefix is readable only once a response to it has started, so one call goes ahead of the rest."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from app.llm.providers.exchange import Reply, Request
+
+WARM_SECONDS = 240  # Under the shortest time that a provider keeps an entry.
+
+
+class Warmup:
+    def __init__(self) -> None:
+        self._started: dict[int, asyncio.Event] = {}
+
+    @asynccontextmanager
+    async def turn(self, request: Request, reply: Reply) -> AsyncIterator[None]:
+        if not request.cache:
+            yield
+            return
+        # Only a hash is kept, so no plan stays in memory. A collision would cost one short wait.
+        key = hash((request.model, request.system, request.prefix, request.answer, request.effort))
+        if first := self._started.get(key):
+            await first.wait()
+            yield
+            return
+        released = self._started[key] = asyncio.Event()
+        reply.on_start = released.set
+        try:
+            yield
+        finally:
+            released.set()
+            if reply.started:
+                asyncio.get_running_loop().call_later(WARM_SECONDS, self._started.pop, key)
+            else:
+                del self._started[key]
