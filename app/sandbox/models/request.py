@@ -1,0 +1,93 @@
+"""A request as the stand-in understood it, and its bill."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+Json = dict[str, Any]
+
+BYTES_PER_TOKEN = 4
+
+
+def count_tokens(text: str) -> int:
+    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+
+
+@dataclass
+class Usage:
+    """Each token is in exactly one of these."""
+
+    uncached: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+    @property
+    def input(self) -> int:
+        return self.uncached + self.cache_write + self.cache_read
+
+
+@dataclass(eq=False)
+class ModelRequest:
+    provider: str
+    model: str
+    system: str = field(repr=False)
+    blocks: list[str] = field(repr=False)
+    schema: Json = field(repr=False)
+    max_tokens: int | None
+    effort: str | None
+    streamed: bool
+    breakpoints: list[int] = field(default_factory=list)  # Each is a number of leading blocks to cache.
+    usage: Usage = field(default_factory=Usage)
+    completed: bool = False
+
+    @property
+    def prefix(self) -> str:
+        return "\n\n".join(self.blocks[:-1])
+
+    @property
+    def task(self) -> str:
+        return self.blocks[-1]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join([self.system, *self.blocks])
+
+    @property
+    def schema_title(self) -> str:
+        return str(self.schema.get("title", ""))
+
+    @cached_property
+    def schema_text(self) -> str:
+        return json.dumps(self.schema)
+
+    def tokens_through(self, blocks: int) -> int:
+        return sum(map(count_tokens, [self.schema_text, self.system, *self.blocks[:blocks]]))
+
+    @property
+    def usd(self) -> float:
+        return self._price(self.usage)
+
+    @property
+    def input_usd(self) -> float:
+        return self._price(Usage(self.usage.uncached, self.usage.cache_write, self.usage.cache_read))
+
+    @property
+    def uncached_input_usd(self) -> float:
+        """What the input would have cost with no cache."""
+        return self._price(Usage(self.usage.input))
+
+    def _price(self, usage: Usage) -> float:
+        if self.provider == "local" or not usage.input:
+            return 0.0
+        import genai_prices
+
+        tokens = genai_prices.Usage(
+            input_tokens=usage.input,
+            cache_write_tokens=usage.cache_write,
+            cache_read_tokens=usage.cache_read,
+            output_tokens=usage.output,
+        )
+        provider = "google" if self.provider == "gemini" else self.provider
+        return float(genai_prices.calc_price(tokens, self.model, provider_id=provider).total_price)

@@ -1,0 +1,169 @@
+"""Serves the four wire formats from one port, with a responder in the model's place."""
+
+import asyncio
+import inspect
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import TypeVar
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from app.sandbox.models.anthropic import Anthropic
+from app.sandbox.models.cache import PromptCache
+from app.sandbox.models.chat import Chat
+from app.sandbox.models.gemini import Gemini
+from app.sandbox.models.openai import Responses
+from app.sandbox.models.replies import Completion, Failure, Responder
+from app.sandbox.models.request import ModelRequest, count_tokens
+from app.sandbox.models.schemas import broken_limits
+from app.sandbox.models.wire import Rejected, Wire, require
+from app.sandbox.server import serving
+
+WIRES = {wire.provider: wire for wire in (Anthropic(), Responses(), Gemini(), Chat())}
+
+# A responder that takes longer is holding its call on purpose: the stream opens without it, as a real one would.
+RESPONDER_GRACE_SECONDS = 0.05
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class ModelServer:
+    """`errors` lists the mistakes of the code under test: malformed requests, and responders that broke."""
+
+    def __init__(self, responder: Responder) -> None:
+        self.responder = responder
+        self.url = ""
+        self.latency = 0.0
+        self.first_token: float | None = None  # A tenth of the latency, unless set.
+        self.down: set[str] = set()
+        self.requests: list[ModelRequest] = []
+        self.errors: list[str] = []
+        self.in_flight: Counter[str] = Counter()
+        self.peak: Counter[str] = Counter()
+        self._cache = PromptCache()
+
+    @classmethod
+    @asynccontextmanager
+    async def running(cls, responder: Responder, port: int = 0) -> AsyncIterator["ModelServer"]:
+        server = cls(responder)
+        routes = [Route(wire.path, _Endpoint(server, wire), methods=["POST"]) for wire in WIRES.values()]
+        async with serving(Router(routes), port) as server.url:
+            yield server
+
+    def env(self, *providers: str) -> dict[str, str]:
+        wires = [WIRES[provider] for provider in providers or ["anthropic"]]
+        return {name: value for wire in wires for name, value in wire.env(self.url).items()}
+
+    async def serve(self, wire: Wire, http: Request, send: Send) -> None:
+        try:
+            request = await self._admit(wire, http)
+            with self._counted(wire.provider):
+                await self._answer(wire, request, http, send)
+        except Rejected as rejected:
+            headers = {} if rejected.retry_after is None else {"retry-after": f"{rejected.retry_after:g}"}
+            await JSONResponse(wire.error(rejected), wire.status(rejected), headers)(http.scope, http.receive, send)
+
+    async def _admit(self, wire: Wire, http: Request) -> ModelRequest:
+        wire.authenticate(http)
+        try:
+            request = wire.parse(http, await http.json())
+            require(request.blocks, "The prompt is empty")
+            problem = next(broken_limits(wire.provider, request.schema), None)
+            require(problem is None, f"Invalid schema {request.schema_title}: {problem}")
+        except (Rejected, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise self._mistake(f"malformed {wire.provider} request: {error!r}") from error
+        self.requests.append(request)
+        if wire.provider in self.down:
+            raise Rejected(503, "The service is unavailable")
+        if wire.models is not None and request.model not in wire.models:
+            raise Rejected(404, f"The model {request.model} does not exist or has been retired")
+        return request
+
+    async def _answer(self, wire: Wire, request: ModelRequest, http: Request, send: Send) -> None:
+        clock = asyncio.get_running_loop().time
+        opens = clock() + (self.latency / 10 if self.first_token is None else self.first_token)
+        ends = clock() + self.latency
+        usage = self._cache.usage(request)
+        with _running(asyncio.create_task(self._complete(request))) as thinking:
+            await asyncio.wait([thinking], timeout=max(opens - clock(), RESPONDER_GRACE_SECONDS))
+            await asyncio.sleep(opens - clock())
+            if thinking.done() and isinstance(early := thinking.result(), Rejected):
+                raise early
+            request.usage = usage
+            self._cache.store(request)
+            if request.streamed:
+                headers = [(b"content-type", b"text/event-stream; charset=utf-8")]
+                await send({"type": "http.response.start", "status": 200, "headers": headers})
+                await send({"type": "http.response.body", "body": wire.opening(request).encode(), "more_body": True})
+            result = await thinking
+        await asyncio.sleep(ends - clock())
+        if isinstance(result, Completion):
+            usage.output = count_tokens(result.text)
+            request.completed = True
+        if request.streamed:
+            rest = wire.error_event(result) if isinstance(result, Rejected) else wire.closing(request, result)
+            await send({"type": "http.response.body", "body": rest.encode()})
+        elif isinstance(result, Rejected):
+            raise result
+        else:
+            await JSONResponse(wire.whole(request, result))(http.scope, http.receive, send)
+
+    async def _complete(self, request: ModelRequest) -> Completion | Rejected:
+        try:
+            pending = self.responder(request)
+            reply = await pending if inspect.isawaitable(pending) else pending
+            if isinstance(reply, Failure):
+                return Rejected(reply.status, "The responder failed this call", reply.retry_after)
+            return Completion.of(reply, request)
+        except Exception as error:  # A broken script must show as itself, and never pass for an outage.
+            return self._mistake(f"responder for {request.schema_title}: {error!r}")
+
+    def _mistake(self, message: str) -> Rejected:
+        log.exception(message)
+        self.errors.append(message)
+        return Rejected(400, message)
+
+    @contextmanager
+    def _counted(self, provider: str) -> Iterator[None]:
+        self.in_flight[provider] += 1
+        self.peak[provider] = max(self.peak[provider], self.in_flight[provider])
+        try:
+            yield
+        finally:
+            self.in_flight[provider] -= 1
+
+
+class _Endpoint:
+    """Stops work on a call when its client hangs up, as the providers do."""
+
+    def __init__(self, server: ModelServer, wire: Wire) -> None:
+        self._server = server
+        self._wire = wire
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        http = Request(scope, receive)
+        try:
+            await http.body()
+            with (
+                _running(asyncio.create_task(self._server.serve(self._wire, http, send))) as work,
+                _running(asyncio.ensure_future(receive())) as hang_up,
+            ):
+                await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)
+                if work.done():
+                    work.result()
+        except (ClientDisconnect, asyncio.CancelledError):  # uvicorn would log a shutdown as a crash.
+            return
+
+
+@contextmanager
+def _running(task: asyncio.Future[T]) -> Iterator[asyncio.Future[T]]:
+    try:
+        yield task
+    finally:
+        task.cancel()

@@ -1,0 +1,76 @@
+"""What every provider's wire format has to supply."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+from starlette.requests import Request
+
+from app.sandbox.models.replies import Completion
+from app.sandbox.models.request import Json, ModelRequest
+
+KEY = "sandbox-key"
+
+
+class Rejected(Exception):
+    def __init__(self, status: int, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise Rejected(400, message)
+
+
+def allow_only(body: Json, parameters: Collection[str]) -> None:
+    unknown = sorted(name for name in body if name not in parameters)
+    require(not unknown, f"Unsupported parameter: {', '.join(unknown)}")
+
+
+def as_blocks(content: str | list[Json]) -> list[Json]:
+    return [{"text": content}] if isinstance(content, str) else content
+
+
+def data_event(payload: Json) -> str:
+    return f"data: {json.dumps(payload, ensure_ascii=False)}\n\n"
+
+
+def named_event(name: str, **fields: object) -> str:
+    return f"event: {name}\n{data_event({'type': name, **fields})}"
+
+
+class Wire(ABC):
+    provider: str
+    path: str
+    models: Collection[str] | None  # None serves any name.
+
+    @abstractmethod
+    def env(self, url: str) -> dict[str, str]:
+        """The variables that point a client at the stand-in."""
+
+    @abstractmethod
+    def authenticate(self, http: Request) -> None: ...
+
+    @abstractmethod
+    def parse(self, http: Request, body: Json) -> ModelRequest: ...
+
+    @abstractmethod
+    def error(self, rejected: Rejected) -> Json: ...
+
+    @abstractmethod
+    def whole(self, request: ModelRequest, completion: Completion) -> Json: ...
+
+    @abstractmethod
+    def opening(self, request: ModelRequest) -> str:
+        """The events that are sent before the answer is known."""
+
+    @abstractmethod
+    def closing(self, request: ModelRequest, completion: Completion) -> str: ...
+
+    def error_event(self, rejected: Rejected) -> str:
+        return data_event(self.error(rejected))
+
+    def status(self, rejected: Rejected) -> int:
+        return rejected.status
