@@ -62,15 +62,6 @@ class PrivacyFilter:
             withheld += found
         return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)))
 
-    def without_private_blocks(self, text: str) -> str:
-        """The text with only its `<private>` blocks replaced. The result may still hold secrets."""
-        return _replace(text, list(_private_blocks(text)))[0]
-
-    def with_private_blocks(self, text: str) -> str:
-        """The text with everything replaced but its `<private>` blocks. The result must not leave the process."""
-        text = without_invisible(text)
-        return _replace(text, _merged(self._sensitive(text)))[0]
-
     def _sensitive(self, text: str) -> Iterator[_Span]:
         # Placeholders are masked, so that no rule or configured name matches a part of one.
         text = PLACEHOLDER.sub(lambda match: "<" * len(match[0]), text)
@@ -150,7 +141,7 @@ _TICKS_OR_BLANK = re.compile(r"`+|\n[ \t\r]*+(?=\n)")
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 
 
-def fences(text: str) -> Iterator[tuple[int, int]]:
+def _fences(text: str) -> Iterator[tuple[int, int]]:
     """Offsets of each closed Markdown code fence, from the start of its first line to the end of its last."""
     opener = None
     for match in _FENCE.finditer(text):
@@ -163,13 +154,13 @@ def fences(text: str) -> Iterator[tuple[int, int]]:
             opener = None
 
 
-class Code:
+class _Code:
     """Where a text holds fenced or inline code."""
 
     def __init__(self, text: str) -> None:
         self._spans: list[tuple[int, int]] = []
         done = 0
-        for start, end in fences(text):
+        for start, end in _fences(text):
             self._spans += [*_code_spans(text, done, start), (start, end)]
             done = end
         self._spans += _code_spans(text, done, len(text))
@@ -202,7 +193,7 @@ def _private_blocks(text: str) -> Iterator[_Span]:
     tags = list(_PRIVATE_TAG.finditer(text))
     if not tags:
         return
-    code = Code(text)
+    code = _Code(text)
     depth = start = 0
     for tag, following in zip(tags, [*tags[1:], None], strict=True):
         closes = bool(tag[1])

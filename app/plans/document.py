@@ -1,0 +1,192 @@
+"""A document as reviewers may see it, and the passages that they quote."""
+
+import hashlib
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+from app.plans.blocks import Block, Format, split_blocks
+from app.plans.comments import blank_comments
+from app.plans.markup import mask_line_markers
+from app.plans.quotes import QuoteFinder, Span, is_quotable
+from app.plans.source import Source
+from app.privacy import PLACEHOLDER, Filtered, PrivacyFilter, Withheld, without_invisible
+
+MAX_BYTES = 400 * 1024
+
+_MAX_QUOTE = 600
+_DECLARED_TITLE = re.compile(r"(?:---\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?title:(.+)", re.IGNORECASE)
+_CONCEALING = re.compile(
+    r"</?private(?:\s[^<>]{0,200})?>|<!--|-->|\{ ?/\*|\*/ ?\}|^\[[^\[\]\n]{0,100}\]: *(?:#|<>)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Unreadable(Exception):
+    """The file cannot be reviewed. The message names it and says why."""
+
+
+@dataclass(frozen=True)
+class Anchor:
+    quote: str
+    line: int
+    end_line: int
+    section: str
+    passage: str
+
+
+@dataclass(frozen=True, repr=False)
+class Document:
+    """`text` may be sent and stored. `source` is the unfiltered file, and may not."""
+
+    path: str
+    text: Filtered
+    withheld: tuple[Withheld, ...]
+    source: Source
+
+    @classmethod
+    def read(cls, path: str, data: bytes, privacy: PrivacyFilter, max_bytes: int = MAX_BYTES) -> "Document":
+        if len(data) > max_bytes:
+            raise Unreadable(f"{path} is {len(data):,} bytes, over the plan size limit of {max_bytes / 1024:g} KiB.")
+        source = Source.decode(data)
+        if source is None:
+            raise Unreadable(f"{path} is a binary file, not text.")
+        if not source.text.strip():
+            raise Unreadable(f"{path} is empty.")
+        document = cls._filtered(path, source, privacy)
+        if not PLACEHOLDER.sub("", document.text).strip():
+            raise Unreadable(f"{path} has nothing visible left once comments and private text are taken out.")
+        return document
+
+    @classmethod
+    def of(cls, path: str, text: str, privacy: PrivacyFilter) -> "Document":
+        """A document from text already in hand, which is never refused."""
+        return cls._filtered(path, Source(text), privacy)
+
+    @classmethod
+    def _filtered(cls, path: str, source: Source, privacy: PrivacyFilter) -> "Document":
+        # The filter goes first: a key in a comment is still a leaked key, and a comment may hold a <private> tag.
+        scan = privacy.scan("\n".join(source.lines).replace("\r", " "))
+        visible = blank_comments(scan.text, Format.of(path))
+        if visible == scan.text:
+            return cls(path, scan.text, scan.withheld, source)
+        rescan = privacy.scan(visible)
+        return cls(path, rescan.text, tuple(sorted(scan.withheld + rescan.withheld, key=lambda w: w.line)), source)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return split_blocks(self.text, Format.of(self.path))
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two texts that do not differ in substance."""
+        return _digest(self.blocks)
+
+    @cached_property
+    def title(self) -> str:
+        declared = _DECLARED_TITLE.match(self.text[:4000])
+        heading = next((block.section for block in self.blocks if block.section), "")
+        return (declared[1].strip(" \"'")[:200] if declared else "") or heading or PurePosixPath(self.path).stem
+
+    @cached_property
+    def finder(self) -> QuoteFinder:
+        return QuoteFinder(self.text)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return _line_starts(self.text)
+
+    @cached_property
+    def altered_lines(self) -> frozenset[int]:
+        """The lines of the file that hold something withheld or hidden."""
+        pairs = zip(self.source.lines, self.text.split("\n"), strict=True)
+        return frozenset(number for number, (raw, shown) in enumerate(pairs, 1) if raw != shown)
+
+    def lines_of(self, span: Span) -> tuple[int, int]:
+        return bisect_right(self.line_starts, span.start), bisect_right(self.line_starts, span.end - 1)
+
+    def blocks_at(self, line: int, end_line: int) -> list[Block]:
+        first = bisect_left(self.blocks, line, key=lambda block: block.end_line)
+        return self.blocks[first : bisect_right(self.blocks, end_line, key=lambda block: block.line)]
+
+    def find(self, quote: str, near: int | None = None) -> Anchor | None:
+        """Where the document says this: nearest to line `near`, or else first."""
+        span = self._locate(without_invisible(quote), near)
+        if span is None:
+            return None
+        for shown, words in self._own_words(self.finder.with_markup(span)):
+            if is_quotable(words) and next(self.finder.exact(words), None):
+                blocks = self.blocks_at(*self.lines_of(shown))
+                section = blocks[0].section if blocks else ""
+                return Anchor(words, *self.lines_of(span), section, _digest(blocks)[:16])
+        return None
+
+    def conceals(self, quote: str) -> bool:
+        """Whether the quote has left the visible text only by being wrapped in `<private>` or a comment."""
+        if not self.altered_lines or not is_quotable(quote) or self.find(quote):
+            return False
+        finder, starts = self._unconcealed
+        fragments = [part for part in PLACEHOLDER.split(without_invisible(quote)) if re.search(r"\w", part)]
+        return any(
+            not self._concealed_lines.isdisjoint(range(bisect_right(starts, start), bisect_left(starts, end) + 1))
+            for start, end in finder.joined(fragments, reach=MAX_BYTES)
+        )
+
+    def _locate(self, quote: str, near: int | None) -> Span | None:
+        if not is_quotable(quote) or len(quote) > 2 * len(self.text) + _MAX_QUOTE:
+            return None
+        target = min(max(near or 1, 1), len(self.line_starts))
+
+        def distance(span: Span) -> int:
+            line, end_line = self.lines_of(span)
+            return max(line - target, target - end_line, 0)
+
+        return self.finder.nearest(quote, self.line_starts[target - 1], distance)
+
+    def _own_words(self, span: Span) -> Iterator[tuple[Span, str]]:
+        """The ways to show a passage, best first."""
+        span = self._shortened(span)
+        passage = self.text[span.start : span.end]
+        if re.search(r"\n *>", passage):
+            yield span, " ".join(mask_line_markers("x " + passage)[2:].split())
+        yield span, " ".join(passage.split())
+
+    def _shortened(self, span: Span) -> Span:
+        length = 0
+        for word in re.finditer(r"\S+", self.text[span.start : span.end]):
+            length += len(word[0]) + 1
+            if length > _MAX_QUOTE + 1:
+                limit = span.start + word.end() - (length - _MAX_QUOTE - 1)
+                at_word = span.start + word.start()
+                cuts = [at_word] if limit - at_word < 100 else range(limit, span.start, -1)
+                cut = next((cut for cut in cuts if self.finder.is_edge(cut)), limit)
+                return Span(span.start, span.start + len(self.text[span.start : cut].rstrip()))
+        return span
+
+    @cached_property
+    def _unconcealed(self) -> tuple[QuoteFinder, list[int]]:
+        text = _CONCEALING.sub(lambda tag: " " + "\n" * tag[0].count("\n"), "\n".join(self.source.lines))
+        text = without_invisible(text)
+        return QuoteFinder(text), _line_starts(text)
+
+    @cached_property
+    def _concealed_lines(self) -> set[int]:
+        """Altered lines, less those on which the filter only replaced a value."""
+        lines = self.text.split("\n")
+        return {
+            number
+            for number in self.altered_lines
+            if not PLACEHOLDER.search(lines[number - 1]) or _CONCEALING.search(self.source.lines[number - 1])
+        }
+
+
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in text.split("\n")[:-1]), initial=0))
+
+
+def _digest(blocks: Iterable[Block]) -> str:
+    return hashlib.sha256("\n".join(block.substance for block in blocks).encode()).hexdigest()
