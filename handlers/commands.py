@@ -215,7 +215,8 @@ def _review(words: Words) -> Command:
         if flag == "from-task":
             if paths or roles or flags - {"ultra"}:
                 raise Misuse("`--from-task` goes with `--ultra` only.")
-            return _draft(words, ultra="ultra" in flags)
+            draft = _command("draft", words)
+            return Draft(text=draft.text, ultra=True) if flags and isinstance(draft, Draft) else draft
         if flag in ("roles", "role"):
             roles += _roles(words)
         elif flag:
@@ -261,8 +262,8 @@ def _roles(words: Words) -> list[str]:
     return roles
 
 
-def _draft(words: Words, ultra: bool = False) -> Draft:
-    ultra = words.take_from_either_end("(ultra)") is not None or ultra
+def _draft(words: Words) -> Draft:
+    ultra = words.take_from_either_end("(ultra)") is not None
     return Draft(text=words.required_text("task"), ultra=ultra)
 
 

@@ -86,7 +86,7 @@ class RepoConfig(Section):
     redact: Texts = Field(default=(), description="Names to withhold from models.")
     waivers: Waivers = Field(
         default=(),
-        description="Who may dismiss a blocker or override: logins, or `role:NAME`. Any writer but the author, if empty.",
+        description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
     )
     bots: Logins = Field(default=(), description="Bots that may give commands.")
     budget: Budget = Field(default=Budget(), description="Spending limits, in US dollars.")

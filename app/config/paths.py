@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pathspec import PathSpec
+from pathspec import PathSpec, Pattern
 
 from app.config.errors import shown
 
@@ -52,7 +52,7 @@ def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(globs: tuple[str, ...]) -> PathSpec:
+def _compiled(globs: tuple[str, ...]) -> PathSpec[Pattern]:
     return PathSpec.from_lines("gitignore", [glob.lower() for glob in globs])
 
 
