@@ -30,7 +30,7 @@ _REPO_LINKS = """archive assignees blobs branches collaborators comments commits
     tags teams trees clone git ssh svn"""
 _REPO_COUNTS = """forks forks_count network_count open_issues open_issues_count size stargazers_count
     subscribers_count watchers watchers_count"""
-_REPO_DEFAULTS = {
+_REPO_DEFAULTS: Json = {
     **dict.fromkeys(_REPO_COUNTS.split(), 0),
     **dict.fromkeys(("description", "homepage", "language", "license", "mirror_url")),
     **dict.fromkeys(("archived", "disabled", "has_discussions", "has_pages", "has_projects", "has_wiki"), False),
