@@ -142,3 +142,11 @@ def test_a_cut_body_fits_and_stays_inert(parts, limit):
 
 def test_a_cut_keeps_as_much_as_fits():
     assert fit("```\n" + "я" * 100 + "\n```", 20) == "```\nяяя\n```\n\n…"
+
+
+def test_a_link_label_cannot_become_a_footnote():
+    assert Page(f"[{text('^]: a')}](/here)").html == '<p><a href="/here">^]: a</a></p>\n'
+
+
+def test_a_cut_does_not_turn_the_start_of_a_line_into_a_heading():
+    assert fit(text("#12 is related"), 6) == "\n…"

@@ -24,7 +24,7 @@ _INLINE_MARKUP = re.compile(
     r"|!$|(?<!\w)#$"  # these would join what a template puts next, or close a heading
 )
 _REPLACEMENTS = {"<": "&lt;", "&": "&amp;", "$": "<span>$</span>"}  # GitHub's documented way to write a dollar sign
-_BLOCK_START = re.compile(r"^(?:[0-9]++(?=[.)](?: |$))|(?=[>=/]|[-+](?![^\W_])|#++(?: |$)|:-))")
+_BLOCK_START = re.compile(r"^(?:[0-9]++(?=[.)](?: |$))|(?=[>=/^]|[-+](?![^\W_])|#++(?: |$)|:-))")
 # Between backticks these would still split a table cell, define a link, tick a box or show a marker in the source.
 _UNSAFE_IN_BACKTICKS = re.compile(r"[`|]|\]:|\[x\]|<!--", re.I)
 _FENCE = re.compile(r"( {0,3})(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
@@ -90,7 +90,8 @@ def fit(body: str, max_bytes: int) -> str:
         if size + len(closer_after) > room:
             part = line.encode()[: max(room - len(closer) - 1, 0)].decode(errors="ignore")
             # Stop before any markup: half a code span would set its content free.
-            if part := re.split(r"[`~<\[]", part, maxsplit=1)[0]:
+            part = re.split(r"[`~<\[]", part, maxsplit=1)[0]
+            if any(map(str.isalpha, part)):  # a bare "#" or "1." would start a block
                 kept.append(part + "\n")
             break
         kept.append(line + "\n")
