@@ -118,7 +118,7 @@ _INVISIBLE = re.compile(
     r"\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
 )
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
-_JOINERS = re.compile(r"[\u200c\u200d\ufe0e\ufe0f]+")
+_JOINERS = re.compile(r"[\u200c\u200d\ufe0e\ufe0f][\u200c\u200d\ufe0e\ufe0f]*")
 _JOINING = re.compile(r"[\u0600-\u109f\u1780-\u18af\u203c-\u2bff\ufb50-\ufdff\U0001f000-\U0001faff]")
 
 
@@ -220,7 +220,7 @@ _WORD_START = r"(?:(?<![A-Za-z0-9])(?<!\\(?=[nrtu]))|(?<=\\[nrt])|(?<=\\u[0-9a-f
 _AT_WORD_START = re.compile(_WORD_START)
 _VENDOR_KEY = re.compile(
     r"""
-      gh[pousr]_[A-Za-z0-9]{30,} | github_pat_[\w]{40,} | gl(?:pat|rt|dt|ptt)-[\w-]{20,}
+      github_pat_[\w]{40,} | gl(?:pat|rt|dt|ptt)-[\w-]{20,}
     | sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,} | sk-[A-Za-z0-9]{32,}
     | sk_(?:live|test)_[A-Za-z0-9]{16,} | rk_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9+/]{24,}
     | A[KS]IA[A-Z0-9]{16,} | AIza[\w-]{35,} | ya29\.[\w-]{30,} | GOCSPX-[\w-]{24,}
@@ -233,6 +233,8 @@ _VENDOR_KEY = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+# No word ends in ghp_, as "risk-" does in sk-, so this one need not start a word.
+_GITHUB_TOKEN = re.compile(r"gh[pousr]_(?![xX]{30})[A-Za-z0-9]{30}\w*", re.ASCII)
 _BOT_TOKEN = re.compile(r":(?<=[0-9]{8}:)(AA[\w-]{33,})", re.ASCII)
 _KEY_BLOCK = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -267,6 +269,7 @@ def _vendor_keys(text: str) -> Iterator[_Span]:
         dummy = "EXAMPLE" in key or "your" in key.lower()[:24] or key.lower().endswith("x" * 12)
         if _AT_WORD_START.match(text, match.start()) and not only_json and not dummy:
             yield _Span(*match.span(), "credential")
+    yield from (_Span(*match.span(), "credential") for match in _GITHUB_TOKEN.finditer(text))
     yield from (_Span(*match.span(1), "credential") for match in _BOT_TOKEN.finditer(text))
 
 
@@ -294,7 +297,7 @@ def _is_password(value: str, literal: bool) -> bool:
     """A bare word after `password:` is prose or a variable; in quotes or an environment line it is the password."""
     if not value.isascii() or re.match(r"(?i)argon2|bcrypt|scrypt|pbkdf2|sha-?\d|base64|\d+[-+]|varchar", value):
         return False
-    if re.fullmatch(r"[A-Za-z]+(?:[-_/ ][A-Za-z]+)+", value) and "pass" in value.lower():
+    if re.fullmatch(r"[A-Za-z]+(?:[-_/ ][A-Za-z]+)+\d?", value) and "pass" in value.lower():
         return False
     return literal or re.search(r"[0-9!@#$%^&]", value) is not None
 
@@ -359,7 +362,8 @@ def _is_private_host(host: str) -> bool:
 _SSN_TAIL = re.compile(r"-(?<=\d{3}-)(?<![\w-]\d{3}-)(?<!000-|666-)(?!00)\d\d-(?!0000)\d{4}(?![\w-])", re.ASCII)
 _LABELLED_TAX_ID = re.compile(
     r"(?:ssn|ein|itin|tin|inn|vat|ust-?idnr|tax(?:payer)?[ _-]?(?:id|number)|инн|огрн(?:ип)?|снилс"
-    r"|身份证号?码?|统一社会信用代码|纳税人识别号|税号)(?:[ _-]?(?:id|number|no|reg))?[\s\\\"'`*.:=#№：是为(-]{0,8}+(?:is )?"
+    r"|身份证号?码?|统一社会信用代码|纳税人识别号|税号)(?:[ _-]?(?:id|number|no|reg))?"
+    r"[\s\\\"'`*.:=#№：是为(-]{0,8}+(?:is )?"
     r"((?:[a-z]{2,3} ?)?\d(?:[0-9a-z-]| (?=\d{2})){6,20}[0-9a-z])(?![0-9a-z])"
 )
 
@@ -380,7 +384,7 @@ _SPACED_LETTER = r"[^\W_\u3040-\u9fff]"
 
 
 def _name_pattern(name: str) -> re.Pattern[str]:
-    first, rest = re.escape(name[0]), r"\s+".join(re.escape(word) for word in re.split(r"\s+", name[1:]))
+    first, rest = re.escape(name[0]), r"(?:\s|\\n)+".join(re.escape(word) for word in re.split(r"\s+", name[1:]))
     before = rf"(?:(?<!{_SPACED_LETTER}.)|(?<=\\[nrt].))" if re.match(_SPACED_LETTER, name[0]) else ""
     after = rf"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, name[-1]) else ""
     return re.compile(first + before + rest + after)

@@ -43,7 +43,8 @@ def compare(old: Document, new: Document) -> Change:
     if old.digest == new.digest:
         return Change(0.0, 0, "")
     before, after = _Version(old), _Version(new)
-    words, hunks = 0, []
+    words = 0
+    hunks: list[str] = []
     for gone, come in differences(*([block.substance for block in doc.blocks] for doc in (old, new))):
         was, now = _Passage(old.blocks[gone.start : gone.stop]), _Passage(new.blocks[come.start : come.stop])
         edits = differences(was.words, now.words)

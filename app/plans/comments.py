@@ -8,6 +8,7 @@ import cmarkgfm
 
 from app.plans.blocks import Format, indent_of, split_blocks
 
+_ROUNDS = 4
 _HTML = r"<!--"
 _LINK_REFERENCE = r"\[(?<![^\n]\[)(?=[^\[\]\n]{0,100}\]: *+(?:#|<>)\s)"
 _OPENERS = {
@@ -24,6 +25,15 @@ _ASCIIDOC_DELIMITER = re.compile(r"/{4,}$|-{4,}$|\.{4,}$|\+{4,}$|```")
 
 
 def blank_comments(text: str, format: Format) -> str:
+    # Blanking one comment can bring another to the start of its line.
+    for _ in range(_ROUNDS):
+        text, before = _blank_once(text, format), text
+        if text == before:
+            break
+    return text
+
+
+def _blank_once(text: str, format: Format) -> str:
     if format in (Format.RST, Format.ASCIIDOC):
         lines = text.split("\n")
         hidden = set(_rst_comments(text, lines) if format is Format.RST else _asciidoc_comments(lines))

@@ -14,7 +14,7 @@ _TASK_BOX = re.compile(r"\[(?<![^\s]\[)[ xX]\](?=\s)")
 _TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}+\)){0,1000}+\)"
 # In each of these, the group is the text that a reader sees.
 _LINKS = (
-    re.compile(rf"\[(?<![\w\]]\[)([^\[\]]{{1,300}}+)\](?:{_TARGET}|\[[^\[\]]{{0,100}}+\])"),
+    re.compile(rf"\[(?<![\w\]]\[)((?:[^\[\]]|\[[^\[\]]{{0,50}}+\]){{1,300}}+)\](?:{_TARGET}|\[[^\[\]]{{0,100}}+\])"),
     re.compile(rf"\[(?<=[{UNSPACED}]\[)([^\[\]]{{1,300}}+)\]{_TARGET}"),
     re.compile(r"\[(?<![\w\]]\[)(?!withheld-)((?:`|[^\W\d])[^\[\],]{1,100}+)\]"),
     re.compile(r"`([^`<>]{1,300}+)(?<=\s)<[^`<>]{1,500}+>`_{0,2}"),
@@ -24,7 +24,7 @@ _LINKS = (
 _ROLE = re.compile(r":(?<!\w:)(?:[a-z-]{1,20}+:){1,3}`~?")
 _DECORATION = re.compile(r"`|\\(?=[^\w\s\\])|\\(?=_)|</?(?:b|i|em|strong|code|kbd|tt)>")
 _LINE_BREAK = re.compile(r"<br ?/?>")
-_EMPHASIS = re.compile(r"\*+|_+")
+_EMPHASIS = re.compile(r"\*\**|__*")
 _LINE_MARKERS = re.compile(
     r"^(?:[+-](?=[^\s\d+-]))?(?:[ \t]*+(?:>|//[/!]?|(?:[-+•]|[*#.]{1,6}+|\d{1,9}[.)])(?=\s|$)))*+", re.MULTILINE
 )

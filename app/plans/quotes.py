@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import accumulate, islice
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from app.plans.markup import LETTER, MASK, is_balanced, mask_line_markers, mask_markup
 
 _TOKEN = re.compile(rf"{LETTER}++(?:{MASK}++{LETTER}++)*+|[^\s{MASK}]")
+_CHUNK = re.compile(rf".{{1,200}}(?:{LETTER}|{MASK})*+", re.DOTALL)
 _ELLIPSIS = re.compile(r"[\[(](?:\.\.\.|…)[\])]|\.{3,}|…+")
 _LEADING_MARKER = re.compile(r"(?:(?:[>*•-]|#{1,6}|\d{1,9}[.)])\s+)+")
 # Matches at an offset that lies inside a word, a number or an operator.
@@ -41,40 +42,47 @@ def is_quotable(quote: str) -> bool:
 
 
 def _key(masked: str) -> str:
-    return f" {' '.join(_TOKEN.findall(masked))} ".replace(MASK, "")
+    return " ".join(["", *_TOKEN.findall(masked)]).replace(MASK, "")
 
 
 class _Reading:
-    """A text as a string of tokens, in which a plain substring search finds a quote."""
+    """A text as a string of tokens, the key, in which a plain substring search finds a quote."""
 
     def __init__(self, masked: str, mask_quote: Callable[[str], str]) -> None:
         self._masked = masked
         self._mask_quote = mask_quote
-        self._key = _key(masked)
+        # Offsets are kept per chunk, and worked out per token only around a match.
+        chunks = _CHUNK.findall(masked)
+        keys = [_key(chunk) for chunk in chunks]
+        self._key = "".join(keys) + " "
+        self._chunk_starts = list(accumulate(map(len, chunks), initial=0))
+        self._key_starts = list(accumulate(map(len, keys), initial=0))
 
     def spans(self, quote: str, origin: int, backwards: bool) -> Iterator[Span]:
-        wanted = _key(self._mask_quote(quote))
-        if not wanted.strip() or wanted not in self._key:
+        wanted = _key(self._mask_quote(quote)) + " "
+        if wanted == " " or wanted not in self._key:
             return
-        starts, key_starts = self._offsets
-        count = wanted.count(" ") - 1
-        origin = key_starts[bisect_left(starts, origin)]
+        tokens = self._tokens(bisect_right(self._chunk_starts, origin) - 1)
+        origin = next((at for at, token in tokens if token.start() >= origin), len(self._key))
+        last = wanted.rindex(" ", 0, -1)
         for at in self._before(wanted, origin) if backwards else _occurrences(self._key, wanted, origin):
-            first = bisect_left(key_starts, at)
-            last = _TOKEN.match(self._masked, starts[first + count - 1])
-            if last:
-                yield Span(starts[first], last.end())
+            yield Span(self._token_at(at).start(), self._token_at(at + last).end())
 
     def _before(self, wanted: str, origin: int) -> Iterator[int]:
         # str.rfind can take quadratic time, and str.find cannot.
         room = len(self._key) - len(wanted)
         return (room - at for at in _occurrences(self._key[::-1], wanted[::-1], max(0, room - origin + 1)))
 
-    @cached_property
-    def _offsets(self) -> tuple[list[int], list[int]]:
-        """Where each token starts in the text, and where the space before it stands in the key."""
-        starts = [token.start() for token in _TOKEN.finditer(self._masked)]
-        return starts, list(accumulate((len(token) + 1 for token in self._key.split()), initial=0))
+    def _token_at(self, key_offset: int) -> re.Match[str]:
+        tokens = self._tokens(bisect_right(self._key_starts, key_offset) - 1)
+        return next(token for at, token in tokens if at == key_offset)
+
+    def _tokens(self, chunk: int) -> Iterator[tuple[int, re.Match[str]]]:
+        """The tokens from this chunk on, each with the offset of the space before it in the key."""
+        at = self._key_starts[chunk]
+        for token in _TOKEN.finditer(self._masked, self._chunk_starts[chunk]):
+            yield at, token
+            at += 1 + len(token[0]) - token[0].count(MASK)
 
 
 def _occurrences(text: str, wanted: str, start: int) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """A file's unfiltered text, with what it takes to write it back byte for byte."""
 
 import codecs
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from charset_normalizer import from_bytes
 BOM = "\ufeff"
 
 # Left to choose among every code page, the detector reads a lone é or ü as some rarer alphabet.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb2312"]
 _BYTE_ORDERS = {
     ("utf_16", codecs.BOM_UTF16_LE): "utf_16_le",
     ("utf_16", codecs.BOM_UTF16_BE): "utf_16_be",
@@ -26,7 +27,11 @@ class Source:
     @classmethod
     def decode(cls, data: bytes) -> "Source | None":
         """None if the bytes are not text."""
-        match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        matches = from_bytes(
+            data, steps=1, chunk_size=len(data), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        )
+        # Valid UTF-8 is UTF-8, though the detector ranks a code page higher for a plan with box drawings.
+        match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
         if match is None or "\0" in str(match):
             return None
         encoding = _BYTE_ORDERS.get((match.encoding, data[:2]), match.encoding)
