@@ -22,7 +22,7 @@ def _portable(node: Schema, definitions: dict[str, Schema], parents: tuple[str, 
         siblings = {key: value for key, value in node.items() if key != "$ref"}
         return _portable(definitions[name] | siblings, definitions, (*parents, name))
 
-    result = {key: node[key] for key in ("type", "description", "enum") if key in node}
+    result: Schema = {key: node[key] for key in ("type", "description", "enum") if key in node}
     if "const" in node:
         result["enum"] = [node["const"]]
     if options := node.get("anyOf") or node.get("oneOf"):

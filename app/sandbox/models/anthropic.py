@@ -31,8 +31,8 @@ class Anthropic(Wire):
         return {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": url}
 
     def authenticate(self, http: Request) -> None:
-        if http.headers.get("x-api-key") != KEY:
-            raise Rejected(401, "invalid x-api-key")
+        if http.headers.get("authorization") != f"Bearer {KEY}" and http.headers.get("x-api-key") != KEY:
+            raise Rejected(401, "invalid API key")
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         require("anthropic-version" in http.headers, "anthropic-version: header is required")

@@ -6,7 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
@@ -154,7 +154,8 @@ class _Endpoint:
                 _running(asyncio.create_task(self._server.serve(self._wire, http, send))) as work,
                 _running(asyncio.ensure_future(receive())) as hang_up,
             ):
-                await asyncio.wait([work, hang_up], return_when=asyncio.FIRST_COMPLETED)
+                either: list[asyncio.Future[Any]] = [work, hang_up]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 if work.done():
                     work.result()
         except (ClientDisconnect, asyncio.CancelledError):  # uvicorn would log a shutdown as a crash.
