@@ -40,7 +40,8 @@ class GeminiClient:
 
 def _config(request: Request) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
-        system_instruction=request.system or None,
+        # Given a str subclass such as Filtered, the SDK silently sends an empty instruction.
+        system_instruction=types.Content(parts=[types.Part(text=request.system)]) if request.system else None,
         response_mime_type="application/json",
         response_json_schema=request.schema,
         max_output_tokens=request.max_tokens,
