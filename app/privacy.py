@@ -75,6 +75,11 @@ class PrivacyFilter:
             yield from (_Span(*match.span(), "name") for match in name.finditer(lower))
 
 
+def without_placeholders(text: str) -> str:
+    """For text that goes into someone's file."""
+    return PLACEHOLDER.sub("…", text)
+
+
 def has_placeholder(text: str) -> bool:
     return PLACEHOLDER.search(text) is not None
 

@@ -1,5 +1,6 @@
 """Money is reserved before a call and settled after it."""
 
+import asyncio
 from typing import Protocol
 
 from app.llm.errors import OverBudget
@@ -21,8 +22,13 @@ class CappedBudget:
         self.name = name
         self.spent_usd = 0.0
         self.reserved_usd = 0.0
+        self._settled = asyncio.Event()
 
     async def reserve(self, usd: float) -> None:
+        # A reservation is a call's worst case, so money comes back when the calls in flight end.
+        while usd <= self.limit_usd - self.spent_usd < usd + self.reserved_usd and self.reserved_usd > 1e-9:
+            self._settled.clear()
+            await self._settled.wait()
         left = max(0.0, self.limit_usd - self.spent_usd - self.reserved_usd)
         if usd > left:
             raise OverBudget(
@@ -34,3 +40,4 @@ class CappedBudget:
     async def settle(self, reserved: float, spent: float) -> None:
         self.reserved_usd -= reserved
         self.spent_usd += spent
+        self._settled.set()

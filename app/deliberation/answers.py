@@ -1,0 +1,160 @@
+"""The shapes in which the panel's roles answer. Models read these descriptions."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.ledger.decisions import LETTERS, Decision, Option, Priority
+from app.ledger.findings import Kind, Severity
+from app.llm import InvalidAnswer
+from app.plans import Document, Edit
+
+
+class Seat(BaseModel):
+    role: str
+    reason: str = Field(description="A few words on what in the plan calls for this role.")
+
+
+class Scope(BaseModel):
+    is_plan: bool
+    complexity: Literal["trivial", "moderate", "complex"]
+    tags: list[str]
+    seats: list[Seat]
+
+
+class Point(BaseModel):
+    quote: str = Field(description="One sentence or clause of the plan, copied exactly.")
+    failure: str = Field(description="How it goes wrong: the trigger, the steps and the harm, in at most 3 sentences.")
+    title: str = Field(description="The flaw as a statement, in at most 12 words.")
+    fix: str = Field(description="The smallest change to the plan that removes it, in at most 2 sentences.")
+    severity: Severity
+    kind: Kind
+    source_path: str = Field(description="The repository file that the plan contradicts, or empty.")
+    source_quote: str = Field(description="The contradicting words of that file, copied exactly, or empty.")
+
+
+class Reading(BaseModel):
+    findings: list[Point]
+    remark: str = Field(description="Empty, unless the judge asked you a question: then your answer.")
+
+
+class Requote(BaseModel):
+    id: str
+    quote: str
+
+
+class Requotes(BaseModel):
+    quotes: list[Requote]
+
+
+class Standing(BaseModel):
+    id: str
+    reason: str = Field(description="One sentence.")
+    state: Literal["open", "fixed", "gone"]
+    quote: str = Field(description="From the current plan: the fixing text, or where the flaw now stands.")
+
+
+class Adherence(BaseModel):
+    id: str
+    followed: bool
+    quote: str = Field(description="The passage of the current plan that follows the choice, or empty.")
+
+
+class Recheck(BaseModel):
+    earlier: list[Standing]
+    decisions: list[Adherence]
+    findings: list[Point]
+
+
+class Ruling(BaseModel):
+    id: str
+    reason: str = Field(description="One or two sentences.")
+    ruling: Literal["uphold", "merge", "downgrade", "reject"]
+    into: str = Field(description="For merge, the id of the finding that makes the same point. Otherwise empty.")
+    severity: Severity
+    kind: Kind
+    from_edit: bool = Field(description="Whether the edit brought the flaw. True when no edit is shown.")
+
+
+class Clash(BaseModel):
+    roles: list[str]
+    issue: str
+    ask_role: str = Field(description="The role whose answer could change your ruling, or empty.")
+    question: str
+    resolution: str = Field(description="How you settled it, or empty.")
+
+
+class Way(BaseModel):
+    text: str
+    cost: str = Field(description="Empty if unknown.")
+    benefit: str = Field(description="Empty if unknown.")
+    rewrite: str = Field(description="Text to stand in place of the quote if this is chosen, or empty.")
+
+
+class Dilemma(BaseModel):
+    """A choice for people."""
+
+    question: str
+    background: str
+    quote: str = Field(description="The passage concerned, copied exactly, or empty.")
+    options: list[Way] = Field(description="Two to four that exclude one another.")
+    recommended: str = Field(description="A, B, C or D by position, or empty.")
+    reason: str
+
+    def check(self) -> None:
+        if not 2 <= len(self.options) <= len(LETTERS):
+            raise InvalidAnswer("A decision needs two to four options.")
+
+    def decision(self, document: Document | None, origin: str, priority: Priority) -> Decision:
+        anchor = document.find(self.quote) if document else None
+        options = [
+            Option(
+                text=way.text,
+                details={"Cost": way.cost, "Benefit": way.benefit},
+                edit=Edit(self.quote, way.rewrite) if anchor and way.rewrite else None,
+            )
+            for way in self.options
+        ]
+        letter = self.recommended.strip().upper()
+        return Decision(
+            origin=origin,
+            question=self.question,
+            background=self.background,
+            options=options,
+            recommended=letter if letter in tuple(LETTERS[: len(options)]) else "",
+            reason=self.reason,
+            priority=priority,
+            anchor=anchor,
+        )
+
+
+class PanelDilemma(Dilemma):
+    findings: list[str] = Field(description="Ids of the findings that any of the options would settle.")
+
+
+class Judgment(BaseModel):
+    rulings: list[Ruling] = Field(description="One for each new finding, the most important first.")
+    earlier: list[Standing] = Field(description="One for each finding under findings-to-recheck.")
+    missed: list[Point] = Field(description="Critical flaws that you can prove and nobody raised. Usually empty.")
+    conflicts: list[Clash]
+    decisions: list[PanelDilemma]
+    gaps: list[str]
+    too_vague: bool
+    questions: list[str] = Field(description="What the author must answer, if too vague or your confidence is low.")
+    confidence: float = Field(description="From 0 to 1.")
+    summary: str = Field(description="One or two sentences for the author.")
+
+
+class Stance(BaseModel):
+    id: str
+    reason: str
+    agrees: bool
+
+
+class Weighing(BaseModel):
+    stances: list[Stance]
+
+
+class Appeal(BaseModel):
+    reason: str = Field(description="At most 3 sentences, addressed to the person.")
+    withdraw: bool

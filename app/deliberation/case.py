@@ -1,0 +1,108 @@
+"""What is under review, and how far the review should go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.deliberation.evidence import FILTER_ROLE, brief, to_recheck
+from app.ledger.decisions import Decision
+from app.ledger.plans import Mode, Plan
+from app.plans import Change, Document, compare
+
+DRIFT_FOR_A_FULL_REVIEW = 1 / 3
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a person asked for, on top of the config."""
+
+    mode: Mode | None = None
+    roles: tuple[str, ...] = ()
+    force: bool = False
+    may_override: bool = False
+
+    @property
+    def fresh_look(self) -> bool:
+        return self.force or bool(self.mode or self.roles)
+
+
+@dataclass(frozen=True)
+class Case:
+    document: Document
+    plan: Plan
+    decisions: Sequence[Decision] = ()
+    order: Order = Order()
+    baseline: Document | None = None  # the merged text that this one edits
+    previous: Document | None = None  # the text of the last review
+    last_whole: Document | None = None  # the text that the whole panel last read
+
+    @property
+    def mode(self) -> Mode:
+        return self.order.mode or self.plan.terms.mode
+
+    @cached_property
+    def recent(self) -> Change | None:
+        """What changed since anyone last reviewed it."""
+        return self._since(self.previous or self.baseline)
+
+    @cached_property
+    def edit(self) -> Change | None:
+        """What the author answers for. None when the whole text is in question."""
+        if self.order.force:
+            return None
+        if self.baseline:
+            return self._since(self.baseline) if self.previous else self.recent
+        if self.order.fresh_look or (self.plan.review and self.plan.review.uncertain):
+            return None
+        return self.drift if self.drifted else self.recent
+
+    @cached_property
+    def drift(self) -> Change | None:
+        return self._since(self.last_whole or self.baseline)
+
+    @property
+    def drifted(self) -> bool:
+        return self.drift is None or self.drift.share >= DRIFT_FOR_A_FULL_REVIEW
+
+    @property
+    def needs_whole_panel(self) -> bool:
+        uncertain = self.plan.review is not None and self.plan.review.uncertain
+        first_ultra = self.mode == "ultra" and self.previous is None
+        return self.order.fresh_look or self.edit is None or self.drifted or uncertain or first_ultra
+
+    def _since(self, earlier: Document | None) -> Change | None:
+        return compare(earlier, self.document) if earlier else None
+
+    @cached_property
+    def moved_decisions(self) -> list[Decision]:
+        """Settled decisions whose passage has changed in substance."""
+        moved = []
+        for decision in self.decisions:
+            if decision.choice and decision.anchor:
+                found = self.document.find(decision.anchor.quote, near=decision.anchor.line)
+                if found is None or found.passage != decision.anchor.passage:
+                    moved.append(decision)
+        return moved
+
+    def record(self) -> dict[str, object]:
+        """What earlier reviews and people have established, as sections of a prompt."""
+        recheck = {finding.id for finding in to_recheck(self.plan)}
+        known = {
+            f.id: {"status": f.status, "severity": f.severity, "title": f.title, "failure": f.failure}
+            | ({"because": f.waiver.why} if f.waiver else {})
+            for f in self.plan.findings
+            if f.id not in recheck and f.roles != [FILTER_ROLE]
+        }
+        return {
+            "findings-to-recheck": {finding.id: brief(finding) for finding in to_recheck(self.plan)},
+            "findings-on-record": known,
+            **self.binding(),
+        }
+
+    def binding(self) -> dict[str, object]:
+        settled = [f"{d.question} {choice.text}" for d in self.decisions if (choice := d.choice)]
+        return {
+            "settled-by-the-team": [*self.plan.precedents, *settled],
+            "awaiting-the-team": [decision.question for decision in self.decisions if decision.open],
+            "edit": self.edit.diff if self.edit else None,
+        }

@@ -1,0 +1,111 @@
+"""After an edit: one look at what changed and at each open finding, and the judge only if a critical moves."""
+
+from collections.abc import Sequence
+
+from app.deliberation.answers import Adherence, Point, Recheck
+from app.deliberation.case import Case
+from app.deliberation.desk import Desk, together
+from app.deliberation.evidence import anchored, restate, to_recheck
+from app.deliberation.grounding import Dossier
+from app.deliberation.judging import admissible, decisions_of, judge
+from app.deliberation.panel import read_as
+from app.deliberation.seating import scope, seating
+from app.ledger.findings import Finding
+from app.ledger.plans import Outcome, Review
+from app.llm import InvalidAnswer
+
+
+async def recheck(desk: Desk, case: Case, dossier: Dossier, seats: Sequence[str]) -> Recheck:
+    def check(answer: Recheck) -> None:
+        answered = {standing.id for standing in answer.earlier}
+        if skipped := [finding.id for finding in to_recheck(case.plan) if finding.id not in answered]:
+            raise InvalidAnswer(f"These findings have no entry in `earlier`: {', '.join(skipped)}.")
+
+    moved = {d.id: f"{d.question} {choice.text}" for d in case.moved_decisions if (choice := d.choice)}
+    # A team's own roles carry rules that the rechecker could not guess.
+    house_rules = {name: desk.roles[name].text for name in seats if name in desk.team_roles}
+    sections = {"team-checklists": house_rules, **case.record(), "decisions-to-recheck": moved}
+    return await desk.ask("rechecker", Recheck, dossier.material, sections, check=check)
+
+
+def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]) -> None:
+    """A decision whose passage changed stands only where the plan can be quoted following it."""
+    quotes = {each.id: each.quote for each in adherence if each.followed}
+    for decision in case.moved_decisions:
+        applied = decision.chosen_edit and case.document.find(decision.chosen_edit.replacement)
+        if anchor := applied or case.document.find(quotes.get(decision.id, "")):
+            outcome.moved[decision.uid] = anchor
+        else:
+            outcome.reopened.append(decision.uid)
+
+
+async def review_edit(desk: Desk, case: Case, dossier: Dossier) -> Outcome:
+    assert case.edit is not None
+    earlier = case.plan.review if case.previous else None
+    seats = dict(earlier.seats) if earlier else {}
+    subject: dict[str, object] = {"title": case.document.title, "edit": case.edit.diff}
+    papers: dict[str, str] = {}
+    answers: list[Recheck] = []
+
+    async def look_again() -> list[tuple[str, list[Point]]]:
+        answers.append(await recheck(desk, case, dossier, list(seats) or list(desk.team_roles)))
+        return [("rechecker", answers[0].findings)]
+
+    async def new_areas() -> list[tuple[str, list[Point]]]:
+        scoped = await scope(desk, subject)
+        papers["scope.json"] = scoped.model_dump_json(indent=2)
+        wanted = seating(desk, case, scoped).seats
+        new = {role: why for role, why in wanted.items() if why and role not in seats}
+        seats.update(new)
+        return await together(read_as(desk, case, dossier, role) for role in new)
+
+    points = [each for group in await together([look_again(), new_areas()]) for each in group]
+    findings = await anchored(desk, dossier, points)
+    standings = {standing.id: standing for standing in answers[0].earlier}
+    open_before = to_recheck(case.plan)
+    outcome = Outcome(review=None, papers=papers)
+    review = _carried(case, dossier, earlier, seats)
+
+    closes_critical = any(f.severity == "critical" and standings[f.id].state != "open" for f in open_before)
+    if closes_critical or any(finding.severity == "critical" for finding in findings):
+        ruled = await judge(desk, case, dossier, findings)
+        standings |= {standing.id: standing for standing in ruled.judgment.earlier}
+        outcome.raised, outcome.revised = list(ruled.upheld.values()), ruled.returned
+        outcome.decisions, outcome.papers["judge.md"] = decisions_of(ruled, case), ruled.minutes
+        review.summary, review.confidence = ruled.judgment.summary, ruled.judgment.confidence
+        review.questions = ruled.judgment.questions
+    else:
+        outcome.raised = _new_and_from_the_edit(case, findings)
+    outcome.revised += [restate(f, standings[f.id], case.document, case.recent) for f in open_before]
+    if outcome.raised or any(not finding.open for finding in outcome.revised):
+        review.summary = review.summary if "judge.md" in outcome.papers else ""
+    outcome.review = review
+    place_decisions(case, outcome, answers[0].decisions)
+    return outcome
+
+
+def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Finding]:
+    kept: list[Finding] = []
+    for finding in findings:
+        repeated = any(known.same_point(finding) for known in [*case.plan.findings, *kept])
+        if finding.severity == "warning" and not repeated and admissible(finding, case, None):
+            kept.append(finding)
+    return kept
+
+
+def _carried(case: Case, dossier: Dossier, earlier: Review | None, seats: dict[str, str]) -> Review:
+    """The last review, moved on to this text. For a merged plan, the merged text stands in for one."""
+    if earlier is None:
+        assert case.baseline is not None
+        merged = case.baseline.digest
+        earlier = Review(version=merged, whole_version=merged, baseline=merged, mode=case.mode, seats={})
+    return earlier.model_copy(
+        update={
+            "version": case.document.digest,
+            "terms": case.plan.terms,
+            "seats": seats or {"rechecker": ""},
+            "trivial": earlier.trivial and seats == earlier.seats,
+            "read": list(dossier.sources),
+            "unread": dossier.unread,
+        }
+    )

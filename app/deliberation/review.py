@@ -1,0 +1,88 @@
+"""Reviews a plan in the way that its history calls for."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from app.config.roles import check_roles
+from app.deliberation.answers import Appeal, Scope
+from app.deliberation.case import Case, Order
+from app.deliberation.desk import Desk, Refused
+from app.deliberation.evidence import brief, credential_findings
+from app.deliberation.grounding import Dossier, gather_dossier
+from app.deliberation.panel import convene
+from app.deliberation.rereview import place_decisions, recheck, review_edit
+from app.deliberation.ultra import outside_vendors
+from app.ledger.decisions import Decision
+from app.ledger.findings import Finding
+from app.ledger.plans import Mode, Outcome, Plan
+from app.llm import Models, count_tokens
+from app.plans import Document
+
+# Typical sizes in tokens, thinking included, for the estimate.
+BRIEF_TOKENS = 1_500
+READING_TOKENS = 2_500
+JUDGMENT_TOKENS = 4_000
+TYPICAL_SEATS = 5
+
+
+async def open_case(
+    document: Document,
+    plan: Plan,
+    decisions: Sequence[Decision],
+    order: Order,
+    earlier_text: Callable[[str], Awaitable[Document | None]],
+) -> Case:
+    """`earlier_text` finds a version by its digest."""
+    usable = plan.review if plan.review and plan.can_build_on(plan.review) else None
+    # Once the panel has read it whole, a merged plan is held to that review like any other.
+    as_edit = plan.baseline if not (usable and usable.baseline is None) else None
+    return Case(
+        document,
+        plan,
+        decisions,
+        order,
+        baseline=await earlier_text(as_edit) if as_edit else None,
+        previous=await earlier_text(usable.version) if usable else None,
+        last_whole=await earlier_text(usable.whole_version) if usable else None,
+    )
+
+
+def estimate(models: Models, tokens: int, mode: Mode) -> float:
+    """The likely cost of a whole review of that much material."""
+    seats, asked = 2 if mode == "lite" else TYPICAL_SEATS, tokens + BRIEF_TOKENS
+    judging = models.estimate("top", asked + seats * BRIEF_TOKENS, JUDGMENT_TOKENS)
+    return (
+        models.estimate("small", asked, BRIEF_TOKENS)
+        + models.estimate("standard", asked, READING_TOKENS)
+        + (seats - 1) * models.estimate("standard", asked, READING_TOKENS, cached_tokens=tokens)
+        + judging * (6 if mode == "ultra" else 1)
+    )
+
+
+async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome:
+    """Raises NoAnswer, Refused or ConfigError when there is no review to give. `scoped` skips the scoper."""
+    check_roles([*case.plan.terms.roles, *case.order.roles], desk.roles)
+    dossier = await gather_dossier(desk, case.document)
+    if case.needs_whole_panel:
+        _refuse_early(desk, case, dossier)
+        outcome = await convene(desk, case, dossier, scoped)
+        if outcome.review and case.moved_decisions:
+            place_decisions(case, outcome, (await recheck(desk, case, dossier, ())).decisions)
+    else:
+        outcome = await review_edit(desk, case, dossier)
+    leaked, revoked = credential_findings(case.plan, case.document)
+    outcome.raised += leaked
+    outcome.revised += revoked
+    return outcome
+
+
+def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
+    cost = estimate(desk.models, count_tokens(dossier.material), case.mode)
+    if cost > desk.limit_usd:
+        raise Refused(f"The review would cost about ${cost:.2f}, over the limit of ${desk.limit_usd:.2f} for one run.")
+    if case.mode == "ultra":
+        outside_vendors(desk)
+
+
+async def hear_dispute(desk: Desk, document: Document, finding: Finding, argument: str) -> Appeal:
+    dossier = await gather_dossier(desk, document)
+    return await desk.ask("arbiter", Appeal, dossier.material, {"finding": brief(finding), "argument": argument})

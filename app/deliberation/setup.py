@@ -1,0 +1,31 @@
+"""A repository's config and roles, checked against each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
+from app.ledger.plans import Terms
+from app.privacy import PrivacyFilter
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: RepoConfig
+    roles: dict[str, Role]
+    problem: str = ""
+
+    @cached_property
+    def privacy(self) -> PrivacyFilter:
+        return PrivacyFilter(self.config.redact)
+
+    def terms(self, path: str) -> Terms:
+        return Terms.model_validate(self.config.policy(path), from_attributes=True)
+
+
+def parse_setup(config_file: bytes, role_files: dict[str, bytes]) -> Setup:
+    config, roles = parse_config(config_file), with_team_roles(role_files)
+    try:
+        check_roles([*config.roles, *(role for rule in config.rules for role in rule.roles or ())], roles)
+    except ConfigError as error:
+        raise ConfigError(f"{CONFIG_PATH}, `roles`: {error}") from None
+    return Setup(config, roles)

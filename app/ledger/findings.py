@@ -1,0 +1,96 @@
+"""A finding, and the ways in which it opens and closes."""
+
+from datetime import datetime
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+from app.plans import Anchor, Document
+
+Severity = Literal["critical", "warning", "suggestion"]
+Kind = Literal["design", "implementation", "empirical"]
+Status = Literal["open", "fixed", "gone", "withdrawn", "dismissed", "settled"]
+
+SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "suggestion")
+WAIVED: tuple[Status, ...] = ("withdrawn", "dismissed", "settled")
+
+
+def new_uid() -> str:
+    return uuid4().hex[:16]
+
+
+class Waiver(BaseModel):
+    """Who set something aside, why, and on which version of the plan."""
+
+    who: str
+    why: str
+    at: datetime
+    version: str
+
+
+class Citation(BaseModel):
+    """The other side of a contradiction: a checked quote from a file of the repository."""
+
+    path: str
+    anchor: Anchor
+
+
+class Finding(BaseModel):
+    id: str = ""  # F1, F2, ... within one pull request
+    uid: str = Field(default_factory=new_uid)  # the same in every pull request that carries the plan
+    roles: list[str]
+    severity: Severity
+    kind: Kind
+    title: str
+    failure: str
+    fix: str
+    anchor: Anchor | None
+    displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
+    citation: Citation | None = None
+    rank: int = 0
+    missed_earlier: bool = False
+
+    status: Status = "open"
+    version: str  # the text on which a model last ruled on it
+    reason: str = ""  # the model's, for closing it
+    fixed_by: Anchor | None = None
+    waiver: Waiver | None = None
+    waived_at: datetime | None = None  # the last waiver or its undoing; the newest wins between pull requests
+    disputed_on: list[str] = []
+
+    raised_in: str = ""
+    closed_in: str = ""
+    failed_fixes: int = 0
+    returns: int = 0
+
+    @property
+    def open(self) -> bool:
+        return self.status == "open"
+
+    @property
+    def is_design_flaw(self) -> bool:
+        return self.severity == "critical" and self.kind == "design" and self.anchor is not None
+
+    @property
+    def blocker(self) -> bool:
+        return self.open and self.is_design_flaw
+
+    @property
+    def order(self) -> tuple[bool, int, int]:
+        return not self.is_design_flaw, SEVERITIES.index(self.severity), self.rank
+
+    def waive(self, status: Status, waiver: Waiver) -> None:
+        self.status, self.waiver, self.waived_at = status, waiver, waiver.at
+
+    def reopen(self, at: datetime) -> None:
+        self.status, self.waiver, self.waived_at = "open", None, at
+
+    def relocate(self, document: Document) -> None:
+        if self.anchor:
+            found = document.find(self.anchor.quote, near=self.anchor.line)
+            self.anchor, self.displaced = found or self.anchor, found is None
+
+    def same_point(self, other: "Finding") -> bool:
+        quotes = [finding.anchor and finding.anchor.quote for finding in (self, other)]
+        return quotes[0] == quotes[1] and self.severity == other.severity and self.title.lower() == other.title.lower()

@@ -1,0 +1,188 @@
+"""The record of one pull request."""
+
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from app.ledger.consultation import Consultation
+from app.ledger.decisions import Decision
+from app.ledger.findings import Finding, Waiver, new_uid
+from app.ledger.plans import Cause, Outcome, Plan, Snapshot
+from app.ledger.posts import Check, Post, Proposal
+from app.ledger.stuck import Impasse
+from handlers.requests import Repo
+
+
+class Address(BaseModel):
+    """A pull request, or the commit that the merge queue made for it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    repo: Repo
+    number: int
+    queue_commit: str = ""
+    queue_base: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.queue_commit or str(self.number)
+
+
+class Run(BaseModel):
+    """Work that needs a model. It is live for as long as the ledger lists it."""
+
+    id: str = Field(default_factory=new_uid)
+    kind: str
+    sender: str = ""  # empty for an automatic run
+    plans: dict[str, str] = {}  # path and version; a plan that changes is dropped, and the run with its last plan
+    args: dict[str, JsonValue] = {}
+    delay: float = 0
+    stage: str = ""
+
+
+class Waiting(BaseModel):
+    """A run that stopped to ask `sender`. Their next reply starts it again, with the reply added to `answers`."""
+
+    kind: str
+    sender: str
+    args: dict[str, JsonValue]
+
+
+class Entry(BaseModel):
+    """A line of the audit trail."""
+
+    at: datetime
+    who: str
+    what: str
+    why: str = ""
+
+
+class Spend(BaseModel):
+    run: str
+    usd: float
+    seconds: float
+    month_share: float = 0  # of the installation's budget
+
+
+class Ledger(BaseModel):
+    address: Address
+    reading: int = 0  # ticket of the newest read of the pull request; an older read is ignored
+    head: str = ""
+    url: str = ""  # the repository's page
+    author: str = ""
+    open: bool = True
+    silent: bool = False  # the App may not comment here
+    looked_in: str = ""
+    hold: Cause | None = None  # the list of plans itself is in doubt
+    hold_override: Waiver | None = None
+
+    plans: dict[str, Plan] = {}
+    shelved: dict[str, Plan] = {}  # deleted from the branch, and kept so that deleting washes nothing
+    decisions: list[Decision] = []
+    last_finding: int = 0
+    changed_at: float = 0  # when a plan last changed in substance
+    edited: bool = False  # whether one has since the first reading
+
+    runs: list[Run] = []
+    last_review: Spend | None = None
+    waiting: Waiting | None = None
+    paused_by: str = ""
+    approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
+    consultation: Consultation | None = None
+    impasse: Impasse = Impasse()
+
+    posts: dict[str, Post] = {}
+    told: dict[str, str] = {}  # what was last announced about each finding and decision
+    side_checks: dict[str, tuple[str, Check]] = {}  # by name: the commit and the result
+    proposals: dict[str, Proposal] = {}  # by source; a new offer from the same source replaces the old
+    applied: set[str] = set()  # commands and ticks, so that each counts once
+    trail: list[Entry] = []
+
+    @property
+    def files(self) -> list[Plan]:
+        return [plan for plan in self.plans.values() if plan.is_file]
+
+    @property
+    def fingerprint(self) -> str:
+        """Names the texts that an override would cover."""
+        return self.head if self.hold else ",".join(sorted(plan.version for plan in self.files))
+
+    @property
+    def open_decisions(self) -> list[Decision]:
+        return [d for d in self.decisions if d.open and (d.path is None or d.path in self.plans)]
+
+    def reviewing(self, plan: Plan) -> bool:
+        return any(run.kind == "review" and plan.path in run.plans for run in self.runs)
+
+    def run(self, run_id: str) -> Run | None:
+        return next((run for run in self.runs if run.id == run_id), None)
+
+    def finding(self, finding_id: str) -> tuple[Plan, Finding] | None:
+        return next(((p, f) for p in self.plans.values() for f in p.findings if f.id == finding_id), None)
+
+    def decision(self, decision_id: str) -> Decision | None:
+        return next((decision for decision in self.decisions if decision.id == decision_id), None)
+
+    def decisions_on(self, plan: Plan) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.path == plan.path]
+
+    def snapshot(self, plan: Plan) -> Snapshot:
+        return Snapshot(plan=plan, decisions=self.decisions_on(plan))
+
+    def log(self, who: str, what: str, why: str = "") -> None:
+        self.trail.append(Entry(at=datetime.now(UTC), who=who, what=what, why=why))
+
+    def add_finding(self, plan: Plan, finding: Finding) -> Finding:
+        self.last_finding += 1
+        plan.findings.append(finding.model_copy(update={"id": f"F{self.last_finding}"}, deep=True))
+        return plan.findings[-1]
+
+    def add_decision(self, decision: Decision) -> Decision:
+        self.decisions.append(decision.model_copy(update={"id": f"D{len(self.decisions) + 1}"}, deep=True))
+        return self.decisions[-1]
+
+    def record(self, plan: Plan, outcome: Outcome, run_id: str) -> None:
+        """Apply a review of the plan's current text. What people did while it ran stands."""
+        revised = {finding.uid: finding for finding in outcome.revised}
+        for index, finding in enumerate(plan.findings):
+            if (newer := revised.get(finding.uid)) and newer.waived_at == finding.waived_at:
+                stamp = {"closed_in": "" if newer.open else run_id, "disputed_on": finding.disputed_on}
+                plan.findings[index] = newer.model_copy(update=stamp, deep=True)
+        for finding in sorted(outcome.raised, key=lambda finding: finding.order):
+            self.add_finding(plan, finding).raised_in = run_id
+        self._record_decisions(plan, outcome)
+        if outcome.review:
+            stamp = {"run": run_id, "commit": self.head}
+            plan.review, plan.cause, plan.retries = outcome.review.model_copy(update=stamp), None, 0
+        elif not plan.reviewed:
+            plan.cause = Cause(kind="partial")
+        self.settle(plan)
+
+    def _record_decisions(self, plan: Plan, outcome: Outcome) -> None:
+        for decision in self.decisions_on(plan):
+            decision.anchor = outcome.moved.get(decision.uid, decision.anchor)
+            if decision.uid in outcome.reopened and decision.choice:
+                decision.reopen("Its passage changed.", plan.version)
+        asked = {decision.question for decision in self.decisions_on(plan) if not decision.lapsed}
+        for decision in outcome.decisions:
+            if decision.question not in asked:
+                self.add_decision(decision).path = plan.path
+
+    def settle(self, plan: Plan) -> None:
+        """Close the findings that a decision settles, reopen those that none does any more, and lapse idle ones."""
+        decisions = self.decisions_on(plan)
+        for finding in plan.findings:
+            about = [decision for decision in decisions if finding.uid in decision.findings]
+            settled = next(((d, choice) for d in about if (choice := d.choice)), None)
+            if settled and finding.status in ("open", "settled"):
+                decision, choice = settled
+                why, act = f"{decision.id}: {choice.text}", choice.act
+                finding.waive("settled", Waiver(who=act.who, why=why, at=act.at, version=act.version))
+            elif not settled and finding.status == "settled" and about:
+                finding.reopen(max(act.at for decision in about for act in decision.acts))
+        still_open = {finding.uid for finding in plan.findings if finding.open}
+        for decision in decisions:
+            if decision.findings and not decision.choice:
+                lapsed = still_open.isdisjoint(decision.findings)
+                decision.generation += decision.lapsed and not lapsed
+                decision.lapsed = lapsed

@@ -1,0 +1,102 @@
+"""Findings, waivers and decisions follow a document: through edits, and into other pull requests."""
+
+from collections.abc import Sequence
+
+from app.ledger.findings import WAIVED, Finding
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Plan, Snapshot
+from app.plans import Document
+
+
+def follow(ledger: Ledger, plan: Plan, document: Document) -> None:
+    """Move the plan to this text, and its quotes to their lines in it."""
+    advance(ledger, plan, document.digest)
+    plan.withheld_lines = len({n for span in document.withheld for n in range(span.line, span.end_line + 1)})
+    for finding in plan.findings:
+        finding.relocate(document)
+    for decision in ledger.decisions_on(plan):
+        found = decision.anchor and document.find(decision.anchor.quote, near=decision.anchor.line)
+        # A settled decision keeps its old anchor until a review has seen what changed around it.
+        if found and decision.anchor and (decision.open or found.passage == decision.anchor.passage):
+            decision.anchor = found
+
+
+def advance(ledger: Ledger, plan: Plan, version: str) -> None:
+    if version != plan.version:
+        plan.version, plan.cause, plan.retries, plan.override, plan.seen_at = version, None, 0, None, None
+        plan.exempt_version = ""
+        drop_from_runs(ledger, plan.path)
+
+
+def drop_from_runs(ledger: Ledger, path: str) -> None:
+    ledger.runs = [run for run in ledger.runs if run.plans.keys() != {path}]
+    for run in ledger.runs:
+        run.plans.pop(path, None)
+
+
+def inherit(ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot]) -> None:
+    """Take in what is known of this text, or of the one that it was made from."""
+    for snapshot in snapshots:
+        theirs = snapshot.plan
+        _inherit_findings(ledger, plan, theirs.findings)
+        _inherit_decisions(ledger, plan, snapshot)
+        if theirs.override and theirs.override.version == plan.version and _same_scope(theirs, plan):
+            plan.override = plan.override or theirs.override
+        if ledger.address.queue_commit and theirs.exempt:
+            plan.exempt_version = theirs.exempt_version
+        if theirs.review and plan.can_build_on(theirs.review) and not plan.reviewed:
+            # A finding raised since that review has never been put to a judge against this text.
+            known = {finding.uid for finding in theirs.findings}
+            complete = all(f.uid in known or f.version == plan.version for f in plan.open_findings)
+            if plan.review is None or (theirs.review.version == plan.version and complete):
+                plan.review = theirs.review
+    ledger.settle(plan)
+
+
+def precedents(snapshots: Sequence[Snapshot]) -> list[str]:
+    lines = []
+    for snapshot in snapshots:
+        lines += snapshot.plan.precedents
+        lines += [f"Decided: {d.question} {choice.text}" for d in snapshot.decisions if (choice := d.choice)]
+        lines += [
+            f"Dismissed: {finding.title} ({finding.waiver.why})"
+            for finding in snapshot.plan.findings
+            if finding.status == "dismissed" and finding.waiver
+        ]
+    return sorted(set(lines))
+
+
+def _same_scope(theirs: Plan, mine: Plan) -> bool:
+    """Overriding an edit vouches for the edit, not for the whole document."""
+    return theirs.baseline in (None, mine.baseline)
+
+
+def _inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -> None:
+    places = {finding.uid: index for index, finding in enumerate(plan.findings)}
+    for theirs in findings:
+        if theirs.uid not in places:
+            ledger.add_finding(plan, theirs)
+            continue
+        mine = plan.findings[places[theirs.uid]]
+        if _supersedes(theirs, mine, plan.version):
+            came_back = theirs.open and mine.status in ("fixed", "gone")
+            kept = {"id": mine.id, "returns": mine.returns + came_back}
+            plan.findings[places[theirs.uid]] = theirs.model_copy(update=kept, deep=True)
+
+
+def _supersedes(theirs: Finding, mine: Finding, version: str) -> bool:
+    if theirs.waived_at and (mine.waived_at is None or theirs.waived_at > mine.waived_at):
+        return True
+    if mine.status in WAIVED or theirs.status in WAIVED or theirs.version != version:
+        return False
+    return mine.version != version or (theirs.open and not mine.open)
+
+
+def _inherit_decisions(ledger: Ledger, plan: Plan, snapshot: Snapshot) -> None:
+    mine = {decision.uid: decision for decision in ledger.decisions}
+    for theirs in snapshot.decisions:
+        if theirs.uid in mine:
+            for act in theirs.acts:
+                mine[theirs.uid].record(act)
+        else:
+            ledger.add_decision(theirs).path = plan.path

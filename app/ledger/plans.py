@@ -1,0 +1,197 @@
+"""One plan in a pull request: its current text, its last finished review and its findings."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from app.ledger.decisions import Decision
+from app.ledger.findings import Finding, Waiver
+from app.plans import Anchor
+
+Mode = Literal["lite", "standard", "ultra"]
+MODES: tuple[Mode, ...] = ("lite", "standard", "ultra")
+
+CauseKind = Literal[
+    "draft",
+    "maintainer",
+    "command",
+    "label",
+    "paused",
+    "closed",
+    "locked",
+    "permission",
+    "config",
+    "unreadable",
+    "too_many",
+    "limit",
+    "budget",
+    "no_model",
+    "credentials",
+    "outage",
+    "rejected",
+    "invalid",
+    "cancelled",
+    "partial",
+    "fault",
+]
+
+
+class Cause(BaseModel):
+    """Why a text has no review."""
+
+    kind: CauseKind
+    detail: str = ""
+
+    @property
+    def needs_asking(self) -> bool:
+        """Trying again unasked would spend for the same result, or against someone's wish."""
+        return self.kind in ("rejected", "invalid", "cancelled", "partial", "fault")
+
+    @property
+    def needs_a_new_event(self) -> bool:
+        """A push or a timer may try again, but not every tick and command."""
+        return self.kind in ("limit", "credentials", "outage", "budget")
+
+    @property
+    def passes_by_itself(self) -> bool:
+        return self.kind in ("outage", "budget")
+
+    @property
+    def is_waiting(self) -> bool:
+        """Nothing went wrong, so the check says it and no comment does."""
+        return self.kind in ("draft", "maintainer", "command", "label", "closed", "locked", "permission")
+
+
+class Terms(BaseModel):
+    """What the repository's config asks for this path."""
+
+    mode: Mode = "standard"
+    roles: tuple[str, ...] = ()
+    gate: Literal["fail", "advisory", "strict"] = "fail"
+    inline: Literal["findings", "blockers", "none"] = "findings"
+
+
+class Conflict(BaseModel):
+    roles: list[str]
+    issue: str
+    resolution: str
+
+
+class Consensus(BaseModel):
+    """How the vendors of an ultra review lined up. Findings are named by title."""
+
+    vendors: list[str]
+    missing: list[str]
+    agreed: list[str]
+    alone: list[tuple[str, str]]
+    disputed: list[tuple[str, str, str]]
+
+
+class Review(BaseModel):
+    run: str = ""
+    commit: str = ""
+    version: str
+    whole_version: str  # the last text that the whole panel read; drift is measured from it
+    baseline: str | None = None  # set when only the edit to this merged text was reviewed
+    terms: Terms = Terms()
+    mode: Mode
+    seats: dict[str, str]  # role, and why it sat
+    trivial: bool = False
+    summary: str = ""
+    confidence: float = 1
+    vague: bool = False
+    questions: list[str] = []
+    conflicts: list[Conflict] = []
+    gaps: list[str] = []
+    read: list[str] = []
+    unread: list[str] = []
+    consensus: Consensus | None = None
+
+    @property
+    def uncertain(self) -> bool:
+        return self.vague or self.confidence < 0.5
+
+    def meets(self, terms: Terms) -> bool:
+        """A review made under laxer config, or on another path, does not count."""
+        deep_enough = max(MODES.index(self.terms.mode), MODES.index(self.mode)) >= MODES.index(terms.mode)
+        required = {role.lstrip("+") for role in terms.roles if not role.startswith("-")}
+        none_left_out = all(role.startswith("+") for role in self.terms.roles)
+        return deep_enough and (self.terms.roles == terms.roles or (none_left_out and required <= self.seats.keys()))
+
+
+class Plan(BaseModel):
+    path: str
+    is_file: bool = True  # a description or a comment is reviewed, but never moves the gate
+    followed: bool = False  # a plan outside the plan paths: it was moved there, or someone named it
+    version: str  # digest of the text's substance
+    blob: str = ""
+    seen_at: datetime | None = None  # when this version was first read, on GitHub's clock
+    baseline: str | None = None  # the merged version that it edits
+    hunks: list[tuple[int, int]] = []
+    withheld_lines: int = 0
+    terms: Terms = Terms()
+
+    review: Review | None = None
+    findings: list[Finding] = []
+    precedents: list[str] = []  # what people settled when the merged version was reviewed
+    cause: Cause | None = None
+    retries: int = 0
+    override: Waiver | None = None
+    exempt_version: str = ""  # the text that was open before the App was installed
+
+    @property
+    def reviewed(self) -> bool:
+        return self.review is not None and self.review.version == self.version and self.can_build_on(self.review)
+
+    def can_build_on(self, review: Review) -> bool:
+        return review.baseline in (None, self.baseline) and review.meets(self.terms)
+
+    @property
+    def overridden(self) -> bool:
+        return self.override is not None and self.override.version == self.version
+
+    @property
+    def exempt(self) -> bool:
+        return self.exempt_version == self.version
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return sorted((finding for finding in self.findings if finding.open), key=lambda finding: finding.order)
+
+    @property
+    def blockers(self) -> list[Finding]:
+        return [finding for finding in self.open_findings if finding.blocker]
+
+    @property
+    def definition_of_done(self) -> list[Finding]:
+        return [f for f in self.open_findings if f.severity == "critical" and f.kind != "design"]
+
+    @property
+    def at_ceiling(self) -> bool:
+        """The design stands, and what remains is for the code or a measurement to settle."""
+        serious = [finding for finding in self.open_findings if finding.severity != "suggestion"]
+        certain = self.reviewed and self.review is not None and not self.review.uncertain
+        return certain and bool(serious) and all(finding.kind != "design" and finding.anchor for finding in serious)
+
+    def in_diff(self, line: int, end_line: int) -> bool:
+        return any(start <= line and end_line <= end for start, end in self.hunks)
+
+
+class Snapshot(BaseModel):
+    """What one pull request knows about one version of a plan, for others that carry the same text."""
+
+    plan: Plan
+    decisions: list[Decision]
+
+
+class Outcome(BaseModel):
+    """What a review changes. With no `review` it only adds findings."""
+
+    review: Review | None
+    raised: list[Finding] = []
+    revised: list[Finding] = []
+    decisions: list[Decision] = []
+    moved: dict[str, Anchor] = {}  # settled decisions that the edited plan still follows, by uid
+    reopened: list[str] = []  # uids of those that it does not
+    papers: dict[str, str] = {}  # files for the run's archive

@@ -1,0 +1,1 @@
+"""One Markdown file per role: front matter, then its brief."""
