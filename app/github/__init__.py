@@ -1,0 +1,1 @@
+"""GitHub, through githubkit. Nothing else imports it."""

@@ -1,0 +1,112 @@
+"""The App itself: its identity, its installations, its tokens and its deliveries."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from githubkit.auth.app import AppAuth
+
+from app.github.client import Client, pages
+from app.github.errors import Denied, Missing, Rejected
+from app.github.recent import Recent
+from app.github.shapes import Delivery, Identity, Installation
+from app.github.transport import Transport
+from app.settings import Settings, SettingsError
+from handlers.requests import Repo
+
+TOKEN_SECONDS = 50 * 60
+
+
+@dataclass(frozen=True)
+class Token:
+    value: str = field(repr=False)
+    permissions: dict[str, str]
+    expires: float
+
+
+class App:
+    def __init__(self, settings: Settings) -> None:
+        key = settings.private_key()
+        try:
+            load_pem_private_key(key.encode(), None, unsafe_skip_rsa_key_validation=True)
+        except (ValueError, TypeError):
+            raise SettingsError("GITHUB_PRIVATE_KEY is not the PEM file that GitHub gave you for the App.") from None
+        self.transport = Transport(settings.github_api_url)
+        self._auth = AppAuth(self.transport.client, settings.github_app_id, key)
+        self._recent = Recent()
+        self._identity: Identity | None = None
+        # Tokens stay in this process: never in Redis, never in a log.
+        self._tokens: dict[tuple[int, int | None], Token] = {}
+        self._minting: dict[tuple[int, int | None], asyncio.Lock] = {}
+
+    async def get(self, path: str, **params: object) -> Any:
+        """A read as the App, not as one of its installations."""
+        return (await self.transport.send("GET", path, self._auth.get_jwt(), params=params)).json()
+
+    async def identity(self) -> Identity:
+        self._identity = self._identity or Identity.model_validate(await self.get("/app"))
+        return self._identity
+
+    async def token(self, installation: int, repo_id: int | None, *, fresh: bool = False) -> Token:
+        """Narrowed to one repository. With none, it can only list the installation's repositories."""
+        key = installation, repo_id
+        stale = self._tokens.get(key) if fresh else None
+        async with self._minting.setdefault(key, asyncio.Lock()):
+            token = self._tokens.get(key)
+            if token is None or token is stale or token.expires < time.time():
+                self._tokens[key] = token = await self._mint(installation, repo_id)
+            return token
+
+    async def _mint(self, installation: int, repo_id: int | None) -> Token:
+        scope = {"repository_ids": [repo_id]} if repo_id else {"permissions": {"metadata": "read"}}
+        path = f"/app/installations/{installation}/access_tokens"
+        try:
+            minted = (await self.transport.send("POST", path, self._auth.get_jwt(), json=scope)).json()
+        except (Missing, Rejected):
+            raise Denied("The App is not installed on this repository.") from None
+        return Token(minted["token"], minted.get("permissions", {}), time.time() + TOKEN_SECONDS)
+
+    def client(self, repo: Repo) -> Client:
+        async def credentials(fresh: bool) -> str:
+            return (await self.token(repo.installation, repo.id, fresh=fresh)).value
+
+        return Client(self.transport, repo.name, credentials, self._recent, cache_scope=repo.id)
+
+    async def installation(self, installation: int) -> Installation:
+        return Installation.model_validate(await self.get(f"/app/installations/{installation}"))
+
+    async def repositories(self, installation: int) -> AsyncIterator[Repo]:
+        token = (await self.token(installation, None)).value
+
+        async def fetch(path: str, params: dict[str, Any] | None) -> Any:
+            return await self.transport.send("GET", path, token, params=params)
+
+        async for page in pages(fetch, "/installation/repositories", {}):
+            for each in page["repositories"]:
+                yield Repo(
+                    id=each["id"],
+                    name=each["full_name"],
+                    installation=installation,
+                    default_branch=each["default_branch"],
+                )
+
+    async def deliveries(self, since: datetime) -> list[Delivery]:
+        """Newest first. GitHub's own filter for failures misses timeouts, so all are listed."""
+
+        async def fetch(path: str, params: dict[str, Any] | None) -> Any:
+            return await self.transport.send("GET", path, self._auth.get_jwt(), params=params)
+
+        found: list[Delivery] = []
+        async for page in pages(fetch, "/app/hook/deliveries", {}):
+            recent = [each for each in map(Delivery.model_validate, page) if each.delivered_at >= since]
+            found += recent
+            if len(recent) < len(page):
+                break
+        return found
+
+    async def redeliver(self, delivery: Delivery) -> None:
+        await self.transport.send("POST", f"/app/hook/deliveries/{delivery.id}/attempts", self._auth.get_jwt())

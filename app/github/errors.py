@@ -1,0 +1,27 @@
+"""What can go wrong with a request, sorted by what a job should do about it. No message holds a token."""
+
+
+class GitHubError(Exception):
+    pass
+
+
+class Unreachable(GitHubError):
+    """A 5xx, a timeout or a dropped connection. A write may have gone through."""
+
+
+class RateLimited(GitHubError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"GitHub's rate limit: wait {seconds:.0f} s.")
+        self.seconds = seconds
+
+
+class Denied(GitHubError):
+    """The credentials are wrong, or the App may not do this here."""
+
+
+class Missing(GitHubError):
+    pass
+
+
+class Rejected(GitHubError):
+    """GitHub understood the request and will not take it."""

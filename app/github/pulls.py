@@ -1,0 +1,54 @@
+"""Reads about a pull request and the people on it."""
+
+from urllib.parse import quote
+
+from app.github.client import Client
+from app.github.errors import Missing
+from app.github.shapes import Access, ChangedFile, CheckRun, Pull
+from app.github.trees import Tree
+
+
+async def read_pull(client: Client, number: int) -> Pull:
+    return Pull.model_validate(await client.get(f"/pulls/{number}"))
+
+
+async def open_pulls(client: Client) -> list[Pull]:
+    return await client.all(Pull, "/pulls", state="open")
+
+
+async def changed_files(client: Client, number: int) -> list[ChangedFile]:
+    """GitHub stops at 3,000."""
+    return await client.all(ChangedFile, f"/pulls/{number}/files")
+
+
+def changed_between(base: Tree, head: Tree) -> list[ChangedFile]:
+    """Added and changed files, from two whole trees. A file that only moved counts as renamed."""
+    removed = {entry.sha: path for path, entry in base.entries.items() if path not in head.entries}
+    changed = []
+    for path, entry in head.entries.items():
+        if not entry.folder and base.entries.get(path) != entry:
+            previous = None if path in base.entries else removed.get(entry.sha)
+            status = "modified" if path in base.entries else "renamed" if previous else "added"
+            fields = {"filename": path, "status": status, "sha": entry.sha, "previous_filename": previous}
+            changed.append(ChangedFile.model_validate(fields))
+    return changed
+
+
+async def merge_base(client: Client, base: str, head: str) -> str:
+    async def load() -> str:
+        # Files come with the first page only, and they are not needed.
+        reply = await client.get(f"/compare/{base}...{head}", per_page=1, page=2)
+        return str(reply["merge_base_commit"]["sha"])
+
+    return await client.remembered(("merge base", base, head), load, len)
+
+
+async def access_of(client: Client, login: str) -> Access:
+    try:
+        return Access.model_validate(await client.get(f"/collaborators/{quote(login, safe='')}/permission"))
+    except Missing:
+        return Access()
+
+
+async def check_runs(client: Client, commit: str, **params: object) -> list[CheckRun]:
+    return await client.all(CheckRun, f"/commits/{commit}/check-runs", within="check_runs", **params)

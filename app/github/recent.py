@@ -1,0 +1,28 @@
+"""A bounded cache for what cannot change: blobs, trees and merge bases, named by their hashes."""
+
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Hashable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+CAPACITY_BYTES = 24 * 2**20
+OVERHEAD_BYTES = 500
+
+
+class Recent:
+    def __init__(self) -> None:
+        self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._bytes = 0
+
+    async def get(self, key: Hashable, load: Callable[[], Awaitable[T]], size: Callable[[T], int]) -> T:
+        if key in self._items:
+            self._items.move_to_end(key)
+            cached: T = self._items[key][0]
+            return cached
+        value = await load()
+        if key not in self._items:
+            self._items[key] = value, size(value) + OVERHEAD_BYTES
+            self._bytes += self._items[key][1]
+            while self._bytes > CAPACITY_BYTES and len(self._items) > 1:
+                self._bytes -= self._items.popitem(last=False)[1][1]
+        return value

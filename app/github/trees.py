@@ -1,0 +1,74 @@
+"""Files at a commit. Read as blobs, by hash: the contents API would follow a symlink."""
+
+from base64 import b64decode
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from app.github.client import Client
+from app.github.errors import Missing
+
+REGULAR_MODES = ("100644", "100755")
+ENTRY_BYTES = 350
+
+
+class Entry(NamedTuple):
+    mode: str
+    sha: str
+    size: int
+
+    @property
+    def regular(self) -> bool:
+        return self.mode in REGULAR_MODES
+
+    @property
+    def folder(self) -> bool:
+        return self.mode == "040000"
+
+
+async def read_blob(client: Client, sha: str) -> bytes:
+    async def load() -> bytes:
+        return b64decode((await client.get(f"/git/blobs/{sha}"))["content"])
+
+    return await client.remembered(("blob", sha), load, len)
+
+
+async def _listing(client: Client, sha: str, *, recursive: bool) -> tuple[dict[str, Entry], bool]:
+    async def load() -> tuple[dict[str, Entry], bool]:
+        reply = await client.get(f"/git/trees/{sha}", **({"recursive": 1} if recursive else {}))
+        entries = {each["path"]: Entry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
+        return entries, reply.get("truncated", False)
+
+    return await client.remembered(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
+
+
+@dataclass
+class Tree:
+    client: Client
+    sha: str
+    entries: dict[str, Entry]
+    truncated: bool
+
+    @classmethod
+    async def at(cls, client: Client, sha: str) -> "Tree":
+        return cls(client, sha, *await _listing(client, sha, recursive=True))
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {path: entry.size for path, entry in self.entries.items() if entry.regular}
+
+    async def entry(self, path: str) -> Entry | None:
+        if path in self.entries or not self.truncated:
+            return self.entries.get(path)
+        found: Entry | None = Entry("040000", self.sha, 0)
+        for name in path.split("/"):
+            if found is None or not found.folder:
+                return None
+            found = (await _listing(self.client, found.sha, recursive=False))[0].get(name)
+        return found
+
+    async def read(self, path: str) -> bytes:
+        entry = await self.entry(path)
+        if entry is None:
+            raise Missing(f"{path} is not in this commit.")
+        return await read_blob(self.client, entry.sha)

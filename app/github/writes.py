@@ -1,0 +1,104 @@
+"""Everything that the App writes to a pull request, and the listings that find a write whose outcome is unknown."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from app.github.client import Client
+from app.github.shapes import Posted, Pull
+from app.ledger.posts import Check, Post
+
+RERUN_BUTTON = {"label": "Re-run", "description": "Review what has no finished review", "identifier": "rerun"}
+THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
+    nodes { id isResolved comments(first: 1) { nodes { databaseId } } } pageInfo { hasNextPage endCursor } } } } }"""
+RESOLVE = "mutation($input: ResolveReviewThreadInput!) { resolveReviewThread(input: $input) { thread { id } } }"
+COMMIT = "mutation($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }"
+
+
+def _check_fields(check: Check) -> dict[str, Any]:
+    output = {"output": {"title": check.title, "summary": check.report}}
+    if check.conclusion is None:
+        return {"status": "in_progress", **output}
+    return {"status": "completed", "conclusion": check.conclusion, "actions": [RERUN_BUTTON], **output}
+
+
+async def create_check(client: Client, name: str, head: str, external_id: str, check: Check) -> int:
+    fields = {"name": name, "head_sha": head, "external_id": external_id, **_check_fields(check)}
+    return int((await client.write("POST", "/check-runs", fields))["id"])
+
+
+async def update_check(client: Client, check_id: int, check: Check) -> None:
+    await client.write("PATCH", f"/check-runs/{check_id}", _check_fields(check))
+
+
+def _place(post: Post) -> dict[str, Any]:
+    if post.lines is None:
+        return {"path": post.path, "subject_type": "file"}
+    start, end = post.lines
+    return {"path": post.path, "line": end, "side": "RIGHT"} | (
+        {"start_line": start, "start_side": "RIGHT"} if start < end else {}
+    )
+
+
+class Conversation:
+    def __init__(self, client: Client, number: int) -> None:
+        self._client, self._number = client, number
+
+    async def _post(self, path: str, fields: dict[str, Any]) -> Posted:
+        return Posted.model_validate(await self._client.write("POST", path, fields))
+
+    async def comment(self, body: str) -> Posted:
+        return await self._post(f"/issues/{self._number}/comments", {"body": body})
+
+    async def review(self, post: Post, threads: Sequence[Post]) -> Posted:
+        comments = [{"body": thread.body, **_place(thread)} for thread in threads]
+        fields = {"event": "COMMENT", "commit_id": post.commit, "body": post.body, "comments": comments}
+        return await self._post(f"/pulls/{self._number}/reviews", fields)
+
+    async def thread(self, post: Post) -> Posted:
+        fields = {"body": post.body, "commit_id": post.commit, **_place(post)}
+        return await self._post(f"/pulls/{self._number}/comments", fields)
+
+    async def reply(self, thread: int, body: str) -> Posted:
+        return await self._post(f"/pulls/{self._number}/comments/{thread}/replies", {"body": body})
+
+    async def edit(self, comment: int, body: str, *, threaded: bool) -> None:
+        await self._client.write("PATCH", f"/{'pulls' if threaded else 'issues'}/comments/{comment}", {"body": body})
+
+    async def comments(self) -> list[Posted]:
+        return await self._client.all(Posted, f"/issues/{self._number}/comments")
+
+    async def reviews(self) -> list[Posted]:
+        return await self._client.all(Posted, f"/pulls/{self._number}/reviews")
+
+    async def threaded(self, review: int | None = None) -> list[Posted]:
+        return await self._client.all(Posted, f"/pulls/{self._number}{f'/reviews/{review}' if review else ''}/comments")
+
+    async def resolve(self, first_comments: set[int]) -> None:
+        owner, name = self._client.name.split("/")
+        after = None
+        while True:
+            data = await self._client.graphql(THREADS, owner=owner, name=name, number=self._number, after=after)
+            threads = data["repository"]["pullRequest"]["reviewThreads"]
+            for thread in threads["nodes"]:
+                if not thread["isResolved"] and first_comments & {c["databaseId"] for c in thread["comments"]["nodes"]}:
+                    await self._client.graphql(RESOLVE, input={"threadId": thread["id"]})
+            if not threads["pageInfo"]["hasNextPage"]:
+                return
+            after = threads["pageInfo"]["endCursor"]
+
+
+async def commit_files(client: Client, pull: Pull, files: Mapping[str, bytes], headline: str, body: str) -> str:
+    """GitHub refuses it if the branch has moved from `pull.head`."""
+    additions = [{"path": path, "contents": b64encode(data).decode()} for path, data in files.items()]
+    data = await client.graphql(
+        COMMIT,
+        input={
+            "branch": {"repositoryNameWithOwner": pull.repo_name, "branchName": pull.head_ref},
+            "expectedHeadOid": pull.head,
+            "message": {"headline": headline, "body": body},
+            "fileChanges": {"additions": additions},
+        },
+    )
+    return str(data["createCommitOnBranch"]["commit"]["oid"])

@@ -1,0 +1,129 @@
+"""Leased locks and counted slots that hold across workers, and the pacing of writes."""
+
+import asyncio
+import random
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from uuid import uuid4
+
+from app.store.connection import NOW, Connection, Unavailable
+from app.store.worker import Later
+
+_TAKE = (
+    NOW
+    + """
+redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
+if not redis.call('ZSCORE', KEYS[1], ARGV[1]) and redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[3]) then return 0 end
+redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+return 1
+"""
+)
+_KEEP = (
+    NOW
+    + """
+if not redis.call('ZSCORE', KEYS[1], ARGV[1]) then return 0 end
+redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+if KEYS[2] then redis.call('SET', KEYS[2], ARGV[3]) end
+return 1
+"""
+)
+_PACE = (
+    NOW
+    + """
+redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now - 3600000)
+for i = 2, 4, 2 do
+  local nth = redis.call('ZREVRANGE', KEYS[1], ARGV[i] - 1, ARGV[i] - 1, 'WITHSCORES')[2]
+  if nth and nth + ARGV[i + 1] > now then return nth + ARGV[i + 1] - now end
+end
+redis.call('ZADD', KEYS[1], now, ARGV[1])
+redis.call('EXPIRE', KEYS[1], 3600)
+return 0
+"""
+)
+HOUR_IN_FULL_MINUTES = 500 / 80  # GitHub allows 80 new comments a minute, and 500 an hour
+
+
+class Hold:
+    def __init__(self, connection: Connection, key: str, lease: float) -> None:
+        self._connection, self.key, self._lease = connection, key, lease
+        self.token = uuid4().hex
+
+    async def take(self, capacity: int) -> bool:
+        return bool(await self._connection.script(_TAKE, [self.key], [self.token, int(self._lease * 1000), capacity]))
+
+    async def set(self, key: str, value: str) -> None:
+        """Write only while nobody else has been let in. A worker that stalled stops here, and starts over."""
+        if not await self._connection.script(_KEEP, [self.key, key], [self.token, int(self._lease * 1000), value]):
+            raise Later(0)
+
+    async def keep_alive(self) -> None:
+        while True:
+            await asyncio.sleep(self._lease / 4)
+            with suppress(*Unavailable):
+                await self._connection.script(_KEEP, [self.key], [self.token, int(self._lease * 1000)])
+
+
+class Locks:
+    def __init__(self, connection: Connection, lease: float) -> None:
+        self._connection, self._redis = connection, connection.redis
+        self._lease = lease / 2  # a dead worker's locks are free before its jobs come round again
+        self._lobbies: dict[str, asyncio.Semaphore] = {}
+        self._visitors: defaultdict[str, int] = defaultdict(int)
+
+    @asynccontextmanager
+    async def hold(self, name: str, capacity: int = 1) -> AsyncIterator[Hold]:
+        """Wait for one of `capacity` places. Waiters queue in this process first, so that few of them poll Redis."""
+        lobby = self._lobbies.setdefault(name, asyncio.Semaphore(capacity))
+        self._visitors[name] += 1
+        try:
+            async with lobby:
+                hold, pause = Hold(self._connection, f"pp:lock:{name}", self._lease), 0.01
+                while not await hold.take(capacity):
+                    await asyncio.sleep(pause)
+                    pause = min(pause * 1.3, 0.25)
+                async with self._holding(hold):
+                    yield hold
+        finally:
+            self._visitors[name] -= 1
+            if not self._visitors[name]:
+                del self._visitors[name], self._lobbies[name]
+
+    @asynccontextmanager
+    async def slot(self, name: str, capacity: int) -> AsyncIterator[None]:
+        async with self.hold(name, capacity):
+            yield
+
+    @asynccontextmanager
+    async def share(self, name: str, capacity: int) -> AsyncIterator[None]:
+        """Take one of `capacity` places, or send the job back to the queue."""
+        hold = Hold(self._connection, f"pp:lock:{name}", self._lease)
+        if not await hold.take(capacity):
+            raise Later(random.uniform(0.5, 2))
+        async with self._holding(hold):
+            yield
+
+    @asynccontextmanager
+    async def _holding(self, hold: Hold) -> AsyncIterator[None]:
+        renewal = asyncio.create_task(hold.keep_alive())
+        try:
+            yield
+        finally:
+            renewal.cancel()
+            await self._redis.zrem(hold.key, hold.token)
+
+    async def first_in(self, name: str, seconds: float) -> bool:
+        """True for one caller in that time."""
+        return bool(await self._redis.set(f"pp:turn:{name}", 1, nx=True, px=int(seconds * 1000)))
+
+    async def pace(self, installation: int, per_minute: int) -> None:
+        limits = [per_minute, 60_000, int(per_minute * HOUR_IN_FULL_MINUTES), 3_600_000]
+        if wait := await self._connection.script(_PACE, [f"pp:writes:{installation}"], [uuid4().hex, *limits]):
+            raise Later(wait / 1000 + random.random())
+
+    async def pause(self, installation: int, seconds: float) -> None:
+        await self._redis.set(f"pp:paused:{installation}", 1, px=max(1, int(seconds * 1000)))
+
+    async def respect_pause(self, installation: int) -> None:
+        if (wait := await self._redis.pttl(f"pp:paused:{installation}")) > 0:
+            raise Later(wait / 1000)

@@ -1,0 +1,121 @@
+"""The Redis server that Plan Panel runs for itself when REDIS_URL is unset."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from app.settings import Settings, SettingsError
+
+LONGEST_SOCKET_PATH = 100
+START_SECONDS = 120  # replaying a large append-only file takes a while
+
+
+def socket_path(data_dir: Path) -> Path:
+    beside_the_data = data_dir.resolve() / "redis" / "redis.sock"
+    if len(os.fsencode(beside_the_data)) <= LONGEST_SOCKET_PATH:
+        return beside_the_data
+    folder = Path(tempfile.gettempdir(), f"plan-panel-{hashlib.sha256(bytes(beside_the_data)).hexdigest()[:16]}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise SettingsError(f"{folder} belongs to another user. Choose a shorter PLAN_PANEL_DATA_DIR.")
+    return folder / "redis.sock"
+
+
+class PrivateRedis:
+    """Processes that share a data folder share one server. Whichever finds it missing starts it."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = data_dir.resolve() / "redis"
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise SettingsError(f"PLAN_PANEL_DATA_DIR ({data_dir}) cannot be used: {error.strerror}.") from None
+        self._socket = socket_path(data_dir)
+        self.process: subprocess.Popen[bytes] | None = None
+        self.url = f"unix://{quote(str(self._socket))}"
+
+    def _start_if_missing(self) -> None:
+        with (self._folder / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return
+            program = shutil.which("redis-server") or shutil.which("valkey-server")
+            if program is None:
+                raise SettingsError("Neither redis-server nor valkey-server is on PATH. Install one, or set REDIS_URL.")
+            options = {
+                "port": "0",
+                "unixsocket": str(self._socket),
+                "unixsocketperm": "600",
+                "appendonly": "yes",
+                "appendfsync": "always",
+                "save": "",
+                "logfile": "redis.log",
+            }
+            # The server inherits the lock, and has its own session so that Ctrl-C lets workers drain first.
+            self.process = subprocess.Popen(
+                [program, *(part for name, value in options.items() for part in (f"--{name}", value))],
+                cwd=self._folder,
+                env={"PATH": os.defpath},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,
+            )
+
+    def _answers(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(1)
+            try:
+                probe.connect(str(self._socket))
+                probe.sendall(b"PING\r\n")
+                return probe.recv(16).startswith(b"+PONG")
+            except OSError:
+                return False
+
+    async def start(self) -> None:
+        for _ in range(START_SECONDS * 100):
+            self._start_if_missing()
+            await asyncio.sleep(0.01)
+            if self._answers():
+                return
+            if self.process and self.process.poll() is not None:
+                break
+        raise SettingsError(f"The private Redis did not start. See {self._folder / 'redis.log'}.")
+
+    async def keep_running(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            if self.process is None or self.process.poll() is not None:
+                self._start_if_missing()
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            self.process.wait()
+
+
+@asynccontextmanager
+async def redis_url(settings: Settings) -> AsyncIterator[str]:
+    """The operator's Redis, or the private one, kept running meanwhile."""
+    if settings.redis_url:
+        yield settings.redis_url.get_secret_value()
+        return
+    server = PrivateRedis(settings.data_dir)
+    await server.start()
+    watching = asyncio.create_task(server.keep_running())
+    try:
+        yield server.url
+    finally:
+        watching.cancel()
+        server.stop()

@@ -1,0 +1,54 @@
+"""What the publisher has put on GitHub. Each write there is noted here first, under a lock, as unconfirmed."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from app.ledger.ledger import Address
+from app.store.connection import Connection, repo_key
+from app.store.locks import Hold
+
+
+class ShownPost(BaseModel):
+    id: int | None = None  # none while the outcome of posting it is unknown
+    url: str = ""
+    threaded: bool = False
+    digest: str = ""
+    resolved: bool = False
+
+
+class ShownCheck(BaseModel):
+    external_id: str  # tells this check run from others of its name
+    id: int | None = None
+    conclusion: str | None = None
+    digest: str = ""  # empty while the outcome of a write is unknown
+
+
+class Page(BaseModel):
+    heads: list[str] = []  # commits whose check may still need a word from this pull request
+    posts: dict[str, ShownPost] = {}
+    # The texts whose result people have been shown, and since when, on GitHub's clock.
+    fingerprint: str = ""
+    since: datetime | None = None
+
+    def key_of(self, comment_id: int) -> str | None:
+        return next((key for key, shown in self.posts.items() if shown.id == comment_id), None)
+
+
+class Showcase:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+
+    async def page(self, address: Address) -> Page:
+        stored = await self._redis.get(repo_key(address.repo.id, "page", address.key))
+        return Page.model_validate_json(stored) if stored else Page()
+
+    async def save_page(self, hold: Hold, address: Address, page: Page) -> None:
+        await hold.set(repo_key(address.repo.id, "page", address.key), page.model_dump_json())
+
+    async def check(self, repo_id: int, head: str, name: str) -> ShownCheck | None:
+        stored = await self._redis.get(repo_key(repo_id, "check", head, name))
+        return ShownCheck.model_validate_json(stored) if stored else None
+
+    async def save_check(self, hold: Hold, repo_id: int, head: str, name: str, shown: ShownCheck) -> None:
+        await hold.set(repo_key(repo_id, "check", head, name), shown.model_dump_json())
