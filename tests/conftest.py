@@ -1,6 +1,10 @@
+import asyncio
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from app.store.private import PrivateRedis
 
 # No test may reach a real provider, GitHub or Redis through the developer's own environment.
 for name in list(os.environ):
@@ -11,3 +15,50 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_dir(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAN_PANEL_DATA_DIR", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    server = PrivateRedis(tmp_path_factory.mktemp("redis"))
+    asyncio.run(server.start())
+    yield server.url
+    server.stop()
+
+
+@pytest.fixture
+async def idle_stack(redis_url):
+    """Stand-ins and Redis, with the service not yet started."""
+    from tests.support.stack import stand_ins
+
+    async with stand_ins(redis_url) as stack:
+        yield stack
+        faults = [count for count in await stack.store.counters.totals() if count[1] == {"kind": "fault"}]
+    assert stack.models.server.errors == []
+    assert bool(faults) == stack.expects_faults
+
+
+@pytest.fixture
+async def stack(idle_stack):
+    await idle_stack.start()
+    return idle_stack
+
+
+@pytest.fixture
+def github(stack):
+    return stack.github
+
+
+@pytest.fixture
+def models(stack):
+    return stack.models
+
+
+@pytest.fixture
+def repo(stack):
+    return stack.repo()

@@ -21,7 +21,7 @@ class Installation:
         self.github, self.owner = github, owner
         self.id = github.next_id()
         self.permissions = dict(github.permissions)
-        self.created_at = github.now
+        self.created_at = self.updated_at = github.now
         self.suspended_at: datetime | None = None
         self.primary = Quota(window=3600)  # counts every request
         self.secondary = Quota(window=60)  # counts writes

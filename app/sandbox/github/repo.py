@@ -55,6 +55,7 @@ class Repo:
         existing = next((each for each in self.github.installations.values() if each.owner == self.owner), None)
         installation = self.installation = existing or Installation(self.github, self.owner)
         self.github.installations[installation.id] = installation
+        installation.updated_at = self.github.now
         added = [payloads.repo_name(self)]
         if existing:
             lists = {"repositories_added": added, "repositories_removed": []}

@@ -1,0 +1,83 @@
+"""Run folders: `.plan-panel/<time>-<slug>/`, each linked from the data folder."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from app.cli.terminal import BadInput
+from app.ledger.archive import RunRecord
+
+RUNS_FOLDER = Path(".plan-panel")
+METADATA = "metadata.json"
+FORMAT = 1
+
+
+def slug(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))[:40].strip("-") or "run"
+
+
+def new_folder(record_time: str, name: str) -> Path:
+    for number in count(1):
+        folder = RUNS_FOLDER / f"{record_time}-{slug(name)}{f'-{number}' if number > 1 else ''}"
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if RUNS_FOLDER.is_dir():
+                continue
+            raise BadInput(f"{RUNS_FOLDER} is in the way: it must be a folder.") from None
+        except OSError as error:
+            raise BadInput(f"{RUNS_FOLDER} cannot be written here: {error.strerror}.") from None
+        (folder / ".gitignore").write_text("*\n")
+        break
+    return folder
+
+
+def write_run(folder: Path, record: RunRecord) -> None:
+    """The metadata comes last: a folder without it is a run that did not end."""
+    for name, text in record.papers.items():
+        file = folder / name
+        if not file.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"The run holds a file name that leaves its folder: {name}")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    metadata = {"format": FORMAT, **record.model_dump(mode="json", exclude={"papers"}), "files": list(record.papers)}
+    (folder / METADATA).write_text(json.dumps(metadata, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_metadata(folder: Path) -> dict[str, Any]:
+    try:
+        metadata: dict[str, Any] = json.loads((folder / METADATA).read_bytes())
+    except ValueError:
+        raise BadInput(f"{folder / METADATA} is damaged. Move that folder away to go on without it.") from None
+    if metadata.get("format", FORMAT) > FORMAT:
+        raise BadInput(f"{folder} was written by a newer Plan Panel (format {metadata['format']}). Upgrade to use it.")
+    return metadata
+
+
+def read_run(folder: Path) -> RunRecord:
+    metadata = read_metadata(folder)
+    files = [name for name in metadata["files"] if (folder / name).is_file()]
+    papers = {name: (folder / name).read_text(encoding="utf-8") for name in files}
+    return RunRecord.model_validate(metadata | {"papers": papers})
+
+
+def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
+    """Finished runs in the current folder, newest first."""
+    found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
+    for metadata, folder in sorted(found, key=lambda each: each[0]["started"], reverse=True):
+        if (metadata["kind"], metadata["subject"]) == (kind, subject):
+            yield folder
+
+
+def link(data_dir: Path, folder: Path, run_id: str) -> None:
+    links = data_dir / "runs"
+    links.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (links / run_id).symlink_to(folder.resolve(), target_is_directory=True)
+
+
+def linked_runs(data_dir: Path) -> list[Path]:
+    """Every project's run folders that still exist."""
+    return [file.parent.resolve() for file in (data_dir / "runs").glob(f"*/{METADATA}")]

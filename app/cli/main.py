@@ -1,0 +1,47 @@
+"""plan-panel."""
+
+import typer
+
+from app.cli.commands import (
+    challenge,
+    consult,
+    demo,
+    doctor,
+    draft,
+    evaluate,
+    finalize,
+    init,
+    review,
+    runs,
+    serve,
+    stats,
+    stuck,
+)
+
+cli = typer.Typer(
+    name="plan-panel",
+    help="A panel of model reviewers for plans and RFCs.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # they would print local variables, keys among them
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+cli.command("review")(review.command)
+cli.command("challenge")(challenge.command)
+cli.command("draft")(draft.command)
+cli.command("consult")(consult.command)
+cli.command("finalize")(finalize.command)
+cli.command("stuck")(stuck.command)
+cli.command("init")(init.command)
+cli.command("demo")(demo.command)
+cli.command("serve")(serve.serve)
+cli.command("web")(serve.web)
+cli.command("worker")(serve.worker)
+cli.command("doctor")(doctor.command)
+cli.add_typer(runs.group, name="runs")
+cli.command("stats")(stats.command)
+cli.command("eval")(evaluate.command)
+
+
+def main() -> None:
+    cli(prog_name="plan-panel")

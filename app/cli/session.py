@@ -1,0 +1,96 @@
+"""One run in a terminal: a desk to deliberate at, and a folder to keep the result in."""
+
+import hashlib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app.cli import folders
+from app.cli.models import model_settings
+from app.cli.terminal import BadInput
+from app.deliberation.desk import Desk, Progress
+from app.deliberation.repository import Repository, Tree
+from app.deliberation.setup import Setup
+from app.ledger.archive import RunRecord
+from app.ledger.findings import new_uid
+from app.llm import Asker, CappedBudget, Models
+from app.settings import Settings
+
+
+class SavedFiles:
+    """Valid answers, so that a run that failed or was interrupted pays only for what is missing."""
+
+    def __init__(self, data_dir: Path, project: str) -> None:
+        self._folder = data_dir / "answers" / hashlib.sha256(project.encode(errors="replace")).hexdigest()[:16]
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"PLAN_PANEL_DATA_DIR ({data_dir}) cannot be used: {error.strerror}.") from None
+
+    async def get(self, key: str) -> str | None:
+        file = self._folder / key
+        return file.read_text(encoding="utf-8") if file.exists() else None
+
+    async def put(self, key: str, value: str) -> None:
+        draft = self._folder / f"{key}.{new_uid()}"
+        draft.write_text(value, encoding="utf-8")
+        draft.replace(self._folder / key)
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    kind: str
+    subject: str
+    project: str
+    started: datetime
+    folder: Path
+    desk: Desk
+    settings: Settings
+
+    def finish(self, result: str, papers: Mapping[str, str]) -> RunRecord:
+        record = RunRecord(
+            id=self.id,
+            kind=self.kind,
+            repository=self.project,
+            subject=self.subject,
+            started=self.started,
+            seconds=(datetime.now(UTC) - self.started).total_seconds(),
+            result=result,
+            cost_usd=self.desk.asker.cost_usd,
+            calls=self.desk.asker.calls,
+            papers=dict(papers),
+        )
+        folders.write_run(self.folder, record)
+        folders.link(self.settings.data_dir, self.folder, self.id)
+        return record
+
+
+def local_desk(models: Models, asker: Asker, setup: Setup, tree: Tree, limit: float, progress: Progress) -> Desk:
+    repository = Repository(tree, setup.privacy)
+    return Desk(models, asker, setup.roles, setup.config, setup.privacy, repository, limit, progress=progress)
+
+
+@asynccontextmanager
+async def open_session(
+    kind: str, subject: str, project: str, setup: Setup, tree: Tree, progress: Progress, *, force: bool = False
+) -> AsyncIterator[Session]:
+    """`subject` is a plan's path or a task's text. With `force`, no saved answer is used."""
+    settings, models, run_id, started = Settings.load(), Models(model_settings()), new_uid(), datetime.now(UTC)
+    lower = setup.config.budget.run
+    limit = settings.run_budget if lower is None else min(settings.run_budget, lower)
+    saved = SavedFiles(settings.data_dir, project)
+    asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
+    subject = setup.privacy(subject)
+    folder = folders.new_folder(f"{started:%Y%m%d-%H%M%S}", subject if " " in subject else Path(subject).stem)
+    desk = local_desk(models, asker, setup, tree, limit, progress)
+    try:
+        yield Session(run_id, kind, subject, project, started, folder, desk, settings)
+    finally:
+        await models.aclose()
+        if [file.name for file in folder.iterdir()] == [".gitignore"]:
+            with suppress(OSError):
+                (folder / ".gitignore").unlink()
+                folder.rmdir()

@@ -1,0 +1,78 @@
+"""Output for people: results on standard output, progress and errors on standard error."""
+
+import asyncio
+import json
+import re
+import sys
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress as Bars
+from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from app.config import ConfigError
+from app.deliberation.desk import Progress, Refused
+from app.llm import NoAnswer
+from app.plans import Unreadable
+from app.settings import SettingsError
+
+PASSED, FAILED, BAD_INPUT, UNSETTLED = 0, 1, 2, 3
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class BadInput(Exception):
+    """A mistake in the command or its files. The message names it."""
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Text from a plan or a model, which can neither style nor steer the terminal."""
+    return Text(CONTROLS.sub("", str(text)), style=style)
+
+
+def console(*, errors: bool = False) -> Console:
+    """In a pipe, lines are left whole and uncoloured."""
+    stream = sys.stderr if errors else sys.stdout
+    return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def run(main: Coroutine[Any, Any, int]) -> None:
+    """Run a command and exit with its status. Each foreseen failure is one line, with no traceback."""
+    try:
+        status = asyncio.run(main)
+    except (BadInput, Unreadable, ConfigError, SettingsError, NoAnswer, Refused) as error:
+        console(errors=True).print(plain(f"plan-panel: {error}"), soft_wrap=True)
+        status = UNSETTLED if isinstance(error, NoAnswer | Refused) else BAD_INPUT
+    raise typer.Exit(status)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A live line for each role in a terminal; in a pipe, a line as each one ends."""
+    errors = console(errors=True)
+    columns = SpinnerColumn(finished_text="·"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
+        rows: dict[str, TaskID] = {}
+
+        def note(role: str, state: str) -> None:
+            if state == "started":
+                if role in rows:
+                    bars.remove_task(rows[role])
+                rows[role] = bars.add_task(role, total=1)
+                return
+            bars.update(rows[role], completed=1, description=f"{role}: {state}")
+            if not errors.is_terminal:
+                errors.print(plain(f"{role}: {state}"))
+
+        yield note

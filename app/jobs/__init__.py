@@ -1,0 +1,1 @@
+"""What a worker does with each request: authorise, read, deliberate, record, publish."""

@@ -1,0 +1,102 @@
+"""/panel apply: commits proposed text, and a record of each decision, to the pull request's branch."""
+
+import re
+from itertools import groupby
+
+from app.github.errors import Denied, Rejected
+from app.github.trees import Tree
+from app.github.writes import commit_files
+from app.jobs.turn import Turn
+from app.ledger.decisions import Decision
+from app.ledger.ledger import Ledger
+from app.plans import place, revise
+from app.privacy import has_placeholder, without_placeholders
+from app.publish.render import render
+from handlers.commands import Apply
+
+TRAILER = "Plan-Panel-Request"
+
+
+class _Declined(Exception):
+    def __init__(self, why: str, *details: object) -> None:
+        self.why, self.reply = why, render("offers", why, *details)
+
+
+async def apply(turn: Turn, _: Apply) -> None:
+    visit, pull, ledger = turn.visit, turn.reading.pull, turn.visit.ledger
+    if turn.id in ledger.applied:
+        return None
+    unrecorded = {d.uid: d for d in ledger.decisions if d.choice and d.recorded != d.choice.act.id}
+    files: dict[str, bytes] = {}
+    try:
+        _check_branch(turn, (await visit.permissions(fresh=True)).get("contents"))
+        head = await visit.client.get(f"/commits/{pull.head}", per_page=1)
+        commit = pull.head
+        # An earlier attempt may have committed and then lost its reply.
+        if f"{TRAILER}: {turn.id}" not in head["commit"]["message"]:
+            files = await _files(turn, ledger, list(unrecorded.values()))
+            message = f"Requested by {turn.who}.\n\n{TRAILER}: {turn.id}"
+            commit = await commit_files(visit.client, pull, files, "Apply the text proposed by Plan Panel", message)
+    except (Denied, Rejected):
+        return await turn.reply(render("offers", "rejected"))
+    except _Declined as declined:
+        return await _decline(turn, declined)
+
+    def act(ledger: Ledger) -> str:
+        ledger.proposals = {}
+        for decision in ledger.decisions:
+            if decision.uid in unrecorded and (choice := unrecorded[decision.uid].choice):
+                decision.recorded = choice.act.id
+        ledger.log(turn.who, f"applied the proposed text in {commit[:7]}")
+        return render("offers", "applied", commit, list(files))
+
+    return await turn.commit(act)
+
+
+async def _decline(turn: Turn, declined: _Declined) -> None:
+    def act(ledger: Ledger) -> str:
+        if declined.why == "stale":  # so that the next try can still record the decisions
+            ledger.proposals = {source: each for source, each in ledger.proposals.items() if each.head == ledger.head}
+        return declined.reply
+
+    await turn.commit(act)
+
+
+def _check_branch(turn: Turn, contents: str | None) -> None:
+    if turn.reading.pull.state != "open":
+        raise _Declined("stale")
+    if turn.reading.pull.from_fork:
+        raise _Declined("fork")
+    if contents != "write":
+        raise _Declined("no_permission")
+
+
+async def _files(turn: Turn, ledger: Ledger, decisions: list[Decision]) -> dict[str, bytes]:
+    config, pull, documents = turn.reading.setup.config, turn.reading.pull, turn.reading.documents
+    proposals = sorted(
+        (each for each in ledger.proposals.values() if each.head == pull.head), key=lambda each: each.path
+    )
+    if ledger.proposals and not proposals:
+        raise _Declined("stale")
+    texts = {each.path: each.content for each in proposals if each.content is not None}
+    for decision in decisions:
+        slug = "-".join(re.findall(r"\w+", without_placeholders(decision.question).lower())[:8])[:60]
+        record = without_placeholders(render("decisions", "record", decision, pull.number))
+        texts[f"{config.records}/pr{pull.number}-{decision.id.lower()}-{slug}.md"] = f"{record}\n"
+
+    tree, files = await Tree.at(turn.visit.client, pull.head), {}
+    for path, text in texts.items():
+        entry, in_our_folders = await tree.entry(path), path.startswith((f"{config.drafts}/", f"{config.records}/"))
+        if not in_our_folders or ".." in path.split("/") or has_placeholder(text) or (entry and not entry.regular):
+            raise _Declined("not_allowed", path)
+        files[path] = text.encode()
+    for path, group in groupby((each for each in proposals if each.edits), key=lambda each: each.path):
+        if path not in documents:
+            raise _Declined("not_allowed", path)
+        placed, refused = place(documents[path], [edit for proposal in group for edit in proposal.edits])
+        if refused:
+            raise _Declined("clash", path)
+        files[path] = revise(documents[path], placed)
+    if not files:
+        raise _Declined("nothing")
+    return files

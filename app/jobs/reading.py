@@ -1,0 +1,229 @@
+"""Reads a pull request afresh, and moves its ledger to what was read."""
+
+import asyncio
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from app.deliberation.review import estimate
+from app.deliberation.setup import Setup
+from app.github.pulls import access_of, changed_between, changed_files, merge_base, read_pull
+from app.github.shapes import ChangedFile, Pull
+from app.github.trees import Tree
+from app.jobs.survey import MOST_PLAN_FILES, Found, Survey
+from app.jobs.visit import Visit
+from app.ledger import lineage
+from app.ledger.ledger import Ledger, Run
+from app.ledger.plans import Cause, Plan
+from app.llm import count_tokens
+from app.plans import Document
+from app.store.worker import Later
+
+NEEDED = {"checks": "write", "pull_requests": "write", "contents": "read"}
+BURST_SECONDS = 15
+
+
+@dataclass
+class Reading:
+    visit: Visit
+    ticket: int
+    pull: Pull
+    setup: Setup
+    at: datetime
+    found: list[Found] = field(default_factory=list)
+    hold: Cause | None = None
+    obstacle: Cause | None = None  # stops every run
+    outsider: bool = False
+    _in_a_burst: bool = False
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        return {each.file.path: each.document for each in self.found if each.document}
+
+    def apply(self, ledger: Ledger) -> None:
+        if self.ticket < ledger.reading:
+            return
+        pull, address, config = self.pull, self.visit.address, self.setup.config
+        first, before = not ledger.head, ledger.fingerprint
+        repo = address.repo.model_copy(update={"name": pull.repo_name})
+        ledger.address, ledger.reading = address.model_copy(update={"repo": repo}), self.ticket
+        ledger.url, ledger.author, ledger.open = pull.repo_url, pull.author, pull.state == "open"
+        ledger.silent = bool(address.queue_commit) or pull.locked
+        if not ledger.open:
+            ledger.head, ledger.runs = ledger.head or pull.head, []
+            return
+        ledger.head, ledger.hold = pull.head, self.hold
+        if ledger.hold_override and ledger.hold_override.version != pull.head:
+            ledger.hold_override = None
+        covered = config.covers_branch(pull.base_ref)
+        ledger.looked_in = (
+            f"No plan changed in substance. Plans are {config.where_it_looks()}."
+            if covered
+            else f"Pull requests into `{pull.base_ref}` are not reviewed (config `branches`)."
+        )
+        if self.hold is None:
+            self._place_plans(ledger)
+        if ledger.fingerprint != before:
+            self._in_a_burst = time.time() - ledger.changed_at < BURST_SECONDS
+            ledger.changed_at, ledger.edited = time.time(), not first
+
+    def _place_plans(self, ledger: Ledger) -> None:
+        present = {each.file.path for each in self.found}
+        for plan in ledger.files:
+            if plan.path not in present:
+                ledger.shelved[plan.path] = ledger.plans.pop(plan.path)
+                lineage.drop_from_runs(ledger, plan.path)
+        for found in self.found:
+            plan = self._plan_for(ledger, found)
+            plan.blob, plan.hunks, plan.followed = found.blob, found.file.hunks, found.followed
+            plan.terms, plan.precedents = self.setup.terms(plan.path), found.precedents
+            baseline = found.baseline.digest if found.baseline else None
+            if baseline != plan.baseline and plan.baseline is not None:
+                plan.override = None  # it vouched for another edit
+                lineage.drop_from_runs(ledger, plan.path)
+            plan.baseline = baseline
+            lineage.advance(ledger, plan, found.version)
+            lineage.inherit(ledger, plan, found.snapshots)
+            if found.document:
+                lineage.follow(ledger, plan, found.document)
+            else:
+                plan.cause = Cause(kind="unreadable", detail=found.problem)
+            plan.seen_at = plan.seen_at or self.at
+
+    def _plan_for(self, ledger: Ledger, found: Found) -> Plan:
+        path = found.file.path
+        if path not in ledger.plans or not ledger.plans[path].is_file:
+            plan = ledger.shelved.pop(found.moved_from or path, None) or Plan(path=path, version=found.version)
+            for decision in ledger.decisions_on(plan):
+                decision.path = path
+            ledger.plans[path], plan.path = plan, path
+        return ledger.plans[path]
+
+    def _reason_to_wait(self, ledger: Ledger) -> Cause | None:
+        config, pull = self.setup.config, self.pull
+        if self.obstacle or ledger.address.queue_commit:
+            return self.obstacle
+        reasons = [
+            (self.outsider and not ledger.approved_by, Cause(kind="maintainer")),
+            (bool(ledger.paused_by), Cause(kind="paused", detail=ledger.paused_by)),
+            (pull.draft, Cause(kind="draft")),
+            (config.trigger == "command", Cause(kind="command")),
+            (
+                config.trigger == "label" and config.label.lower() not in {label.name.lower() for label in pull.labels},
+                Cause(kind="label", detail=config.label),
+            ),
+        ]
+        return next((cause for applies, cause in reasons if applies), None)
+
+    def schedule(self, ledger: Ledger, *, retry: bool) -> None:
+        """Start the automatic review of whatever lacks one, or say why not. `retry` also takes up failed ones."""
+        if self.ticket < ledger.reading or not ledger.open or ledger.hold:
+            return
+        documents = self.documents
+        due = [
+            plan
+            for plan in ledger.files
+            if plan.path in documents
+            and not (plan.reviewed or plan.exempt or plan.overridden or ledger.reviewing(plan))
+            and not (plan.cause and (plan.cause.needs_asking or (plan.cause.needs_a_new_event and not retry)))
+        ]
+        cause = self._reason_to_wait(ledger) or self._too_many(ledger, due)
+        for plan in due:
+            plan.cause = cause
+        if due and cause is None:
+            delay = self.visit.settings.settle_seconds if self._in_a_burst else 0
+            ledger.runs.append(Run(kind="review", plans={plan.path: plan.version for plan in due}, delay=delay))
+
+    def _too_many(self, ledger: Ledger, due: list[Plan]) -> Cause | None:
+        limit, models, documents = self.visit.settings.max_plans, self.visit.service.models, self.documents
+        if len(due) <= limit or ledger.address.queue_commit:
+            return None
+        cost = sum(estimate(models, count_tokens(documents[plan.path].text), plan.terms.mode) for plan in due)
+        detail = (
+            f"{len(due)} plans changed, over the limit of {limit}. Reviewing them would cost up to about ${cost:.2f}."
+        )
+        return Cause(kind="too_many", detail=detail)
+
+
+async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
+    """`named` are files that someone asked to have treated as plans."""
+    address, client = visit.address, visit.client
+    ticket, lacking = await asyncio.gather(visit.store.ledgers.ticket(address), _lacking(visit))
+    setup_read = visit.setup() if "contents" in lacking else visit.fresh_setup()
+    pull, setup, known = await asyncio.gather(read_pull(client, address.number), setup_read, visit.load())
+    if address.queue_commit:
+        pull = pull.model_copy(update={"head": address.queue_commit, "base": address.queue_base, "locked": False})
+    reading = Reading(visit, ticket, pull, setup, client.clock, obstacle=_obstacle(visit, pull, setup, lacking))
+    if pull.state != "open" or not setup.config.covers_branch(pull.base_ref):
+        return reading
+
+    survey = Survey(visit, pull, setup, known)
+    files = await _files(visit, pull)
+    plan_files = survey.plan_files(files or [], named)
+    if files is None or len(plan_files) > MOST_PLAN_FILES:
+        detail = f"It changes more files than can be listed, or over {MOST_PLAN_FILES:,} plans. Split it."
+        reading.hold = Cause(kind="limit", detail=detail)
+    elif "contents" in lacking and plan_files:
+        reading.hold = reading.obstacle
+    else:
+        reading.found, _ = await asyncio.gather(survey.find(files, plan_files), _confirm_unmoved(visit, pull))
+    if reading.found and pull.from_fork and not known.approved_by:
+        reading.outsider = not (await access_of(client, pull.author)).writes
+    return reading
+
+
+async def refresh(visit: Visit) -> None:
+    reading = await read(visit)
+
+    def change(ledger: Ledger) -> None:
+        reading.apply(ledger)
+        reading.schedule(ledger, retry=True)
+
+    await visit.update(change)
+
+
+async def _lacking(visit: Visit) -> list[str]:
+    """A token knows only the permissions that there were when it was made, so a lack is checked with a new one."""
+    for fresh in (False, True):
+        granted = await visit.permissions(fresh=fresh)
+        lacking = [name for name, level in NEEDED.items() if granted.get(name) not in (level, "write")]
+        if not lacking:
+            break
+    return lacking
+
+
+def _obstacle(visit: Visit, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
+    if pull.state != "open":
+        return Cause(kind="closed")
+    if lacking:
+        return Cause(kind="permission", detail=", ".join(f"`{name}: {NEEDED[name]}`" for name in lacking))
+    if pull.locked:
+        return Cause(kind="locked")
+    if setup.problem:
+        return Cause(kind="config", detail=setup.problem)
+    return None if visit.service.models.vendors else Cause(kind="no_model")
+
+
+async def _files(visit: Visit, pull: Pull) -> list[ChangedFile] | None:
+    """The files that the head adds or changes, or None if GitHub cannot give them all."""
+    client, in_queue = visit.client, bool(visit.address.queue_commit)
+    listed = await changed_files(client, pull.number)
+    whole = len(listed) >= pull.changed_files
+    kept = [file for file in listed if file.status != "removed"]
+    if whole and not in_queue:
+        return kept
+    base_commit = await merge_base(client, pull.base, pull.head)
+    base, head = await asyncio.gather(Tree.at(client, base_commit), Tree.at(client, pull.head))
+    if base.truncated or head.truncated:
+        return kept if whole else None
+    details = {file.path: file for file in kept}
+    return [details.get(file.path, file) for file in changed_between(base, head)]
+
+
+async def _confirm_unmoved(visit: Visit, pull: Pull) -> None:
+    """The list of files names no commit, so it is this head's only if the head is the same afterwards."""
+    if not visit.address.queue_commit:
+        again = await read_pull(visit.client, pull.number)
+        if (again.head, again.base_ref) != (pull.head, pull.base_ref):
+            raise Later(0.1)

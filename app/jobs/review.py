@@ -1,0 +1,192 @@
+"""/panel, and the run that reviews a pull request's plans."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter
+
+from app.config import ConfigError, check_roles
+from app.deliberation.case import Order
+from app.deliberation.desk import Refused, together
+from app.deliberation.review import open_case, review
+from app.github.errors import GitHubError
+from app.github.trees import Tree
+from app.jobs.budget import MonthSpent
+from app.jobs.survey import read_document
+from app.jobs.turn import Turn
+from app.jobs.work import Unwanted, Work
+from app.ledger import lineage
+from app.ledger.ledger import Ledger, Run
+from app.ledger.plans import Cause, Outcome, Plan
+from app.llm import NoAnswer
+from app.plans import Document, Unreadable
+from app.publish.render import render
+from app.publish.report import Report
+from app.store.ledgers import refresh_job
+from app.store.queue import Job
+from app.store.spending import seconds_to_next_month
+from app.store.worker import Later
+from handlers.commands import Review
+
+ORDER = TypeAdapter(Order)
+PLANS_AT_ONCE = 4
+SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
+LONGEST_OUTAGE_WAIT = 3600
+
+
+async def loose_texts(turn: Turn, paths: tuple[str, ...], text: str = "") -> list[Document]:
+    """What was asked for and is not one of the pull request's plans. Raises Unreadable."""
+    reading, visit = turn.reading, turn.visit
+    plans = {found.file.path for found in reading.found}
+    if missing := [path for path in paths if path not in plans]:
+        tree = await Tree.at(visit.client, reading.pull.head)
+        documents = [await read_document(visit, tree, path) for path in missing]
+    elif plans or not (body := text or reading.pull.body or "").strip():
+        documents = []
+    else:
+        documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]
+    for document in documents:
+        await visit.keep_text(document)
+    return documents
+
+
+def chosen_plans(turn: Turn, ledger: Ledger, paths: tuple[str, ...], loose: list[Document]) -> list[Plan]:
+    """The plans that a command is about. Loose texts join the ledger, outside the gate."""
+    for document in loose:
+        terms = turn.reading.setup.terms(document.path)
+        blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
+        plan = ledger.plans.setdefault(document.path, blank)
+        lineage.follow(ledger, plan, document)
+        plan.seen_at = plan.seen_at or turn.at
+    readable = [*turn.reading.documents, *(document.path for document in loose)]
+    return [ledger.plans[path] for path in readable if path in ledger.plans and (not paths or path in paths)]
+
+
+async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
+    try:
+        check_roles(command.roles, turn.reading.setup.roles)
+        loose = [] if quietly else await loose_texts(turn, command.paths, command.text)
+    except (ConfigError, Unreadable) as problem:
+        return await turn.reply(render("replies", "problem", str(problem)))
+    order = Order(command.mode, command.roles, command.force, turn.may_waive)
+
+    def act(ledger: Ledger) -> str | None:
+        ledger.approved_by = turn.who
+        plans = chosen_plans(turn, ledger, command.paths, loose)
+        due = [plan for plan in plans if order.fresh_look or not plan.reviewed]
+        if turn.reading.obstacle:
+            return render("replies", "cannot", turn.reading.obstacle)
+        if not plans:
+            causes = Report(ledger).causes
+            return (
+                render("replies", "cannot", causes[0][0]) if causes else render("replies", "no_plan", ledger.looked_in)
+            )
+        if not due:
+            return render("replies", "unchanged", Report(ledger))
+        if not (due := [plan for plan in due if not ledger.reviewing(plan)]):
+            return render("replies", "busy")
+        for plan in due:
+            plan.cause, plan.exempt_version = None, ""
+        run = Run(kind="review", sender=turn.who, plans={plan.path: plan.version for plan in due})
+        run.args = {
+            "mode": order.mode,
+            "roles": list(order.roles),
+            "force": order.force,
+            "may_override": order.may_override,
+        }
+        ledger.runs.append(run)
+        ledger.log(turn.who, "started a review")
+        return None
+
+    return await turn.commit(lambda ledger: reply if (reply := act(ledger)) and not quietly else None)
+
+
+async def run(work: Work) -> None:
+    turnstile = asyncio.Semaphore(PLANS_AT_ONCE)
+    paths = list(work.run.plans)
+    texts: dict[str, str] = {}
+    judging = asyncio.Event()
+
+    async def review_plan(path: str) -> Outcome | Cause | None:
+        plan = work.ledger.plans[path]
+        try:
+            async with turnstile:
+                desk = await work.desk(path, lambda role, _: judging.set() if role == "judge" else None)
+                document = await work.document(plan)
+                texts[path] = document.text
+                order = ORDER.validate_python(work.run.args)
+                decisions = work.ledger.decisions_on(plan)
+                case = await open_case(document, plan, decisions, order, lambda v: work.visit.earlier_text(path, v))
+                return await work.watched(review(desk, case), path)
+        except Unwanted:
+            return None
+        except (NoAnswer, Refused, ConfigError, Unreadable) as failure:
+            return cause_of(failure)
+
+    announcing = asyncio.create_task(_announce_judge(work, judging))
+    try:
+        results = dict(zip(paths, await together(map(review_plan, paths)), strict=True))
+    finally:
+        judging.set()
+        announcing.cancel()
+    await _record(work, results, texts)
+
+
+def cause_of(failure: Exception) -> Cause:
+    if isinstance(failure, NoAnswer) and (failure.kind != "budget" or isinstance(failure, MonthSpent)):
+        return Cause(kind=failure.kind, detail=str(failure))
+    kind = (
+        "config" if isinstance(failure, ConfigError) else "unreadable" if isinstance(failure, Unreadable) else "limit"
+    )
+    return Cause.model_validate({"kind": kind, "detail": str(failure)})
+
+
+async def _announce_judge(work: Work, judging: asyncio.Event) -> None:
+    started = time.monotonic()
+    await judging.wait()
+
+    def note(ledger: Ledger) -> None:
+        if live := ledger.run(work.run.id):
+            live.stage = "The reviewers have reported, and the judge is ruling on"
+
+    if time.monotonic() - started > SLOW_RUN_SECONDS:
+        await work.visit.update(note)
+        with suppress(GitHubError, Later):
+            await work.visit.publisher.publish()
+
+
+async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts: dict[str, str]) -> None:
+    def record(ledger: Ledger) -> str:
+        for path in work.run.plans:
+            plan, result = ledger.plans[path], results[path]
+            if isinstance(result, Outcome):
+                ledger.record(plan, result, work.run.id)
+                ledger.last_review = work.spend
+            elif result and plan.reviewed:
+                work.say(ledger, render("replies", "failed", "review", result.detail))
+            elif result:
+                plan.cause, plan.retries = result, plan.retries + 1
+        return Report(ledger).verdict
+
+    def papers(ledger: Ledger) -> dict[str, str]:
+        kept = {"review.md": Report(ledger).full()}
+        for number, (path, result) in enumerate(results.items(), 1):
+            folder = f"{number}-{PurePosixPath(path).stem}/" if len(results) > 1 else ""
+            own = {"plan.md": texts.get(path, ""), **(result.papers if isinstance(result, Outcome) else {})}
+            kept |= {folder + name: text for name, text in own.items()}
+        return kept
+
+    def retry(ledger: Ledger) -> list[Job]:
+        waits = [
+            min(
+                work.visit.settings.retry_seconds * 2 ** min(plan.retries - 1, 20),
+                LONGEST_OUTAGE_WAIT if plan.cause.kind == "outage" else seconds_to_next_month(),
+            )
+            for plan in ledger.files
+            if plan.path in results and plan.cause and plan.cause.passes_by_itself
+        ]
+        return [refresh_job(ledger.address, min(waits))] if waits else []
+
+    await work.finish(record, papers, retry)

@@ -1,0 +1,147 @@
+"""Finds the plans in a pull request's changes, and what each of them grew from."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from app.deliberation.setup import Setup
+from app.github.pulls import merge_base
+from app.github.shapes import ChangedFile, Pull
+from app.github.trees import Tree
+from app.jobs.visit import Visit
+from app.ledger.ledger import Ledger
+from app.ledger.lineage import precedents
+from app.ledger.plans import Plan, Snapshot
+from app.plans import Document, Unreadable, compare
+
+MOST_PLAN_FILES = 1_000
+READS_AT_ONCE = 12
+MOVE_CANDIDATES = 20
+SAME_DOCUMENT = 0.5  # less than this share of its words changed
+TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt", "")
+
+
+@dataclass
+class Found:
+    file: ChangedFile
+    blob: str
+    document: Document | None = None
+    problem: str = ""
+    baseline: Document | None = None
+    followed: bool = False
+    moved_from: str = ""
+    snapshots: list[Snapshot] = field(default_factory=list)
+    precedents: list[str] = field(default_factory=list)
+
+    @property
+    def version(self) -> str:
+        return self.document.digest if self.document else f"blob-{self.blob}"
+
+
+async def read_document(visit: Visit, tree: Tree, path: str) -> Document:
+    entry, limit = await tree.entry(path), visit.settings.max_plan_kib
+    if entry is None or not entry.regular:
+        what = "missing" if entry is None else "a symbolic link" if entry.mode == "120000" else "not a regular file"
+        raise Unreadable(f"{path} is {what}.")
+    if entry.size > limit * 1024:
+        raise Unreadable(f"{path} is {entry.size / 1024:,.0f} KiB, over the limit of {limit} KiB for a plan.")
+    return Document.read(path, await tree.read(path), (await visit.setup()).privacy, max_bytes=limit * 1024)
+
+
+class Survey:
+    def __init__(self, visit: Visit, pull: Pull, setup: Setup, known: Ledger) -> None:
+        self._visit, self._pull, self._config, self._known = visit, pull, setup.config, known
+        self._reads = asyncio.Semaphore(READS_AT_ONCE)
+        self._base: asyncio.Task[Tree] | None = None
+
+    def plan_files(self, files: Sequence[ChangedFile], named: Collection[str]) -> list[ChangedFile]:
+        followed = {
+            *named,
+            *(plan.path for plan in [*self._known.files, *self._known.shelved.values()] if plan.followed),
+        }
+        return [file for file in files if file.path in followed or self._config.is_plan(file.path)]
+
+    async def find(self, files: Sequence[ChangedFile], plan_files: Sequence[ChangedFile]) -> list[Found]:
+        present = {file.path for file in plan_files}
+        vanished = [plan for plan in [*self._known.files, *self._known.shelved.values()] if plan.path not in present]
+        if not plan_files and not any(plan.blockers for plan in vanished):
+            return []
+        tree = await Tree.at(self._visit.client, self._pull.head)
+        read = await asyncio.gather(*(self._read(tree, file) for file in plan_files))
+        found = [each for each in read if not (each.baseline and each.baseline.digest == each.version)]
+        for plan in vanished:
+            others = [file for file in files if file.path not in present] if plan.blockers else []
+            await self._follow_move(tree, plan, found, others)
+        await asyncio.gather(*map(self._trace, found))
+        return found
+
+    async def _read(self, tree: Tree, file: ChangedFile) -> Found:
+        async with self._reads:
+            entry = await tree.entry(file.path)
+            found = Found(file, entry.sha if entry else "", followed=not self._config.is_plan(file.path))
+            try:
+                found.document = await read_document(self._visit, tree, file.path)
+            except Unreadable as problem:
+                found.problem = str(problem)
+            merged_at = file.previous_path or file.path
+            # Text that was merged outside the plan paths never passed the gate, so it is no baseline.
+            if found.document and file.status not in ("added", "copied") and self._config.is_plan(merged_at):
+                found.baseline = await self._merged_text(merged_at)
+            return found
+
+    async def _merged_text(self, path: str) -> Document | None:
+        async def base_tree() -> Tree:
+            client = self._visit.client
+            return await Tree.at(client, await merge_base(client, self._pull.base, self._pull.head))
+
+        self._base = self._base or asyncio.create_task(base_tree())
+        try:
+            return await read_document(self._visit, await self._base, path)
+        except Unreadable:
+            return None
+
+    async def _follow_move(self, tree: Tree, plan: Plan, found: list[Found], others: Sequence[ChangedFile]) -> None:
+        """Within one pull request a move shows as a new file, so it is recognised by its text."""
+        taken = {*self._known.plans, *self._known.shelved}
+        candidates = [each for each in found if each.file.path not in taken and not each.moved_from]
+        others = [f for f in others if f.sha == plan.blob or PurePosixPath(f.path).suffix.lower() in TEXT_SUFFIXES]
+        name = PurePosixPath(plan.path).stem
+        others.sort(key=lambda file: (file.sha != plan.blob, PurePosixPath(file.path).stem != name))
+        unread = [file for file in others[:MOVE_CANDIDATES] if all(file.path != each.file.path for each in found)]
+        candidates += await asyncio.gather(*(self._read(tree, file) for file in unread))
+        old = await self._visit.earlier_text(plan.path, plan.version) if candidates else None
+        for each in candidates:
+            if old and each.document and compare(old, each.document).share < SAME_DOCUMENT:
+                each.moved_from = plan.path
+                found += [] if each in found else [each]
+                return
+
+    async def _trace(self, found: Found) -> None:
+        visit, repo, path = self._visit, self._visit.address.repo.id, found.file.path
+        ledgers, plan = visit.store.ledgers, self._known.plans.get(path)
+        snapshots = await ledgers.snapshots(repo, found.version)
+        if plan and plan.version == found.version:
+            snapshots.pop(visit.address.key, None)
+        found.snapshots = list(snapshots.values())
+        if found.document is None:
+            return
+        await visit.keep_text(found.document)
+        if found.baseline:
+            await visit.keep_text(found.baseline)
+            found.precedents = precedents(list((await ledgers.snapshots(repo, found.baseline.digest)).values()))
+        if not (found.snapshots or plan or found.moved_from or path in self._known.shelved):
+            found.snapshots = await self._ancestors(found.document, found.baseline)
+
+    async def _ancestors(self, document: Document, baseline: Document | None) -> list[Snapshot]:
+        """A text that nobody has seen may still be an edit of one from another pull request."""
+        visit, address = self._visit, self._visit.address
+        ledgers = visit.store.ledgers
+        if address.queue_commit:
+            origin = await ledgers.find(address.repo.id, str(address.number))
+            return [origin.snapshot(origin.plans[document.path])] if origin and document.path in origin.plans else []
+        version = None if baseline else await ledgers.latest_version(address.repo.id, document.path)
+        old = await visit.earlier_text(document.path, version) if version else None
+        if version is None or old is None or compare(old, document).share >= SAME_DOCUMENT / 2:
+            return []
+        return list((await ledgers.snapshots(address.repo.id, version)).values())

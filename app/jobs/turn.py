@@ -1,0 +1,104 @@
+"""One thing that a person did on a pull request: who they are, what they may do, and applying it exactly once."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import BaseModel, JsonValue
+
+from app.github.pulls import access_of
+from app.github.shapes import Access
+from app.jobs.reading import Reading
+from app.jobs.visit import Visit
+from app.ledger.findings import Waiver
+from app.ledger.ledger import Address, Ledger, Run
+from app.ledger.plans import Plan
+from app.publish.news import say
+from app.publish.render import render
+from app.store.ledgers import refresh_job
+from app.store.queue import Job
+from handlers.requests import Sender
+
+
+def identify(request: BaseModel) -> str:
+    """By content, since a delivery's own id is not signed."""
+    return hashlib.sha256(request.model_dump_json(exclude={"repo"}).encode()).hexdigest()[:16]
+
+
+async def admit(visit: Visit, sender: Sender) -> Access | None:
+    """What the sender may do; None for a bot that is not to be heard."""
+    if not sender.bot:
+        return await access_of(visit.client, sender.login)
+    if sender.login == (await visit.service.app.identity()).login:
+        return None
+    listed = (await visit.fresh_setup()).config.allows_bot(sender.login)
+    return Access(permission="write", role_name="write") if listed else None
+
+
+@dataclass(frozen=True)
+class Turn:
+    visit: Visit
+    reading: Reading
+    id: str
+    who: str
+    access: Access
+    at: datetime
+    received: float
+    thread: int | None = None
+
+    @property
+    def may_waive(self) -> bool:
+        access, own = self.access, self.who.lower() == self.reading.pull.author.lower()
+        named = self.reading.setup.config.may_waive(self.who, access.role_name, access.permission)
+        return access.writes and named and (not own or access.permission == "admin")
+
+    def cannot_waive(self) -> str:
+        return render("replies", "needs_waiver", self.who, self.reading.setup.config.waivers)
+
+    def came_after(self, ledger: Ledger, shown: datetime | None) -> bool:
+        """GitHub stamps whole seconds. Within one, the order is unknown, and matters only if there was another text."""
+        return shown is not None and (self.at > shown or (self.at == shown and not ledger.edited))
+
+    def waiver(self, why: str, version: str) -> Waiver:
+        return Waiver(who=self.who, why=why, at=self.at, version=version)
+
+    async def commit(self, act: Callable[[Ledger], str | None], *, shared: bool = False) -> None:
+        """Bring the ledger up to date and apply `act`, once. What it returns is the reply.
+
+        A `shared` act also holds in other pull requests that carry the same text, so they are refreshed.
+        """
+        carriers = await self._carriers() if shared else []
+
+        def change(ledger: Ledger) -> None:
+            self.reading.apply(ledger)
+            if self.id not in ledger.applied:
+                ledger.applied.add(self.id)
+                if reply := act(ledger):
+                    say(ledger, f"re.{self.id}", reply, thread=self.thread)
+            self.reading.schedule(ledger, retry=False)
+
+        await self.visit.update(change, lambda _: carriers)
+
+    async def reply(self, body: str) -> None:
+        await self.commit(lambda _: body)
+
+    def start(
+        self, ledger: Ledger, kind: str, args: dict[str, JsonValue], plans: list[Plan] | None = None
+    ) -> str | None:
+        """Queue a run, or say why not. It stops if one of `plans` changes."""
+        if self.reading.obstacle:
+            return render("replies", "cannot", self.reading.obstacle)
+        if any(run.kind == kind and (run.args == args or kind != "dispute") for run in ledger.runs):
+            return render("replies", "busy")
+        versions = {plan.path: plan.version for plan in plans or ()}
+        ledger.runs.append(Run(kind=kind, sender=self.who, plans=versions, args=args))
+        ledger.log(self.who, f"started a {kind}")
+        return None
+
+    async def _carriers(self) -> list[Job]:
+        address, keys = self.visit.address, set[str]()
+        for found in self.reading.found:
+            keys |= (await self.visit.store.ledgers.snapshots(address.repo.id, found.version)).keys()
+        numbers = [int(key) for key in keys - {address.key} if len(key) < len(self.reading.pull.head)]
+        return [refresh_job(Address(repo=address.repo, number=number)) for number in numbers]

@@ -1,0 +1,100 @@
+"""The ways past a finding that stands: dispute it, dismiss it, or override the gate."""
+
+from datetime import UTC, datetime
+
+from app.deliberation.review import hear_dispute
+from app.jobs.turn import Turn
+from app.jobs.work import Work
+from app.ledger.archive import Feedback
+from app.ledger.findings import Waiver
+from app.ledger.ledger import Ledger
+from app.publish.render import render
+from handlers.commands import Dismiss, Dispute, Override
+
+
+async def dismiss(turn: Turn, command: Dismiss) -> None:
+    def act(ledger: Ledger) -> str | None:
+        plan, finding = ledger.finding(command.finding) or (None, None)
+        if not (plan and finding and finding.open):
+            return render("replies", "no_such_finding", command.finding)
+        if finding.severity == "critical" and finding.kind == "design" and not turn.may_waive:
+            return turn.cannot_waive()
+        if not turn.came_after(ledger, plan.seen_at):
+            return render("replies", "changed", turn.who)
+        finding.waive("dismissed", turn.waiver(command.text, plan.version))
+        ledger.settle(plan)
+        ledger.log(turn.who, f"dismissed {finding.id}", command.text)
+        return None if finding.id in ledger.posts else render("replies", "dismissed", finding)
+
+    await turn.commit(act, shared=True)
+    _, finding = turn.visit.ledger.finding(command.finding) or (None, None)
+    if finding and finding.status == "dismissed" and finding.waiver and finding.waiver.at == turn.at:
+        about = finding.model_dump(include={"roles", "title"})
+        await turn.visit.archive.add_feedback(
+            Feedback(id=turn.id, who=turn.who, at=turn.at, rating="dismissed", why=command.text, **about)
+        )
+
+
+async def override(turn: Turn, command: Override) -> None:
+    page = await turn.visit.store.shown.page(turn.visit.address)
+
+    def act(ledger: Ledger) -> str:
+        if not (ledger.files or ledger.hold):
+            return render("replies", "nothing_to_override")
+        if not turn.may_waive:
+            return turn.cannot_waive()
+        if page.fingerprint != ledger.fingerprint and any(map(ledger.reviewing, ledger.files)):
+            return render("replies", "wait_to_override", turn.who)
+        if page.fingerprint != ledger.fingerprint or not turn.came_after(ledger, page.since):
+            return render("replies", "changed", turn.who)
+        for plan in ledger.files:
+            plan.override = turn.waiver(command.text, plan.version)
+        ledger.hold_override = turn.waiver(command.text, ledger.head) if ledger.hold else None
+        ledger.log(turn.who, "overrode the gate", command.text)
+        return render("replies", "overridden", turn.who)
+
+    await turn.commit(act, shared=True)
+
+
+async def dispute(turn: Turn, command: Dispute) -> None:
+    def act(ledger: Ledger) -> str | None:
+        plan, finding = ledger.finding(command.finding) or (None, None)
+        if not (plan and finding and finding.open):
+            return render("replies", "no_such_finding", command.finding)
+        if plan.version in finding.disputed_on:
+            return render("replies", "disputed_already", finding.id)
+        if any(run.args.get("finding") == finding.id for run in ledger.runs):
+            return render("replies", "busy")
+        return turn.start(
+            ledger, "dispute", {"finding": finding.id, "text": command.text, "thread": turn.thread}, [plan]
+        )
+
+    await turn.commit(act)
+
+
+async def hear(work: Work) -> None:
+    finding_id, argument = str(work.run.args["finding"]), str(work.run.args["text"])
+    located = work.ledger.finding(finding_id)
+    assert located is not None  # the run is dropped with its plan
+    document = await work.document(located[0])
+    appeal = await hear_dispute(await work.desk(), document, located[1], argument)
+
+    def record(ledger: Ledger) -> str:
+        plan, finding = ledger.finding(finding_id) or located
+        finding.disputed_on.append(plan.version)
+        if appeal.withdraw and finding.open:
+            finding.reason = appeal.reason
+            finding.waive(
+                "withdrawn", Waiver(who=work.run.sender, why=argument, at=datetime.now(UTC), version=plan.version)
+            )
+            ledger.settle(plan)
+        ledger.log(
+            work.run.sender,
+            f"disputed {finding_id}, which {'was withdrawn' if appeal.withdraw else 'stands'}",
+            argument,
+        )
+        if not (appeal.withdraw and finding_id in ledger.posts):  # then its own thread says so
+            work.say(ledger, render("replies", "appeal", finding_id, appeal))
+        return "withdrawn" if appeal.withdraw else "stands"
+
+    await work.finish(record, {"plan.md": document.text, "judge.md": appeal.reason})

@@ -1,0 +1,169 @@
+"""What every run that asks a model shares: a desk, a budget, stopping when unwanted, and one way to end."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from app.config import builtin_roles
+from app.deliberation.desk import Desk, Progress
+from app.deliberation.repository import Repository
+from app.github.trees import Tree
+from app.jobs.budget import SharedBudget
+from app.jobs.survey import read_document
+from app.jobs.visit import Visit
+from app.ledger.archive import RunRecord, lessons
+from app.ledger.ledger import Ledger, Run, Spend
+from app.ledger.plans import Plan
+from app.llm import Asker, Call, CappedBudget
+from app.plans import Document
+from app.publish.news import say
+from app.store.counters import Count
+from app.store.queue import Job
+
+T = TypeVar("T")
+WATCH_SECONDS = 0.5
+
+
+class Unwanted(Exception):
+    """The run was cancelled, or its plan has changed."""
+
+
+@dataclass(frozen=True)
+class _Purse:
+    """A plan's own cap in front of the shared limits, and no new call for work that nobody wants any more."""
+
+    work: "Work"
+    path: str | None
+    cap: CappedBudget
+    shared: SharedBudget
+
+    async def reserve(self, usd: float) -> None:
+        await self.work.require_wanted(self.path)
+        await self.cap.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.cap.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.cap.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)
+
+
+class Work:
+    def __init__(self, visit: Visit, run: Run) -> None:
+        self.visit, self.run = visit, run
+        self.ledger = visit.ledger  # as it was when the run began
+        self.spend = Spend(run=run.id, usd=0, seconds=0)  # known once the run is being finished
+        self._started = time.time()
+        self._askers: list[Asker] = []
+        self._shared: SharedBudget | None = None
+        self._revision: bytes | None = None
+        self._current: Run | None = run
+
+    async def tree(self) -> Tree:
+        return await Tree.at(self.visit.client, self.ledger.head)
+
+    async def document(self, plan: Plan) -> Document:
+        if plan.is_file:
+            return await read_document(self.visit, await self.tree(), plan.path)
+        document = await self.visit.earlier_text(plan.path, plan.version)
+        assert document is not None
+        return document
+
+    async def desk(self, path: str | None = None, progress: Progress = lambda _role, _state: None) -> Desk:
+        """With its own cap on cost. With `path`, it stops asking when that plan changes."""
+        visit, models = self.visit, self.visit.service.models
+        setup, (cap, limits) = await visit.setup(), await visit.limits()
+        self._shared = self._shared or SharedBudget(visit, self.run.id, limits)
+        purse = _Purse(self, path, CappedBudget(cap, "one run"), self._shared)
+        asker = Asker(models, purse, visit.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
+        self._askers.append(asker)
+        repository = Repository(await self.tree(), setup.privacy)
+        learned = lessons(await visit.archive.feedback())
+        return Desk(models, asker, setup.roles, setup.config, setup.privacy, repository, cap, learned, progress)
+
+    async def require_wanted(self, path: str | None = None) -> None:
+        ledgers, address = self.visit.store.ledgers, self.visit.address
+        if (revision := await ledgers.revision(address)) != self._revision:
+            self._current, self._revision = (await ledgers.load(address)).run(self.run.id), revision
+        if self._current is None or (path is not None and path not in self._current.plans):
+            raise Unwanted
+
+    async def watched(self, doing: Coroutine[Any, Any, T], path: str | None = None) -> T:
+        """Drop the calls in flight as soon as the work is unwanted."""
+        task = asyncio.create_task(doing)
+        try:
+            while not (await asyncio.wait([task], timeout=WATCH_SECONDS))[0]:
+                await self.require_wanted(path)
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
+        thread = self.run.args.get("thread")
+        say(ledger, f"{name}.{self.run.id}", body, thread=thread if isinstance(thread, int) else None)
+
+    async def finish(
+        self,
+        record: Callable[[Ledger], str],
+        papers: Mapping[str, str] | Callable[[Ledger], Mapping[str, str]] | None = None,
+        follow_up: Callable[[Ledger], Sequence[Job]] | None = None,
+    ) -> None:
+        """Archive the run and, if it is still wanted, apply `record`, which returns the result in a word."""
+        visit, address = self.visit, self.visit.address
+        spent, (_, limits) = await visit.store.spending.spent(address, self.run.id), await visit.limits()
+        share = spent.month / limits.month if limits.month else 0
+        self.spend = Spend(run=self.run.id, usd=spent.pull, seconds=time.time() - self._started, month_share=share)
+
+        def change(ledger: Ledger) -> str:
+            live = ledger.run(self.run.id)
+            if live is None:
+                return "stopped"
+            ledger.runs.remove(live)
+            self.run = live
+            return record(ledger)
+
+        # Archived first, from a rehearsal, so that a crash in between loses nothing.
+        rehearsal = await visit.store.ledgers.load(address)
+        result = change(rehearsal)
+        calls = [call for asker in self._askers for call in asker.calls]
+        await visit.archive.add_run(
+            RunRecord(
+                id=self.run.id,
+                kind=self.run.kind,
+                repository=address.repo.name,
+                number=address.number,
+                commit=self.ledger.head,
+                sender=self.run.sender,
+                started=datetime.fromtimestamp(self._started, UTC),
+                seconds=self.spend.seconds,
+                result=result,
+                cost_usd=self.spend.usd,
+                calls=calls,
+                papers=dict(papers(rehearsal) if callable(papers) else papers or {}),
+            )
+        )
+        await visit.update(change, follow_up)
+        await visit.store.counters.add(_counts(self.run.kind, result, self.spend.seconds, calls))
+
+
+def _counts(kind: str, result: str, seconds: float, calls: Sequence[Call]) -> list[Count]:
+    counts: list[Count] = [("runs", {"kind": kind, "result": result}, 1), ("run_seconds", {"kind": kind}, seconds)]
+    for call in calls:
+        # A team's own role names stay out of the metrics.
+        model, stage = {"model": str(call.model)}, {"stage": call.role if call.role in builtin_roles() else "team"}
+        if not call.replayed:
+            counts += [
+                ("model_calls", stage | {"outcome": call.outcome}, 1),
+                ("model_seconds", stage, call.seconds),
+                ("tokens", model | {"direction": "in"}, call.input_tokens),
+                ("tokens", model | {"direction": "out"}, call.output_tokens),
+                ("cost_usd", model, call.usd),
+            ]
+    return counts

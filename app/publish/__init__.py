@@ -1,0 +1,1 @@
+"""Makes a pull request show what its ledger says."""

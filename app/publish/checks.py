@@ -1,0 +1,70 @@
+"""Puts a check on a commit. The gate is worked out inside the commit's lock, over every pull request at it."""
+
+import hashlib
+from uuid import uuid4
+
+from app.github import writes
+from app.github.client import Client
+from app.github.pulls import check_runs
+from app.ledger import gate
+from app.ledger.ledger import Address
+from app.ledger.posts import Check
+from app.publish.render import render
+from app.publish.report import Report
+from app.store.locks import Hold
+from app.store.shown import ShownCheck
+from app.store.store import Store
+
+CHECK_NAME = "Plan Panel"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+class Checks:
+    def __init__(self, store: Store, client: Client, address: Address) -> None:
+        self._store, self._client, self._address = store, client, address
+        self._repo = address.repo.id
+
+    async def show_gate(self, head: str, *, anew: bool = False) -> None:
+        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+            ledgers = await self._store.ledgers.at_head(self._repo, head)
+            if live := [ledger for ledger in ledgers if ledger.open]:
+                worst = min(live, key=lambda each: (gate.WORST_FIRST.index(gate.conclusion(each)), not each.files))
+                await self._show(hold, head, CHECK_NAME, Report(worst).check(), worst.address.number, anew)
+                return
+            shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
+            if shown and not (shown.conclusion and shown.digest):
+                title, report = (str(render("report", part, bool(ledgers))) for part in ("ended_title", "ended"))
+                ended = Check(conclusion="cancelled", title=title, report=report)
+                await self._show(hold, head, CHECK_NAME, ended, self._address.number, anew=False)
+
+    async def show(self, head: str, name: str, check: Check) -> None:
+        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+            await self._show(hold, head, name, check, self._address.number, anew=False)
+
+    async def _show(self, hold: Hold, head: str, name: str, check: Check, number: int, anew: bool) -> None:
+        wanted = digest(check.model_dump_json())
+        shown = await self._store.shown.check(self._repo, head, name)
+        if shown and shown.digest == wanted and not anew:
+            return
+        if shown and not shown.digest:
+            shown = await self._look_up(head, name, shown.external_id)
+        # Reopening a finished check run is unreliable, and the newest of a name wins.
+        if shown is None or (shown.conclusion and (anew or shown.conclusion != check.conclusion)):
+            shown = ShownCheck(external_id=f"{number}:{uuid4().hex[:12]}")
+        shown.digest = ""
+        await self._store.shown.save_check(hold, self._repo, head, name, shown)
+        if shown.id is None:
+            shown.id = await writes.create_check(self._client, name, head, shown.external_id, check)
+        else:
+            await writes.update_check(self._client, shown.id, check)
+        shown.digest, shown.conclusion = wanted, check.conclusion
+        await self._store.shown.save_check(hold, self._repo, head, name, shown)
+
+    async def _look_up(self, head: str, name: str, external_id: str) -> ShownCheck | None:
+        for run in await check_runs(self._client, head, check_name=name, filter="all"):
+            if run.external_id == external_id:
+                return ShownCheck(external_id=external_id, id=run.id, conclusion=run.conclusion)
+        return None

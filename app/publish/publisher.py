@@ -1,0 +1,80 @@
+"""The one publisher. Running it again changes nothing."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from app.github.app import App
+from app.github.client import Client
+from app.github.errors import Denied
+from app.github.writes import Conversation
+from app.ledger.ledger import Address, Ledger
+from app.publish.checks import Checks
+from app.publish.comments import Comments
+from app.store.locks import Hold
+from app.store.shown import Page
+from app.store.store import Store
+
+
+@dataclass(frozen=True)
+class Publisher:
+    store: Store
+    app: App
+    client: Client
+    address: Address
+    writes_per_minute: int
+
+    async def publish(self, *, new_check: bool = False, amend: Callable[[Page], None] | None = None) -> None:
+        """`amend` first corrects what we believe is shown, after someone edited or deleted it."""
+        store, address = self.store, self.address
+        async with store.locks.hold(f"pull:{address.repo.id}:{address.key}") as hold:
+            revision = await store.ledgers.revision(address)
+            ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
+            if not ledger.head:
+                return
+            if amend:
+                amend(page)
+            # Neither half may be abandoned in mid-write because the other failed.
+            results = await asyncio.gather(
+                self._checks(hold, ledger, page, new_check), self._comments(hold, ledger, page), return_exceptions=True
+            )
+            await store.shown.save_page(hold, address, page)
+            for result in results:
+                if isinstance(result, BaseException):
+                    raise result
+        if not ledger.runs:
+            await store.ledgers.finished(address, revision)
+
+    async def _checks(self, hold: Hold, ledger: Ledger, page: Page, new_check: bool) -> None:
+        checks = Checks(self.store, self.client, self.address)
+        # Noted before the write, so that no commit is left with a check in progress.
+        left_behind = [head for head in page.heads if head != ledger.head]
+        if ledger.head not in page.heads:
+            page.heads.append(ledger.head)
+            await self.store.shown.save_page(hold, self.address, page)
+        await checks.show_gate(ledger.head, anew=new_check)
+        for head in left_behind:
+            await checks.show_gate(head)
+            page.heads.remove(head)
+        reviewing = any(map(ledger.reviewing, ledger.files))
+        if page.since is None or (page.fingerprint != ledger.fingerprint and not reviewing):
+            page.fingerprint, page.since = ledger.fingerprint, self.client.clock
+        for name, (head, check) in ledger.side_checks.items():
+            await checks.show(head, name, check)
+
+    async def _comments(self, hold: Hold, ledger: Ledger, page: Page) -> None:
+        if ledger.silent:
+            return
+        repo = self.address.repo
+        comments = Comments(
+            ledger,
+            page,
+            Conversation(self.client, self.address.number),
+            login=(await self.app.identity()).login,
+            save=lambda: self.store.shown.save_page(hold, self.address, page),
+            pace=lambda: self.store.locks.pace(repo.installation, self.writes_per_minute),
+            may_resolve=(await self.app.token(repo.installation, repo.id)).permissions.get("contents") == "write",
+        )
+        with suppress(Denied):  # locked since it was last read: the check still holds the report
+            await comments.show()

@@ -1,0 +1,1 @@
+"""The HTTP side: it verifies and stores deliveries, and imports no SDK."""

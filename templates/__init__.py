@@ -1,0 +1,1 @@
+"""Every word that is posted or served."""

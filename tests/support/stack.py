@@ -1,0 +1,174 @@
+"""The real service (web, worker, Redis) between the two stand-ins, and a way to wait until it has nothing left to do."""
+
+import asyncio
+import os
+import time
+from contextlib import AsyncExitStack, asynccontextmanager
+from unittest.mock import patch
+
+from app.llm import ModelSettings
+from app.sandbox.github import GitHub, Pull
+from app.sandbox.models import ModelServer
+from app.sandbox.server import serving
+from app.settings import Settings
+from app.store.connection import Connection
+from app.store.queue import QUICK, SLOW
+from app.store.store import Store
+from app.web.app import create_app
+from app.worker import work
+from tests.support.script import Script
+
+QUICK_TIMINGS = {
+    "PLAN_PANEL_SETTLE_SECONDS": "0",
+    "PLAN_PANEL_DRAIN_SECONDS": "0",
+    "PLAN_PANEL_MODEL_RETRY_SECONDS": "0",
+}
+SOON = 3  # a job that is due later than this is a timer, and nothing to wait for
+
+
+async def until(condition, timeout=30):
+    async with asyncio.timeout(timeout):
+        while not (result := condition()):
+            await asyncio.sleep(0.01)
+    return result
+
+
+class Stack:
+    def __init__(self, github, models, redis_url):
+        self.github, self.models, self.redis_url = github, models, redis_url
+        self.connection = Connection(redis_url, patient=True)
+        self.store = Store(self.connection)
+        self.expects_faults = False
+        self._running = AsyncExitStack()
+
+    def env(self, providers=("anthropic",), **variables):
+        """For a service in this process or in another."""
+        keys = self.models.server.env(*providers) if providers else {}
+        return self.github.env() | keys | QUICK_TIMINGS | {"REDIS_URL": self.redis_url} | variables
+
+    async def start(self, providers=("anthropic",), webs=1, **variables):
+        """Start the service in this process, or restart it with other settings."""
+        await self.stop()
+        with patch.dict(os.environ, self.env(providers, **variables)):
+            settings, model_settings = Settings(), ModelSettings()
+        connection = Connection(self.redis_url)
+        self._running.push_async_callback(connection.aclose)
+        urls = [await self._running.enter_async_context(serving(create_app(settings, connection))) for _ in range(webs)]
+        self.github.webhook_urls = [f"{url}/webhook" for url in urls]
+        self.url = urls[0]
+        stopping = asyncio.Event()
+        worker = asyncio.create_task(work(settings, model_settings, self.redis_url, stopping))
+
+        async def stop_worker():
+            stopping.set()
+            await worker
+
+        self._running.push_async_callback(stop_worker)
+
+    async def stop(self):
+        await self._running.aclose()
+
+    async def settle(self, runs=True, timeout=60):
+        """With `runs=False`, wait only for the quick queue: for use while the models are held."""
+        async with asyncio.timeout(timeout):
+            while True:
+                await self.github.delivered()
+                delivered = len(self.github.deliveries)
+                if not await self._busy(runs) and self.github.idle and delivered == len(self.github.deliveries):
+                    return
+                await asyncio.sleep(0.01)
+
+    async def _busy(self, runs):
+        script = """
+        for _, queue in ipairs(KEYS) do
+          local jobs = redis.call('ZRANGE', queue, 0, -1, 'WITHSCORES')
+          for i = 1, #jobs, 2 do
+            local claimed = redis.call('EXISTS', 'arq:in-progress:' .. jobs[i]) == 1
+            if claimed or tonumber(jobs[i + 1]) < tonumber(ARGV[1]) then return 1 end
+          end
+        end
+        return 0"""
+        return await self.connection.script(script, [QUICK, SLOW] if runs else [QUICK], [(time.time() + SOON) * 1000])
+
+    def repo(self, name="acme/shop", files=None, **options):
+        return Watched(self, self.github.repo(name, files, **options))
+
+    async def ledger(self, pr):
+        return await self.store.ledgers.find(pr.repo.id, str(pr.number))
+
+    async def everything_stored(self):
+        redis, parts = self.connection.redis, []
+        readers = {b"string": redis.get, b"hash": redis.hgetall, b"set": redis.smembers}
+        for key in await redis.keys():
+            if read := readers.get(await redis.type(key)):
+                parts.append(repr((key, await read(key))))
+        return "\n".join(parts)
+
+
+class Watched:
+    """A repository or pull request whose actions are awaited until the service has dealt with them. `.raw` does not wait."""
+
+    READS = ("file", "checks", "check_named")
+
+    def __init__(self, stack, raw):
+        self.stack, self.raw = stack, raw
+
+    def __getattr__(self, name):
+        attribute = getattr(self.raw, name)
+        if not callable(attribute) or name in self.READS:
+            return attribute
+
+        async def act(*args, **options):
+            result = attribute(*args, **options)
+            await self.stack.settle(runs=not self.stack.models.holding)
+            return Watched(self.stack, result) if isinstance(result, Pull) else result
+
+        return act
+
+    @property
+    def posts(self):
+        """Everything that the App has posted, oldest first."""
+        everything = [*self.raw.comments, *self.raw.review_comments, *self.raw.reviews]
+        return sorted((post for post in everything if post.author == GitHub.bot), key=lambda post: post.id)
+
+    def marked(self, key):
+        return [post for post in self.posts if post.body.startswith(f"<!-- plan-panel:{key}")]
+
+    @property
+    def summary(self):
+        [comment] = self.marked("summary ")
+        return comment
+
+    def thread(self, finding):
+        [comment] = self.marked(f"{finding} ")
+        return comment
+
+    def board(self, decision):
+        """The newest comment for that decision."""
+        return self.marked(f"{decision}.")[-1]
+
+    def replies(self, comment):
+        return [each.body for each in self.raw.review_comments if each.in_reply_to == comment.id and each in self.posts]
+
+    @property
+    def last_word(self):
+        return self.posts[-1].body
+
+    @property
+    def everything_shown(self):
+        checks = [f"{run.title}\n{run.summary}" for run in self.raw.repo.check_log]
+        return "\n".join([*(post.body for post in self.posts), *checks])
+
+
+@asynccontextmanager
+async def stand_ins(redis_url):
+    """The stand-ins and an empty Redis. The service is not started yet."""
+    script = Script()
+    async with GitHub.running() as github, ModelServer.running(script) as script.server:
+        stack = Stack(github, script, redis_url)
+        await stack.connection.redis.flushall()
+        try:
+            yield stack
+        finally:
+            await stack.stop()
+            await stack.connection.aclose()
