@@ -50,7 +50,12 @@ def run_worker(*, supervised: bool) -> None:
             raise SettingsError(f"Set {' and '.join(missing)}, or run `plan-panel serve` to register an App.")
         if supervised:  # the pipe closes when `serve` ends, however it ends
             loop = asyncio.get_running_loop()
-            loop.add_reader(0, lambda: (loop.remove_reader(0), stop.set()))
+
+            def orphaned() -> None:
+                loop.remove_reader(0)
+                stop.set()
+
+            loop.add_reader(0, orphaned)
         async with redis_url(settings) as url:
             await work(settings, model_settings(), url, stop)
 

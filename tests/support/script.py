@@ -1,4 +1,4 @@
-"""Scripted answers for the model stand-in. By default every role finds nothing and the judge upholds what it is shown."""
+"""Scripted answers for the model stand-in. By default no role finds anything, and the judge upholds what it sees."""
 
 import asyncio
 import inspect

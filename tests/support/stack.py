@@ -1,4 +1,4 @@
-"""The real service (web, worker, Redis) between the two stand-ins, and a way to wait until it has nothing left to do."""
+"""The real service (web, worker, Redis) between the two stand-ins, and a way to wait until it is idle."""
 
 import asyncio
 import os
@@ -106,7 +106,7 @@ class Stack:
 
 
 class Watched:
-    """A repository or pull request whose actions are awaited until the service has dealt with them. `.raw` does not wait."""
+    """A repository or pull request whose actions wait until the service has dealt with them. `.raw` does not wait."""
 
     READS = ("file", "checks", "check_named")
 
