@@ -33,6 +33,10 @@ def plain(text: object, style: str = "") -> Text:
     return Text(CONTROLS.sub("", str(text)), style=style)
 
 
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())
+
+
 def console(*, errors: bool = False) -> Console:
     """In a pipe, lines are left whole and uncoloured."""
     stream = sys.stderr if errors else sys.stdout
@@ -52,7 +56,7 @@ def run(main: Coroutine[Any, Any, int]) -> None:
     try:
         status = asyncio.run(main)
     except (BadInput, Unreadable, ConfigError, SettingsError, NoAnswer, Refused) as error:
-        console(errors=True).print(plain(f"plan-panel: {error}"), soft_wrap=True)
+        console(errors=True).print(plain(f"plan-panel: {one_line(error)}"), soft_wrap=True)
         status = UNSETTLED if isinstance(error, NoAnswer | Refused) else BAD_INPUT
     raise typer.Exit(status)
 

@@ -17,7 +17,8 @@ from app.privacy import Filtered, PrivacyFilter
 
 T = TypeVar("T")
 A = TypeVar("A", bound=BaseModel)
-Progress = Callable[[str, Literal["started", "done", "failed"]], None]
+State = Literal["started", "done", "failed"]
+Progress = Callable[[str, State], None]
 Sections = Mapping[str, object]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from app.config.roles import check_roles
+from app.config import ConfigError, check_roles
 from app.deliberation.answers import Appeal, Scope
 from app.deliberation.case import Case, Order
 from app.deliberation.desk import Desk, Refused
@@ -13,15 +13,17 @@ from app.deliberation.rereview import place_decisions, recheck, review_edit
 from app.deliberation.ultra import outside_vendors
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
-from app.ledger.plans import Mode, Outcome, Plan
-from app.llm import Models, count_tokens
-from app.plans import Document
+from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan
+from app.llm import Models, NoAnswer, count_tokens
+from app.plans import Document, Unreadable
 
 # Typical sizes in tokens, thinking included, for the estimate.
 BRIEF_TOKENS = 1_500
 READING_TOKENS = 2_500
 JUDGMENT_TOKENS = 4_000
 TYPICAL_SEATS = 5
+
+NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
 
 
 async def open_case(
@@ -59,7 +61,7 @@ def estimate(models: Models, tokens: int, mode: Mode) -> float:
 
 
 async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome:
-    """Raises NoAnswer, Refused or ConfigError when there is no review to give. `scoped` skips the scoper."""
+    """Raises one of NO_REVIEW when there is no review to give. `scoped` skips the scoper."""
     check_roles([*case.plan.terms.roles, *case.order.roles], desk.roles)
     dossier = await gather_dossier(desk, case.document)
     if case.needs_whole_panel:
@@ -75,11 +77,18 @@ async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome
     return outcome
 
 
+def cause_of(failure: Exception) -> Cause:
+    if isinstance(failure, NoAnswer) and failure.kind != "budget":
+        return Cause(kind=failure.kind, detail=str(failure))
+    kinds: dict[type, CauseKind] = {ConfigError: "config", Unreadable: "unreadable"}
+    return Cause(kind=kinds.get(type(failure), "limit"), detail=str(failure))
+
+
 def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
     cost = estimate(desk.models, count_tokens(dossier.material), case.mode)
     if cost > desk.limit_usd:
         raise Refused(f"The review would cost about ${cost:.2f}, over the limit of ${desk.limit_usd:.2f} for one run.")
-    if case.mode == "ultra":
+    if case.mode == "ultra" and desk.models.vendors:
         outside_vendors(desk)
 
 

@@ -71,6 +71,11 @@ class ChangedFile(BaseModel):
     patch: str | None = None
 
     @property
+    def merged_path(self) -> str | None:
+        """Where the base branch has this file, if it does."""
+        return None if self.status in ("added", "copied") else self.previous_path or self.path
+
+    @property
     def hunks(self) -> list[tuple[int, int]]:
         """The ranges of lines that can take an inline comment."""
         spans = [(int(start), int(count or 1)) for start, count in HUNK.findall(self.patch or "")]

@@ -8,9 +8,9 @@ from datetime import datetime
 
 from app.deliberation.review import estimate
 from app.deliberation.setup import Setup
-from app.github.pulls import access_of, changed_between, changed_files, merge_base, read_pull
-from app.github.shapes import ChangedFile, Pull
-from app.github.trees import Tree
+from app.github.plan_files import files_of
+from app.github.pulls import access_of, read_pull
+from app.github.shapes import Pull
 from app.jobs.survey import MOST_PLAN_FILES, Found, Survey
 from app.jobs.visit import Visit
 from app.ledger import lineage
@@ -159,7 +159,7 @@ async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
         return reading
 
     survey = Survey(visit, pull, setup, known)
-    files = await _files(visit, pull)
+    files = await files_of(client, pull, in_queue=bool(address.queue_commit))
     plan_files = survey.plan_files(files or [], named)
     if files is None or len(plan_files) > MOST_PLAN_FILES:
         detail = f"It changes more files than can be listed, or over {MOST_PLAN_FILES:,} plans. Split it."
@@ -203,22 +203,6 @@ def _obstacle(visit: Visit, pull: Pull, setup: Setup, lacking: list[str]) -> Cau
     if setup.problem:
         return Cause(kind="config", detail=setup.problem)
     return None if visit.service.models.vendors else Cause(kind="no_model")
-
-
-async def _files(visit: Visit, pull: Pull) -> list[ChangedFile] | None:
-    """The files that the head adds or changes, or None if GitHub cannot give them all."""
-    client, in_queue = visit.client, bool(visit.address.queue_commit)
-    listed = await changed_files(client, pull.number)
-    whole = len(listed) >= pull.changed_files
-    kept = [file for file in listed if file.status != "removed"]
-    if whole and not in_queue:
-        return kept
-    base_commit = await merge_base(client, pull.base, pull.head)
-    base, head = await asyncio.gather(Tree.at(client, base_commit), Tree.at(client, pull.head))
-    if base.truncated or head.truncated:
-        return kept if whole else None
-    details = {file.path: file for file in kept}
-    return [details.get(file.path, file) for file in changed_between(base, head)]
 
 
 async def _confirm_unmoved(visit: Visit, pull: Pull) -> None:

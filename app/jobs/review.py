@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 
 from app.config import ConfigError, check_roles
 from app.deliberation.case import Order
-from app.deliberation.desk import Refused, together
-from app.deliberation.review import open_case, review
+from app.deliberation.desk import together
+from app.deliberation.review import NO_REVIEW, cause_of, open_case, review
 from app.github.errors import GitHubError
 from app.github.trees import Tree
 from app.jobs.budget import MonthSpent
@@ -20,7 +20,6 @@ from app.jobs.work import Unwanted, Work
 from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Outcome, Plan
-from app.llm import NoAnswer
 from app.plans import Document, Unreadable
 from app.publish.render import render
 from app.publish.report import Report
@@ -122,8 +121,8 @@ async def run(work: Work) -> None:
                 return await work.watched(review(desk, case), path)
         except Unwanted:
             return None
-        except (NoAnswer, Refused, ConfigError, Unreadable) as failure:
-            return cause_of(failure)
+        except NO_REVIEW as failure:
+            return Cause(kind="budget", detail=str(failure)) if isinstance(failure, MonthSpent) else cause_of(failure)
 
     announcing = asyncio.create_task(_announce_judge(work, judging))
     try:
@@ -132,15 +131,6 @@ async def run(work: Work) -> None:
         judging.set()
         announcing.cancel()
     await _record(work, results, texts)
-
-
-def cause_of(failure: Exception) -> Cause:
-    if isinstance(failure, NoAnswer) and (failure.kind != "budget" or isinstance(failure, MonthSpent)):
-        return Cause(kind=failure.kind, detail=str(failure))
-    kind = (
-        "config" if isinstance(failure, ConfigError) else "unreadable" if isinstance(failure, Unreadable) else "limit"
-    )
-    return Cause.model_validate({"kind": kind, "detail": str(failure)})
 
 
 async def _announce_judge(work: Work, judging: asyncio.Event) -> None:

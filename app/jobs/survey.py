@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from app.deliberation.setup import Setup
-from app.github.pulls import merge_base
+from app.github.plan_files import base_tree, read_plan
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import Tree
 from app.jobs.visit import Visit
@@ -40,13 +40,7 @@ class Found:
 
 
 async def read_document(visit: Visit, tree: Tree, path: str) -> Document:
-    entry, limit = await tree.entry(path), visit.settings.max_plan_kib
-    if entry is None or not entry.regular:
-        what = "missing" if entry is None else "a symbolic link" if entry.mode == "120000" else "not a regular file"
-        raise Unreadable(f"{path} is {what}.")
-    if entry.size > limit * 1024:
-        raise Unreadable(f"{path} is {entry.size / 1024:,.0f} KiB, over the limit of {limit} KiB for a plan.")
-    return Document.read(path, await tree.read(path), (await visit.setup()).privacy, max_bytes=limit * 1024)
+    return await read_plan(tree, path, (await visit.setup()).privacy, visit.settings.max_plan_kib)
 
 
 class Survey:
@@ -84,18 +78,14 @@ class Survey:
                 found.document = await read_document(self._visit, tree, file.path)
             except Unreadable as problem:
                 found.problem = str(problem)
-            merged_at = file.previous_path or file.path
+            merged_at = file.merged_path
             # Text that was merged outside the plan paths never passed the gate, so it is no baseline.
-            if found.document and file.status not in ("added", "copied") and self._config.is_plan(merged_at):
+            if found.document and merged_at and self._config.is_plan(merged_at):
                 found.baseline = await self._merged_text(merged_at)
             return found
 
     async def _merged_text(self, path: str) -> Document | None:
-        async def base_tree() -> Tree:
-            client = self._visit.client
-            return await Tree.at(client, await merge_base(client, self._pull.base, self._pull.head))
-
-        self._base = self._base or asyncio.create_task(base_tree())
+        self._base = self._base or asyncio.create_task(base_tree(self._visit.client, self._pull))
         try:
             return await read_document(self._visit, await self._base, path)
         except Unreadable:

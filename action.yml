@@ -1,0 +1,37 @@
+name: Plan Panel
+description: Reviews a pull request's plans and RFCs, with annotations and a job summary. Fails on any non-zero exit.
+inputs:
+  pull-request:
+    description: The pull request's URL.
+    default: ${{ github.event.pull_request.html_url }}
+  github-token:
+    description: A token that can read the repository and its pull requests.
+    default: ${{ github.token }}
+  mode:
+    description: lite or ultra. By default, what the repository's config says.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - name: Install Plan Panel
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      working-directory: ${{ runner.temp }}
+      run: |
+        "$PYTHON" -m venv plan-panel
+        plan-panel/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
+    - name: Review the plans
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        PULL_REQUEST: ${{ inputs.pull-request }}
+        MODE: ${{ inputs.mode }}
+      # Outside the checkout, so that the pull request cannot supply a run folder of its own.
+      working-directory: ${{ runner.temp }}
+      run: plan-panel/bin/plan-panel review --github ${MODE:+"--$MODE"} -- "$PULL_REQUEST"

@@ -1,0 +1,57 @@
+"""plan-panel review --dry-run: who would read, what would leave this machine, and the likely cost."""
+
+from collections.abc import Sequence
+
+from app.cli import terminal
+from app.cli.models import model_settings
+from app.cli.session import local_desk
+from app.cli.subjects import Subject
+from app.deliberation.answers import Scope, Seat
+from app.deliberation.case import Case, Order
+from app.deliberation.grounding import gather_dossier
+from app.deliberation.review import estimate
+from app.deliberation.seating import seating
+from app.ledger.notebook import Notebook
+from app.llm import Asker, CappedBudget, Models, count_tokens
+
+
+async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
+    setup, document = subject.setup, subject.document
+    desk = local_desk(models, Asker(models, CappedBudget(0, "a dry run")), setup, subject.tree, 0, lambda *_: None)
+    case = Case(document, Notebook().turn_to(document, setup.terms(document.path)), order=order)
+    dossier = await gather_dossier(desk, document)
+
+    def seated(roles: Sequence[str]) -> list[str]:
+        seats = [Seat(role=role, reason="") for role in roles]
+        return list(seating(desk, case, Scope(is_plan=True, complexity="complex", tags=[], seats=seats)).seats)
+
+    certain, tokens = seated(()), count_tokens(dossier.material)
+    possible = seated([name for name, role in setup.roles.items() if role.reviewer])
+    return {
+        "path": subject.name,
+        "roles": certain,
+        "roles_by_scope": [role for role in possible if role not in certain],
+        "models": [str(model) for tier in ("small", "standard", "top") for model in models.chain(tier)[:1]],
+        "read": list(dossier.sources),
+        "unread": dossier.unread,
+        "withheld": [f"{span.kind} at line {span.line}" for span in document.withheld],
+        "tokens": tokens,
+        "estimated_usd": round(estimate(models, tokens, case.mode), 2) if models.vendors else None,
+        "text": f"{dossier.material}\n\n{desk.compose({'project': desk.repository.facts})}",
+    }
+
+
+async def show_dry_run(subjects: Sequence[Subject], order: Order, *, as_json: bool) -> None:
+    models = Models(model_settings())
+    plans = [await _rehearse(models, subject, order) for subject in subjects]
+    if as_json:
+        return terminal.print_json({"plans": plans})
+    out = terminal.console()
+    for plan in plans:
+        out.print(terminal.plain(plan.pop("text")), soft_wrap=True)
+        out.print(terminal.plain("\nThe text above would be sent. Nothing was.", "bold"))
+        plan["estimated_usd"] = "no model is set up" if plan["estimated_usd"] is None else plan["estimated_usd"]
+        for name, value in plan.items():
+            if shown := ", ".join(value) if isinstance(value, list) else str(value):
+                out.print(terminal.plain(f"{name.replace('_', ' ').capitalize().replace('usd', 'USD')}: {shown}"))
+    return None

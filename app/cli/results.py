@@ -1,0 +1,171 @@
+"""A review's result for a terminal, for a program, and for GitHub Actions."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.padding import Padding
+
+from app.cli import terminal
+from app.cli.decisions import show_decision
+from app.cli.terminal import one_line, plain
+from app.ledger import gate
+from app.ledger.archive import RunRecord
+from app.ledger.findings import Finding
+from app.ledger.gate import Verdict
+from app.ledger.ledger import Ledger
+from app.ledger.notebook import Notebook
+from app.ledger.plans import Plan
+from app.publish.render import render
+from app.publish.report import Report
+
+COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red"}
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    notebook: Notebook
+    plan: Plan
+    record: RunRecord
+    folder: Path
+    failure: str
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.notebook.ledger
+
+    @property
+    def verdict(self) -> Verdict:
+        return gate.plan_verdict(self.ledger, self.plan)
+
+
+def exit_status(results: Sequence[Result]) -> int:
+    verdict = gate.worst(result.verdict for result in results)
+    if verdict == Verdict.FAIL:
+        return terminal.FAILED
+    unsettled = any(result.failure or gate.held_by_decision(result.ledger, result.plan) for result in results)
+    return terminal.UNSETTLED if unsettled or verdict not in (Verdict.PASS, Verdict.NEEDS_WORK) else terminal.PASSED
+
+
+def finding_json(finding: Finding) -> dict[str, object]:
+    anchor, citation = finding.anchor, finding.citation
+    placed = None if finding.displaced else anchor
+    return {
+        **finding.model_dump(include={"id", "severity", "kind", "title", "failure", "fix", "roles", "status"}),
+        "blocker": finding.blocker,
+        "quote": anchor and anchor.quote,
+        "line": placed and placed.line,
+        "end_line": placed and placed.end_line,
+        "source": citation and {"path": citation.path, "quote": citation.anchor.quote, "line": citation.anchor.line},
+    }
+
+
+def as_json(results: Sequence[Result]) -> dict[str, object]:
+    shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "read", "unread", "consensus"}
+    plans = [
+        {
+            "path": result.name,
+            "verdict": result.verdict,
+            "findings": [finding_json(finding) for finding in result.plan.open_findings],
+            "closed": [finding_json(finding) for finding in result.plan.findings if not finding.open],
+            "decisions": [
+                decision.model_dump(mode="json", include={"id", "question", "options", "recommended", "priority"})
+                for decision in result.ledger.open_decisions
+            ],
+            "review": result.plan.review.model_dump(include=shown)
+            if result.plan.review and result.plan.reviewed
+            else None,
+            "error": result.failure or None,
+            "folder": str(result.folder),
+        }
+        for result in results
+    ]
+    cost = round(sum(result.record.cost_usd for result in results), 6)
+    return {"verdict": gate.worst(result.verdict for result in results), "plans": plans, "cost_usd": cost}
+
+
+def show_finding(name: str, finding: Finding) -> None:
+    out, anchor = terminal.console(), finding.anchor
+    style = "bold red" if finding.blocker else "bold yellow" if finding.severity != "suggestion" else "bold"
+    out.print(
+        plain(f"\n{finding.id} {render('findings', 'label', finding)}: ", style)
+        + plain(one_line(finding.title), "bold")
+    )
+    place = f"{name}:{anchor.line}" if anchor and not finding.displaced else name
+    lines = [
+        (f"{place} · {', '.join(finding.roles)}", "dim"),
+        (f"> {anchor.quote}" if anchor else "", "italic"),
+        (finding.failure, ""),
+    ]
+    if cited := finding.citation:
+        lines.append((f"Against {cited.path}:{cited.anchor.line}: {cited.anchor.quote}", "italic"))
+    for text, style in [*lines, (f"Fix: {finding.fix}", "")]:
+        if text and out.is_terminal:
+            out.print(Padding(plain(one_line(text), style), (0, 0, 0, 3), expand=False))
+        elif text:
+            out.print(plain(f"   {one_line(text)}"))
+
+
+def show_result(result: Result, *, with_decisions: bool) -> None:
+    out, plan, report = terminal.console(), result.plan, Report(result.ledger)
+    review = plan.review if plan.reviewed else None
+    tally = f" · {render('report', 'tally', report)}" if review and not review.uncertain else ""
+    out.print(
+        plain(result.verdict, f"bold {COLOURS.get(result.verdict, 'yellow')}") + plain(f" {result.name}{tally}", "bold")
+    )
+    if review and review.summary:
+        out.print(plain(one_line(review.summary)))
+    for question in review.questions if review and review.uncertain else ():
+        out.print(plain(f"  ? {one_line(question)}"))
+    for finding in plan.open_findings:
+        show_finding(result.name, finding)
+    for decision in result.ledger.open_decisions if with_decisions else ():
+        show_decision(decision)
+    out.print()
+    for note in _notes(result, report):
+        out.print(plain(one_line(note), "dim"))
+
+
+def _notes(result: Result, report: Report) -> list[str]:
+    plan, record, review = result.plan, result.record, result.plan.review
+    notes = [f"{f.id} {f.status}: {f.title}" for f in plan.findings if f.closed_in == record.id]
+    if report.at_ceiling:
+        notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
+    if review and plan.reviewed:
+        notes += [f"Conflict: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
+        notes += [f"Gap: {gap}" for gap in review.gaps]
+        listed = [("Also read", review.read), ("Did not fit", review.unread), ("Roles", list(review.seats))]
+        if consensus := review.consensus:
+            notes += [f"Disputed by {vendor}: {title}. {reason}" for title, vendor, reason in consensus.disputed]
+            listed += [("Vendors", consensus.vendors), ("Missing vendors", consensus.missing)]
+        notes += [f"{name}: {', '.join(items)}" for name, items in listed if items]
+        if review.run != record.id and not result.failure:
+            notes.append("Unchanged since the last review; --force buys a new one.")
+        elif review.trivial:
+            notes.append("This looked simple, so the lite panel read it; --force seats the full one.")
+    withheld = f"{plan.withheld_lines} withheld lines · " if plan.withheld_lines else ""
+    return [*notes, f"{withheld}${record.cost_usd:.2f} · {record.seconds:.0f} s · {result.folder}"]
+
+
+def _command_text(text: str, *, is_property: bool = False) -> str:
+    escaped = plain(text).plain.replace("%", "%25").replace("\n", "%0A")
+    return escaped.replace(":", "%3A").replace(",", "%2C") if is_property else escaped
+
+
+def show_for_actions(results: Sequence[Result]) -> None:
+    """Nothing from a plan is printed outside an annotation, where the runner could take it for a command."""
+    for result in results:
+        for finding in result.plan.open_findings:
+            level = "error" if finding.blocker else "notice" if finding.severity == "suggestion" else "warning"
+            fields = {"file": result.name, "title": f"{finding.id} {finding.title}"}
+            if finding.anchor and not finding.displaced:
+                fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
+            place = ",".join(f"{name}={_command_text(value, is_property=True)}" for name, value in fields.items())
+            print(f"::{level} {place}::{_command_text(finding.failure)}%0AFix: {_command_text(finding.fix)}")
+    print(f"Plan Panel: {gate.worst(result.verdict for result in results)}")
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        reports = [result.record.papers["review.md"] for result in results] or ["No plan changed in substance.\n"]
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write("\n".join(reports))

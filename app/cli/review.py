@@ -1,0 +1,139 @@
+"""plan-panel review: the same engine as on a pull request, with run folders for a memory."""
+
+import getpass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from app.cli import folders, terminal
+from app.cli.decisions import ask_decision
+from app.cli.dry_run import show_dry_run
+from app.cli.project import STANDARD_INPUT
+from app.cli.results import Result, as_json, exit_status, show_for_actions, show_result
+from app.cli.session import open_session
+from app.cli.subjects import Subject, open_subjects
+from app.config import check_roles
+from app.deliberation.case import Order
+from app.deliberation.desk import Progress, State, together
+from app.deliberation.review import NO_REVIEW, cause_of, open_case, review
+from app.ledger.findings import Waiver
+from app.ledger.ledger import Spend
+from app.ledger.notebook import Notebook
+from app.ledger.plans import Cause, Plan
+from app.plans import Document, compare
+from app.publish.report import Report
+from app.settings import Settings
+
+NOTEBOOK = "state.json"
+PLANS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Options:
+    order: Order
+    dismissals: list[str]
+    dry_run: bool
+    as_json: bool
+    for_actions: bool
+
+
+async def review_files(names: list[str], options: Options) -> int:
+    async with open_subjects(names, Settings.load()) as subjects:
+        for subject in subjects:
+            check_roles(options.order.roles, subject.setup.roles)
+        if options.dismissals and len(subjects) != 1:
+            raise terminal.BadInput("--dismiss goes with one plan at a time.")
+        if options.dry_run:
+            await show_dry_run(subjects, options.order, as_json=options.as_json)
+            return terminal.PASSED
+        results: list[Result] = []
+        with terminal.progress() as progress:
+            for start in range(0, len(subjects), PLANS_AT_ONCE):
+                batch = subjects[start : start + PLANS_AT_ONCE]
+                results += await together(_review(each, options, progress, len(subjects) > 1) for each in batch)
+
+    if options.as_json:
+        terminal.print_json(as_json(results))
+    elif options.for_actions:
+        show_for_actions(results)
+    else:
+        _show(results)
+    for failure in dict.fromkeys(result.failure for result in results if result.failure):
+        terminal.console(errors=True).print(terminal.plain(f"plan-panel: {failure}"), soft_wrap=True)
+    return exit_status(results)
+
+
+def _show(results: list[Result]) -> None:
+    if not results:
+        print("PASS: no plan changed in substance.")
+    for result in results:
+        asking = terminal.interactive() and result.ledger.open_decisions
+        show_result(result, with_decisions=not asking)
+        if asking:
+            for decision in result.ledger.open_decisions:
+                ask_decision(decision, result.plan.version)
+            result.ledger.settle(result.plan)
+            (result.folder / NOTEBOOK).write_text(result.notebook.model_dump_json(), encoding="utf-8")
+            print(f"\nNow: {result.verdict}")
+
+
+def _last_run(subject: Subject) -> tuple[Notebook, dict[str, str]]:
+    document = subject.document
+    for folder in folders.earlier_runs("review", subject.setup.privacy(document.path)):
+        record = folders.read_run(folder)
+        if record.repository != subject.project or NOTEBOOK not in record.papers:
+            continue
+        # Standard input has no name, so only its text can tell whether it is the same plan.
+        earlier = Document.of(document.path, record.papers.get("plan.md", ""), subject.setup.privacy)
+        if subject.name != STANDARD_INPUT or compare(earlier, document).share < 1 / 3:
+            try:
+                return Notebook.model_validate_json(record.papers[NOTEBOOK]), record.papers
+            except ValueError:
+                raise terminal.BadInput(f"{folder / NOTEBOOK} is damaged. Move that folder away to go on.") from None
+    return Notebook(), {}
+
+
+def _dismiss(notebook: Notebook, plan: Plan, words: str) -> None:
+    name, _, why = words.strip().partition(" ")
+    _, finding = notebook.ledger.finding(name.upper()) or (None, None)
+    if not (finding and finding.open and why.strip()):
+        raise terminal.BadInput(f"--dismiss takes an open finding and a reason, such as 'F3 Out of scope': {words}")
+    finding.waive("dismissed", Waiver(who=getpass.getuser(), why=why, at=datetime.now(UTC), version=plan.version))
+    notebook.ledger.settle(plan)
+
+
+async def _review(subject: Subject, options: Options, progress: Progress, several: bool) -> Result:
+    document, setup, order = subject.document, subject.setup, options.order
+    notebook, earlier_papers = _last_run(subject)
+    ledger, plan = notebook.ledger, notebook.turn_to(document, setup.terms(document.path), subject.baseline)
+    for words in options.dismissals:
+        _dismiss(notebook, plan, setup.privacy(words))
+    # In a terminal the same flags are typed again for each round, and ask for nothing new.
+    if plan.review and not order.force and not order.roles and order.mode == plan.review.mode:
+        plan.terms, order = plan.terms.model_copy(update={"mode": order.mode}), replace(order, mode=None)
+
+    async def earlier_text(version: str) -> Document | None:
+        return Document.of(document.path, text, setup.privacy) if (text := notebook.texts.get(version)) else None
+
+    def note(role: str, state: State) -> None:
+        progress(terminal.plain(f"{subject.name} {role}" if several else role).plain, state)
+
+    papers = {"scope.json": "{}", "judge.md": "No judge was needed.\n"}
+    failure: Cause | None = None
+    opening = open_session("review", document.path, subject.project, setup, subject.tree, note, force=order.force)
+    async with opening as session:
+        if plan.reviewed and not order.fresh_look:
+            papers |= {name: text for name, text in earlier_papers.items() if name in papers}
+        else:
+            try:
+                case = await open_case(document, plan, ledger.decisions, order, earlier_text)
+                outcome = await review(session.desk, case)
+                ledger.record(plan, outcome, session.id)
+                papers |= outcome.papers
+                seconds = (datetime.now(UTC) - session.started).total_seconds()
+                ledger.last_review = Spend(run=session.id, usd=session.desk.asker.cost_usd, seconds=seconds)
+            except NO_REVIEW as error:
+                plan.cause = failure = cause_of(error)
+        report = Report(ledger)
+        papers |= {"plan.md": document.text, "review.md": report.full() + "\n", NOTEBOOK: notebook.model_dump_json()}
+        record = session.finish(report.verdict, papers)
+    return Result(subject.name, notebook, plan, record, session.folder, failure.detail if failure else "")

@@ -1,0 +1,25 @@
+"""A ledger for one plan outside any pull request, with the texts that its next review will need."""
+
+from pydantic import BaseModel
+
+from app.ledger import lineage
+from app.ledger.ledger import Address, Ledger
+from app.ledger.plans import Plan, Terms
+from app.plans import Document
+from handlers.requests import Repo
+
+NOWHERE = Address(repo=Repo(id=0, name="", installation=0, default_branch=""), number=0)
+
+
+class Notebook(BaseModel):
+    ledger: Ledger = Ledger(address=NOWHERE)
+    texts: dict[str, str] = {}  # filtered, by version
+
+    def turn_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
+        plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
+        plan.terms, plan.baseline, plan.cause = terms, baseline.digest if baseline else None, None
+        lineage.follow(self.ledger, plan, document)
+        needed = (plan.review.version, plan.review.whole_version) if plan.review else ()
+        self.texts = {version: text for version, text in self.texts.items() if version in needed}
+        self.texts |= {each.digest: str(each.text) for each in (document, baseline) if each}
+        return plan

@@ -1,0 +1,35 @@
+# yaml-language-server: $schema=plan-panel.schema.json
+# Plan Panel reads this from the default branch. Every key is optional; remove a `# ` to set one.
+
+{% for folder, count in found %}
+# Found by default: {{ folder }} ({{ count }})
+{% endfor %}
+{% for folder, count in missed %}
+# Looks like plans, but is not reviewed by default: {{ folder }} ({{ count }})
+{% endfor %}
+# Setting `paths` replaces the default places.
+# paths:
+{% for folder, count in found + missed or [("docs/rfcs", 0)] %}
+#   - {{ ("/*plan.md" if folder == "." else folder ~ "/**") | tojson }}
+{% endfor %}
+# exclude: ["docs/rfcs/archive/**"]
+
+# Files that reviewers hold every plan against, such as accepted decisions.
+# context:
+{% for folder in records or ["docs/decisions"] %}
+#   - {{ (folder ~ "/*.md") | tojson }}
+{% endfor %}
+
+# trigger: auto     # or label, command
+# mode: standard    # or lite, ultra
+# gate: fail        # advisory never blocks; strict also blocks on NEEDS-WORK
+# inline: findings  # blockers or none, if threads must be resolved before a merge
+
+# rules:
+#   - paths: ["docs/rfcs/security/**"]
+#     roles: ["+security"]
+#     gate: strict
+
+# waivers: ["role:maintain"]  # who may dismiss a blocker or override; any writer but the author by default
+# redact: ["Project Nightjar"]  # names that no model sees
+# budget: {run: 2, pr: 6}  # US dollars; only lower than the operator's
