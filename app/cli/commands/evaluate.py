@@ -1,2 +1,37 @@
-def command() -> None:
-    raise NotImplementedError
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class ArmName(StrEnum):
+    panel = "panel"
+    lite = "lite"
+    single = "single"
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="Holds a folder for each case: flawed.md, sound.md and key.json.")],
+    case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this case. Repeatable.")] = None,
+    arm: Annotated[list[ArmName] | None, typer.Option(help="Only this way of reviewing. Repeatable.")] = None,
+    repeat: Annotated[int, typer.Option(min=1, max=20, help="Runs of each case, each with fresh answers.")] = 1,
+    no_fix: Annotated[bool, typer.Option("--no-fix", help="Do not push the sound plan over the flawed one.")] = False,
+    no_cost: Annotated[bool, typer.Option("--no-cost", help="Leave out time and money.")] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where to write the table, JSON and chart.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every finding and its match as JSON.")] = False,
+) -> None:
+    """Score the panel, the lite panel and a single prompt against answer keys.
+
+    A case takes up to eight reviews, each within the limit for one run. The exit status is 3 if any of them failed.
+    """
+    from app.cli.evaluate import evaluate
+    from app.cli.terminal import run
+
+    run(
+        evaluate(
+            folder, case or [], arm or [], repeat, out, push_fix=not no_fix, with_cost=not no_cost, as_json=as_json
+        )
+    )

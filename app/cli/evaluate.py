@@ -1,0 +1,119 @@
+"""plan-panel eval."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+from rich.table import Column, Table
+
+from app.cli import folders
+from app.cli.models import model_settings
+from app.cli.project import Project
+from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json
+from app.config.errors import nearest
+from app.evaluation.experiment import Experiment
+from app.evaluation.keys import Key, KeyedCase
+from app.evaluation.results import CaseResult
+from app.evaluation.scorecard import LABELS, Scorecard
+from app.llm import Models, NoAnswer
+from app.llm.catalog import PROVIDER_VARIABLES
+from app.plans import Document
+from app.settings import Settings
+
+KEY = "key.json"
+FAILURES_SHOWN = 5
+
+
+async def evaluate(
+    folder: Path,
+    names: Sequence[str],
+    wanted_arms: Sequence[str],
+    repeats: int,
+    out: Path | None,
+    *,
+    push_fix: bool,
+    with_cost: bool,
+    as_json: bool,
+) -> int:
+    cases = [_read_case(each) for each in _case_folders(folder, names)]
+    arms = [arm for arm in LABELS if arm in wanted_arms or not wanted_arms]
+    settings, models = Settings.load(), Models(model_settings())
+    if not models.vendors:
+        raise NoAnswer("no_model", f"There is no model to score. Set one of {', '.join(PROVIDER_VARIABLES.values())}.")
+    out = _prepared(out)
+    try:
+        results = await Experiment(models, settings.run_budget, arms, push_fix).run(cases, repeats, _note)
+    finally:
+        await models.aclose()
+    card = Scorecard(results, arms, with_cost)
+    data = json.dumps(card.data(), indent=2, ensure_ascii=False) + "\n"
+    for name, text in {"scores.md": card.markdown(), "scores.json": data, "scores.svg": card.chart()}.items():
+        (out / name).write_text(text, encoding="utf-8")
+    if as_json:
+        print_json(card.data())
+    else:
+        _show(card, out)
+    return UNSETTLED if card.failures else PASSED
+
+
+def _case_folders(folder: Path, names: Sequence[str]) -> list[Path]:
+    keys = [folder / KEY] if (folder / KEY).is_file() else sorted(folder.glob(f"*/{KEY}"))
+    found = {key.parent.absolute().name: key.parent for key in keys}
+    if not found:
+        raise BadInput(f"{folder} holds no case. A case is a folder with flawed.md, sound.md and {KEY}.")
+    for name in names:
+        if name not in found:
+            raise BadInput(f"{folder} has no case {name}. {nearest(name, list(found))}")
+    return [path for name, path in found.items() if name in names or not names]
+
+
+def _read_case(folder: Path) -> KeyedCase:
+    project = Project(folder / "repo")  # an empty one, where there is no such folder
+    try:
+        key = Key.model_validate_json((folder / KEY).read_bytes())
+        flawed, sound = (_disguised(folder / name, key.path, project) for name in ("flawed.md", "sound.md"))
+    except OSError as error:
+        raise BadInput(f"{error.filename}: {error.strerror}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = "".join(f", {part}" for part in problem["loc"])
+        raise BadInput(f"{folder / KEY}{where}: {problem['msg']}.") from None
+    if flawed.digest == sound.digest:
+        raise BadInput(f"{folder}: flawed.md and sound.md say the same.")
+    return KeyedCase(folder.absolute().name, key, flawed, sound, project.setup, project)
+
+
+def _disguised(file: Path, path: str, project: Project) -> Document:
+    """A refusal names the real file. Reviewers see only `path`."""
+    privacy = project.setup.privacy
+    return Document.of(path, Document.read(str(file), file.read_bytes(), privacy).source.text, privacy)
+
+
+def _prepared(out: Path | None) -> Path:
+    """Made before anything is spent."""
+    if out is None:
+        return folders.new_folder(f"{datetime.now(UTC):%Y%m%d-%H%M%S}", "eval")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        (out / "scores.json").touch()
+    except OSError as error:
+        raise BadInput(f"--out {out} cannot be written: {error.strerror}.") from None
+    return out
+
+
+def _note(result: CaseResult) -> None:
+    state = f"{len(result.errors)} failed" if result.errors else "done"
+    console(errors=True).print(plain(f"{result.case}, run {result.repeat}: {state}"))
+
+
+def _show(card: Scorecard, out: Path) -> None:
+    table = Table("", *(Column(label, justify="right") for label in card.labels.values()), box=None)
+    for row in card.rows:
+        table.add_row(row.label, *map(str, row.figures.values()))
+    terminal = console()
+    terminal.print(table)
+    for failure in card.failures[:FAILURES_SHOWN]:
+        terminal.print(plain(f"Failed: {failure}", "red"))
+    terminal.print(plain(f"\nscores.md, scores.json and scores.svg are in {out}"))

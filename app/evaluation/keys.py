@@ -1,0 +1,45 @@
+"""A case: a flawed plan, its mended twin, and the key that says what was planted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.deliberation.repository import Tree
+from app.deliberation.setup import Setup
+from app.plans import Document
+
+
+class Flaw(BaseModel):
+    id: str
+    severity: Literal["blocker", "warning"]
+    quote: str
+    what: str
+
+
+class Decoy(BaseModel):
+    quote: str
+    why_fine: str
+
+
+class Key(BaseModel):
+    path: str = Field(default="docs/plans/plan.md", min_length=1)  # the one name that reviewers see for both versions
+    flaws: list[Flaw]
+    decoys: list[Decoy] = []
+
+    def planted(self, severity: str) -> list[str]:
+        return [flaw.id for flaw in self.flaws if flaw.severity == severity]
+
+    @property
+    def named_decoys(self) -> dict[str, Decoy]:
+        return {f"decoy-{number}": decoy for number, decoy in enumerate(self.decoys, 1)}
+
+
+@dataclass(frozen=True)
+class KeyedCase:
+    name: str
+    key: Key
+    flawed: Document
+    sound: Document
+    setup: Setup
+    tree: Tree

@@ -1,0 +1,144 @@
+"""The figures. A run that failed is counted apart, and never as a hit or a miss."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from app.evaluation.keys import Key
+from app.evaluation.results import Arm, CaseResult, Stage, Trial
+
+Unit = Literal["share", "mean", "usd", "seconds"]
+Count = Callable[[Trial, Key], tuple[float, int]]
+
+
+@dataclass(frozen=True)
+class Figure:
+    unit: Unit
+    total: float
+    of: int
+    failed: int
+
+    @property
+    def value(self) -> float | None:
+        return self.total / self.of if self.of else None
+
+    def __str__(self) -> str:
+        forms = {"share": "{total:g}/{of}", "mean": "{value:.1f}", "usd": "${value:.3f}", "seconds": "{value:.1f} s"}
+        shown = forms[self.unit].format(total=self.total, of=self.of, value=self.value) if self.of else "–"
+        return f"{shown} ({self.failed} failed)" if self.failed else shown
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    stages: tuple[Stage, ...]
+    count: Count
+    unit: Unit = "share"
+    matched: bool = False  # it needs the matcher's answer
+    better: Literal["higher", "lower"] = "higher"
+
+    def figure(self, results: Sequence[CaseResult], arm: Arm) -> Figure:
+        trials = [(trial, result) for result in results for stage in self.stages if (trial := result.trial(arm, stage))]
+        counts = [
+            self.count(trial, result.key)
+            for trial, result in trials
+            if not (trial.error or (self.matched and result.matching_error))
+        ]
+        return Figure(self.unit, sum(hit for hit, _ in counts), sum(of for _, of in counts), len(trials) - len(counts))
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    label: str
+    unit: Unit
+    better: str
+    figures: dict[Arm, Figure]
+
+
+def _named(trial: Trial, wanted: Sequence[str], *, blocking: bool = False) -> tuple[int, int]:
+    named = {name for finding in trial.findings if finding.blocker or not blocking for name in finding.matches}
+    return len(named.intersection(wanted)), len(wanted)
+
+
+def _tops_the_list(trial: Trial, key: Key) -> tuple[int, int]:
+    """Whether every planted blocker comes before anything else."""
+    planted, seen = set(key.planted("blocker")), set[str]()
+    for finding in trial.findings:
+        if planted.isdisjoint(finding.matches):
+            break
+        seen.update(finding.matches)
+    return (planted <= seen, 1) if planted else (0, 0)
+
+
+def _stopped(trial: Trial, _: Key) -> tuple[int, int]:
+    return trial.stopped, 1
+
+
+def _shown(trial: Trial, _: Key) -> tuple[int, int]:
+    return len(trial.findings), 1
+
+
+FLAWED: tuple[Stage, ...] = ("flawed",)
+BOTH: tuple[Stage, ...] = ("flawed", "sound")
+QUALITY = (
+    Measure("flawed_stopped", "Flawed plans stopped", FLAWED, _stopped),
+    Measure(
+        "blockers_found", "Planted blockers found", FLAWED, lambda t, k: _named(t, k.planted("blocker")), matched=True
+    ),
+    Measure(
+        "blockers_blocking",
+        "Planted blockers that block",
+        FLAWED,
+        lambda t, k: _named(t, k.planted("blocker"), blocking=True),
+        matched=True,
+    ),
+    Measure("blockers_on_top", "Lists topped by all planted blockers", FLAWED, _tops_the_list, matched=True),
+    Measure(
+        "warnings_found", "Planted warnings found", FLAWED, lambda t, k: _named(t, k.planted("warning")), matched=True
+    ),
+    Measure("sound_blocked", "Sound plans blocked", ("sound",), _stopped, better="lower"),
+    Measure(
+        "decoys_raised", "Decoys raised", BOTH, lambda t, k: _named(t, [*k.named_decoys]), matched=True, better="lower"
+    ),
+    Measure("shown_on_flawed", "Findings shown on a flawed plan", FLAWED, _shown, "mean", better="lower"),
+    Measure("shown_on_sound", "Findings shown on a sound plan", ("sound",), _shown, "mean", better="lower"),
+    Measure(
+        "blockers_closed", "Blockers closed by the fix", ("fix",), lambda t, _: (t.blockers_closed, t.blockers_before)
+    ),
+    Measure("open_after_fix", "Gates open after the fix", ("fix",), lambda t, _: (not t.stopped, 1)),
+)
+EXPENSE = (
+    Measure("review_usd", "Cost of a review", BOTH, lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
+    Measure("review_seconds", "Time of a review", BOTH, lambda t, _: (t.seconds, 1), "seconds", better="lower"),
+    Measure("fix_usd", "Cost of reviewing the fix", ("fix",), lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
+)
+
+
+def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Figure:
+    """Over the plans that were reviewed more than once."""
+    runs: dict[tuple[str, Stage], list[Trial]] = {}
+    for result in results:
+        for stage in BOTH:
+            if trial := result.trial(arm, stage):
+                runs.setdefault((result.case, stage), []).append(trial)
+    repeated = [trials for trials in runs.values() if len(trials) > 1]
+    gates = [{trial.stopped for trial in trials} for trials in repeated if not any(trial.error for trial in trials)]
+    return Figure("share", sum(len(each) == 1 for each in gates), len(gates), len(repeated) - len(gates))
+
+
+def tabulate(results: Sequence[CaseResult], arms: Sequence[Arm], *, with_cost: bool) -> list[Row]:
+    """A measure that no arm was put to is left out."""
+
+    def row(measure: Measure) -> Row:
+        figures = {arm: measure.figure(results, arm) for arm in arms}
+        return Row(measure.name, measure.label, measure.unit, measure.better, figures)
+
+    steady = {arm: _same_gate(results, arm) for arm in arms}
+    rows = [
+        *map(row, QUALITY),
+        Row("same_gate", "Plans with the same gate on every run", "share", "higher", steady),
+        *map(row, EXPENSE if with_cost else ()),
+    ]
+    return [each for each in rows if any(figure.of or figure.failed for figure in each.figures.values())]

@@ -1,0 +1,30 @@
+"""Arms that put the same question get the same answer, bought once."""
+
+import asyncio
+from copy import deepcopy
+from typing import Any
+
+from app.llm import Answered, Asker, Budget, Models, Question
+from app.llm.question import T
+from app.llm.saved import key_of
+
+SharedAnswers = dict[str, tuple[Asker, asyncio.Task[Answered[Any]]]]
+
+
+class SharingAsker(Asker):
+    """It joins a call in flight and counts it as its own, so an arm's cost and time are what it would take alone."""
+
+    def __init__(self, models: Models, budget: Budget, shared: SharedAnswers) -> None:
+        super().__init__(models, budget)
+        self._shared = shared
+
+    async def answer(self, question: Question[T]) -> Answered[T]:
+        key = key_of(question, "")
+        if key not in self._shared:
+            buyer = Asker(self.models, self._budget)
+            self._shared[key] = buyer, asyncio.create_task(buyer.answer(question))
+        buyer, answering = self._shared[key]
+        try:
+            return deepcopy(await answering)
+        finally:
+            self.calls += buyer.calls
