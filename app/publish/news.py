@@ -37,11 +37,17 @@ def catch_up(ledger: Ledger) -> None:
         (p, f) for p in ready for f in p.open_findings if f.id not in ledger.told and f.severity != "suggestion"
     ]
     paths = {None, *(plan.path for plan in ready)}
-    decisions = [d for d in ledger.open_decisions if d.path in paths and decision_key(d) not in ledger.posts]
+    decisions = [d for d in ledger.decisions if d.path in paths and _needs_board(ledger, d)]
     if findings or any(d.origin == "panel" and d.generation == 0 for d in decisions):
         _review(ledger, sorted(findings, key=lambda each: each[1].order), decisions)
     else:
         _boards(ledger, decisions, review="")
+
+
+def _needs_board(ledger: Ledger, decision: Decision) -> bool:
+    """A settled decision gets one only in place of a retired one, so that the choice can still be changed."""
+    retired = any(decision_key(decision, earlier) in ledger.posts for earlier in range(decision.generation))
+    return decision_key(decision) not in ledger.posts and (decision.open or (retired and not decision.lapsed))
 
 
 def thread_at(ledger: Ledger, plan: Plan, anchor: Anchor | None, body: str, review: str) -> Post:
