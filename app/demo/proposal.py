@@ -1,0 +1,39 @@
+"""The plan that the demo's pull request proposes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from app.config.paths import is_default_plan
+from app.plans import Document
+
+FOLDER = "docs/rfcs"
+STAGES = ("first", "fix")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`revision` gives the text to push next. `redact` lists the names that its project withholds from models."""
+
+    path: str
+    title: str
+    text: str
+    revision: Callable[[], str]
+    is_sample: bool = False
+    redact: Sequence[str] = ()
+
+
+def sample_text(stage: str) -> str:
+    return (files("app.demo") / "sample" / f"{stage}.md").read_text(encoding="utf-8")
+
+
+def sample() -> Proposal:
+    path, title = f"{FOLDER}/0142-refunds-api.md", "RFC 0142: Refunds API"
+    return Proposal(path, title, sample_text("first"), lambda: sample_text("fix"), is_sample=True)
+
+
+def from_file(read: Callable[[], Document], redact: Sequence[str]) -> Proposal:
+    document = read()
+    name = document.path.rpartition("/")[2]
+    path = f"{FOLDER}/{name}" if is_default_plan(f"{FOLDER}/{name}".lower()) else f"{FOLDER}/plan.md"
+    return Proposal(path, document.title or name, document.source.text, lambda: read().source.text, redact=redact)

@@ -1,0 +1,87 @@
+"""Runs the real web app and worker against the GitHub stand-in, on a Redis that is thrown away afterwards."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from app.demo.proposal import Proposal
+from app.demo.replay import Replay
+from app.demo.scene import Scene
+from app.llm import ModelSettings
+from app.sandbox.github import GitHub
+from app.sandbox.models import ModelServer
+from app.sandbox.server import serving
+from app.settings import Settings
+from app.store.connection import Connection
+from app.store.private import PrivateRedis
+from app.store.queue import QUICK, SLOW, Queue
+from app.web.app import create_app
+from app.worker import work
+
+RECORDED_MODEL = "local:recorded-answers"
+
+
+@dataclass(frozen=True)
+class Demo:
+    scene: Scene
+    queue: Queue
+    worker: asyncio.Task[None]
+
+    async def settled(self) -> None:
+        """Waits until the check has a result and the service has nothing left to do."""
+        while not await self._idle():
+            if self.worker.done():
+                self.worker.result()
+            await asyncio.sleep(0.05)
+
+    async def _idle(self) -> bool:
+        scene = self.scene
+        before, delivered = scene.revision, scene.github.idle
+        due = [(await self.queue.backlog(name))[0] for name in (QUICK, SLOW, QUICK)]  # each hands work to the other
+        return delivered and not any(due) and scene.conclusion is not None and scene.revision == before
+
+
+@asynccontextmanager
+async def running(proposal: Proposal, models: ModelSettings | None, pace: float = 0) -> AsyncIterator[Demo]:
+    """With no `models`, recorded answers are replayed, each after `pace` seconds."""
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="plan-panel-demo-")))
+        redis = PrivateRedis(folder)
+        stack.callback(redis.stop)
+        await redis.start()
+        connection = Connection(redis.url)
+        stack.push_async_callback(connection.aclose)
+
+        github = await stack.enter_async_context(GitHub.running())
+        settings = _settings(github, folder, redis.url)
+        web = await stack.enter_async_context(serving(create_app(settings, connection)))
+        github.webhook_urls = [f"{web}/webhook"]
+        scene = Scene(github, proposal, recorded=models is None)
+        if models is None:
+            server = await stack.enter_async_context(ModelServer.running(Replay(scene)))
+            server.latency = pace
+            models = _recorded_models(server)
+
+        stop = asyncio.Event()
+        worker = asyncio.create_task(work(settings, models, redis.url, stop))
+        try:
+            yield Demo(scene, Queue(connection), worker)
+        finally:
+            stop.set()
+            await worker
+
+
+def _settings(github: GitHub, folder: Path, redis_url: str) -> Settings:
+    """The user's limits and budgets hold. Their App, Redis and data folder are replaced."""
+    own: dict[str, Any] = {**github.env(), "GITHUB_PRIVATE_KEY_FILE": None, "REDIS_URL": redis_url}
+    return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0)
+
+
+def _recorded_models(server: ModelServer) -> ModelSettings:
+    tiers = {f"PLAN_PANEL_MODEL_{tier}": RECORDED_MODEL for tier in ("SMALL", "STANDARD", "TOP")}
+    own: dict[str, Any] = server.env("local") | tiers
+    return ModelSettings(**own)

@@ -1,0 +1,64 @@
+"""Lays the pull request out as HTML."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from app.demo.markdown import as_html
+from app.demo.scene import VISITOR, Note, Scene
+from app.sandbox.github import Comment, Review
+
+REGIONS = ("state", "gate", "timeline", "file")
+
+
+@dataclass(frozen=True)
+class Thread:
+    comments: list[Comment]
+    outdated: bool
+
+
+def page(scene: Scene) -> str:
+    context = {"scene": scene, "visitor": VISITOR, "regions": regions(scene)}
+    return _environment().get_template("page.html").render(context)
+
+
+def regions(scene: Scene) -> dict[str, str]:
+    """The parts of the page that change, by the id of the element that holds each."""
+    pull, lines = scene.pull, _lines(scene.text)
+    entries: list[Comment | Review | Note] = [*pull.comments, *pull.reviews, *scene.notes]
+    context = {
+        "scene": scene,
+        "entries": sorted(entries, key=lambda entry: entry.id),
+        "lines": lines,
+        "threads": _threads(scene, lines),
+        "markdown": partial(as_html, site=scene.github.web_url),
+    }
+    macros = _environment().get_template("regions.html").make_module(context)
+    return {name: getattr(macros, name)() for name in REGIONS}
+
+
+def _threads(scene: Scene, lines: list[str]) -> dict[int, list[Thread]]:
+    """By the line that each now stands under; 0 is the whole file. A thread follows its line through a push."""
+    pull, placed = scene.pull, defaultdict(list)
+    for root in pull.review_comments:
+        if root.in_reply_to:
+            continue
+        line, outdated = root.line or 0, False
+        if line and root.commit_id:
+            was = _lines(pull.repo.objects.read(root.commit_id, scene.proposal.path))[line - 1]
+            now = [(abs(number - line), number) for number, text in enumerate(lines, 1) if text == was]
+            line, outdated = min(now)[1] if now else min(line, len(lines)), not now
+        placed[line].append(Thread(pull.discussion.thread(root), outdated))
+    return dict(placed)
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("templates", "demo")
+    return Environment(loader=loader, undefined=StrictUndefined, autoescape=True, trim_blocks=True, lstrip_blocks=True)

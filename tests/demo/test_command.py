@@ -1,0 +1,129 @@
+import asyncio
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import psutil
+import pytest
+
+from app.sandbox.models import Failure, ModelServer
+from tests.support.script import Script, blocker
+
+PLAN = "# Cache\n\nEntries are kept for ever and never evicted.\n\nZenobia runs the cluster.\n"
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the demo as a process, with a temporary folder of its own."""
+    (tmp_path / "tmp").mkdir()
+    started = []
+
+    def start(*args, **variables):
+        command = [sys.executable, "-m", "app", "demo", *args]
+        env = os.environ | {"TMPDIR": str(tmp_path / "tmp")} | variables
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        started.append(subprocess.Popen(command, cwd=tmp_path, env=env, text=True, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.terminate()
+        process.communicate()
+
+
+@pytest.fixture
+def demo(start):
+    async def demo(*args, **variables):
+        process = start(*args, **variables)
+        out, err = await asyncio.to_thread(process.communicate)
+        return process.returncode, out, err
+
+    return demo
+
+
+@pytest.fixture
+async def script():
+    script = Script()
+    async with ModelServer.running(script) as script.server:
+        yield script
+
+
+async def test_once_plays_the_story_and_leaves_the_users_own_set_up_alone(demo, tmp_path, data_dir):
+    with socket.create_server(("127.0.0.1", 0)) as theirs:
+        theirs.setblocking(False)
+        address = f"127.0.0.1:{theirs.getsockname()[1]}"
+        status, out, err = await demo(
+            "--once",
+            REDIS_URL=f"redis://{address}",
+            GITHUB_API_URL=f"http://{address}",
+            GITHUB_APP_ID="1",
+            GITHUB_PRIVATE_KEY_FILE="missing.pem",
+            GITHUB_WEBHOOK_SECRET="theirs",
+            PLAN_PANEL_MODEL_TOP="anthropic:claude-opus-5-6",
+            http_proxy=f"http://{address}",
+        )
+        with pytest.raises(BlockingIOError):
+            theirs.accept()
+
+    assert (status, err) == (0, "")
+    beats = ["recorded and model-written", "FAIL: 2 blockers", "decided by maintainer", "Fixed", "merge is allowed"]
+    assert sorted(beats, key=out.index) == beats
+    assert not data_dir.exists()
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+async def test_a_file_without_a_key_is_refused(demo):
+    status, out, err = await demo("plan.md")
+
+    assert (status, out) == (2, "")
+    assert "recorded only for the sample" in err and "ANTHROPIC_API_KEY" in err
+
+
+async def test_with_a_key_it_reviews_any_file_and_withholds_what_its_project_does(demo, script, tmp_path):
+    (tmp_path / "README.md").write_text(PLAN)
+    (tmp_path / ".github").mkdir()
+    (tmp_path / ".github/plan-panel.yml").write_text("redact: [Zenobia]")
+    script.finds(blocker("Entries are kept for ever"))
+
+    status, out, _ = await demo("README.md", "--once", **script.server.env())
+
+    assert status == 0
+    assert "FAIL: 1 blocker" in out and "recorded" not in out
+    assert not any("Zenobia" in request.text for request in script.requests)
+
+
+async def test_once_fails_when_the_story_does_not_play_out(demo, script):
+    script.answers("architect", Failure(401))
+
+    status, out, err = await demo("--once", **script.server.env())
+
+    assert status == 1
+    assert "NOT REVIEWED" in out and "ANTHROPIC_API_KEY" in out
+    assert "did not play out" in err
+
+
+async def test_a_busy_port_is_named(demo):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = str(busy.getsockname()[1])
+        status, _, err = await demo("--port", port)
+
+    assert status == 2
+    assert err.startswith(f"plan-panel: Cannot listen on port {port}")
+
+
+def test_stopping_it_stops_its_redis(start, tmp_path):
+    process = start()
+    url = next(line for line in process.stdout if line.startswith("Open")).split()[1]
+    assert "Refunds API" in httpx.get(url, trust_env=False).text
+    next(line for line in process.stdout if "FAIL" in line)
+    [redis] = psutil.Process(process.pid).children()
+
+    process.send_signal(signal.SIGTERM)
+
+    assert process.communicate()[1] == ""
+    assert process.returncode == 0
+    assert not redis.is_running()
+    assert list((tmp_path / "tmp").iterdir()) == []
