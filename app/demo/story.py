@@ -1,5 +1,6 @@
 """Plays the demo with no visitor: the review, a tick, the fix, and the check after each."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Literal
 
@@ -8,6 +9,7 @@ from app.demo.scene import VISITOR, box_lines
 from app.demo.service import Demo
 
 Tell = Callable[[Literal["step", "place", "comment", "check"], str], None]
+RECORDED_STEP_SECONDS, LIVE_STEP_SECONDS = 120, 3600
 
 
 class WentOtherwise(Exception):
@@ -40,7 +42,11 @@ class Story:
 
     async def _step(self, what: str) -> None:
         self._tell("step", what)
-        await self._demo.settled()
+        limit = RECORDED_STEP_SECONDS if self._scene.recorded else LIVE_STEP_SECONDS
+        try:
+            await asyncio.wait_for(self._demo.settled(), limit)
+        except TimeoutError:
+            raise WentOtherwise(f"The demo did not play out: the check had no result after {limit} s.") from None
         pull = self._scene.pull
         for comment in pull.review_comments:
             if comment.id not in self._told:

@@ -23,7 +23,7 @@ function redraw(region, html) {
 
 function showFirstThread(region) {
   const line = region.querySelector(".discussed");
-  if (line) region.scrollTop = line.offsetTop - 48;
+  if (line) region.scrollTop = (line.previousElementSibling ?? line).offsetTop;
 }
 
 async function poll() {
