@@ -1,0 +1,45 @@
+import argparse
+import json
+import os
+import platform
+import resource
+from dataclasses import asdict
+from pathlib import Path
+
+import uvloop
+
+from bench import intake, local, money, service
+from bench.plans import plan_of
+
+PARTS = {
+    "intake": intake.measure,
+    "service": service.measure,
+    "load": service.measure_load,
+    "money": money.measure,
+    "local": local.measure,
+}
+
+
+async def main(options):
+    plans = {file.name: file.read_text() for file in options.plan} or {f"{n} KB": plan_of(n, n) for n in (3, 170)}
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Measure | Result | Target | |\n|---|---|---|---|")
+    rows = []
+    for name in options.only or PARTS:
+        async for row in PARTS[name](plans):
+            target = "" if row.met is None else f"≤ {row.at_most:g}" if row.at_least is None else f"≥ {row.at_least:g}"
+            note = f"{'**missed** ' if row.met is False else ''}{row.note}"
+            print(f"| {row.measure} | {row.value:.3g} {row.unit} | {target} | {note} |", flush=True)
+            rows.append(asdict(row) | {"met": row.met})
+    return rows
+
+
+parser = argparse.ArgumentParser(prog="python -m bench", description="Measure speed and simulated cost.")
+parser.add_argument("--only", action="append", choices=PARTS, help="run only this part; repeatable")
+parser.add_argument("--plan", action="append", type=Path, default=[], help="time commands on this file; repeatable")
+parser.add_argument("--json", type=Path, help="also write the rows to this file")
+arguments = parser.parse_args()
+resource.setrlimit(resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+measured = uvloop.run(main(arguments))
+if arguments.json:
+    arguments.json.write_text(json.dumps(measured, indent=2) + "\n")
