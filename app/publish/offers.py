@@ -19,13 +19,16 @@ def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence
     inline = [
         each for each in placed if plan and plan.terms.inline != "none" and plan.in_diff(each.line, each.end_line)
     ]
-    if inline:
+    suggested = {(post.commit, post.path, post.lines, post.body) for post in ledger.posts.values()}
+    bodies = {(each.line, each.end_line): str(render("offers", "suggestion", each.new_lines)) for each in inline}
+    new = {at: body for at, body in bodies.items() if (ledger.head, document.path, at, body) not in suggested}
+    if new:
         review = f"edits.{len(ledger.posts)}"
-        body = render("offers", "suggestions", source, len(inline))
+        body = render("offers", "suggestions", source, len(new))
         ledger.posts[review] = Post(body=str(body), kind="review", commit=ledger.head)
-        for lines, text in {(each.line, each.end_line): each.new_lines for each in inline}.items():
+        for lines, suggestion in new.items():
             ledger.posts[f"{review}.{lines[0]}"] = Post(
-                body=str(render("offers", "suggestion", text)),
+                body=suggestion,
                 kind="thread",
                 commit=ledger.head,
                 path=document.path,

@@ -1,2 +1,31 @@
-def command() -> None:
-    raise NotImplementedError
+from typing import Annotated
+
+import typer
+
+
+def command(
+    file: Annotated[str | None, typer.Argument(help="The plan, or `-` for standard input.")] = None,
+    from_task: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="First write the plan, as a new file in the `drafts` folder.")
+    ] = None,
+    answer: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Answer the questions that this task last raised.")
+    ] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Make the edits in FILE itself.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Have one model attack a plan and another answer each point. You see what is yours to decide.
+
+    Exit status: 0 done; 2 bad input; 3 questions, a high-priority decision to make or no answer from a model.
+    """
+    if (file is None) == (from_task is None):
+        raise typer.BadParameter("Give either FILE or --from-task TEXT.")
+    if answer and from_task is None:
+        raise typer.BadParameter("--answer goes with --from-task.")
+    from app.cli import terminal
+    from app.cli.challenge import challenge_file, challenge_from_task
+
+    if file is None:
+        terminal.run(challenge_from_task(from_task or "", answer or [], json=as_json))
+    else:
+        terminal.run(challenge_file(file, apply=apply, json=as_json))

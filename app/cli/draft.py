@@ -1,0 +1,100 @@
+"""plan-panel draft."""
+
+from dataclasses import replace
+
+import typer
+
+from app.cli import tasks, terminal
+from app.cli.decisions import show_decision
+from app.cli.project import Project
+from app.cli.results import Result, as_json, exit_status, show_finding
+from app.cli.review import NOTEBOOK
+from app.cli.session import open_session
+from app.cli.terminal import one_line, plain
+from app.deliberation.desk import Desk, Refused
+from app.deliberation.draft import Drafted, draft, draft_cost
+from app.deliberation.writing import Questions
+from app.publish.render import render
+
+KIND = "draft"
+
+
+async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, json: bool) -> int:
+    project = Project.around()
+    task = tasks.read_task(project, KIND, text, answers)
+    async with open_session(KIND, task.text, str(project.root), project.setup, project, lambda *_: None) as session:
+        if ultra and not yes:
+            _agree_to_spend(session.desk, may_ask=not json)
+        with terminal.progress() as progress:
+            desk = replace(session.desk, progress=progress)
+            drafted = await draft(desk, task, tasks.taken_paths(project), ultra=ultra)
+        if isinstance(drafted, Questions):
+            return tasks.end_with_questions(session, task, drafted.questions, as_json=json)
+        kept = drafted.kept
+        papers = {"task.md": task.text, "review.md": render("draft", "paper", drafted) + "\n", **drafted.papers}
+        papers |= tasks.conversation_paper(task, drafted.questions)
+        # A draft that is to be continued stays in the run folder, so that the next run takes the same path.
+        if drafted.problem or drafted.questions:
+            record, name = session.finish(kept.verdict, papers), str(session.folder / "plan.md")
+        else:
+            papers[NOTEBOOK] = kept.notebook.model_dump_json()
+            record = replace(session, subject=kept.document.path).finish(kept.verdict, papers)
+            name = tasks.create_plan(project, kept.document, session)
+
+    result = Result(name, kept.notebook, kept.plan, record, session.folder, drafted.problem)
+    if json:
+        terminal.print_json(as_json([result]) | _as_json(drafted, name) | tasks.spending(record, session))
+    else:
+        _show(drafted, name)
+        tasks.show_spending(record, session)
+    if drafted.problem:
+        terminal.console(errors=True).print(plain(f"plan-panel: {one_line(drafted.problem)}"), soft_wrap=True)
+    return exit_status([result])
+
+
+def _agree_to_spend(desk: Desk, *, may_ask: bool) -> None:
+    estimate = render("draft", "go_ultra", *draft_cost(desk, "ultra"), desk.limit_usd)
+    if not (may_ask and terminal.interactive()):
+        raise Refused(f"{estimate} Add --yes to go ahead.")
+    if not typer.confirm(f"{estimate} Go ahead?"):
+        raise Refused("Nothing was drafted.")
+
+
+def _as_json(drafted: Drafted, name: str) -> dict[str, object]:
+    versions = [
+        {
+            "verdict": version.verdict,
+            "criticals": version.criticals,
+            "actions": [
+                {"title": finding.title, **handling.model_dump(include={"id", "outcome", "reason"})}
+                for finding, handling in version.handled
+            ],
+        }
+        for version in drafted.versions
+    ]
+    return {
+        "path": name,
+        "converged": drafted.converged,
+        "stop": drafted.stop,
+        "rounds": len(drafted.reviewed),
+        "kept": drafted.kept.number,
+        "versions": versions,
+        "grounded": drafted.written.grounded,
+        "read": drafted.written.read,
+        "questions": drafted.questions,
+    }
+
+
+def _show(drafted: Drafted, name: str) -> None:
+    out = terminal.console()
+    out.print(plain(f"{drafted.kept.verdict} {name}", "bold"))
+    out.print(plain(render("draft", "ending", drafted)))
+    if not drafted.written.grounded:
+        out.print(plain(render("draft", "ungrounded"), "yellow"))
+    for finding in drafted.top_actions:
+        show_finding(name, finding)
+    for decision in drafted.decisions:
+        show_decision(decision)
+    out.print()
+    if drafted.questions:
+        tasks.show_questions(drafted.questions)

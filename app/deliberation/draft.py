@@ -1,0 +1,238 @@
+"""Reviews and revises a written plan until a rule in code says stop."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.deliberation.answers import Scope
+from app.deliberation.case import Case
+from app.deliberation.desk import Desk
+from app.deliberation.evidence import brief
+from app.deliberation.grounding import gather_dossier
+from app.deliberation.review import NO_REVIEW, estimate, review
+from app.deliberation.seating import scope
+from app.deliberation.ultra import outside_vendors
+from app.deliberation.writing import (
+    PLAN_TOKENS,
+    Questions,
+    Rewrite,
+    Taken,
+    Task,
+    Written,
+    afford,
+    code_tokens,
+    edited,
+    write_plan,
+    writing_cost,
+)
+from app.ledger import gate
+from app.ledger.decisions import Decision
+from app.ledger.findings import Finding
+from app.ledger.gate import Verdict
+from app.ledger.ledger import Ledger
+from app.ledger.notebook import Notebook
+from app.ledger.plans import Mode, Plan, Terms
+from app.llm import InvalidAnswer
+from app.plans import Document, place
+
+MOST_REVISIONS = 2
+TOP_ACTIONS = 5
+
+Stop = Literal["pass", "ceiling", "criticals_rose", "uncertain", "unchanged", "revisions", "interrupted"]
+
+
+class Handling(BaseModel):
+    id: str
+    reason: str = Field(description="One sentence.")
+    outcome: Literal["applied", "rejected", "deferred"]
+    edits: list[Rewrite] = Field(description="Empty unless applied.")
+
+
+class Revision(BaseModel):
+    actions: list[Handling] = Field(description="One for each action.")
+
+
+@dataclass
+class Version:
+    """One text of the plan, with a notebook of its own so that an earlier one can be returned to."""
+
+    number: int
+    document: Document
+    notebook: Notebook
+    handled: list[tuple[Finding, Handling]] = field(default_factory=list)
+    papers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.notebook.ledger
+
+    @property
+    def plan(self) -> Plan:
+        return self.ledger.plans[self.document.path]
+
+    @property
+    def verdict(self) -> Verdict:
+        return gate.plan_verdict(self.ledger, self.plan)
+
+    @property
+    def actions(self) -> list[Finding]:
+        return [finding for finding in self.plan.open_findings if finding.severity != "suggestion"]
+
+    @property
+    def criticals(self) -> int:
+        return sum(finding.severity == "critical" for finding in self.actions)
+
+    @property
+    def uncertain(self) -> bool:
+        return self.verdict == Verdict.UNCERTAIN and self.plan.review is not None and self.plan.review.uncertain
+
+    def followed_by(self, document: Document) -> "Version":
+        notebook = self.notebook.model_copy(deep=True)
+        notebook.turn_to(document, self.plan.terms)
+        return Version(self.number + 1, document, notebook)
+
+
+@dataclass
+class Drafted:
+    written: Written
+    versions: list[Version]
+    stop: Stop = "interrupted"
+    problem: str = ""
+
+    @property
+    def reviewed(self) -> list[Version]:
+        return [version for version in self.versions if version.plan.reviewed]
+
+    @property
+    def kept(self) -> Version:
+        """The best that was reviewed; of equals, the later."""
+        return min(
+            self.reviewed or self.versions,
+            key=lambda v: (len(v.plan.blockers), v.criticals, v.verdict != Verdict.PASS, -v.number),
+        )
+
+    @property
+    def converged(self) -> bool:
+        return self.stop in ("pass", "ceiling")
+
+    @property
+    def top_actions(self) -> list[Finding]:
+        return self.kept.actions[:TOP_ACTIONS]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return self.kept.ledger.open_decisions
+
+    @property
+    def questions(self) -> list[str]:
+        last = self.versions[-1].plan.review
+        return last.questions if last and self.stop == "uncertain" else []
+
+    @property
+    def papers(self) -> dict[str, str]:
+        papers: dict[str, str] = {"plan.md": self.kept.document.text, **self.kept.papers}
+        for version in self.versions:
+            own = {"plan.md": version.document.text, **version.papers}
+            papers |= {f"v{version.number}/{name}": text for name, text in own.items()}
+        return papers
+
+
+@dataclass(frozen=True)
+class _Revised(Case):
+    """The panel that was seated for the first version reads each edit, so that nothing is scoped again."""
+
+    @property
+    def needs_whole_panel(self) -> bool:
+        return True
+
+
+def draft_cost(desk: Desk, mode: Mode) -> tuple[float, float]:
+    """With one review, and with every revision. Raises Refused if even the first cannot be had."""
+    if mode == "ultra":
+        outside_vendors(desk)
+    tokens = code_tokens(desk) + PLAN_TOKENS
+    reviewing = estimate(desk.models, tokens, mode)
+    least = writing_cost(desk) + reviewing
+    afford(desk, least)
+    return least, least + MOST_REVISIONS * (desk.models.estimate("top", tokens, PLAN_TOKENS) + reviewing)
+
+
+async def draft(desk: Desk, task: Task, taken: Taken, *, ultra: bool) -> Drafted | Questions:
+    """Once there is a plan it is always returned, with whatever review could be had."""
+    draft_cost(desk, "ultra" if ultra else "standard")
+    written = await write_plan(desk, task, taken)
+    if isinstance(written, Questions):
+        return written
+    terms = Terms.model_validate(desk.config.policy(written.document.path), from_attributes=True)
+    terms.mode = "ultra" if ultra else terms.mode
+    notebook = Notebook()
+    notebook.turn_to(written.document, terms)
+    drafted = Drafted(written, [Version(1, written.document, notebook)])
+    try:
+        drafted.stop = await _converge(desk, task, drafted)
+    except NO_REVIEW as failure:
+        drafted.problem = str(failure)
+    return drafted
+
+
+async def _converge(desk: Desk, task: Task, drafted: Drafted) -> Stop:
+    versions = drafted.versions
+    scoped = await scope(desk, {"plan": versions[0].document.text})
+    await _review(desk, versions[0], None, scoped)
+    while (stop := _reason_to_stop(drafted)) is None:
+        last = versions[-1]
+        document = await _revise(desk, task, last)
+        if document.digest == last.document.digest:
+            return "unchanged"
+        versions.append(last.followed_by(document))
+        await _review(desk, versions[-1], last.document, scoped)
+    return stop
+
+
+def _reason_to_stop(drafted: Drafted) -> Stop | None:
+    *earlier, last = drafted.versions
+    if last.verdict == Verdict.PASS:
+        return "pass"
+    if earlier and last.plan.at_ceiling and drafted.kept is last:
+        return "ceiling"
+    if earlier and last.criticals > earlier[-1].criticals:
+        return "criticals_rose"
+    if last.uncertain:
+        return "uncertain"
+    return "revisions" if len(earlier) == MOST_REVISIONS else None
+
+
+async def _review(desk: Desk, version: Version, previous: Document | None, scoped: Scope) -> None:
+    case = _Revised(version.document, version.plan, version.ledger.decisions, previous=previous, last_whole=previous)
+    outcome = await review(desk, case, scoped)
+    version.ledger.record(version.plan, outcome, f"v{version.number}")
+    version.papers = outcome.papers
+
+
+async def _revise(desk: Desk, task: Task, version: Version) -> Document:
+    actions = {finding.id: finding for finding in version.actions}
+
+    def check(revision: Revision) -> None:
+        if sorted(each.id for each in revision.actions) != sorted(actions):
+            raise InvalidAnswer(f"Answer each of these exactly once: {', '.join(actions)}.")
+        for each in revision.actions:
+            if not (each.edits if each.outcome == "applied" else each.reason.strip()):
+                raise InvalidAnswer(f"{each.id}: applied needs edits; rejected and deferred need a reason.")
+        if refused := place(version.document, [rewrite.edit for rewrite in _applied(revision)])[1]:
+            quotes = [edit.quote[:80] for edit in refused]
+            raise InvalidAnswer(f"These quotes are not in the plan exactly once, or overlap another: {quotes}")
+
+    sections = {
+        **task.sections,
+        "actions": {key: brief(finding) for key, finding in actions.items()},
+        "awaiting-the-team": [decision.question for decision in version.ledger.open_decisions],
+    }
+    dossier = await gather_dossier(desk, version.document)
+    revision = await desk.ask("reviser", Revision, dossier.material, sections, check=check)
+    version.handled = [(actions[each.id], each) for each in revision.actions]
+    return edited(desk, version.document, [rewrite.edit for rewrite in _applied(revision)])
+
+
+def _applied(revision: Revision) -> list[Rewrite]:
+    return [rewrite for each in revision.actions if each.outcome == "applied" for rewrite in each.edits]

@@ -1,0 +1,140 @@
+"""Writes a plan from a task, or asks what it must know first."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel, Field
+
+from app.deliberation.desk import Desk, Refused
+from app.deliberation.explore import TOKEN_BUDGET, explore
+from app.deliberation.grounding import BYTES_A_TOKEN, find_template
+from app.llm import InvalidAnswer
+from app.plans import Document, Edit, place, revise
+from app.privacy import PrivacyFilter, without_placeholders
+
+MOST_QUESTIONS = 3
+MOST_REPLIES = 2  # after that the planner writes, on stated assumptions
+PLAN_TOKENS = 5_000  # a typical plan with its thinking, for estimates
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt")
+
+Taken = Callable[[str], Awaitable[bool]]
+
+
+class Task(BaseModel):
+    """What to plan, and the conversation about it so far."""
+
+    text: str
+    asked: list[str] = []
+    answers: list[str] = []
+
+    def filtered(self, privacy: PrivacyFilter) -> "Task":
+        """Fit to be stored and sent."""
+        text, *answers = (Document.of("task.md", each, privacy).text.strip() for each in [self.text, *self.answers])
+        return Task(text=text, asked=self.asked, answers=answers)
+
+    def asking(self, questions: list[str]) -> "Task":
+        return Task(text=self.text, asked=[*self.asked, *questions], answers=self.answers)
+
+    @property
+    def sections(self) -> dict[str, object]:
+        return {"task": self.text, "questions-asked": self.asked, "answers": self.answers}
+
+
+class Manuscript(BaseModel):
+    questions: list[str] = Field(description="Empty, unless the task cannot be planned without the answers.")
+    name: str = Field(description="Two to five English words for the file's name.")
+    plan: str = Field(description="The whole file. Empty if you ask questions.")
+
+
+class Rewrite(BaseModel):
+    quote: str = Field(description="A passage that occurs once in the plan, copied exactly, with its markup.")
+    replacement: str = Field(description="What stands in its place. To add text, repeat the passage with it.")
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.quote, self.replacement)
+
+
+@dataclass(frozen=True)
+class Questions:
+    questions: list[str]
+
+
+@dataclass(frozen=True)
+class Written:
+    document: Document
+    read: list[str]
+    template: str | None
+
+    @property
+    def grounded(self) -> bool:
+        return any(not path.lower().endswith(PROSE_SUFFIXES) for path in self.read)
+
+
+def code_tokens(desk: Desk) -> int:
+    """The most that the planner is likely to read."""
+    return min(sum(desk.repository.sizes.values()) // BYTES_A_TOKEN, TOKEN_BUDGET)
+
+
+def writing_cost(desk: Desk) -> float:
+    tokens = code_tokens(desk) + PLAN_TOKENS
+    return desk.models.estimate("top", tokens, PLAN_TOKENS // 5) + desk.models.estimate("top", tokens, PLAN_TOKENS)
+
+
+def afford(desk: Desk, cost: float) -> None:
+    if cost > desk.limit_usd:
+        raise Refused(f"It would cost about ${cost:.2f}, over the limit of ${desk.limit_usd:.2f} for one run.")
+
+
+async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Questions:
+    """The plan is given a path under config `drafts` that is not `taken`. Nothing is written there."""
+    must_write = len(task.answers) >= MOST_REPLIES
+
+    def check(answer: Manuscript) -> None:
+        if not _fair_copy(desk, "plan.md", answer.plan).text.strip() and (must_write or not answer.questions):
+            raise InvalidAnswer("`plan` is empty. Write it, and state what you assumed.")
+
+    explored = await explore(desk, "\n\n".join([task.text, *task.answers]))
+    template_path = find_template(desk.repository, desk.config.drafts)
+    template = await desk.repository.document(template_path) if template_path else None
+    material = desk.compose(
+        {
+            "project": desk.repository.facts,
+            "files-read": explored.texts,
+            "template": template.text if template else None,
+            **task.sections,
+        }
+    )
+    sections = {"must-write": "Ask nothing more." if must_write else None}
+    answer = (await desk.answer("planner", Manuscript, material, sections, check=check, max_tokens=16_000)).value
+    if not answer.plan.strip():
+        return Questions(answer.questions[:MOST_QUESTIONS])
+    suffix = PurePosixPath(template.path).suffix.lower() if template else ".md"
+    path = await _free_path(desk, answer.name or Document.of("plan.md", answer.plan, desk.privacy).title, suffix, taken)
+    return Written(_fair_copy(desk, path, answer.plan), list(explored.files), template.path if template else None)
+
+
+def edited(desk: Desk, draft: Document, edits: list[Edit]) -> Document:
+    """A draft with those of the edits made that can be."""
+    return _fair_copy(desk, draft.path, revise(draft, place(draft, edits)[0]).decode())
+
+
+def _fair_copy(desk: Desk, path: str, text: str) -> Document:
+    """A model's text as a file: all of it is shown to reviewers, and it holds no private value or placeholder."""
+    visible = without_placeholders(Document.of(path, text, desk.privacy).text)
+    return Document.of(path, f"{visible.strip()}\n", desk.privacy)
+
+
+async def _free_path(desk: Desk, name: str, suffix: str, taken: Taken) -> str:
+    words = re.findall(r"[^\W_]+", without_placeholders(desk.privacy(name)).lower())
+    stem = f"{desk.config.drafts}/{'-'.join(words)[:50].strip('-') or 'plan'}"
+    if not desk.config.is_plan(stem + suffix) and desk.config.is_plan(f"{stem}-plan{suffix}"):
+        stem += "-plan"  # a README or a template would pass the gate unread
+    present = {path.lower() for path in desk.repository.sizes}  # some checkouts ignore letter case
+    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    while (path := next(paths)).lower() in present or await taken(path):
+        pass
+    return path
