@@ -1,5 +1,9 @@
 """The operator's settings, from the environment. Model settings are in app.llm."""
 
+import json
+import os
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -7,6 +11,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 CREDENTIALS_FILE = "credentials.env"
+LOG_LEVELS = ("debug", "info", "warning", "error")
 
 
 class SettingsError(Exception):
@@ -64,6 +69,18 @@ class Settings(BaseSettings):
             raise ValueError("must start with https://")
         return url.rstrip("/")
 
+    @field_validator("data_dir", "github_private_key_file")
+    @classmethod
+    def _at_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    @field_validator("log_level")
+    @classmethod
+    def _known_level(cls, level: str) -> str:
+        if level.lower() not in LOG_LEVELS:
+            raise ValueError(f"must be one of {', '.join(LOG_LEVELS)}")
+        return level.lower()
+
     @classmethod
     def load(cls) -> Self:
         """The environment, over what /setup saved in the data folder."""
@@ -71,6 +88,23 @@ class Settings(BaseSettings):
             return cls(_env_file=cls().data_dir / CREDENTIALS_FILE)
         except ValidationError as error:
             raise explain(error) from None
+        except OSError as error:
+            raise SettingsError(f"{error.filename} cannot be read: {error.strerror}.") from None
+
+    def save(self, variables: Mapping[str, str]) -> None:
+        """Add to what `load` reads. The file is replaced in one step, and only its owner can read it."""
+        file = self.data_dir / CREDENTIALS_FILE
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lines = file.read_text(encoding="utf-8").splitlines() if file.exists() else []
+            lines += [f"{name}={json.dumps(value)}" for name, value in variables.items()]
+            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.data_dir, delete=False) as draft:
+                draft.writelines(f"{line}\n" for line in lines)
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(draft.name).replace(file)
+        except OSError as error:
+            raise SettingsError(f"PLAN_PANEL_DATA_DIR ({self.data_dir}) cannot be used: {error.strerror}.") from None
 
     @property
     def missing_credentials(self) -> list[str]:

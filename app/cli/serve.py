@@ -6,19 +6,27 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
+import structlog
 import uvicorn
 import uvloop
+from starlette.types import ASGIApp
 
 from app import logs
+from app.cli.models import model_settings
+from app.llm import Models
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url
 
 BAD_SETTINGS = 2
+SECRET = "GITHUB_WEBHOOK_SECRET"
+CREDENTIALS = 3
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+log = structlog.get_logger()
 
 
 def _run(main: Coroutine[Any, Any, None]) -> None:
@@ -28,71 +36,110 @@ def _run(main: Coroutine[Any, Any, None]) -> None:
     try:
         uvloop.run(main)
     except (SettingsError, NewerFormat) as error:
-        print(f"plan-panel: {error}", file=sys.stderr)
+        _tell(f"plan-panel: {error}")
         sys.exit(BAD_SETTINGS)
+
+
+def _tell(line: str) -> None:
+    print(line, file=sys.stderr)
 
 
 def _stop_on_signals() -> asyncio.Event:
     stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else (signal.SIGHUP,))):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     return stop
 
 
-def run_worker(*, supervised: bool) -> None:
-    from app.cli.models import model_settings
-    from app.worker import work
+async def _first(*waits: Awaitable[object]) -> None:
+    done, others = await asyncio.wait(map(asyncio.ensure_future, waits), return_when=asyncio.FIRST_COMPLETED)
+    for task in others:
+        task.cancel()
+    done.pop().result()
 
+
+def _require(missing: list[str]) -> None:
+    if missing:
+        raise SettingsError(
+            f"Set {' and '.join(missing)}. To register a new App instead, "
+            "run `plan-panel serve` with none of the App's credentials set."
+        )
+
+
+def _mention_missing_model() -> None:
+    if not Models(model_settings()).chain("standard"):
+        _tell(
+            "No model is set up, so plans will be NOT REVIEWED. "
+            "Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, and restart."
+        )
+
+
+def run_worker(*, supervised: bool) -> None:
     async def main() -> None:
         settings, stop = Settings.load(), _stop_on_signals()
         logs.configure(settings.log_level)
-        if missing := [name for name in settings.missing_credentials if name != "GITHUB_WEBHOOK_SECRET"]:
-            raise SettingsError(f"Set {' and '.join(missing)}, or run `plan-panel serve` to register an App.")
-        if supervised:  # the pipe closes when `serve` ends, however it ends
-            loop = asyncio.get_running_loop()
+        _require([name for name in settings.missing_credentials if name != SECRET])
+        if supervised:
+            _stop_when_input_closes(stop)
+        else:
+            _mention_missing_model()
+        from app.worker import work
 
-            def orphaned() -> None:
-                loop.remove_reader(0)
-                stop.set()
-
-            loop.add_reader(0, orphaned)
         async with redis_url(settings) as url:
-            await work(settings, model_settings(), url, stop)
+            await _first(_wait_for_redis(url), stop.wait())
+            if not stop.is_set():
+                await work(settings, model_settings(), url, stop)
 
     _run(main())
 
 
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield
+def _stop_when_input_closes(stop: asyncio.Event) -> None:
+    """The pipe closes when `serve` ends, however it ends."""
+    loop = asyncio.get_running_loop()
+
+    def orphaned() -> None:
+        loop.remove_reader(0)
+        stop.set()
+
+    loop.add_reader(0, orphaned)
+
+
+async def _wait_for_redis(url: str) -> None:
+    async with aclosing(Connection(url)) as connection:
+        while True:
+            try:
+                return await connection.check_format()
+            except Unavailable as error:
+                log.warning("waiting for Redis", error=type(error).__name__)
+                await asyncio.sleep(1)
 
 
 def run_web(host: str, port: int, *, with_worker: bool) -> None:
     from app.web.app import create_app
+    from app.web.setup import Invitation
 
     async def main() -> None:
         settings, stop = Settings.load(), _stop_on_signals()
         logs.configure(settings.log_level)
+        invitation = Invitation() if len(settings.missing_credentials) == CREDENTIALS else None
+        if invitation:
+            settings.save({})  # GitHub hands the key over once, so find out now that it can be kept
+        else:
+            _require([name for name in settings.missing_credentials if with_worker or name == SECRET])
+        if with_worker:
+            _mention_missing_model()
         listener = _listen(host, port)
-        async with redis_url(settings) as url:
-            connection = Connection(url)
+        async with redis_url(settings) as url, aclosing(Connection(url)) as connection:
             with suppress(*Unavailable):  # webhooks get a 503 until it is there
                 await connection.check_format()
-            app = create_app(settings, connection)
-            server = _Server(
-                uvicorn.Config(
-                    app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=5
-                )
-            )
-            print(f"Listening on http://{host}:{listener.getsockname()[1]}", file=sys.stderr)
-            serving = asyncio.create_task(server.serve([listener]))
-            try:
+            async with _serving(create_app(settings, connection, invitation), listener):
+                _tell(f"Listening on {_url(host, listener)}")
+                if invitation:
+                    here = _url(EVERY_ADDRESS.get(host, host), listener)
+                    _tell(f"No GitHub App is set up. Register one at {here}/setup?token={invitation.token}")
+                    await _first(invitation.completed.wait(), stop.wait())
                 await (_supervise_worker(url, stop) if with_worker else stop.wait())
-            finally:
-                server.should_exit = True
-                await serving
-                await connection.aclose()
 
     _run(main())
 
@@ -105,18 +152,41 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SettingsError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
 
 
+def _url(host: str, listener: socket.socket) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+@asynccontextmanager
+async def _serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    server = _Server(
+        uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=5)
+    )
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await serving
+
+
 async def _supervise_worker(url: str, stop: asyncio.Event) -> None:
     """In a process of its own, so that no review delays an acknowledgement."""
-    stopping = asyncio.create_task(stop.wait())
     while not stop.is_set():
         command = [sys.executable, "-P", "-m", "app", "worker", "--supervised"]
         worker = await asyncio.create_subprocess_exec(
             *command, stdin=asyncio.subprocess.PIPE, env=os.environ | {"REDIS_URL": url}
         )
-        ending = asyncio.create_task(worker.wait())
-        await asyncio.wait([stopping, ending], return_when=asyncio.FIRST_COMPLETED)
+        await _first(worker.wait(), stop.wait())
         assert worker.stdin is not None
         worker.stdin.close()
-        if await ending == BAD_SETTINGS:
+        if (status := await worker.wait()) == BAD_SETTINGS:
             raise SettingsError("The worker cannot start.")
-        await asyncio.wait([stopping], timeout=1)
+        await _first(asyncio.sleep(1), stop.wait())
+        if not stop.is_set():
+            log.warning("the worker ended; starting another", status=status)

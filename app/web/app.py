@@ -1,20 +1,51 @@
 """The web application."""
 
+from collections import Counter
+
+import structlog
 from fastapi import FastAPI
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from app.settings import Settings
-from app.store.connection import Connection
+from app.store.connection import Connection, Unavailable
 from app.store.queue import Queue
+from app.web.metrics import Metrics
+from app.web.setup import Invitation, SetupPages
 from app.web.webhook import Webhook
 
+log = structlog.get_logger()
 
-def create_app(settings: Settings, connection: Connection) -> FastAPI:
-    async def healthy(_: Request) -> PlainTextResponse:
+
+def create_app(settings: Settings, connection: Connection, invitation: Invitation | None = None) -> FastAPI:
+    """/setup exists only with an `invitation`."""
+    queue, answered = Queue(connection), Counter[int]()
+    webhook = Webhook(settings, queue)
+
+    async def receive(request: Request) -> Response:
+        response = await webhook.receive(request)
+        answered[response.status_code] += 1
+        if response.status_code >= 400:
+            delivery = request.headers.get("x-github-delivery", "")[:64]
+            log.warning("refused a delivery", delivery=delivery, status=response.status_code)
+        return response
+
+    async def healthy(_: Request) -> Response:
         return PlainTextResponse("ok")
 
+    async def ready(_: Request) -> Response:
+        try:
+            redis, worker = True, await queue.has_worker()
+        except Unavailable:
+            redis = worker = False
+        state = {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}
+        return JSONResponse(state, 200 if all(state.values()) else 503)
+
     app = FastAPI(openapi_url=None)
-    app.add_route("/webhook", Webhook(settings, Queue(connection)).receive, ["POST"])
+    app.add_route("/webhook", receive, ["POST"])
     app.add_route("/healthz", healthy)
+    app.add_route("/readyz", ready)
+    app.add_route("/metrics", Metrics(connection, answered).serve)
+    if invitation:
+        app.router.routes += SetupPages(webhook, invitation).routes
     return app

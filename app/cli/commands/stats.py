@@ -1,2 +1,8 @@
-def command() -> None:
-    raise NotImplementedError
+from app.cli.commands.runs import Json, Repository
+
+
+def command(repository: Repository = None, as_json: Json = False) -> None:
+    """Show what became of each role's findings, and what the role cost."""
+    from app.cli import stats, terminal
+
+    terminal.run(stats.stats(repository, as_json))

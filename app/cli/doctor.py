@@ -1,0 +1,37 @@
+"""plan-panel doctor."""
+
+import asyncio
+import re
+from dataclasses import asdict
+
+from app.cli.doctor_github import check_github
+from app.cli.doctor_results import Result
+from app.cli.doctor_service import check_models, check_store
+from app.cli.terminal import FAILED, PASSED, BadInput, console, plain, print_json
+from app.settings import Settings
+
+REPOSITORY = re.compile(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+")
+COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
+
+
+async def doctor(repository: str | None, as_json: bool) -> int:
+    if repository is not None and not REPOSITORY.fullmatch(repository):
+        raise BadInput(f"Name the repository as OWNER/REPO, not {repository}.")
+    settings = Settings.load()
+    groups = await asyncio.gather(check_store(settings), check_models(), check_github(settings, repository))
+    results = [result for group in groups for result in group]
+    healthy = all(result.status != "failed" for result in results)
+    if as_json:
+        print_json({"ok": healthy, "checks": [asdict(result) for result in results]})
+    else:
+        _print(results)
+    return PASSED if healthy else FAILED
+
+
+def _print(results: list[Result]) -> None:
+    out, width = console(), max(len(result.check) for result in results)
+    for result in results:
+        status = plain(f"{result.status:7}", COLOURS[result.status])
+        out.print(status, plain(f"{result.check:{width}} "), plain(result.detail), soft_wrap=True)
+        if result.fix:
+            out.print(plain(f"{'':{width + 10}}Fix: {result.fix}"), soft_wrap=True)

@@ -1,0 +1,168 @@
+"""Doctor's checks of the App, its deliveries and one repository."""
+
+from collections.abc import Awaitable, Mapping
+from contextlib import aclosing
+
+from app.cli.doctor_results import Result
+from app.config import CONFIG_PATH, ConfigError, RepoConfig
+from app.deliberation.setup import parse_setup
+from app.github import inspection, manifest
+from app.github.app import App
+from app.github.config_files import read_config_files
+from app.github.errors import Denied, GitHubError, Missing
+from app.github.inspection import Account, Requirement
+from app.github.shapes import Identity
+from app.github.trees import Tree
+from app.publish.checks import CHECK_NAME
+from app.settings import Settings, SettingsError
+
+PLANS_NAMED = 5
+APP_SETTINGS = "In the App's settings on GitHub"
+UNREACHABLE = "Check GITHUB_API_URL and the network, then try again."
+DELIVERY_FIXES = {
+    401: "Give the App and GITHUB_WEBHOOK_SECRET the same secret.",
+    404: f"{APP_SETTINGS}, end the webhook URL with /webhook.",
+    503: "Check that the service is running and can reach Redis.",
+}
+
+
+async def check_github(settings: Settings, repository: str | None) -> list[Result]:
+    if missing := settings.missing_credentials:
+        fix = "Set the App's variables, or run `plan-panel serve` with none of them and open the link that it prints."
+        return [Result("Credentials", "failed", f"Not set: {', '.join(missing)}.", fix)]
+    try:
+        app = App(settings)
+    except SettingsError as error:
+        return [Result("Credentials", "failed", str(error), f"{APP_SETTINGS}, generate a private key and use that.")]
+    async with aclosing(app.transport):
+        try:
+            identity = await app.identity()
+        except (Denied, Missing) as error:
+            fix = "Check that GITHUB_APP_ID and the key are of one App, and that this machine's clock is right."
+            return [Result("Credentials", "failed", str(error), fix)]
+        except GitHubError as error:
+            return [Result("Credentials", "failed", str(error), UNREACHABLE)]
+        return [
+            Result("Credentials", "ok", f"Signed in as {identity.slug}, owned by {identity.owner}."),
+            _permissions(identity),
+            _events(identity),
+            *await _asking("Installation", _installations(app, identity, settings)),
+            *await _asking("Webhook", _webhook(app)),
+            *await _asking("Deliveries", _deliveries(app)),
+            *(await _asking("Repository", _repository(app, identity, repository)) if repository else []),
+        ]
+
+
+async def _asking(check: str, results: Awaitable[list[Result]]) -> list[Result]:
+    try:
+        return await results
+    except GitHubError as error:
+        fix = "Grant the App what it lacks, and try again." if isinstance(error, Denied) else UNREACHABLE
+        return [Result(check, "failed", str(error), fix)]
+
+
+def _lacking(granted: Mapping[str, str]) -> str:
+    wanted = manifest.PERMISSIONS.items()
+    return ", ".join(f"{name}: {level}" for name, level in wanted if granted.get(name) not in (level, "write"))
+
+
+def _permissions(identity: Identity) -> Result:
+    if lacking := _lacking(identity.permissions):
+        fix = f"{APP_SETTINGS}, grant it under Permissions & events, then accept the change on each installation."
+        return Result("Permissions", "failed", f"The App lacks {lacking}.", fix)
+    commits = identity.permissions["contents"] == "write"
+    return Result("Permissions", "ok", f"All that it needs. `/panel apply` {'can' if commits else 'cannot'} commit.")
+
+
+def _events(identity: Identity) -> Result:
+    if lacking := [event for event in manifest.EVENTS if event not in identity.events]:
+        fix = f"{APP_SETTINGS}, subscribe under Permissions & events."
+        return Result("Events", "failed", f"The App does not receive {', '.join(lacking)}.", fix)
+    return Result("Events", "ok", "All that it needs.")
+
+
+async def _installations(app: App, identity: Identity, settings: Settings) -> list[Result]:
+    results = [_installation(account, identity, settings) for account in await inspection.accounts(app)]
+    fix = f"{APP_SETTINGS}, choose Install App."
+    return results or [Result("Installation", "failed", "The App is installed nowhere.", fix)]
+
+
+def _installation(account: Account, identity: Identity, settings: Settings) -> Result:
+    owner, page = account.owner, f"In the settings of {account.owner}, under GitHub Apps"
+    if not settings.serves(owner, identity.owner):
+        fix = f"To serve it, add {owner} to PLAN_PANEL_ALLOWED_OWNERS."
+        return Result("Installation", "warning", f"Events from {owner} are ignored.", fix)
+    if account.suspended_at:
+        return Result("Installation", "failed", f"Suspended on {owner}.", f"{page}, unsuspend it.")
+    if lacking := _lacking(account.permissions):
+        fix = f"{page}, accept the App's new permissions."
+        return Result("Installation", "failed", f"{owner} has not granted {lacking}.", fix)
+    return Result("Installation", "ok", f"Installed on {owner}.")
+
+
+async def _webhook(app: App) -> list[Result]:
+    try:
+        hook = await inspection.hook(app)
+    except Missing:
+        hook = inspection.Hook()
+    if not hook.url or hook.content_type != "json":
+        fix = f"{APP_SETTINGS}, make the webhook active, with this server's URL and JSON as its content type."
+        return [Result("Webhook", "failed", "GitHub has no URL to send JSON to.", fix)]
+    return [Result("Webhook", "ok", f"Events go to {hook.url}")]
+
+
+async def _deliveries(app: App) -> list[Result]:
+    attempts = await inspection.latest_deliveries(app)
+    arrived = {each.guid for each in attempts if 200 <= each.status_code < 300}
+    lost = [each for each in attempts if each.guid not in arrived]
+    if not lost:
+        return [Result("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
+    newest, count = lost[0], len({each.guid for each in lost})
+    answer = f"HTTP {newest.status_code}" if newest.status_code else "no answer"
+    detail = f"{count} of the last {count + len(arrived)} did not arrive. The newest of them got {answer}."
+    if newest is not attempts[0]:
+        return [Result("Deliveries", "warning", detail, "Later ones arrived. A running worker asks for these again.")]
+    fix = DELIVERY_FIXES.get(newest.status_code, "Check that the webhook URL reaches this server from the internet.")
+    return [Result("Deliveries", "failed", detail, fix)]
+
+
+async def _repository(app: App, identity: Identity, name: str) -> list[Result]:
+    repo = await inspection.installed_repository(app, name)
+    if repo is None:
+        fix = "Check the name, and add the repository to the App's installation."
+        return [Result("Repository", "failed", f"The App is not installed on {name}.", fix)]
+    client = app.client(repo)
+    commit, required = await inspection.read_branch(client, repo.default_branch)
+    gate = _gate(required, identity, repo.default_branch)
+    try:
+        files = await read_config_files(client)
+        config = parse_setup(files.config, files.roles).config
+    except ConfigError as error:
+        return [Result("Config", "failed", str(error), f"Correct it on {repo.default_branch}."), gate]
+    source = f"{CONFIG_PATH} is valid" if files.config else "No config file, so the defaults apply"
+    return [
+        Result("Config", "ok", f"{source}: trigger {config.trigger}, mode {config.mode}, gate {config.gate}."),
+        _plans(config, await Tree.at(client, commit)),
+        gate,
+    ]
+
+
+def _plans(config: RepoConfig, tree: Tree) -> Result:
+    plans = sorted(filter(config.is_plan, tree.sizes))
+    if not plans:
+        detail = f"No file counts as a plan yet. Plans are {config.where_it_looks()}."
+        return Result("Plans", "warning", detail, f"If yours are elsewhere, set `paths` in {CONFIG_PATH}.")
+    others = f" and {len(plans) - PLANS_NAMED} more" if len(plans) > PLANS_NAMED else ""
+    return Result("Plans", "ok", f"{', '.join(plans[:PLANS_NAMED])}{others}")
+
+
+def _gate(required: list[Requirement], identity: Identity, branch: str) -> Result:
+    sources = {each.app for each in required if each.context == CHECK_NAME}
+    fix = f"In Settings → Rules → Rulesets, require `{CHECK_NAME}` on {branch}, with {identity.slug} as its source."
+    if not sources:
+        return Result("Required check", "failed", f"{branch} does not require it, so it blocks nothing.", fix)
+    if sources - {identity.id, None, -1}:  # the last two stand for any source
+        return Result("Required check", "failed", f"{branch} waits for it from another App.", fix)
+    if identity.id not in sources:
+        return Result("Required check", "warning", "Any source will do, so anyone who can push can fake it.", fix)
+    return Result("Required check", "ok", f"{branch} requires it from this App.")

@@ -1,0 +1,173 @@
+"""plan-panel runs list, show and export."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+
+from app.cli import folders
+from app.cli.runs_sources import Sources, open_sources
+from app.cli.terminal import PASSED, BadInput, console, one_line, plain, print_json
+from app.ledger.archive import RunRecord
+from app.ledger.ledger import Ledger
+
+PLACE = re.compile(r"(?P<name>[^/#\s]+/[^/#\s]+)(?:#(?P<number>[0-9]{1,10}))?")
+TRAIL = "trail.json"
+Row = dict[str, Any]
+
+
+@dataclass
+class History:
+    runs: list[RunRecord] = field(default_factory=list)
+    ledgers: list[Ledger] = field(default_factory=list)
+
+    @property
+    def trail(self) -> list[Row]:
+        entries = sorted(((e, ledger) for ledger in self.ledgers for e in ledger.trail), key=lambda pair: pair[0].at)
+        return [
+            {"pull": f"{ledger.address.repo.name}#{ledger.address.number}", **entry.model_dump(mode="json")}
+            for entry, ledger in entries
+        ]
+
+
+async def _of_run(sources: Sources, run_id: str) -> History:
+    for record, folder in sources.local_runs():
+        if record.id == run_id:
+            return History([folders.read_run(folder)])
+    if store := sources.store:
+        for repo_id in await sources.repositories():
+            if found := await store.archive(repo_id).run(run_id):
+                ledger = await store.ledgers.find(repo_id, str(found.number))
+                return History([found], [ledger] if ledger else [])
+    raise BadInput(f"No run has the id {run_id}. `plan-panel runs list` shows the ids.")
+
+
+async def _of_place(sources: Sources, name: str, number: int | None) -> History:
+    history = History()
+    if store := sources.store:
+        for repo_id in await sources.repositories(name):
+            ledgers = await store.ledgers.of_repository(repo_id)
+            history.ledgers += [ledger for ledger in ledgers if number in (None, ledger.address.number)]
+            history.runs += [run for run in await store.archive(repo_id).runs() if number in (None, run.number)]
+    if not (history.runs or history.ledgers):
+        raise BadInput(f"The service has stored nothing for {name}{'' if number is None else f'#{number}'}.")
+    return history
+
+
+async def _history(target: str) -> History:
+    async with open_sources() as sources:
+        if place := PLACE.fullmatch(target):
+            return await _of_place(sources, place["name"], int(place["number"]) if place["number"] else None)
+        return await _of_run(sources, target)
+
+
+def _where(record: RunRecord) -> str:
+    if record.number is not None:
+        return f"{record.repository}#{record.number}"
+    return f"{Path(record.repository).name}: {record.subject[:60]}"
+
+
+def _summary(record: RunRecord, folder: Path | None = None) -> Row:
+    summary = record.model_dump(mode="json", exclude={"calls", "papers"})
+    return summary | {"where": _where(record), "folder": str(folder) if folder else None}
+
+
+def _when(stamp: str) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone(UTC):%Y-%m-%d %H:%M}"
+
+
+def say(line: str = "", style: str = "") -> None:
+    console().print(plain(line, style), soft_wrap=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A line for each row however narrow the terminal is, so that ids can be copied and lines searched."""
+    cells = [[one_line(plain(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        say("  ".join(padded).rstrip(), "bold" if row is cells[0] else "")
+
+
+def _print_runs(runs: Sequence[Row]) -> None:
+    if not runs:
+        return say("No runs.")
+    rows = [(r["id"], _when(r["started"]), r["kind"], r["result"], f"${r['cost_usd']:.2f}", r["where"]) for r in runs]
+    return print_table(("Run", "Started (UTC)", "Kind", "Result", "Cost", "Where"), rows)
+
+
+async def list_runs(repository: str | None, limit: int, as_json: bool) -> int:
+    async with open_sources() as sources:
+        found = [(record.started, _summary(record, folder)) async for record, folder in sources.runs(repository)]
+    newest = [summary for _, summary in sorted(found, key=lambda pair: pair[0], reverse=True)[:limit]]
+    if as_json:
+        print_json({"runs": newest, "total": len(found)})
+        return PASSED
+    _print_runs(newest)
+    if len(found) > limit:
+        console(errors=True).print(f"The newest {limit} of {len(found)}. Raise --limit for more.")
+    return PASSED
+
+
+def _print_details(record: RunRecord) -> None:
+    say()
+    say(f"Time: {record.seconds:.1f} s")
+    if record.sender:
+        say(f"Asked for by: {record.sender}")
+    if record.commit:
+        say(f"Commit: {record.commit}")
+    say(f"Files: {', '.join(record.papers) or 'none'}")
+    if record.calls:
+        say()
+        rows = [
+            (c.role, c.model, "replayed" if c.replayed else c.outcome, c.input_tokens, c.output_tokens, f"${c.usd:.3f}")
+            for c in record.calls
+        ]
+        print_table(("Role", "Model", "Outcome", "Tokens in", "Out", "Cost"), rows)
+    if report := record.papers.get("review.md"):
+        say(f"\n{report.strip()}")
+
+
+async def show(target: str, as_json: bool) -> int:
+    history = await _history(target)
+    trail = history.trail
+    if as_json:
+        print_json({"runs": [record.model_dump(mode="json") for record in history.runs], "trail": trail})
+        return PASSED
+    _print_runs([_summary(record) for record in history.runs])
+    if not PLACE.fullmatch(target):
+        _print_details(history.runs[0])
+    if trail:
+        say()
+        rows = [(_when(entry["at"]), entry["pull"], entry["who"], entry["what"], entry["why"]) for entry in trail]
+        print_table(("When (UTC)", "Pull request", "Who", "What", "Why"), rows)
+    return PASSED
+
+
+def _write(history: History, folder: Path, *, one_run: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for record in history.runs:
+        own = folder if one_run else folder / f"{record.started:%Y%m%d-%H%M%S}-{folders.slug(record.id)}"
+        own.mkdir(exist_ok=True)
+        folders.write_run(own, record)
+    if history.ledgers:
+        (folder / TRAIL).write_text(json.dumps(history.trail, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+async def export(target: str, to: Path | None) -> int:
+    history, one_run = await _history(target), not PLACE.fullmatch(target)
+    stamp, name = (history.runs[0].started, _where(history.runs[0])) if one_run else (datetime.now(UTC), target)
+    folder = to or folders.new_folder(f"{stamp:%Y%m%d-%H%M%S}", name)
+    try:
+        if to and to.exists() and any(to.iterdir()):
+            raise BadInput(f"{to} is not empty. Name a new folder.")
+        _write(history, folder, one_run=one_run)
+    except OSError as error:
+        raise BadInput(f"{folder} cannot be written: {error.strerror}.") from None
+    say(str(folder))
+    return PASSED

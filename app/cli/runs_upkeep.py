@@ -1,0 +1,92 @@
+"""plan-panel runs backup, restore and purge."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import typer
+
+from app.cli.runs import say
+from app.cli.runs_sources import has_service, open_sources, open_store
+from app.cli.terminal import PASSED, BadInput, interactive
+from app.settings import Settings
+from app.store import backup, upkeep
+from app.store.connection import NewerFormat
+
+
+def _pulls(count: int) -> str:
+    return f"{count} pull request{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def _whole_or_absent(file: Path) -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+            draft = Path(scratch, file.name)
+            draft.touch(0o600)
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.rename(file)
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}.") from None
+
+
+async def back_up(file: Path) -> int:
+    settings = Settings.load()
+    if not has_service(settings):
+        raise BadInput(f"{settings.data_dir} holds no service's data. Set PLAN_PANEL_DATA_DIR or REDIS_URL.")
+    if file.exists():
+        raise BadInput(f"{file} exists, and a backup never replaces a file. Name a new one.")
+    with _whole_or_absent(file) as stream:
+        async with open_store(settings) as store:
+            pulls = await backup.back_up(store.connection, stream)
+    say(f"Saved {_pulls(pulls)} to {file}.")
+    return PASSED
+
+
+async def restore(file: Path) -> int:
+    try:
+        backup.verify(file)
+    except (backup.Damaged, NewerFormat) as error:
+        raise BadInput(str(error)) from None
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}.") from None
+    async with open_store(Settings.load()) as store:
+        restored = await backup.restore(store.connection, file)
+    say(f"Restored {_pulls(len(restored.added_pulls))}, in {restored.added} items that Redis lacked.")
+    if restored.kept:
+        say(f"Left as Redis has them, which differs from the backup: {restored.kept} items.")
+    for pull in restored.kept_pulls:
+        say(f"  {pull}")
+    if restored.kept_pulls:
+        say("To go back to the backup's version of a repository, purge it and restore again.")
+    return PASSED
+
+
+async def purge(name: str, confirmed: bool) -> int:
+    async with open_sources() as sources:
+        store, repo_ids = sources.store, await sources.repositories(name)
+        if not (store and repo_ids):
+            raise BadInput(f"The service has stored nothing for {name}.")
+        ledgers = [ledger for repo_id in repo_ids for ledger in await store.ledgers.of_repository(repo_id)]
+        if any(ledger.runs for ledger in ledgers) and await store.queue.has_worker():
+            raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
+        loss = f"the findings, decisions, runs and audit trail of {_pulls(len(ledgers))} in {name}"
+        if not confirmed:
+            _confirm(name, loss)
+        for repo_id in repo_ids:
+            await upkeep.purge(store.connection, repo_id)
+    say(f"Deleted {loss}.")
+    return PASSED
+
+
+def _confirm(name: str, loss: str) -> None:
+    if not interactive():
+        raise BadInput(f"This deletes {loss} for good. Add --yes to go on.")
+    if typer.prompt(f"This deletes {loss} for good.\nType the repository's name to go on").strip() != name:
+        raise BadInput("That is another name. Nothing was deleted.")

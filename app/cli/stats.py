@@ -1,0 +1,103 @@
+"""plan-panel stats: what became of each role's findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+
+from pydantic import ValidationError
+
+from app.cli.review import NOTEBOOK
+from app.cli.runs import print_table, say
+from app.cli.runs_sources import Sources, open_sources
+from app.cli.terminal import PASSED, BadInput, print_json
+from app.ledger.archive import Feedback
+from app.ledger.findings import Finding
+from app.ledger.ledger import Ledger
+from app.ledger.notebook import Notebook
+
+
+@dataclass
+class Score:
+    raised: int = 0
+    fixed: int = 0
+    dismissed: int = 0
+    withdrawn: int = 0
+    overridden: int = 0
+    useful: int = 0
+    wrong: int = 0
+    noise: int = 0
+    cost_usd: float = 0
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._scores: defaultdict[str, Score] = defaultdict(Score)
+        self._fates: dict[str, tuple[list[str], str]] = {}
+
+    def add_ledgers(self, ledgers: Iterable[Ledger]) -> None:
+        """A finding that several pull requests or runs carry counts once, as it ended in the last that closed it."""
+        for ledger in ledgers:
+            for plan in (*ledger.plans.values(), *ledger.shelved.values()):
+                for finding in plan.findings:
+                    self._add_finding(finding, "overridden" if finding.blocker and plan.overridden else finding.status)
+
+    def _add_finding(self, finding: Finding, fate: str) -> None:
+        if fate != "open" or finding.uid not in self._fates:
+            self._fates[finding.uid] = finding.roles, fate
+
+    def add_feedback(self, feedback: Iterable[Feedback]) -> None:
+        for each in feedback:
+            for score in (self._scores[role] for role in each.roles):
+                score.useful += each.rating == "useful"
+                score.wrong += each.rating == "wrong"
+                score.noise += each.rating == "noise"
+
+    def add_cost(self, role: str, usd: float) -> None:
+        self._scores[role].cost_usd += usd
+
+    def finish(self) -> dict[str, Score]:
+        for roles, fate in self._fates.values():
+            for score in (self._scores[role] for role in roles):
+                score.raised += 1
+                score.fixed += fate == "fixed"
+                score.dismissed += fate == "dismissed"
+                score.withdrawn += fate == "withdrawn"
+                score.overridden += fate == "overridden"
+        return dict(sorted(self._scores.items(), key=lambda item: (-item[1].raised, -item[1].cost_usd, item[0])))
+
+
+def _local_ledgers(sources: Sources) -> Iterator[Ledger]:
+    for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
+        if record.kind == "review" and (file := folder / NOTEBOOK).is_file():
+            try:
+                yield Notebook.model_validate_json(file.read_bytes()).ledger
+            except ValidationError:
+                raise BadInput(f"{file} is damaged. Move that folder away to go on without it.") from None
+
+
+async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:
+    tally = Tally()
+    if store := sources.store:
+        for repo_id in await sources.repositories(repository):
+            tally.add_ledgers(await store.ledgers.of_repository(repo_id))
+            tally.add_feedback(await store.archive(repo_id).feedback())
+    if repository is None:
+        tally.add_ledgers(_local_ledgers(sources))
+    async for record, _ in sources.runs(repository):
+        for call in record.calls:
+            tally.add_cost(call.role, call.usd)
+    return tally.finish()
+
+
+async def stats(repository: str | None, as_json: bool) -> int:
+    async with open_sources() as sources:
+        scores = await _scores(sources, repository)
+    if as_json:
+        print_json({"roles": {role: asdict(score) for role, score in scores.items()}})
+    elif scores:
+        counts = [name for name in asdict(Score()) if name != "cost_usd"]
+        rows = [(role, *(getattr(s, name) for name in counts), f"${s.cost_usd:.2f}") for role, s in scores.items()]
+        print_table(("Role", *map(str.capitalize, counts), "Cost"), rows)
+    else:
+        say("No runs.")
+    return PASSED

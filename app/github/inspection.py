@@ -1,0 +1,70 @@
+"""How the App and a repository are set up on GitHub. Only `doctor` asks."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from app.github.app import App
+from app.github.client import Client
+from app.github.errors import Denied, Missing
+from app.github.shapes import Delivery
+from handlers.requests import Repo
+
+PAGE = 100
+
+
+class Hook(BaseModel):
+    url: str = ""
+    content_type: str = "json"
+
+
+class Account(BaseModel):
+    """An installation, with what its owner has granted so far."""
+
+    id: int
+    owner: str = Field("", validation_alias=AliasPath("account", "login"))
+    permissions: dict[str, str] = {}
+    suspended_at: str | None = None
+
+
+class Requirement(BaseModel):
+    """A required check, and the App that it must come from."""
+
+    context: str
+    app: int | None = Field(None, validation_alias=AliasChoices("integration_id", "app_id"))
+
+
+async def hook(app: App) -> Hook:
+    return Hook.model_validate(await app.get("/app/hook/config"))
+
+
+async def latest_deliveries(app: App) -> list[Delivery]:
+    return [Delivery.model_validate(each) for each in await app.get("/app/hook/deliveries", per_page=PAGE)]
+
+
+async def accounts(app: App) -> list[Account]:
+    return [Account.model_validate(each) for each in await app.get("/app/installations", per_page=PAGE)]
+
+
+async def installed_repository(app: App, name: str) -> Repo | None:
+    try:
+        account = Account.model_validate(await app.get(f"/repos/{name}/installation"))
+    except Missing:
+        return None
+    async for repo in app.repositories(account.id):
+        if repo.name.lower() == name.lower():
+            return repo
+    return None
+
+
+async def read_branch(client: Client, name: str) -> tuple[str, list[Requirement]]:
+    """Its newest commit, and the checks that classic protection and rulesets require."""
+    branch = await client.get(f"/branches/{quote(name)}")
+    checks: list[Any] = branch.get("protection", {}).get("required_status_checks", {}).get("checks", [])
+    with suppress(Denied, Missing):  # some plans and older servers have no rulesets
+        for rule in await client.get(f"/rules/branches/{quote(name)}", per_page=PAGE):
+            if rule["type"] == "required_status_checks":
+                checks += rule["parameters"]["required_status_checks"]
+    return branch["commit"]["sha"], [Requirement.model_validate(check) for check in checks]

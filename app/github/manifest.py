@@ -1,0 +1,47 @@
+"""What the App asks of GitHub, and where a GitHub keeps its pages and its API. It imports no client."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import handlers
+
+PERMISSIONS = {
+    "checks": "write",
+    "pull_requests": "write",
+    "contents": "read",
+    "issues": "read",
+    "merge_queues": "read",
+    "metadata": "read",
+}
+# Every App gets the first two, and `checks: write` brings the others.
+SENT_UNASKED = {"installation", "installation_repositories", "check_run", "check_suite"}
+EVENTS = sorted(handlers.EVENTS - SENT_UNASKED)
+LONGEST_NAME = 34
+
+
+def manifest(owner: str, webhook_url: str, redirect_url: str, *, commits: bool, public: bool) -> dict[str, Any]:
+    hook = urlsplit(webhook_url)
+    return {
+        "name": f"Plan Panel {owner}"[:LONGEST_NAME].strip(),
+        "description": "Reviews plans and RFCs, and blocks the merge while a design flaw stands.",
+        "url": f"{hook.scheme}://{hook.hostname}",
+        "hook_attributes": {"url": webhook_url},
+        "redirect_url": redirect_url,
+        "public": public,
+        "default_permissions": PERMISSIONS | ({"contents": "write"} if commits else {}),
+        "default_events": EVENTS,
+    }
+
+
+def _in_the_cloud(host: str) -> bool:
+    return f".{host}".endswith((".github.com", ".ghe.com"))
+
+
+def api_of(site: str) -> str:
+    scheme, _, host = site.partition("://")
+    return f"https://api.{host}" if _in_the_cloud(host) else f"{scheme}://{host}/api/v3"
+
+
+def site_of(api_url: str) -> str:
+    parts = urlsplit(api_url)
+    return f"{parts.scheme}://{parts.netloc.removeprefix('api.') if _in_the_cloud(parts.netloc) else parts.netloc}"

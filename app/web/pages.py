@@ -1,0 +1,33 @@
+"""The HTML of /setup. A page runs no script, loads nothing, and can send its form to one place."""
+
+import secrets
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("templates", "setup"),
+        undefined=StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def page(template: str, status: int = 200, *, posts_to: str = "'none'", **values: object) -> HTMLResponse:
+    nonce = secrets.token_urlsafe()
+    policy = (
+        f"default-src 'none'; style-src 'nonce-{nonce}'; form-action {posts_to}; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    )
+    headers = {
+        "Content-Security-Policy": policy,
+        "Cache-Control": "no-store",
+        "Referrer-Policy": "strict-origin",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return HTMLResponse(_environment().get_template(f"{template}.html").render(nonce=nonce, **values), status, headers)

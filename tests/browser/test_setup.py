@@ -1,0 +1,82 @@
+"""From an unconfigured `serve` to a first review, in a browser. Set SCREENSHOTS to a folder to keep pictures."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.operations.process import started
+from tests.support.manifest import manifest_pages
+from tests.support.plans import PATH, REFUNDS
+from tests.support.stack import until
+
+pytestmark = pytest.mark.browser
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+LOOKS = {"light": ("light", 900), "dark": ("dark", 900), "phone": ("light", 360)}
+
+
+@pytest.fixture
+async def browser():
+    async with async_playwright() as playwright:
+        chromium = await playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*FLAGS, "--no-first-run", "--disable-sync"]
+        )
+        yield chromium
+        await chromium.close()
+
+
+async def look_at(page, heading, name):
+    await expect(page.get_by_role("heading")).to_have_text(heading)
+    backgrounds = set()
+    for look, (scheme, width) in LOOKS.items():
+        await page.emulate_media(color_scheme=scheme)
+        await page.set_viewport_size({"width": width, "height": 640})
+        assert await page.evaluate("document.documentElement.scrollWidth") <= width
+        backgrounds.add(await page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        if folder := os.environ.get("SCREENSHOTS"):
+            await page.screenshot(path=Path(folder, f"setup-{name}-{look}.png"), full_page=True)
+    assert len(backgrounds) == 2
+
+
+async def test_set_up_leads_to_a_first_review_with_no_restart(browser, idle_stack):
+    github, page = idle_stack.github, await browser.new_page()
+    async with (
+        manifest_pages(github) as pages,
+        started("serve", "--port", "0", env=idle_stack.models.server.env()) as serve,
+    ):
+        link, url = await serve.setup_link(), await serve.url()
+        assert (await page.goto(f"{url}/setup")).status == 403
+        await page.goto(link)
+        await look_at(page, "Register your GitHub App", "form")
+
+        stranger = await browser.new_page()
+        assert (await stranger.goto(link)).status == 403
+        await look_at(stranger, "This link has been used", "used")
+
+        await page.get_by_label("Webhook URL").fill(f"{url}/webhook")
+        await page.get_by_label("Organisation").fill("acme")
+        # Another site than the service's, so that the cookie has to survive the round trip.
+        await page.get_by_label("GitHub address").fill(pages.url.replace("127.0.0.1", "localhost"))
+        await page.get_by_label("Let the App commit").check()
+        await page.get_by_role("button", name="Continue").click()
+        await expect(page.get_by_role("alert")).to_contain_text("cannot reach")
+        await look_at(page, "Register your GitHub App", "mistake")
+        await page.get_by_label("Webhook URL").fill("https://panel.example.com")
+        await page.get_by_role("button", name="Continue").click()
+        await look_at(page, "What the App may do", "confirm")
+
+        forged = await page.request.get(f"{url}/setup/done?code=1&state=wrong")
+        assert (forged.status, "did not start here" in await forged.text()) == (403, True)
+
+        await page.get_by_role("button", name="Register on GitHub").click()
+        await page.get_by_role("button", name="Create GitHub App").click()
+        await look_at(page, "Plan Panel acme is registered", "done")
+        assert (pages.organisation, github.permissions["contents"]) == ("acme", "write")
+        assert (await page.goto(link)).status == 404
+
+        await serve.ready()
+        github.webhook_urls = [f"{url}/webhook"]
+        pr = github.repo().open_pr({PATH: REFUNDS})
+        await until(lambda: [run.conclusion for run in pr.repo.checks(pr.head_sha)] == ["success"])
