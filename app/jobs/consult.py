@@ -1,24 +1,131 @@
-"""/consult."""
+"""/consult. Between phases nothing runs: the ledger holds the work, and `watch` takes it up when people have spoken."""
 
+from markupsafe import Markup
+
+from app.config import RepoConfig
+from app.deliberation.consult import Step, advance, check_task
+from app.deliberation.consult_files import current_text, files_of
+from app.deliberation.desk import Refused
 from app.jobs.turn import Turn
 from app.jobs.visit import Visit
 from app.jobs.work import Work
+from app.ledger.consultation import Consultation
+from app.ledger.decisions import OWN_ANSWER
+from app.ledger.ledger import Ledger, Run, Waiting
+from app.publish.news import say
+from app.publish.offers import LONGEST_PART, offer_file
+from app.publish.render import render
 from handlers.commands import Consult
 
-CHECK_NAME = "Plan Panel / finalize"
+KIND = "consult"
+CONTINUE = "continue"
 
 
 async def ask(turn: Turn, command: Consult) -> None:
-    raise NotImplementedError
+    try:
+        check_task(command.text)
+    except Refused as refusal:
+        return await turn.reply(render("replies", "problem", str(refusal)))
+    task = str(turn.reading.setup.privacy(command.text.strip()))
+    continuing = task.lower() == CONTINUE
 
+    def act(ledger: Ledger) -> str | None:
+        old = ledger.consultation
+        if old and (continuing or old.task == task):
+            return render("consult", "still_waiting", old.pending) if old.pending else turn.start(ledger, KIND, {})
+        if continuing:
+            return render("consult", "nothing_to_continue")
+        if refusal := turn.start(ledger, KIND, {}):
+            return refusal
+        for decision in old.awaited(ledger.decisions) if old else ():
+            decision.lapsed = True
+        ledger.consultation = Consultation(task=task)
+        _stop_listening(ledger)
+        return render("consult", "started", old is not None and old.phase != "done")
 
-async def run(work: Work) -> None:
-    raise NotImplementedError
-
-
-async def rerun(turn: Turn) -> None:
-    raise NotImplementedError
+    return await turn.commit(act)
 
 
 async def watch(visit: Visit) -> None:
-    return
+    if _has_news(visit.ledger):
+        await visit.update(_move_on)
+
+
+def _has_news(ledger: Ledger) -> bool:
+    state = ledger.consultation
+    if state is None or any(run.kind == KIND for run in ledger.runs):
+        return False
+    request = state.unexplained(ledger.decisions)
+    return state.answered(ledger.decisions) or state.prompted != (request.act.id if request else "")
+
+
+def _move_on(ledger: Ledger) -> None:
+    """Answers are taken in the same write that starts the run, so a run that fails is not started again."""
+    state = ledger.consultation
+    if state is None or not _has_news(ledger):
+        return
+    _stop_listening(ledger)
+    request = state.unexplained(ledger.decisions)
+    state.prompted = request.act.id if request else ""
+    acts = [choice.act for decision in state.awaited(ledger.decisions) if (choice := decision.choice)]
+    if request:
+        listening = ledger.waiting is None
+        ledger.waiting = ledger.waiting or Waiting(kind=KIND, sender=request.act.who, args={})
+        body = render("consult", "which_changes", request.act.who, state.pending[0], listening)
+        say(ledger, f"changes.{request.act.id}", body)
+    elif state.take_answers(ledger.decisions):
+        ledger.runs.append(Run(kind=KIND, sender=max(acts, key=lambda act: act.at).who))
+
+
+def _stop_listening(ledger: Ledger) -> None:
+    if ledger.waiting and ledger.waiting.kind == KIND:
+        ledger.waiting = None
+
+
+def _take_reply(ledger: Ledger, words: str) -> None:
+    """A reply completes the tick that asked for changes."""
+    state = ledger.consultation
+    if state and (request := state.unexplained(ledger.decisions)):
+        tick = request.act
+        said = {"id": f"{tick.id}+", "received": tick.received + 1e-3, "board": None, "ticked": (OWN_ANSWER,)}
+        state.awaited(ledger.decisions)[0].record(tick.model_copy(update={**said, "why": words}))
+        state.take_answers(ledger.decisions)
+
+
+async def run(work: Work) -> None:
+    desk = await work.desk()
+    if isinstance(replies := work.run.args.get("answers"), list):
+        await work.visit.update(lambda ledger: _take_reply(ledger, desk.privacy(str(replies[-1]))))
+    before = work.visit.ledger.consultation
+    assert before is not None
+    if before.pending:  # the tick was changed before the reply was read
+        return await work.finish(lambda _: "waiting")
+    step = await advance(desk, before)
+    papers = files_of(step.consultation, desk.config)
+    return await work.finish(lambda ledger: _record(work, ledger, step, desk.config), papers)
+
+
+def _record(work: Work, ledger: Ledger, step: Step, config: RepoConfig) -> str:
+    state = ledger.consultation = step.consultation.model_copy(deep=True)
+    asked = [ledger.add_decision(decision) for decision in step.decisions]
+    state.pending = [decision.id for decision in asked]
+    if asked:
+        text = render("offers", "file", *current_text(state, config))
+        work.say(ledger, render("consult", "paused", state, asked, text, work.spend))
+        return state.phase
+    offers = [offer_file(ledger, path, text) for path, text in files_of(state, config).items()]
+    first, *rest = _packed(offers)
+    work.say(ledger, render("consult", "delivered", state, first, work.spend))
+    for number, more in enumerate(rest, 2):
+        work.say(ledger, render("consult", "folded", more), f"result{number}")
+    return state.phase
+
+
+def _packed(offers: list[Markup]) -> list[list[Markup]]:
+    """As few comments as will hold them whole."""
+    comments: list[list[Markup]] = [[]]
+    for offer in offers:
+        if sum(len(each.encode()) for each in [*comments[-1], offer]) > LONGEST_PART:
+            comments.append([])
+        comments[-1].append(offer)
+    return comments

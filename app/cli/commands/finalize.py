@@ -1,2 +1,20 @@
-def command() -> None:
-    raise NotImplementedError
+from typing import Annotated
+
+import typer
+
+
+def command(
+    plans: Annotated[list[str], typer.Argument(metavar="PLAN...", help="The plan or spec that the code implements.")],
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Where the work began. Default: origin/HEAD, main or master.")
+    ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Check the working tree's changes against a plan.
+
+    Exit status: 0 SHIP, 1 FIX-FIRST, 2 bad input, 3 not checked.
+    """
+    from app.cli.finalize import finalize
+    from app.cli.terminal import run
+
+    run(finalize(plans, base, as_json=json))
