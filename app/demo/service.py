@@ -1,6 +1,7 @@
 """Runs the real web app and worker against the GitHub stand-in, on a Redis that is thrown away afterwards."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -18,17 +19,18 @@ from app.sandbox.server import serving
 from app.settings import Settings
 from app.store.connection import Connection
 from app.store.private import PrivateRedis
-from app.store.queue import QUICK, SLOW, Queue
+from app.store.queue import QUICK, SLOW
 from app.web.app import create_app
 from app.worker import work
 
 RECORDED_MODEL = "local:recorded-answers"
+LEASE_SECONDS = 30
 
 
 @dataclass(frozen=True)
 class Demo:
     scene: Scene
-    queue: Queue
+    connection: Connection
     worker: asyncio.Task[None]
 
     async def settled(self) -> None:
@@ -41,8 +43,14 @@ class Demo:
     async def _idle(self) -> bool:
         scene = self.scene
         before, delivered = scene.revision, scene.github.idle
-        due = [(await self.queue.backlog(name))[0] for name in (QUICK, SLOW, QUICK)]  # each hands work to the other
-        return delivered and not any(due) and scene.conclusion is not None and scene.revision == before
+        return delivered and not await self._jobs() and scene.conclusion is not None and scene.revision == before
+
+    async def _jobs(self) -> int:
+        """A running job is next due when its lease ends. One that is due later is a timer, and nothing to wait for."""
+        async with self.connection.redis.pipeline() as at_once:
+            for queue in (QUICK, SLOW):
+                at_once.zcount(queue, 0, (time.time() + LEASE_SECONDS + 1) * 1000)
+            return int(sum(await at_once.execute()))
 
 
 @asynccontextmanager
@@ -69,7 +77,7 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
         stop = asyncio.Event()
         worker = asyncio.create_task(work(settings, models, redis.url, stop))
         try:
-            yield Demo(scene, Queue(connection), worker)
+            yield Demo(scene, connection, worker)
         finally:
             stop.set()
             await worker
@@ -78,7 +86,7 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
 def _settings(github: GitHub, folder: Path, redis_url: str) -> Settings:
     """The user's limits and budgets hold. Their App, Redis and data folder are replaced."""
     own: dict[str, Any] = {**github.env(), "GITHUB_PRIVATE_KEY_FILE": None, "REDIS_URL": redis_url}
-    return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0)
+    return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0, lease_seconds=LEASE_SECONDS)
 
 
 def _recorded_models(server: ModelServer) -> ModelSettings:

@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 import psutil
@@ -16,14 +18,20 @@ PLAN = "# Cache\n\nEntries are kept for ever and never evicted.\n\nZenobia runs 
 
 
 @pytest.fixture
-def start(tmp_path):
-    """Starts the demo as a process, with a temporary folder of its own."""
-    (tmp_path / "tmp").mkdir()
+def scratch():
+    """The demo's TMPDIR. `tmp_path` is too long to hold a socket."""
+    with TemporaryDirectory(dir="/tmp") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def start(tmp_path, scratch):
+    """Starts the demo as a process."""
     started = []
 
     def start(*args, **variables):
         command = [sys.executable, "-m", "app", "demo", *args]
-        env = os.environ | {"TMPDIR": str(tmp_path / "tmp")} | variables
+        env = os.environ | {"TMPDIR": str(scratch)} | variables
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen(command, cwd=tmp_path, env=env, text=True, **pipes))
         return started[-1]
@@ -51,7 +59,7 @@ async def script():
         yield script
 
 
-async def test_once_plays_the_story_and_leaves_the_users_own_set_up_alone(demo, tmp_path, data_dir):
+async def test_once_plays_the_story_and_leaves_the_users_own_set_up_alone(demo, scratch, data_dir):
     with socket.create_server(("127.0.0.1", 0)) as theirs:
         theirs.setblocking(False)
         address = f"127.0.0.1:{theirs.getsockname()[1]}"
@@ -72,7 +80,7 @@ async def test_once_plays_the_story_and_leaves_the_users_own_set_up_alone(demo, 
     beats = ["recorded and model-written", "FAIL: 2 blockers", "decided by maintainer", "Fixed", "merge is allowed"]
     assert sorted(beats, key=out.index) == beats
     assert not data_dir.exists()
-    assert list((tmp_path / "tmp").iterdir()) == []
+    assert list(scratch.iterdir()) == []
 
 
 async def test_a_file_without_a_key_is_refused(demo):
@@ -114,7 +122,7 @@ async def test_a_busy_port_is_named(demo):
     assert err.startswith(f"plan-panel: Cannot listen on port {port}")
 
 
-def test_stopping_it_stops_its_redis(start, tmp_path):
+def test_stopping_it_stops_its_redis(start, scratch):
     process = start()
     url = next(line for line in process.stdout if line.startswith("Open")).split()[1]
     assert "Refunds API" in httpx.get(url, trust_env=False).text
@@ -126,4 +134,4 @@ def test_stopping_it_stops_its_redis(start, tmp_path):
     assert process.communicate()[1] == ""
     assert process.returncode == 0
     assert not redis.is_running()
-    assert list((tmp_path / "tmp").iterdir()) == []
+    assert list(scratch.iterdir()) == []
