@@ -106,6 +106,8 @@ def _shelve(ledger: Ledger, kept: Version) -> bool:
     ledger.shelved[path] = plan = Plan(path=path, version=kept.plan.version, terms=kept.plan.terms)
     lineage.inherit(ledger, plan, [kept.ledger.snapshot(kept.plan)])
     plan.review = plan.review and plan.review.model_copy(update={"commit": ledger.head})
+    for finding in plan.findings:
+        finding.raised_in = finding.closed_in = ""  # to the pull request, this is the first review
     return True
 
 
@@ -116,7 +118,8 @@ async def _ask_to_spend(work: Work, task: Task, costs: tuple[float, float], limi
         Option(text=render("draft", "go_no_further")),
     ]
     # The background is the task itself: whoever ticks sees what they pay for, and `watch` starts from it.
-    decision = Decision(origin=KIND, question=render("draft", "spend"), background=task.text, options=options)
+    question, reason = render("draft", "spend"), render("draft", "why_ultra")
+    decision = Decision(origin=KIND, question=question, background=task.text, options=options, reason=reason)
 
     def record(ledger: Ledger) -> str:
         asked = [each for each in ledger.open_decisions if each.origin == KIND and each.background == task.text]

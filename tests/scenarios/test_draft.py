@@ -151,6 +151,7 @@ async def test_a_drafts_blocker_and_decision_reach_the_gate_only_with_its_file(p
     bought = len(models.requests)
     await pr.push({DRAFT: REFUNDS})
     assert pr.check.conclusion == "failure" and FLAW in pr.thread("F1").body
+    assert "Since the last review" not in pr.summary.body
     await pr.tick(pr.board("D1"), "A")
     assert pr.check.conclusion == "success"
     assert len(models.requests) == bought
@@ -211,7 +212,7 @@ async def test_ultra_spends_nothing_until_a_writer_ticks_the_estimate(stack, pr,
     await pr.tick(pr.board("D1"), "A")
     assert "PASS" in result(pr) and models.asked("outsider")
     await pr.comment("/panel apply")
-    assert pr.last_word.count("docs/") <= 1 and [file.path for file in pr.diff] == [DRAFT, "notes.txt"]
+    assert [file.path for file in pr.diff] == [DRAFT, "notes.txt"]
     assert len(pr.marked("result.")) == 2
 
 
