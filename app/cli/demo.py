@@ -1,6 +1,7 @@
 """plan-panel demo."""
 
 import asyncio
+import logging
 import os
 import signal
 from pathlib import Path
@@ -43,7 +44,10 @@ async def demo(file: str | None, *, once: bool, port: int) -> int:
     console().print(plain(LIVE if live else RECORDED, "yellow"))
     try:
         async with running(proposal, models if live else None, 0 if once else PACE_SECONDS) as started:
-            return await (_play(started) if once else _serve(started, port))
+            try:
+                return await (_play(started) if once else _serve(started, port))
+            finally:
+                logging.disable()  # uvicorn reports each request that the shutdown cuts off as a crash
     except asyncio.CancelledError:
         return INTERRUPTED if once else PASSED
 

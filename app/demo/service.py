@@ -19,7 +19,7 @@ from app.sandbox.server import serving
 from app.settings import Settings
 from app.store.connection import Connection
 from app.store.private import PrivateRedis
-from app.store.queue import QUICK, SLOW
+from app.store.queue import QUICK, SLOW, Queue
 from app.web.app import create_app
 from app.worker import work
 
@@ -61,14 +61,15 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
         redis = PrivateRedis(folder)
         stack.callback(redis.stop)
         await redis.start()
-        connection = Connection(redis.url)
+        connection = Connection(redis.url, patient=True)
         stack.push_async_callback(connection.aclose)
 
         github = await stack.enter_async_context(GitHub.running())
         settings = _settings(github, folder, redis.url)
         web = await stack.enter_async_context(serving(create_app(settings, connection)))
         github.webhook_urls = [f"{web}/webhook"]
-        scene = Scene(github, proposal, recorded=models is None)
+        with github.held() as opening:
+            scene = Scene(github, proposal, recorded=models is None)
         if models is None:
             server = await stack.enter_async_context(ModelServer.running(Replay(scene)))
             server.latency = pace
@@ -77,6 +78,11 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
         stop = asyncio.Event()
         worker = asyncio.create_task(work(settings, models, redis.url, stop))
         try:
+            # A worker blocks the loop while it loads its SDKs, which could time a webhook out.
+            while not (worker.done() or await Queue(connection).has_worker()):
+                await asyncio.sleep(0.05)
+            for delivery in opening:
+                github.post_later(delivery)
             yield Demo(scene, connection, worker)
         finally:
             stop.set()
