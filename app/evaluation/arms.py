@@ -51,6 +51,7 @@ class Branch:
     async def push(self, desk: Desk, document: Document, stage: Stage) -> Trial:
         ledger, plan = self._ledger, self._plan
         before = {finding.uid for finding in plan.blockers}
+        stopped_before = plan.reviewed and self._stopped
         self._texts[document.digest] = document
         lineage.follow(ledger, plan, document)
         case = await open_case(document, plan, ledger.decisions_on(plan), Order(), self._earlier_text)
@@ -59,11 +60,16 @@ class Branch:
             arm=self._arm,
             stage=stage,
             verdict=gate.plan_verdict(ledger, plan),
-            stopped=gate.plan_conclusion(ledger, plan) not in ("success", "neutral"),
+            stopped=self._stopped,
+            stopped_before=stopped_before,
             findings=[_shown(finding) for finding in plan.open_findings],
             blockers_before=len(before),
             blockers_closed=len(before - {finding.uid for finding in plan.open_findings}),
         )
+
+    @property
+    def _stopped(self) -> bool:
+        return gate.plan_conclusion(self._ledger, self._plan) not in ("success", "neutral")
 
     async def _earlier_text(self, version: str) -> Document | None:
         return self._texts.get(version)

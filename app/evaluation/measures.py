@@ -76,6 +76,10 @@ def _stopped(trial: Trial, _: Key) -> tuple[int, int]:
     return trial.stopped, 1
 
 
+def _opened(trial: Trial, _: Key) -> tuple[int, int]:
+    return trial.stopped_before and not trial.stopped, trial.stopped_before
+
+
 def _shown(trial: Trial, _: Key) -> tuple[int, int]:
     return len(trial.findings), 1
 
@@ -107,7 +111,7 @@ QUALITY = (
     Measure(
         "blockers_closed", "Blockers closed by the fix", ("fix",), lambda t, _: (t.blockers_closed, t.blockers_before)
     ),
-    Measure("open_after_fix", "Gates open after the fix", ("fix",), lambda t, _: (not t.stopped, 1)),
+    Measure("opened_by_fix", "Shut gates opened by the fix", ("fix",), _opened),
 )
 EXPENSE = (
     Measure("review_usd", "Cost of a review", BOTH, lambda t, _: (t.cost_usd, 1), "usd", better="lower"),

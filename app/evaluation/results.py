@@ -33,6 +33,7 @@ class Trial(BaseModel):
     verdict: str = "NOT REVIEWED"
     stopped: bool = True
     findings: list[Shown] = []
+    stopped_before: bool = False
     blockers_before: int = 0
     blockers_closed: int = 0
     models: list[str] = []

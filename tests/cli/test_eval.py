@@ -66,7 +66,7 @@ async def test_three_arms_are_scored_side_by_side(keyed):
         "shown_on_flawed": [2, 1, 3],
         "shown_on_sound": [1, 0, 2],
         "blockers_closed": [1, 1, None],
-        "open_after_fix": [1, 1, None],
+        "opened_by_fix": [1, 1, None],
     }
     assert keyed.models.asked("rechecker")
 
@@ -120,13 +120,21 @@ async def test_repeats_get_fresh_answers_and_show_an_unsteady_gate(keyed):
     assert scores(result, "same_gate") == {"panel": (2, 2, 0), "lite": (2, 2, 0), "single": (1, 2, 0)}
 
 
+async def test_a_gate_that_never_shut_earns_nothing_for_the_fix(cli):
+    cli.write(case())
+    result = await cli("eval", "keys", "--json", "--arm", "lite")
+
+    assert scores(result, "flawed_stopped") == {"lite": (0, 1, 0)}
+    assert "opened_by_fix" not in result.json["measures"]
+
+
 async def test_a_failed_run_is_neither_a_pass_nor_a_stop(keyed):
     keyed.models.answers("qa", Failure(500))
     result = await keyed("eval", "keys", "--json", "--out", "scores")
 
     assert result.status == 3
     assert scores(result, "sound_blocked") == {"panel": (0, 0, 1), "lite": (0, 0, 1), "single": (0, 1, 0)}
-    assert scores(result, "flawed_stopped")["panel"] == scores(result, "open_after_fix")["panel"] == (0, 0, 1)
+    assert scores(result, "flawed_stopped")["panel"] == scores(result, "opened_by_fix")["panel"] == (0, 0, 1)
     assert "## Failed runs" in (keyed.root / "scores/scores.md").read_text()
 
 
