@@ -1,0 +1,143 @@
+"""States the problem, asks several models apart for other ways, and makes three options of their answers."""
+
+import json
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from app.deliberation.casebook import Casebook
+from app.deliberation.desk import Desk, Refused
+from app.deliberation.statement import Statement
+from app.deliberation.synthesis import Idea, Ideas, Synthesis, numbered
+from app.deliberation.ultra import those_who_answer
+from app.ledger.decisions import Decision
+from app.llm import Asker, Budget, Model, Models, NoAnswer, SavedAnswers, count_tokens
+from app.llm.prices import Usage, price
+from app.llm.providers.exchange import TOKENIZER_MARGIN
+from app.privacy import Filtered
+
+MOST_USD = 5.0
+FEWEST, MOST = 2, 3
+ANSWER_TOKENS = 8_000
+BRIEF_TOKENS = 2_500  # the charter, a role and its schema
+PAPER_TOKENS = 2_000  # the statement, or one member's ideas
+
+
+@dataclass(frozen=True)
+class Result:
+    """With no `decision`, the statement holds a question for people and no quorum sat."""
+
+    casebook: Casebook
+    statement: Statement
+    answers: dict[str, list[Idea]] = field(default_factory=dict)  # by model
+    silent: list[str] = field(default_factory=list)
+    unaffordable: list[str] = field(default_factory=list)
+    synthesis: Synthesis | None = None
+    decision: Decision | None = None
+
+    @property
+    def vendors(self) -> int:
+        return len({Model.parse(name).provider for name in self.answers})
+
+    def papers(self) -> dict[str, str]:
+        kept: dict[str, object] = {
+            "record.json": {key: entry.model_dump() for key, entry in self.casebook.record.items()},
+            "statement.json": self.statement.model_dump(),
+        }
+        if self.synthesis:
+            kept["answers.json"] = {name: [i.model_dump() for i in ideas] for name, ideas in self.answers.items()}
+            kept["synthesis.json"] = self.synthesis.model_dump()
+        return {name: json.dumps(value, indent=2, ensure_ascii=False) for name, value in kept.items()}
+
+
+def on_budget(desk: Desk, budget: Budget, limit_usd: float, saved: SavedAnswers) -> Desk:
+    """The same desk with the quorum's own money. Its calls are still counted as the run's."""
+    asker = Asker(desk.models, budget, saved)
+    asker.calls = desk.asker.calls
+    return replace(desk, asker=asker, limit_usd=limit_usd)
+
+
+def candidates(models: Models) -> list[Model]:
+    """Each vendor's top model; with one vendor, its top and standard ones."""
+    chosen = [model for vendor in models.vendors for model in models.chain("top", vendor)[:1]]
+    if len(chosen) < FEWEST:
+        chosen = list(dict.fromkeys([*models.chain("top"), *models.chain("standard")]))[:FEWEST]
+    if len(chosen) < FEWEST:
+        raise Refused(
+            "A quorum needs two different models: add a second vendor's key, "
+            "or set PLAN_PANEL_MODEL_TOP and PLAN_PANEL_MODEL_STANDARD apart."
+        )
+    return chosen[:MOST]
+
+
+def _worst_case(model: Model, tokens: int) -> float:
+    return price(model, Usage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS))
+
+
+def _affordable(desk: Desk, wanted: list[Model], record: Filtered) -> list[Model]:
+    """Everyone, or else the first pair whose worst case fits the money."""
+    chair = (desk.models.chain("top") or wanted)[0]
+    costs = {
+        members: _worst_case(chair, count_tokens(record))
+        + sum(_worst_case(member, PAPER_TOKENS) for member in members)
+        + _worst_case(chair, PAPER_TOKENS * (1 + len(members)))
+        for members in (tuple(wanted), *combinations(wanted, FEWEST))
+    }
+    if fitting := [members for members, cost in costs.items() if cost <= desk.limit_usd]:
+        return list(fitting[0])
+    raise Refused(
+        f"A quorum of two could cost ${min(costs.values()):.2f}, and the budget leaves it ${desk.limit_usd:.2f}."
+    )
+
+
+async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
+    """Raises Refused before anything is spent, and NoAnswer when there is no result."""
+    situation = {"trigger": casebook.trigger, "tier": casebook.tier}
+    record = desk.compose(
+        {
+            **situation,
+            **casebook.context,
+            "project": desk.repository.facts,
+            "record": {key: entry.model_dump(exclude_defaults=True) for key, entry in casebook.record.items()},
+            "earlier-cases": casebook.cases,
+        }
+    )
+    wanted = candidates(desk.models)
+    members = _affordable(desk, wanted, record)
+    stated = await desk.answer(
+        "diagnostician", Statement, record, check=lambda each: each.check(casebook), max_tokens=ANSWER_TOKENS
+    )
+    statement = stated.value
+    if statement.needs_people:
+        return Result(casebook, statement)
+
+    similar = {each.id: casebook.cases[each.id] for each in statement.similar_cases}
+    material = desk.compose({**situation, "statement": statement, "earlier-cases": similar})
+    answers = await _gather_ideas(desk, material, members)
+    ideas, authors = numbered(answers)
+    shown = {"ideas": {key: {"from": authors[key], **idea.model_dump()} for key, idea in ideas.items()}}
+    weighed = await desk.answer(
+        "synthesist", Synthesis, material, shown, check=lambda each: each.check(authors), max_tokens=ANSWER_TOKENS
+    )
+    return Result(
+        casebook,
+        statement,
+        answers,
+        silent=[str(model) for model in members if str(model) not in answers],
+        unaffordable=[str(model) for model in wanted if model not in members],
+        synthesis=weighed.value,
+        decision=weighed.value.decision(statement.goal, statement.bottleneck, authors),
+    )
+
+
+async def _gather_ideas(desk: Desk, material: Filtered, members: list[Model]) -> dict[str, list[Idea]]:
+    async def ask(model: Model) -> list[Idea]:
+        answer = await desk.answer(
+            "pathfinder", Ideas, material, check=Ideas.check, model=model, max_tokens=ANSWER_TOKENS
+        )
+        return answer.value.ideas
+
+    answers = await those_who_answer({str(model): ask(model) for model in members})
+    if len(answers) < FEWEST:
+        silent = " or ".join(str(model) for model in members if str(model) not in answers)
+        raise NoAnswer("outage", f"A quorum needs answers from two models, and none came from {silent}.")
+    return answers

@@ -1,0 +1,99 @@
+"""Gathers a pull request's record for the quorum, and keeps the repository's earlier cases."""
+
+import asyncio
+
+from pydantic import TypeAdapter
+
+from app.deliberation import casebook
+from app.deliberation.casebook import Casebook, EarlierCase, Entry, commit_entry, excerpt
+from app.deliberation.evidence import brief
+from app.deliberation.repository import Repository
+from app.github.history import FAILED, Commit, check_output, last_commits
+from app.github.pulls import check_runs, read_pull
+from app.github.trees import Tree
+from app.github.writes import Conversation
+from app.jobs.visit import Visit
+from app.jobs.work import Work
+from app.ledger.decisions import Decision
+from app.ledger.stuck import Trigger
+from app.privacy import PrivacyFilter
+from app.publish.render import render
+
+CASES = TypeAdapter(dict[str, EarlierCase])
+CASES_NOTE = "stuck-cases"
+MOST_CASES = 20
+MOST_COMMENTS = 12  # of the conversation, and as many again of the threads
+MOST_FINDINGS = 8
+MOST_PLANS = 2
+PLAN_CHARS = 16_000
+
+
+async def gather(work: Work) -> Casebook:
+    visit, ledger, args = work.visit, work.ledger, work.run.args
+    privacy, pull = (await visit.setup()).privacy, await read_pull(visit.client, visit.address.number)
+    commits = await last_commits(visit.client, pull.base, pull.head, casebook.COMMITS)
+    entries = [
+        *await asyncio.gather(*(_commit(visit, privacy, commit) for commit in commits)),
+        *await _comments(visit, privacy),
+        Entry(source="the description", text=excerpt(privacy, f"{pull.title}\n\n{pull.body or ''}", casebook.LONG)),
+        Entry(source="the request", text=str(args.get("text", ""))),
+    ]
+    troubled = [plan for plan in ledger.plans.values() if plan.blockers][:MOST_PLANS]
+    findings = sorted((f for plan in ledger.plans.values() for f in plan.open_findings), key=lambda f: f.order)
+    texts = {plan.path: await visit.archive.texts.get(plan.version) or "" for plan in troubled}
+    context = {
+        "plans": {path: excerpt(privacy, text, PLAN_CHARS) for path, text in texts.items()},
+        "findings": {
+            f.id: brief(f) | {"failed_fixes": f.failed_fixes, "returns": f.returns} for f in findings[:MOST_FINDINGS]
+        },
+        "settled-by-the-team": [f"{d.question} {c.text}" for d in ledger.decisions if d.path and (c := d.choice)],
+    }
+    return Casebook(
+        trigger=render("stuck", "trigger", Trigger.model_validate(args.get("trigger", {}))),
+        tier=render("stuck", "tier", args.get("tier"), ledger.impasse.tier_raised),
+        entries=[entry for entry in entries if entry.text or entry.is_commit],
+        earlier=list((await _cases(visit)).values()),
+        context={"this-work": _name(visit), **context},
+    )
+
+
+async def _commit(visit: Visit, privacy: PrivacyFilter, commit: Commit) -> Entry:
+    client = visit.client
+    before, after = [Repository(await Tree.at(client, sha), privacy) for sha in (commit.parents[0].sha, commit.sha)]
+    entry = await commit_entry(privacy, commit.sha, commit.message, [file.path for file in commit.files], before, after)
+    ours = (await visit.service.app.identity()).id
+    failed = [run for run in await check_runs(client, commit.sha) if run.conclusion in FAILED]
+    for run in sorted(failed, key=lambda run: run.name)[: casebook.FAILURES_A_COMMIT]:
+        # Our own report only repeats the findings.
+        output = (run.title or "") if run.app == ours else await check_output(client, run)
+        entry.failed_checks[privacy(run.name)] = excerpt(privacy, output)
+    return entry
+
+
+async def _comments(visit: Visit, privacy: PrivacyFilter) -> list[Entry]:
+    """Commands are left out, so that repeating one finds the answers that were saved."""
+    conversation, ours = Conversation(visit.client, visit.address.number), (await visit.service.app.identity()).login
+    entries = []
+    for posts in await asyncio.gather(conversation.comments(), conversation.threaded()):
+        said = [(p.author, p.body) for p in posts if p.author != ours and p.body and not p.body.startswith("/")]
+        entries += [
+            Entry(source=privacy(f"a comment by {author}"), text=excerpt(privacy, body))
+            for author, body in said[-MOST_COMMENTS:]
+        ]
+    return entries
+
+
+def _name(visit: Visit) -> str:
+    return f"pull request {visit.address.number}"
+
+
+async def _cases(visit: Visit) -> dict[str, EarlierCase]:
+    return CASES.validate_json(await visit.archive.notes.get(CASES_NOTE) or "{}")
+
+
+async def remember(visit: Visit, decision: Decision) -> None:
+    """A short index for later statements. The runs themselves are in the archive."""
+    case = EarlierCase.of(_name(visit), decision)
+    case.chosen = excerpt((await visit.setup()).privacy, case.chosen)
+    cases = await _cases(visit) | {decision.uid: case}
+    await visit.archive.notes.put(CASES_NOTE, CASES.dump_json(dict(list(cases.items())[-MOST_CASES:])).decode())
