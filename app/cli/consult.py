@@ -12,7 +12,7 @@ from app.cli.decisions import ask_decision, record_choice, show_decision
 from app.cli.project import Project
 from app.cli.session import open_session
 from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, interactive, plain, print_json, progress
-from app.deliberation.consult import advance, check_task
+from app.deliberation.consult import advance, read_task
 from app.deliberation.consult_files import current_text, files_of
 from app.deliberation.desk import Refused
 from app.ledger.consultation import APPROVAL, APPROVE, Consultation
@@ -85,13 +85,12 @@ def _find(project: Project, task: str | None, resume: Path | None) -> tuple[Save
         if folder is None:
             raise BadInput('There is no consultation to continue here. Start one: plan-panel consult "TASK".')
         return _load(folder), folder
-    if resume or not task.strip():
-        raise BadInput("Give a task in words, or --resume with a run folder.")
+    if resume:
+        raise BadInput("Give a task or --resume, not both.")
     try:
-        check_task(task)
+        task = read_task(task, project.setup.privacy)
     except Refused as refusal:
         raise BadInput(str(refusal)) from None
-    task = project.setup.privacy(task.strip())
     folder = next(folders.earlier_runs("consult", task), None)
     return (_load(folder) if folder else Saved(consultation=Consultation(task=task))), folder
 
@@ -153,7 +152,8 @@ def _print(project: Project, saved: Saved, folder: Path) -> None:
             out.print(plain(f"{number}. {each.title} ({each.mode})"))
         out.print(plain(f"\nReady to build, for ${saved.cost_usd:.2f}. Copy these into the project:", "bold"))
         for path in files_of(state, config):
-            out.print(plain(f"  {folder / path}"), soft_wrap=True)
+            out.print(plain(f"  {path}"), soft_wrap=True)
+        out.print(plain(f"They are in {folder}"), soft_wrap=True)
         return
     path, text = current_text(state, config)
     if not interactive():

@@ -27,7 +27,7 @@ from app.ledger.decisions import Decision
 from app.ledger.plans import Plan
 from app.llm import Answered, InvalidAnswer, NoAnswer, count_tokens
 from app.plans import Document
-from app.privacy import Filtered
+from app.privacy import Filtered, PrivacyFilter
 
 LONGEST_TASK = 20_000
 Draft = RequirementsDraft | DesignDraft
@@ -41,9 +41,13 @@ class Step:
     decisions: list[Decision]
 
 
-def check_task(task: str) -> None:
+def read_task(task: str, privacy: PrivacyFilter) -> str:
+    """As it may be stored and sent."""
     if len(task) > LONGEST_TASK:
         raise Refused(f"The task has {len(task):,} characters, over the limit of {LONGEST_TASK:,}.")
+    if not (visible := Document.of("task.md", task, privacy).text.strip()):
+        raise Refused("The task is empty. Say what is needed.")
+    return visible
 
 
 async def advance(desk: Desk, before: Consultation) -> Step:
@@ -128,8 +132,10 @@ class _Sitting:
         opening_summary = talks.model_dump(include={"conclusions", "assumptions"}) if talks.rounds else None
         draft = await self._lead({**opening, "summary": opening_summary})
         if state.complexity == "simple":
-            state.phase = "slices"
-            return []
+            if not any(is_for_people(question, []) for question in draft.questions):
+                state.phase, talks.assumptions = "slices", [each.assumption for each in draft.questions]
+                return []
+            state.complexity = "medium"  # work with a weighty question open is not simple
         advice = None
         # A phase's first draft is always put to the consultant; a revision only if it opens a question.
         while not (talks.rounds and (stop := reason_to_stop(self.rounds, draft.questions))):
@@ -238,6 +244,6 @@ class _Sitting:
             if is_for_people(question, self.rounds):
                 self.for_people.setdefault(question.question, question.dilemma)
             else:
-                talks.assumptions.append(f"{question.question} {question.options[0].text}")
+                talks.assumptions.append(question.assumption)
         decisions = [dilemma.decision(None, QUESTION, "high") for dilemma in self.for_people.values()]
         return decisions or [approval(self.state)]

@@ -52,6 +52,10 @@ class OpenQuestion(BaseModel):
     reason: str = Field(description="Why you assume the first, in one sentence.")
 
     @property
+    def assumption(self) -> str:
+        return f"{self.question} {self.options[0].text}"
+
+    @property
     def dilemma(self) -> Dilemma:
         # Nobody can recommend a fact.
         advised = self.needs in ("consultant", "human decision")

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from app.config import RepoConfig
-from app.deliberation.consult import Step, advance, check_task
+from app.deliberation.consult import Step, advance, read_task
 from app.deliberation.consult_files import current_text, files_of
 from app.deliberation.desk import Refused
 from app.jobs.turn import Turn
@@ -23,10 +23,9 @@ CONTINUE = "continue"
 
 async def ask(turn: Turn, command: Consult) -> None:
     try:
-        check_task(command.text)
+        task = read_task(command.text, turn.reading.setup.privacy)
     except Refused as refusal:
         return await turn.reply(render("replies", "problem", str(refusal)))
-    task = str(turn.reading.setup.privacy(command.text.strip()))
     continuing = task.lower() == CONTINUE
 
     def act(ledger: Ledger) -> str | None:

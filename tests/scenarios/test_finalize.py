@@ -35,7 +35,7 @@ async def test_an_unreviewed_plan_is_checked_against_its_own_criteria_in_one_cal
     ("command", "body"),
     [("/finalize #1", ""), (f"/finalize {PATH}", ""), ("/finalize", "See #1"), ("/finalize", f"[RFC](../x/{PATH}).")],
 )
-async def test_a_merged_plans_definition_of_done_and_decisions_are_found(stack, repo, models, command, body):
+async def test_a_merged_plans_definition_of_done_and_decisions_are_found(repo, models, command, body):
     models.finds(point(WEAK, "critical", "implementation", title="Declines are untested"))
     models.judges(decisions=[dilemma(FLAW)])
     models.answers("lister", {"criteria": [{"quote": FLAW, "criterion": KEYED}]})
@@ -44,9 +44,10 @@ async def test_a_merged_plans_definition_of_done_and_decisions_are_found(stack, 
     await plan.merge()
     await repo.commit({PATH: f"{REFUNDS}\nStatus: accepted.\n"})
 
-    await finalized(repo, BUILT, command, body=body)
+    pr = await finalized(repo, BUILT, command, body=body)
     items = list(section(models.asked("verifier")[0], "items").values())
     assert items == ["Declines are untested. Say how it is prevented.", "Which way? Do it properly", KEYED]
+    assert "- Decided: Which way?" in pr.last_word
 
 
 @pytest.mark.parametrize(

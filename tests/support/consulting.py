@@ -63,7 +63,7 @@ def consults(models, complexity="medium", rounds=1, left_open=()):
         designing = section(request, "phase") == "design"
         done = len(section(request, "summary", {}).get("conclusions", [])) + 1 if section(request, "advice") else 0
         revising = not done and section(request, "summary")
-        questions = [] if done >= rounds or revising else [question()]
+        questions = [] if done >= rounds or revising or complexity == "simple" else [question()]
         if not (designing or section(request, "settled-by-the-team")):
             questions += left_open
         changes = [] if designing else section(request, "changes-asked-for", [])
