@@ -95,13 +95,15 @@ async def measure_load(_plans):
         repos = await warm_repos(rig, 50)
         rig.models.hold()
         pulls = [repos[seed % 50].open_pr({PATH: plan_of(14, seed)}) for seed in range(500)]
-        while await _runs_in_flight(rig) < len(pulls):
-            await asyncio.sleep(0.2)
+        async with asyncio.timeout(120):
+            while await _runs_in_flight(rig) < len(pulls):
+                await asyncio.sleep(0.2)
         peak = rig.memory_mib()
         rig.models.release()
-        while not all(map(all_posted, pulls)):
-            peak = max(peak, rig.memory_mib())
-            await asyncio.sleep(0.5)
+        async with asyncio.timeout(120):
+            while not all(map(all_posted, pulls)):
+                peak = max(peak, rig.memory_mib())
+                await asyncio.sleep(0.5)
         yield Row("Peak memory, 500 reviews in flight on one worker", peak, "MiB", at_most=600, note="all finished")
 
     async with rigged() as rig:

@@ -65,10 +65,11 @@ def read_run(folder: Path) -> RunRecord:
 
 
 def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
-    """Finished runs in the current folder, newest first."""
+    """Finished runs in the current folder, newest first. A finished draft counts as a review of its plan."""
     found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
     for metadata, folder in sorted(found, key=lambda each: each[0]["started"], reverse=True):
-        if (metadata["kind"], metadata["subject"]) == (kind, subject):
+        reviewed_draft = (kind, metadata["kind"]) == ("review", "draft")
+        if metadata["subject"] == subject and (metadata["kind"] == kind or reviewed_draft):
             yield folder
 
 

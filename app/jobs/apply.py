@@ -6,10 +6,11 @@ from itertools import groupby
 from app.github.errors import Denied, Rejected
 from app.github.trees import Tree
 from app.github.writes import commit_files
+from app.jobs.survey import record_note
 from app.jobs.turn import Turn
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
-from app.plans import place, revise
+from app.plans import Document, place, revise
 from app.privacy import has_placeholder, without_placeholders
 from app.publish.render import render
 from handlers.commands import Apply
@@ -82,7 +83,10 @@ async def _files(turn: Turn, ledger: Ledger, decisions: list[Decision]) -> dict[
     for decision in decisions:
         slug = "-".join(re.findall(r"\w+", without_placeholders(decision.question).lower())[:8])[:60]
         record = without_placeholders(render("decisions", "record", decision, pull.number))
-        texts[f"{config.records}/pr{pull.number}-{decision.id.lower()}-{slug}.md"] = f"{record}\n"
+        path = f"{config.records}/pr{pull.number}-{decision.id.lower()}-{slug}.md"
+        texts[path] = f"{record}\n"
+        version = Document.of(path, texts[path], turn.reading.setup.privacy).digest
+        await turn.visit.archive.notes.put(record_note(version), path)
 
     tree, files = await Tree.at(turn.visit.client, pull.head), {}
     for path, text in texts.items():

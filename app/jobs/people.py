@@ -75,7 +75,7 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     if picks:
         await decide.choose(turn, decision, request.letters)
     else:
-        await turn.commit(lambda ledger: _continue(turn, ledger, request.text))
+        await turn.commit(lambda ledger: _continue(turn, ledger, turn.reading.setup.privacy(request.text)))
     return await catalogue.conclude(visit)
 
 

@@ -18,6 +18,8 @@ from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Plan
 from app.llm import count_tokens
 from app.plans import Document
+from app.publish.news import say
+from app.publish.render import render
 from app.store.worker import Later
 
 NEEDED = {"checks": "write", "pull_requests": "write", "contents": "read"}
@@ -62,8 +64,12 @@ class Reading:
             if covered
             else f"Pull requests into `{pull.base_ref}` are not reviewed (config `branches`)."
         )
+        running = list(ledger.runs)
         if self.hold is None:
             self._place_plans(ledger)
+        for run in running:
+            if run.kind != "review" and ledger.run(run.id) is None:
+                say(ledger, f"superseded.{run.id}", render("replies", "superseded", run.kind))
         if ledger.fingerprint != before:
             self._in_a_burst = time.time() - ledger.changed_at < BURST_SECONDS
             ledger.changed_at, ledger.edited = time.time(), not first

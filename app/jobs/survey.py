@@ -39,6 +39,11 @@ class Found:
         return self.document.digest if self.document else f"blob-{self.blob}"
 
 
+def record_note(version: str) -> str:
+    """Marks a decision record that the App wrote. People have decided it already, so it is no plan to review."""
+    return f"record:{version}"
+
+
 async def read_document(visit: Visit, tree: Tree, path: str) -> Document:
     return await read_plan(tree, path, (await visit.setup()).privacy, visit.settings.max_plan_kib)
 
@@ -63,7 +68,8 @@ class Survey:
             return []
         tree = await Tree.at(self._visit.client, self._pull.head)
         read = await asyncio.gather(*(self._read(tree, file) for file in plan_files))
-        found = [each for each in read if not (each.baseline and each.baseline.digest == each.version)]
+        changed = [each for each in read if not (each.baseline and each.baseline.digest == each.version)]
+        found = [each for each in changed if not await self._visit.archive.notes.get(record_note(each.version))]
         for plan in vanished:
             others = [file for file in files if file.path not in present] if plan.blockers else []
             await self._follow_move(tree, plan, found, others)

@@ -24,7 +24,10 @@ class Report:
 
     @cached_property
     def plans(self) -> list[Plan]:
-        return self.ledger.files or list(self.ledger.plans.values())
+        loose = [
+            plan for plan in self.ledger.plans.values() if plan.review or plan.cause or self.ledger.reviewing(plan)
+        ]
+        return self.ledger.files or loose
 
     @cached_property
     def verdict(self) -> Verdict:

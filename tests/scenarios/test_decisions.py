@@ -260,7 +260,7 @@ async def test_apply_commits_the_chosen_edit_and_a_record(repo, pr):
     assert pr.file(PATH) == REFUNDS_FIXED.replace("\n", "\r\n") + "<!-- a note -->\r\n"
     record = pr.file("docs/decisions/pr1-d1-which-way.md")
     assert all(words in record for words in ("Which way?", "Keep it simple", "by maintainer", "Money matters"))
-    assert pr.check.conclusion == "success"
+    assert pr.check.conclusion == "success" and "pr1-d1" not in pr.check.summary
     await pr.comment("/panel apply")
     assert "nothing to apply" in pr.last_word
 
