@@ -4,19 +4,21 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 
+import structlog
+
 from app.github.app import App
 from app.jobs.recovery import perform
-from app.jobs.sweeper import sweep
 from app.jobs.visit import Service
 from app.llm import Models, ModelSettings
 from app.publish import render
-from app.settings import Settings
-from app.store.connection import Connection, Unavailable
+from app.settings import Settings, SettingsError
+from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.queue import QUICK, SLOW, Job
 from app.store.store import Store
 from app.store.worker import LeasedWorker
 
 QUICK_JOBS = 100
+log = structlog.get_logger()
 
 
 async def work(settings: Settings, model_settings: ModelSettings, redis_url: str, stop: asyncio.Event) -> None:
@@ -25,7 +27,13 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
         stack.push_async_callback(app.transport.aclose)
         connection = Connection(redis_url, patient=True)
         stack.push_async_callback(connection.aclose)
-        await connection.check_format()
+        stack.callback(asyncio.create_task(_stop_waiting_for_redis(connection, stop, settings.drain_seconds)).cancel)
+        try:
+            await connection.check_format()
+        except Unavailable as error:
+            if stop.is_set():
+                return
+            raise SettingsError(f"The server at REDIS_URL refuses this worker ({type(error).__name__}).") from None
         store = Store(connection, settings.lease_seconds)
         models = Models(model_settings, lambda provider: store.locks.slot(f"calls:{provider}", settings.provider_calls))
         stack.push_async_callback(models.aclose)
@@ -33,24 +41,38 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
         models.preload()
         render.preload()
 
-        service = Service(settings, store, app, models)
-        async with asyncio.TaskGroup() as group:
-            sweeping = group.create_task(_sweep_forever(service))
-            for queue, slots in ((QUICK, QUICK_JOBS), (SLOW, settings.worker_runs)):
-                worker = LeasedWorker(
-                    connection, queue, partial(perform, service), slots=slots, lease=settings.lease_seconds
-                )
-                group.create_task(worker.serve(stop, settings.drain_seconds))
-            await stop.wait()
-            sweeping.cancel()
+        try:
+            await _serve(Service(settings, store, app, models), stop)
+        except* NewerFormat as refusals:
+            raise refusals.exceptions[0] from None
 
 
-async def _sweep_forever(service: Service) -> None:
-    period, store = service.settings.lease_seconds, service.store
+async def _serve(service: Service, stop: asyncio.Event) -> None:
+    settings, connection = service.settings, service.store.connection
+    async with asyncio.TaskGroup() as group:
+        sweeping = group.create_task(_sweep_forever(service.store, settings.lease_seconds))
+        for queue, slots in ((QUICK, QUICK_JOBS), (SLOW, settings.worker_runs)):
+            worker = LeasedWorker(
+                connection, queue, partial(perform, service), slots=slots, lease=settings.lease_seconds
+            )
+            group.create_task(worker.serve(stop, settings.drain_seconds))
+        log.info("worker ready")
+        await stop.wait()
+        log.info("draining", seconds=settings.drain_seconds)
+        sweeping.cancel()
+
+
+async def _stop_waiting_for_redis(connection: Connection, stop: asyncio.Event, drain_seconds: float) -> None:
+    await stop.wait()
+    await asyncio.sleep(drain_seconds)
+    connection.lose_patience()
+
+
+async def _sweep_forever(store: Store, period: float) -> None:
     while True:
         with suppress(*Unavailable):
-            if await store.locks.first_in("sweep", period):
-                await sweep(service)
-            if await store.locks.first_in("fetch-missed", 4 * period):
-                await store.queue.add(Job("fetch_missed", {}, id="fetch-missed"))
+            await store.connection.check_format()
+            for name, every in (("sweep", period), ("fetch_missed", 4 * period)):
+                if await store.locks.first_in(name, every):
+                    await store.queue.add(Job(name, {}, id=name))
         await asyncio.sleep(period / 2)

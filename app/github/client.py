@@ -1,8 +1,10 @@
 """Requests about one repository."""
 
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx
@@ -49,12 +51,13 @@ class Client:
         return parsedate_to_datetime(self._date) if self._date else datetime.now(UTC).replace(microsecond=0)
 
     async def _send(self, method: str, url: str, params: dict[str, Any] | None, json: object) -> httpx.Response:
+        send = partial(self._transport.send, method, url, params=params, json=json, decided_at=time.monotonic())
         token = await self._credentials(False)
         try:
-            response = await self._transport.send(method, url, token, params=params, json=json)
+            response = await send(token)
         except Denied:
             # The token may have expired, or be older than a newly granted permission.
-            response = await self._transport.send(method, url, await self._credentials(True), params=params, json=json)
+            response = await send(await self._credentials(True))
         self._date = response.headers.get("date", "")
         return response
 

@@ -19,9 +19,16 @@ class Denied(GitHubError):
     """The credentials are wrong, or the App may not do this here."""
 
 
+class Unauthorized(Denied):
+    """GitHub does not know the credentials. With a new token, that means the App's key or this machine's clock."""
+
+
 class Missing(GitHubError):
     pass
 
 
 class Rejected(GitHubError):
     """GitHub understood the request and will not take it."""
+
+
+NOT_WRITTEN = (RateLimited, Denied, Missing, Rejected)  # after any other error, a write may have gone through

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -12,7 +11,7 @@ from app.jobs import catalogue, installations, people, sweeper
 from app.jobs.reading import refresh
 from app.jobs.runs import carry_out
 from app.jobs.visit import Service, Visit
-from app.ledger.ledger import Address
+from app.ledger.ledger import Address, Ledger
 from app.store.queue import Job
 from app.store.worker import Attempt
 from handlers.requests import Installed, MergeQueued, OnPull, Repo, Request, Rerun, Uninstalled
@@ -34,6 +33,7 @@ class Errand:
 
     def __init__(self, service: Service, attempt: Attempt) -> None:
         self.service, self.name, self.payload = service, attempt.name, attempt.payload
+        self._age = attempt.age
         self.request = REQUEST.validate_python(self.payload["request"]) if "request" in self.payload else None
         self.visit: Visit | None = None
         self.installation: int | None = None
@@ -51,12 +51,22 @@ class Errand:
             )
         if address is None:
             return
-        ledger = await self.service.store.ledgers.load(address) if request is None else None
         # A job that has waited may name a repository that has since been renamed or transferred.
-        self.visit = Visit(self.service, ledger.address if ledger else address)
-        self.visit.ledger = ledger or self.visit.ledger
-        self.installation = self.visit.address.repo.installation
-        bind_contextvars(repository=self.visit.address.repo.name, pull=address.number)
+        from_github = request is not None or self.name == "adopt"
+        self._enter(Ledger(address=address) if from_github else await self.service.store.ledgers.load(address))
+
+    def _enter(self, ledger: Ledger) -> None:
+        self.visit = Visit(self.service, ledger.address)
+        self.visit.ledger, self.installation = ledger, ledger.address.repo.installation
+        bind_contextvars(repository=ledger.address.repo.name, pull=ledger.address.number)
+
+    async def follow_transfer(self) -> bool:
+        """Move to the installation that last read this pull request, if that is another one."""
+        ledger = await self.service.store.ledgers.load(self.visit.address) if self.visit else None
+        if ledger is None or ledger.address.repo.installation == self.installation:
+            return False
+        self._enter(ledger)
+        return True
 
     async def do(self) -> None:
         service, request, visit = self.service, self.request, self.visit
@@ -75,6 +85,8 @@ class Errand:
             )
         elif self.name == "fetch_missed":
             await sweeper.fetch_missed(service)
+        elif self.name == "sweep":
+            await sweeper.sweep(service)
 
     async def _served(self, request: Request) -> bool:
         if isinstance(request, Uninstalled):
@@ -84,13 +96,16 @@ class Errand:
 
     async def _on_pull(self, visit: Visit) -> None:
         if self.request and self.request.type in FROM_PEOPLE:
+            if (await visit.load()).address.repo.installation != self.installation:
+                # After a transfer, the old installation's token would find nobody with write access.
+                await visit.permissions(fresh=True)
             await FROM_PEOPLE[self.request.type](visit, self.request, self.payload["received"])
         elif self.name == "run":
-            await carry_out(visit, self.payload["run"])
+            await carry_out(visit, self.payload["run"], self._age)
         elif self.name == "tend":
             await sweeper.tend(visit)
         elif self.name == "adopt":
-            await installations.adopt(visit, datetime.fromisoformat(self.payload["since"]))
+            await installations.adopt(visit, self.payload["since"])
         else:
             await refresh(visit)
             await catalogue.conclude(visit)

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from app.github.pulls import open_pulls
+from app.jobs import catalogue
 from app.jobs.reading import read
 from app.jobs.visit import Service, Visit
 from app.ledger.ledger import Address, Ledger
-from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from handlers.requests import Installed, Repo
 
@@ -20,19 +20,15 @@ async def installed(service: Service, request: Installed) -> None:
 
 async def adopt_repository(service: Service, repo: Repo, since: str | None) -> None:
     addresses = [Address(repo=repo, number=pull.number) for pull in await open_pulls(service.app.client(repo))]
-    await service.store.queue.add(
-        *(
-            Job("adopt", {"address": address.model_dump(), "since": since}) if since else refresh_job(address)
-            for address in addresses
-        )
-    )
+    await service.store.queue.add(*(Job("adopt", {"address": each.model_dump(), "since": since}) for each in addresses))
 
 
-async def adopt(visit: Visit, since: datetime) -> None:
+async def adopt(visit: Visit, since: str | None) -> None:
+    """`since` is when the App was installed, if it is new to the repository."""
     reading = await read(visit)
 
     def change(ledger: Ledger) -> None:
-        untouched = not ledger.head and reading.pull.updated_at <= since
+        untouched = since and not ledger.head and reading.pull.updated_at <= datetime.fromisoformat(since)
         reading.apply(ledger)
         for plan in ledger.files:
             if untouched and not (plan.review or plan.findings):
@@ -40,4 +36,4 @@ async def adopt(visit: Visit, since: datetime) -> None:
         reading.schedule(ledger, retry=True)
 
     await visit.update(change)
-    await visit.publisher.publish()
+    await catalogue.conclude(visit)

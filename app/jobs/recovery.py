@@ -2,13 +2,16 @@
 
 import random
 import traceback
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
-from app.github.errors import Denied, GitHubError, Missing, RateLimited, Unreachable
+from app.github.errors import Denied, Missing, RateLimited, Rejected, Unauthorized, Unreachable
 from app.github.pulls import read_pull
+from app.jobs import catalogue
 from app.jobs.dispatch import Errand
 from app.jobs.turn import identify
 from app.jobs.visit import Service, Visit
@@ -16,14 +19,16 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause
 from app.publish.news import say
 from app.publish.render import render
-from app.store.connection import Unavailable
+from app.store.connection import NewerFormat, Unavailable
 from app.store.worker import Attempt, Later
-from handlers.requests import Commanded
+from handlers.requests import Commanded, Edited
 
 MOST_FAILURES = 3
 MOST_ATTEMPTS = 8  # crashes count too, and most of those are not the job's fault
 LONGEST_WAIT = 300
 GRACE_SECONDS = 5  # GitHub can answer 404 for a moment about what it has just announced
+MOST_SETBACKS = 20  # about an hour; after that, an error from a GitHub that otherwise answers is no outage
+PASSING = (Later, RateLimited, Unreachable, Unauthorized, NewerFormat, *Unavailable)
 log = structlog.get_logger()
 
 
@@ -34,28 +39,51 @@ async def perform(service: Service, attempt: Attempt) -> None:
     )
     errand = Errand(service, attempt)
     try:
-        await errand.locate()
         if attempt.number > MOST_ATTEMPTS:
             log.error("gave up on a job that keeps stopping its worker")
-            await _give_up(errand)
-        else:
-            await _try(errand, attempt)
+        elif await _succeeds(service, lambda: _try(errand, attempt)):
+            return
+        elif attempt.number < MOST_FAILURES:
+            raise Later(attempt.number / 2, failure=True)
+        await _succeeds(service, lambda: _give_up(errand))
     except RateLimited as limit:
         log.warning("rate limited", seconds=limit.seconds)
         if errand.installation:
             await service.store.locks.pause(errand.installation, limit.seconds)
         raise Later(limit.seconds + random.random()) from None
-    except (Unreachable, *Unavailable) as error:
+    except (Unreachable, Unauthorized, NewerFormat, *Unavailable) as error:
         log.warning("will try again", error=type(error).__name__)
         await _count(service, "unreachable")
-        raise Later(min(LONGEST_WAIT, 0.5 + attempt.age / 4)) from None
+        raise Later(await _back_off(service, attempt)) from None
+
+
+async def _back_off(service: Service, attempt: Attempt) -> float:
+    setbacks = 1
+    with suppress(NewerFormat, *Unavailable):
+        setbacks = await service.store.queue.setback(attempt.job)
+    return min(LONGEST_WAIT, 2.0 ** min(setbacks - 2, 10)) * random.uniform(0.5, 1)
+
+
+async def _succeeds(service: Service, step: Callable[[], Awaitable[None]]) -> bool:
+    """The one place where a fault of any kind stops. What passes by itself is raised."""
+    try:
+        await step()
+    except PASSING:
+        raise
+    except Exception as error:
+        # Frames only: an exception's own text may quote a plan.
+        log.error("job failed", error=type(error).__name__, trace="".join(traceback.format_tb(error.__traceback__)))
+        await _count(service, "fault")
+        return False
+    return True
 
 
 async def _try(errand: Errand, attempt: Attempt) -> None:
+    await errand.locate()
     try:
-        await errand.do()
+        await _do(errand, attempt)
         log.info("done", seconds=round(attempt.age, 3))
-    except (Later, RateLimited, Unreachable, *Unavailable):
+    except Unauthorized:
         raise
     except (Denied, Missing) as refusal:
         if isinstance(refusal, Missing) and attempt.age < GRACE_SECONDS:
@@ -63,17 +91,24 @@ async def _try(errand: Errand, attempt: Attempt) -> None:
         log.warning("stopped: GitHub refuses", reason=str(refusal))
         await _count(errand.service, "refused")
         await _withdraw(errand)
-    except Exception as error:
-        # Frames only: an exception's own text may quote a plan.
-        log.error("job failed", error=type(error).__name__, trace="".join(traceback.format_tb(error.__traceback__)))
-        await _count(errand.service, "fault")
-        if attempt.number < MOST_FAILURES:
-            raise Later(attempt.number / 2, failure=True) from None
-        await _give_up(errand)
+
+
+async def _do(errand: Errand, attempt: Attempt) -> None:
+    try:
+        await errand.do()
+    except (Denied, Missing):
+        if not await errand.follow_transfer():
+            raise
+        await errand.do()
+    except Unreachable as error:
+        if errand.visit is None or await errand.service.store.queue.setbacks(attempt.job) < MOST_SETBACKS:
+            raise
+        await read_pull(errand.visit.client, errand.visit.address.number)
+        raise Rejected(str(error)) from error
 
 
 async def _count(service: Service, kind: str) -> None:
-    with suppress(*Unavailable):
+    with suppress(NewerFormat, *Unavailable):
         await service.store.counters.add([("errors", {"kind": kind}, 1)])
 
 
@@ -97,6 +132,7 @@ async def _withdraw(errand: Errand) -> None:
 
 
 async def _give_up(errand: Errand) -> None:
+    await errand.locate()
     visit, request = errand.visit, errand.request
     if visit is None:
         return
@@ -104,7 +140,7 @@ async def _give_up(errand: Errand) -> None:
         request and request.type in ("pull_changed", "merge_queued")
     )
     head = ""
-    if reads_the_pull:
+    if reads_the_pull or not (await visit.load()).head:
         with suppress(Denied, Missing):
             head = visit.address.queue_commit or (await read_pull(visit.client, visit.address.number)).head
 
@@ -112,19 +148,33 @@ async def _give_up(errand: Errand) -> None:
         _end_run(ledger, errand.payload.get("run", ""), Cause(kind="fault"))
         if head:
             ledger.head, ledger.hold = head, Cause(kind="fault")
-        if isinstance(request, Commanded):
+        if isinstance(request, Commanded) or (isinstance(request, Edited) and request.ticked):
             say(ledger, f"fault.{identify(request)}", render("replies", "fault", "command"))
 
-    await visit.update(change)
+    await visit.store.ledgers.update(visit.address, change)  # with no news, since writing it may be what fails
     await visit.store.spending.release(visit.address, errand.payload.get("run", ""))
     await _last_word(visit)
 
 
 async def _last_word(visit: Visit) -> None:
+    """Say as much as still works, down to the bare conclusion. Then the sweeper need not come back for it."""
+
+    async def everything() -> None:
+        await visit.load()
+        await catalogue.conclude(visit)
+
+    async def unless_refused(step: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await step()
+        except Unauthorized:
+            raise
+        except (Denied, Missing):
+            await visit.store.ledgers.finished(visit.address, revision)
+
     revision = await visit.store.ledgers.revision(visit.address)
-    try:
-        await visit.publisher.publish()
-    except (RateLimited, Unreachable):
-        raise
-    except GitHubError:
+    for step in (everything, visit.publisher.publish):
+        if await _succeeds(visit.service, partial(unless_refused, step)):
+            return
+    await _succeeds(visit.service, partial(unless_refused, visit.publisher.publish_bare_gate))
+    if not visit.ledger.runs:
         await visit.store.ledgers.finished(visit.address, revision)

@@ -11,11 +11,12 @@ from app.plans import Unreadable
 from app.publish.render import render
 
 
-async def carry_out(visit: Visit, run_id: str) -> None:
+async def carry_out(visit: Visit, run_id: str, waited: float) -> None:
     store, address = visit.store, visit.address
     await store.spending.release(address, run_id)  # whatever a killed attempt had reserved
     if run := visit.ledger.run(run_id):
-        async with store.locks.share(f"runs:{address.repo.installation}", visit.settings.installation_runs):
+        places = visit.settings.installation_runs
+        async with store.locks.share(f"runs:{address.repo.installation}", places, address.repo.id, waited):
             try:
                 await _attempt(Work(visit, run))
             finally:

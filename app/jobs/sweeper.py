@@ -1,12 +1,14 @@
 """Looks for what fell through: checks left in progress, and deliveries that never arrived."""
 
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import handlers
+from app.github.errors import Missing, Rejected
 from app.jobs.visit import Service, Visit
-from app.store.ledgers import run_job
-from app.store.queue import Job
+from app.store.ledgers import run_job, tend_job
 
 REDELIVERY_DAYS = 3
 OVERLAP = timedelta(minutes=15)  # a delivery is listed some time after it is stamped
@@ -16,9 +18,7 @@ REFUSED_FOR_GOOD = (400, 413)
 async def sweep(service: Service) -> None:
     for ledger in await service.store.ledgers.unfinished(2 * service.settings.lease_seconds):
         address = ledger.address
-        await service.store.queue.add(
-            Job("tend", {"address": address.model_dump()}, id=f"tend:{address.repo.id}:{address.key}")
-        )
+        await service.store.queue.add(replace(tend_job(address), id=f"tend:{address.repo.id}:{address.key}"))
 
 
 async def tend(visit: Visit) -> None:
@@ -45,5 +45,6 @@ async def fetch_missed(service: Service) -> None:
             # A delivery that keeps failing is asked for less and less often.
             wait = service.settings.lease_seconds * 2 ** min(attempts[delivery.guid] - 1, 8)
             if await service.store.locks.first_in(f"redeliver:{delivery.guid}", wait):
-                await service.app.redeliver(delivery)
+                with suppress(Missing, Rejected):  # too old by now, which says nothing about the rest
+                    await service.app.redeliver(delivery)
     await queue.mark_deliveries_checked(oldest_missed)

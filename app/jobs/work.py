@@ -24,7 +24,7 @@ from app.store.counters import Count
 from app.store.queue import Job
 
 T = TypeVar("T")
-WATCH_SECONDS = 0.5
+WATCH_SECONDS = 0.5, 3  # a long run looks less often, or hundreds of them would keep the worker busy looking
 
 
 class Unwanted(Exception):
@@ -98,12 +98,17 @@ class Work:
         """Drop the calls in flight as soon as the work is unwanted."""
         task = asyncio.create_task(doing)
         try:
-            while not (await asyncio.wait([task], timeout=WATCH_SECONDS))[0]:
+            while not (await asyncio.wait([task], timeout=self._watch_pause))[0]:
                 await self.require_wanted(path)
             return task.result()
         finally:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
+
+    @property
+    def _watch_pause(self) -> float:
+        shortest, longest = WATCH_SECONDS
+        return min(shortest + (time.time() - self._started) / 10, longest)
 
     def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
         thread = self.run.args.get("thread")

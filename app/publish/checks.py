@@ -1,13 +1,16 @@
 """Puts a check on a commit. The gate is worked out inside the commit's lock, over every pull request at it."""
 
 import hashlib
+import time
 from uuid import uuid4
 
 from app.github import writes
 from app.github.client import Client
+from app.github.errors import NOT_WRITTEN
 from app.github.pulls import check_runs
 from app.ledger import gate
-from app.ledger.ledger import Address
+from app.ledger.ledger import Address, Ledger
+from app.ledger.plans import Cause
 from app.ledger.posts import Check
 from app.publish.render import render
 from app.publish.report import Report
@@ -22,6 +25,10 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def _worst(live: list[Ledger]) -> Ledger:
+    return min(live, key=lambda each: (gate.WORST_FIRST.index(gate.conclusion(each)), not each.files))
+
+
 class Checks:
     def __init__(self, store: Store, client: Client, address: Address) -> None:
         self._store, self._client, self._address = store, client, address
@@ -31,7 +38,7 @@ class Checks:
         async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
             ledgers = await self._store.ledgers.at_head(self._repo, head)
             if live := [ledger for ledger in ledgers if ledger.open]:
-                worst = min(live, key=lambda each: (gate.WORST_FIRST.index(gate.conclusion(each)), not each.files))
+                worst = _worst(live)
                 await self._show(hold, head, CHECK_NAME, Report(worst).check(), worst.address.number, anew)
                 return
             shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
@@ -39,6 +46,17 @@ class Checks:
                 title, report = (str(render("report", part, bool(ledgers))) for part in ("ended_title", "ended"))
                 ended = Check(conclusion="cancelled", title=title, report=report)
                 await self._show(hold, head, CHECK_NAME, ended, self._address.number, anew=False)
+
+    async def show_bare_gate(self, head: str) -> None:
+        """The conclusion alone, for when the report cannot be written or GitHub will not take it."""
+        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+            live = [ledger for ledger in await self._store.ledgers.at_head(self._repo, head) if ledger.open]
+            shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
+            worst = _worst(live) if live else None
+            if worst and not (shown and shown.digest and shown.conclusion == gate.conclusion(worst)):
+                report = str(render("causes", "explain", Cause(kind="fault")))
+                bare = Check(conclusion=gate.conclusion(worst), title=gate.verdict(worst), report=report)
+                await self._show(hold, head, CHECK_NAME, bare, worst.address.number, anew=False)
 
     async def show(self, head: str, name: str, check: Check) -> None:
         async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
@@ -50,17 +68,24 @@ class Checks:
         if shown and shown.digest == wanted and not anew:
             return
         if shown and not shown.digest:
-            shown = await self._look_up(head, name, shown.external_id)
+            sent_at, shown = shown.sent_at, await self._look_up(head, name, shown.external_id)
+            if shown is None:
+                hold.wait_out(sent_at)
         # Reopening a finished check run is unreliable, and the newest of a name wins.
         if shown is None or (shown.conclusion and (anew or shown.conclusion != check.conclusion)):
-            shown = ShownCheck(external_id=f"{number}:{uuid4().hex[:12]}")
+            shown = ShownCheck(external_id=f"{number}:{uuid4().hex[:12]}", sent_at=time.time())
         shown.digest = ""
         await self._store.shown.save_check(hold, self._repo, head, name, shown)
-        if shown.id is None:
-            shown.id = await writes.create_check(self._client, name, head, shown.external_id, check)
-        else:
-            await writes.update_check(self._client, shown.id, check)
-        shown.digest, shown.conclusion = wanted, check.conclusion
+        try:
+            if shown.id is None:
+                shown.id = await writes.create_check(self._client, name, head, shown.external_id, check)
+            else:
+                await writes.update_check(self._client, shown.id, check)
+        except NOT_WRITTEN:
+            shown.sent_at = 0
+            await self._store.shown.save_check(hold, self._repo, head, name, shown)
+            raise
+        shown.digest, shown.conclusion, shown.sent_at = wanted, check.conclusion, 0
         await self._store.shown.save_check(hold, self._repo, head, name, shown)
 
     async def _look_up(self, head: str, name: str, external_id: str) -> ShownCheck | None:

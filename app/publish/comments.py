@@ -1,11 +1,14 @@
 """Brings a pull request's comments in line with its ledger, and posts nothing twice."""
 
 import re
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from app.github.errors import Denied, Missing, Rejected
+import structlog
+
+from app.github.errors import NOT_WRITTEN, Denied, Missing, Rejected
 from app.github.shapes import Posted
 from app.github.writes import Conversation
 from app.ledger.ledger import Ledger
@@ -13,9 +16,13 @@ from app.ledger.posts import Post
 from app.publish.checks import digest
 from app.publish.report import Report
 from app.store.shown import Page, ShownPost
+from app.store.worker import Later
 
 SUMMARY = "summary"
 MARKER = re.compile(r"<!-- plan-panel:(\S+) -->")
+MOST_REJECTIONS = 3
+REJECTION_PAUSE = 2
+log = structlog.get_logger()
 
 
 def _marked(key: str, post: Post) -> Post:
@@ -30,7 +37,9 @@ class Comments:
     login: str
     save: Callable[[], Awaitable[None]]
     pace: Callable[[], Awaitable[None]]
+    wait_out: Callable[[float], None]
     may_resolve: bool
+    _rejections: int = 0
 
     async def show(self) -> None:
         await self._confirm_unknown()
@@ -40,6 +49,8 @@ class Comments:
             await self._show(key, post)
         await self._summary()
         await self._resolve_threads()
+        if self._rejections:
+            raise Later(REJECTION_PAUSE**self._rejections)
 
     async def _summary(self) -> None:
         report = Report(self.ledger, {key: shown.url for key, shown in self.page.posts.items()})
@@ -47,6 +58,17 @@ class Comments:
             await self._show(SUMMARY, Post(body=report.summary()))
 
     async def _show(self, key: str, post: Post) -> None:
+        """A text that GitHub rejects is offered a few more times, and holds up no other."""
+        name = digest(key + post.body)
+        rejections = self.page.rejections.get(name, 0)
+        try:
+            if rejections < MOST_REJECTIONS:
+                await self._write(key, post)
+        except Rejected:
+            log.warning("GitHub rejected a comment", post=key)
+            self.page.rejections[name] = self._rejections = rejections + 1
+
+    async def _write(self, key: str, post: Post) -> None:
         shown = self.page.posts.get(key)
         if shown is None:
             await self._create(key, post)
@@ -83,14 +105,19 @@ class Comments:
         return await self._send(key, post, lambda: self.conversation.comment(marked.body), threaded=False)
 
     async def _send(self, key: str, post: Post, send: Callable[[], Awaitable[Posted]], *, threaded: bool) -> None:
-        self.page.posts[key] = shown = ShownPost(threaded=threaded, digest=digest(post.body))
+        self.page.posts[key] = shown = ShownPost(threaded=threaded, digest=digest(post.body), sent_at=time.time())
         await self.save()
-        posted = await send()
-        shown.id, shown.url = posted.id, posted.url
+        try:
+            posted = await send()
+        except NOT_WRITTEN:
+            del self.page.posts[key]
+            raise
+        shown.id, shown.url, shown.sent_at = posted.id, posted.url, 0
         await self.save()
 
     async def _create_review(self, key: str, post: Post) -> None:
-        threads = {name: each for name, each in self.ledger.posts.items() if each.parent == key and each.lines}
+        unposted = {name: each for name, each in self.ledger.posts.items() if name not in self.page.posts}
+        threads = {name: each for name, each in unposted.items() if each.parent == key and each.lines}
         for name, thread in threads.items():
             self.page.posts[name] = ShownPost(threaded=True, digest=digest(thread.body))
         marked, inline = _marked(key, post), [_marked(name, thread) for name, thread in threads.items()]
@@ -109,25 +136,27 @@ class Comments:
 
     async def _confirm_unknown(self) -> None:
         unknown = {key: shown for key, shown in self.page.posts.items() if shown.id is None}
-        reviews = {key for key in unknown if key != SUMMARY and self.ledger.posts[key].kind == "review"}
+        reviews = {key for key in unknown if key in self.ledger.posts and self.ledger.posts[key].kind == "review"}
         if reviews:
             self._recognise(await self.conversation.reviews())
         if any(shown.threaded for shown in unknown.values()):
             self._recognise(await self.conversation.threaded())
         if any(not shown.threaded and key not in reviews for key, shown in unknown.items()):
             self._recognise(await self.conversation.comments())
+        self.wait_out(max((shown.sent_at for shown in unknown.values()), default=0))
         self.page.posts = {key: shown for key, shown in self.page.posts.items() if shown.id}
 
     def _recognise(self, found: Sequence[Posted]) -> None:
-        """Anyone can type our marker, so the author counts too."""
+        """Anyone can type our marker, so the author counts too. A writer can also edit one of our comments."""
         for posted in found:
             marker = MARKER.match(posted.body or "")
             shown = self.page.posts.get(marker[1]) if marker and posted.author == self.login else None
-            if shown and shown.id is None:
-                shown.id, shown.url = posted.id, posted.url
+            if shown and shown.id is None and self.page.key_of(posted.id) is None:
+                shown.id, shown.url, shown.sent_at = posted.id, posted.url, 0
 
     async def _resolve_threads(self) -> None:
-        due = [key for key, post in self.ledger.posts.items() if post.resolves and not self.page.posts[key].resolved]
+        unresolved = {key for key, shown in self.page.posts.items() if not shown.resolved}
+        due = [key for key, post in self.ledger.posts.items() if post.resolves and key in unresolved]
         parents = [self.page.posts.get(self.ledger.posts[key].parent) for key in due]
         if due and self.may_resolve:
             with suppress(Denied, Rejected):

@@ -2,19 +2,24 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+
+import structlog
 
 from app.github.app import App
 from app.github.client import Client
-from app.github.errors import Denied
+from app.github.errors import Denied, Unauthorized
 from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
 from app.publish.checks import Checks
 from app.publish.comments import Comments
+from app.store.ledgers import tend_job
 from app.store.locks import Hold
 from app.store.shown import Page
 from app.store.store import Store
+from app.store.worker import Later
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Publisher:
             revision = await store.ledgers.revision(address)
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if not ledger.head:
-                return
+                return await store.ledgers.finished(address, revision)
             if amend:
                 amend(page)
             # Neither half may be abandoned in mid-write because the other failed.
@@ -40,11 +45,20 @@ class Publisher:
                 self._checks(hold, ledger, page, new_check), self._comments(hold, ledger, page), return_exceptions=True
             )
             await store.shown.save_page(hold, address, page)
-            for result in results:
-                if isinstance(result, BaseException):
-                    raise result
-        if not ledger.runs:
+        for half, result in zip(("checks", "comments"), results, strict=True):
+            if isinstance(result, Later):
+                # A job of its own waits, so that this one need not read the pull request all over again.
+                alarm = f"{address.repo.id}:{address.key}:{half}"
+                await store.queue.set_alarm(alarm, tend_job(address, result.seconds))
+            elif isinstance(result, BaseException):
+                raise result
+        if not (ledger.runs or any(results)):
             await store.ledgers.finished(address, revision)
+        return None
+
+    async def publish_bare_gate(self) -> None:
+        ledger = await self.store.ledgers.load(self.address)
+        await Checks(self.store, self.client, self.address).show_bare_gate(ledger.head)
 
     async def _checks(self, hold: Hold, ledger: Ledger, page: Page, new_check: bool) -> None:
         checks = Checks(self.store, self.client, self.address)
@@ -74,7 +88,12 @@ class Publisher:
             login=(await self.app.identity()).login,
             save=lambda: self.store.shown.save_page(hold, self.address, page),
             pace=lambda: self.store.locks.pace(repo.installation, self.writes_per_minute),
+            wait_out=hold.wait_out,
             may_resolve=(await self.app.token(repo.installation, repo.id)).permissions.get("contents") == "write",
         )
-        with suppress(Denied):  # locked since it was last read: the check still holds the report
+        try:
             await comments.show()
+        except Unauthorized:
+            raise
+        except Denied as refusal:  # locked since it was last read: the check still holds the report
+            log.warning("may not comment", reason=str(refusal))

@@ -1,23 +1,34 @@
 """The connection to Redis, and the version of what is stored there."""
 
 import asyncio
+import math
+import time
 from collections.abc import Sequence
 from typing import Any
+from uuid import uuid4
 
+import structlog
 from arq import ArqRedis
 from redis.asyncio import BlockingConnectionPool
 from redis.asyncio.retry import Retry
-from redis.backoff import ConstantBackoff
+from redis.backoff import NoBackoff
 from redis.commands.core import AsyncScript
-from redis.exceptions import ConnectionError, RedisError, TimeoutError
+from redis.exceptions import AuthenticationError, ConnectionError, RedisError, ResponseError, TimeoutError
 
 from app.settings import SettingsError
 
 FORMAT = 1
 FORMAT_KEY = "pp:format"
-Unavailable = (RedisError, OSError)
+Unavailable = (RedisError,)
 RETRY_PAUSE = 0.25
-PATIENT_RETRIES = 1200
+log = structlog.get_logger()
+
+# Every script starts with this, since a newer release may take the data over while this one runs.
+_GUARD = f"if tonumber(redis.call('GET', '{FORMAT_KEY}') or 0) > {FORMAT} then return redis.error_reply('NEWER') end\n"
+# Lua that sets `now` to Redis's clock in milliseconds, so that workers' clocks need not agree.
+NOW = "local t = redis.call('TIME'); local now = t[1] * 1000 + math.floor(t[2] / 1000)\n"
+# A script whose reply was lost is sent again. With a `receipt()` as its last key, this makes it count once.
+ONCE = "if not redis.call('SET', KEYS[#KEYS], 1, 'NX', 'EX', 3600) then return 1 end\n"
 
 
 class NewerFormat(Exception):
@@ -29,41 +40,64 @@ class NewerFormat(Exception):
 
 
 class _Redis(ArqRedis):
+    patient = False
+    last_outage = -math.inf
+
     async def execute_command(self, *args: Any, **options: Any) -> Any:
-        # redis-py sends under asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
         task = asyncio.current_task()
         assert task is not None
         before = task.cancelling()
-        result = await super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
-        if task.cancelling() > before:
-            raise asyncio.CancelledError
-        return result
+        while True:
+            try:
+                return await super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+            except (ConnectionError, TimeoutError, OSError) as error:
+                if isinstance(error, AuthenticationError) or not self.patient:
+                    raise error if isinstance(error, RedisError) else ConnectionError(error) from None
+                if time.monotonic() - self.last_outage > 15:
+                    log.warning("waiting for Redis", error=type(error).__name__)
+                self.last_outage = time.monotonic()
+            finally:
+                # redis-py sends under asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
+                if task.cancelling() > before:
+                    raise asyncio.CancelledError
+            await asyncio.sleep(RETRY_PAUSE)
 
 
 class Connection:
     """Workers are `patient`: they sit out a restart of Redis, so that an answer in hand is not lost. The web is not."""
 
     def __init__(self, url: str, *, patient: bool = False) -> None:
-        retry = Retry(ConstantBackoff(RETRY_PAUSE if patient else 0), PATIENT_RETRIES if patient else 1)
         try:
             pool = BlockingConnectionPool.from_url(
                 url,
                 max_connections=32,
                 timeout=None if patient else 3,
                 socket_timeout=10 if patient else 3,
-                retry=retry,
-                retry_on_error=[ConnectionError, TimeoutError, OSError],
+                retry=Retry(NoBackoff(), 1),
+                retry_on_error=[ConnectionError],
             )
         except ValueError:
             raise SettingsError("REDIS_URL must look like redis://HOST:PORT/0, rediss://… or unix://PATH.") from None
         # redis-py types each command as either sync or async, which no caller can satisfy.
         self.redis: Any = _Redis(pool)
+        self.redis.patient = patient
         self._scripts: dict[str, AsyncScript] = {}
+
+    def lose_patience(self) -> None:
+        self.redis.patient = False
+
+    @property
+    def seconds_since_outage(self) -> float:
+        return float(time.monotonic() - self.redis.last_outage)
 
     async def script(self, source: str, keys: Sequence[str], args: Sequence[str | bytes | float] = ()) -> Any:
         if source not in self._scripts:
-            self._scripts[source] = self.redis.register_script(source)
-        return await self._scripts[source](keys=keys, args=args)
+            self._scripts[source] = self.redis.register_script(_GUARD + source)
+        try:
+            return await self._scripts[source](keys=keys, args=args)
+        except ResponseError:
+            await self.check_format()
+            raise
 
     async def check_format(self) -> None:
         await self.redis.set(FORMAT_KEY, FORMAT, nx=True)
@@ -79,5 +113,5 @@ def repo_key(repo_id: int, *parts: object) -> str:
     return ":".join(map(str, ("pp:repo", repo_id, *parts)))
 
 
-# Lua that sets `now` to Redis's clock in milliseconds, so that workers' clocks need not agree.
-NOW = "local t = redis.call('TIME'); local now = t[1] * 1000 + math.floor(t[2] / 1000)\n"
+def receipt() -> str:
+    return f"pp:receipt:{uuid4().hex}"

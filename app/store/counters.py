@@ -3,21 +3,20 @@
 import json
 from collections.abc import Iterable
 
-from app.store.connection import Connection
+from app.store.connection import ONCE, Connection, receipt
 
 KEY = "pp:counters"
 Count = tuple[str, dict[str, str], float]  # name, labels, amount
+_ADD = ONCE + "for i = 1, #ARGV, 2 do redis.call('HINCRBYFLOAT', KEYS[1], ARGV[i], ARGV[i + 1]) end"
 
 
 class Counters:
     def __init__(self, connection: Connection) -> None:
-        self._redis = connection.redis
+        self._connection, self._redis = connection, connection.redis
 
     async def add(self, counts: Iterable[Count]) -> None:
-        async with self._redis.pipeline(transaction=False) as pipe:
-            for name, labels, amount in counts:
-                pipe.hincrbyfloat(KEY, json.dumps([name, labels], sort_keys=True), f"{amount:.9f}")
-            await pipe.execute()
+        rows = [(json.dumps([name, labels], sort_keys=True), f"{amount:.9f}") for name, labels, amount in counts]
+        await self._connection.script(_ADD, [KEY, receipt()], [cell for row in rows for cell in row])
 
     async def totals(self) -> list[Count]:
         stored = [(json.loads(key), float(value)) for key, value in sorted((await self._redis.hgetall(KEY)).items())]

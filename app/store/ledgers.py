@@ -8,19 +8,20 @@ from uuid import uuid4
 
 from app.ledger.ledger import Address, Ledger, Run
 from app.ledger.plans import Snapshot
-from app.store.connection import Connection, repo_key
+from app.store.connection import ONCE, Connection, receipt, repo_key
 from app.store.queue import ENQUEUE, SLOW, Job, encode
 
 T = TypeVar("T")
 UNFINISHED = "pp:unfinished"
 
-# A revision is a random token, so that a write whose reply was lost recognises itself when it is sent again.
+# A write whose reply was lost knows itself by its receipt, even if another write has followed it.
 _COMMIT = (
     ENQUEUE
     + """
-local revision = redis.call('HGET', KEYS[1], 'revision') or ''
-if revision == ARGV[2] then return 1 end
-if revision ~= ARGV[1] then return 0 end
+if (redis.call('HGET', KEYS[1], 'revision') or '') ~= ARGV[1] then return redis.call('EXISTS', KEYS[2]) end
+"""
+    + ONCE
+    + """
 redis.call('HSET', KEYS[1], 'revision', ARGV[2], 'ledger', ARGV[3])
 for _, command in ipairs(cjson.decode(ARGV[4])) do redis.call(unpack(command)) end
 enqueue(ARGV[5])
@@ -38,6 +39,10 @@ def run_job(address: Address, run: Run) -> Job:
 
 def refresh_job(address: Address, delay: float = 0) -> Job:
     return Job("refresh", {"address": address.model_dump()}, delay=delay)
+
+
+def tend_job(address: Address, delay: float = 0) -> Job:
+    return Job("tend", {"address": address.model_dump()}, delay=delay)
 
 
 def _key(repo_id: int, name: str) -> str:
@@ -85,7 +90,7 @@ class Ledgers:
                 self._indexes(ledger, snapshots),
                 encode(jobs),
             ]
-            if await self._connection.script(_COMMIT, [key], args):
+            if await self._connection.script(_COMMIT, [key, receipt()], args):
                 return ledger, result
 
     def _snapshots(self, ledger: Ledger) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -14,8 +15,13 @@ _TAKE = (
     NOW
     + """
 redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
-if not redis.call('ZSCORE', KEYS[1], ARGV[1]) and redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[3]) then return 0 end
+local places = tonumber(ARGV[3])
+for _, holder in ipairs(ARGV[4] == '0' and {} or redis.call('ZRANGE', KEYS[1], 0, -1)) do
+  if string.match(holder, '^[^:]*') == string.match(ARGV[1], '^[^:]*') then places = ARGV[3] - ARGV[4] end
+end
+if not redis.call('ZSCORE', KEYS[1], ARGV[1]) and redis.call('ZCARD', KEYS[1]) >= places then return 0 end
 redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+redis.call('EXPIRE', KEYS[1], 86400)
 return 1
 """
 )
@@ -42,20 +48,36 @@ return 0
 """
 )
 HOUR_IN_FULL_MINUTES = 500 / 80  # GitHub allows 80 new comments a minute, and 500 an hour
+PLACES_KEPT = 2
+LONGEST_WAIT_FOR_A_PLACE = 20
 
 
 class Hold:
-    def __init__(self, connection: Connection, key: str, lease: float) -> None:
+    def __init__(self, connection: Connection, key: str, lease: float, party: object = "") -> None:
         self._connection, self.key, self._lease = connection, key, lease
-        self.token = uuid4().hex
+        self.token = f"{party}:{uuid4().hex}"
+        self._writing = asyncio.Lock()
 
-    async def take(self, capacity: int) -> bool:
-        return bool(await self._connection.script(_TAKE, [self.key], [self.token, int(self._lease * 1000), capacity]))
+    async def take(self, capacity: int, kept: int = 0) -> bool:
+        """The last `kept` places are for parties that hold none."""
+        terms: list[str | float] = [self.token, int(self._lease * 1000), capacity, kept]
+        return bool(await self._connection.script(_TAKE, [self.key], terms))
 
     async def set(self, key: str, value: str) -> None:
-        """Write only while nobody else has been let in. A worker that stalled stops here, and starts over."""
-        if not await self._connection.script(_KEEP, [self.key, key], [self.token, int(self._lease * 1000), value]):
-            raise Later(0)
+        """Write, in order, only while nobody else has been let in. A worker that stalled stops here."""
+        terms: list[str | float] = [self.token, int(self._lease * 1000), value]
+        async with self._writing:
+            while True:
+                asked = time.monotonic()
+                if not await self._connection.script(_KEEP, [self.key, key], terms):
+                    raise Later(0)
+                if time.monotonic() - asked < self._lease / 2:  # an older "yes" proves nothing
+                    return
+
+    def wait_out(self, sent_at: float) -> None:
+        """A write to GitHub that was not answered and cannot be found may still be on its way."""
+        if (wait := sent_at + self._lease - time.time()) > 0:
+            raise Later(min(wait, self._lease))
 
     async def keep_alive(self) -> None:
         while True:
@@ -95,11 +117,11 @@ class Locks:
             yield
 
     @asynccontextmanager
-    async def share(self, name: str, capacity: int) -> AsyncIterator[None]:
-        """Take one of `capacity` places, or send the job back to the queue."""
-        hold = Hold(self._connection, f"pp:lock:{name}", self._lease)
-        if not await hold.take(capacity):
-            raise Later(random.uniform(0.5, 2))
+    async def share(self, name: str, capacity: int, party: object, waited: float) -> AsyncIterator[None]:
+        """Take one of `capacity` places, or send the job back to the queue. No party can take them all."""
+        hold = Hold(self._connection, f"pp:lock:{name}", self._lease, party)
+        if not await hold.take(capacity, kept=min(PLACES_KEPT, capacity // 2)):
+            raise Later(random.uniform(0.5, min(max(2, waited / 15), LONGEST_WAIT_FOR_A_PLACE)))
         async with self._holding(hold):
             yield
 

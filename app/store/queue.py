@@ -31,10 +31,11 @@ _ACCEPT = (
     + """
 if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
 enqueue(ARGV[1])
-redis.call('SET', KEYS[1], 1, 'EX', ARGV[2])
+redis.call('SET', KEYS[1], 1, 'PX', ARGV[2])
 return 1
 """
 )
+_SETBACK = "local count = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 3600); return count"
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,21 @@ class Queue:
 
     async def accept(self, delivery: str, jobs: Sequence[Job]) -> bool:
         """Store a delivery's jobs, once. False if it was stored before."""
-        keys = [f"pp:delivery:{delivery}"]
-        return bool(await self._connection.script(_ACCEPT, keys, [encode(jobs), REDELIVERY_WINDOW]))
+        return await self._add_once(f"pp:delivery:{delivery}", jobs, REDELIVERY_WINDOW)
+
+    async def set_alarm(self, name: str, job: Job) -> None:
+        """Queue a delayed job, unless an earlier alarm of that name has yet to go off."""
+        await self._add_once(f"pp:alarm:{name}", [job], job.delay * 0.9)
+
+    async def _add_once(self, key: str, jobs: Sequence[Job], seconds: float) -> bool:
+        return bool(await self._connection.script(_ACCEPT, [key], [encode(jobs), max(1, int(seconds * 1000))]))
+
+    async def setback(self, job: str) -> int:
+        """Count one more time that an outage has sent this job back."""
+        return int(await self._connection.script(_SETBACK, [f"pp:setbacks:{job}"]))
+
+    async def setbacks(self, job: str) -> int:
+        return int(await self._redis.get(f"pp:setbacks:{job}") or 0)
 
     async def accepted(self, delivery: str) -> bool:
         return bool(await self._redis.exists(f"pp:delivery:{delivery}"))

@@ -15,6 +15,7 @@ class ShownPost(BaseModel):
     threaded: bool = False
     digest: str = ""
     resolved: bool = False
+    sent_at: float = 0  # while the outcome is unknown
 
 
 class ShownCheck(BaseModel):
@@ -22,11 +23,13 @@ class ShownCheck(BaseModel):
     id: int | None = None
     conclusion: str | None = None
     digest: str = ""  # empty while the outcome of a write is unknown
+    sent_at: float = 0  # while the outcome of creating it is unknown
 
 
 class Page(BaseModel):
     heads: list[str] = []  # commits whose check may still need a word from this pull request
     posts: dict[str, ShownPost] = {}
+    rejections: dict[str, int] = {}  # how often GitHub would not take a text, by its digest
     # The texts whose result people have been shown, and since when, on GitHub's clock.
     fingerprint: str = ""
     since: datetime | None = None

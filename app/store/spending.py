@@ -4,17 +4,22 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from arq.constants import job_key_prefix
+
 from app.ledger.ledger import Address
-from app.store.connection import Connection, repo_key
+from app.store.connection import ONCE, Connection, receipt, repo_key
 
 # A run writes its whole outstanding amount, so that repeating the write after a lost reply changes nothing.
+# What a run without a job still holds was left by a crash.
 _RESERVE = """
 local pull, month = tonumber(redis.call('HGET', KEYS[2], 'all') or 0), tonumber(redis.call('GET', KEYS[3]) or 0)
 local wanted, own = tonumber(ARGV[3]), ARGV[1] .. ARGV[2]
 if pull + wanted > tonumber(ARGV[4]) then return 'pull' end
 local held = redis.call('HGETALL', KEYS[1])
 for i = 1, #held, 2 do
-  if held[i] ~= own then
+  if redis.call('EXISTS', ARGV[6] .. string.match(held[i], '[^:]*$')) == 0 then
+    redis.call('HDEL', KEYS[1], held[i])
+  elseif held[i] ~= own then
     month = month + held[i + 1]
     if string.sub(held[i], 1, #ARGV[1]) == ARGV[1] then pull = pull + held[i + 1] end
   end
@@ -25,12 +30,15 @@ end
 redis.call('HSET', KEYS[1], own, ARGV[3])
 return ''
 """
-_SETTLE = """
+_SETTLE = (
+    ONCE
+    + """
 redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 redis.call('HINCRBYFLOAT', KEYS[2], 'all', ARGV[3])
 redis.call('HINCRBYFLOAT', KEYS[2], ARGV[4], ARGV[3])
 redis.call('INCRBYFLOAT', KEYS[3], ARGV[3])
 """
+)
 
 
 @dataclass(frozen=True)
@@ -63,12 +71,13 @@ class Spending:
     async def reserve(self, address: Address, run: str, outstanding: float, limits: Balance) -> str:
         """Empty if granted. Otherwise "pull" or "month" for the limit met, or "busy" if other runs hold the rest."""
         args: list[str | float] = [self._pull(address), run, outstanding, limits.pull, limits.month]
+        args.append(f"{job_key_prefix}run:")
         refusal: bytes = await self._connection.script(_RESERVE, self._keys(address), args)
         return refusal.decode()
 
     async def settle(self, address: Address, run: str, outstanding: float, spent: float) -> None:
         await self._connection.script(
-            _SETTLE, self._keys(address), [self._pull(address) + run, outstanding, f"{spent:.9f}", run]
+            _SETTLE, [*self._keys(address), receipt()], [self._pull(address) + run, outstanding, f"{spent:.9f}", run]
         )
 
     async def release(self, address: Address, run: str) -> None:

@@ -18,33 +18,40 @@ import structlog
 from arq.constants import in_progress_key_prefix, job_key_prefix, retry_key_prefix
 from arq.worker import Retry, Worker, func
 
-from app.store.connection import Connection, Unavailable
+from app.store.connection import NOW, Connection, NewerFormat, Unavailable
 from app.store.queue import FUNCTION, dump
 
 POLL_SECONDS = 0.02
 LONGEST_JOB = 24 * 3600
 log = structlog.get_logger()
 
-_CLAIM = """
+_CLAIM = (
+    NOW
+    + """
 local claimed = {}
-for i = 5, #ARGV do
-  local due = redis.call('ZSCORE', KEYS[1], ARGV[i])
-  if due and tonumber(due) <= tonumber(ARGV[1]) then
-    redis.call('ZADD', KEYS[1], ARGV[2], ARGV[i])
+for i = 6, #ARGV do
+  local due, limit = redis.call('ZSCORE', KEYS[1], ARGV[i]), tonumber(ARGV[1])
+  if redis.call('EXISTS', ARGV[4] .. ARGV[i]) == 1 then limit = ARGV[5] == '1' and now or 0 end
+  if due and tonumber(due) <= limit then
+    redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[i])
     redis.call('SET', ARGV[4] .. ARGV[i], ARGV[3])
     claimed[#claimed + 1] = ARGV[i]
   end
 end
 return claimed
 """
-_RENEW = """
+)
+_RENEW = (
+    NOW
+    + """
 local lost = {}
 for i = 4, #ARGV do
-  if redis.call('GET', ARGV[3] .. ARGV[i]) == ARGV[2] then redis.call('ZADD', KEYS[1], 'XX', ARGV[1], ARGV[i])
+  if redis.call('GET', ARGV[3] .. ARGV[i]) == ARGV[2] then redis.call('ZADD', KEYS[1], 'XX', now + ARGV[1], ARGV[i])
   else lost[#lost + 1] = ARGV[i] end
 end
 return lost
 """
+)
 _FINISH = """
 if redis.call('GET', KEYS[2]) ~= ARGV[2] then return end
 redis.call('DEL', KEYS[2])
@@ -67,6 +74,7 @@ class Later(Exception):
 
 @dataclass(frozen=True)
 class Attempt:
+    job: str  # the same for every attempt at it
     name: str
     payload: dict[str, Any]
     number: int  # failures and crashes so far, plus one
@@ -84,6 +92,7 @@ class LeasedWorker(Worker):
         lease: float,
     ) -> None:
         self._connection, self._work, self._lease = connection, work, lease
+        self._lease_ms = int(lease * 1000)
         self._owner = uuid4().hex
         self._deferred: dict[str, Later] = {}
         super().__init__(
@@ -104,8 +113,9 @@ class LeasedWorker(Worker):
 
     async def _attempt(self, ctx: dict[Any, Any], *args: Any, **_: Any) -> None:
         name, payload = args
+        queued = ctx["enqueue_time"].timestamp()
         try:
-            await self._work(Attempt(name, payload, ctx["job_try"], time.time() - ctx["enqueue_time"].timestamp()))
+            await self._work(Attempt(f"{ctx['job_id']}@{queued}", name, payload, ctx["job_try"], time.time() - queued))
         except Later as later:
             self._deferred[ctx["job_id"]] = later
             raise Retry from None
@@ -117,15 +127,17 @@ class LeasedWorker(Worker):
         wanted = [job_id for job_id in job_ids if job_id.decode() not in self.tasks][: self.max_jobs - self.job_counter]
         if not wanted:
             return
-        terms: list[str | float] = [self._due_in(0), self._due_in(self._lease), self._owner, in_progress_key_prefix]
-        for claimed in await self._connection.script(_CLAIM, [self.queue_name], [*terms, *wanted]):
+        # No lease can be renewed while Redis is away, so their holders get time to do so when it is back.
+        may_take_over = self._connection.seconds_since_outage > self._lease / 2
+        terms: list[str | float] = [self._due_in(0), self._lease_ms, self._owner, in_progress_key_prefix]
+        for claimed in await self._connection.script(_CLAIM, [self.queue_name], [*terms, int(may_take_over), *wanted]):
             self.job_counter += 1
             self.tasks[claimed.decode()] = asyncio.create_task(self._run(claimed.decode()))
 
     async def _run(self, job_id: str) -> None:
         try:
             await self.run_job(job_id, self._due_in(0))
-        except Unavailable:
+        except (NewerFormat, *Unavailable):
             log.warning("lost Redis while holding a job; it returns when its lease ends")
         finally:
             self.job_counter -= 1
@@ -144,7 +156,7 @@ class LeasedWorker(Worker):
             await asyncio.sleep(self._lease / 4)
             if held := dict(self.job_tasks):
                 with suppress(*Unavailable):
-                    terms: list[str | float] = [self._due_in(self._lease), self._owner, in_progress_key_prefix]
+                    terms: list[str | float] = [self._lease_ms, self._owner, in_progress_key_prefix]
                     for lost in await self._connection.script(_RENEW, [self.queue_name], [*terms, *held]):
                         held[lost.decode()].cancel()
 
@@ -158,16 +170,20 @@ class LeasedWorker(Worker):
 
     async def serve(self, stop: asyncio.Event, drain_seconds: float) -> None:
         """Work until `stop`, let running jobs finish for a while, then hand the rest straight back to the queue."""
-        async with asyncio.TaskGroup() as group:
-            renewing, polling = group.create_task(self._renew()), group.create_task(self._poll())
-            await stop.wait()
+        renewing, polling = asyncio.create_task(self._renew()), asyncio.create_task(self._poll())
+        stopping = asyncio.create_task(stop.wait())
+        try:
+            for ended in (await asyncio.wait([renewing, polling, stopping], return_when=asyncio.FIRST_COMPLETED))[0]:
+                ended.result()
             self.allow_pick_jobs = False
             await self._wait_for_jobs(drain_seconds)
+        finally:
+            self.allow_pick_jobs = False
             for job in self.job_tasks.values():
                 job.cancel()
             await self._wait_for_jobs(3)
             # Again and again, since a pipeline of redis-py's can swallow a cancellation.
-            while left := [task for task in (renewing, polling, *self.tasks.values()) if task.cancel()]:
+            while left := [task for task in (renewing, polling, stopping, *self.tasks.values()) if task.cancel()]:
                 await asyncio.wait(left, timeout=0.1)
 
     async def _wait_for_jobs(self, seconds: float) -> None:

@@ -3,6 +3,8 @@
 import hashlib
 import hmac
 import time
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
@@ -11,11 +13,17 @@ from starlette.responses import PlainTextResponse, Response
 import handlers
 from app.privacy import PrivacyFilter
 from app.settings import Settings
-from app.store.connection import Unavailable
+from app.store.connection import NewerFormat, Unavailable
 from app.store.queue import Job, Queue
 
 SIGNATURE_LENGTH = len("sha256=") + 64
 FREE_TEXT = ("text", "problem")
+UNVERIFIED_IN_MEMORY = 256 * 1024  # the rest of a body waits on disk until its signature is known
+
+
+class _Refused(Exception):
+    def __init__(self, reason: str, status: int) -> None:
+        self.response = PlainTextResponse(reason, status)
 
 
 class Webhook:
@@ -27,17 +35,11 @@ class Webhook:
         secret, headers = self.settings.github_webhook_secret, request.headers
         if secret is None:
             return PlainTextResponse("Not set up: GITHUB_WEBHOOK_SECRET is missing.", 503)
-        signature = headers.get("x-hub-signature-256", "")
-        if len(signature) != SIGNATURE_LENGTH:
-            return PlainTextResponse("X-Hub-Signature-256 is missing or malformed.", 401)
-        body = await self._body(request)
-        if body is None:
-            return PlainTextResponse(f"A delivery may be {self.settings.max_delivery_mb:g} MB at most.", 413)
-        expected = "sha256=" + hmac.new(secret.get_secret_value().encode(), body, "sha256").hexdigest()
-        if not hmac.compare_digest(expected.encode(), signature.encode()):
-            return PlainTextResponse("The signature does not match.", 401)
         try:
+            body = await self._verified_body(request, secret.get_secret_value())
             requests = handlers.read(headers.get("x-github-event", ""), body)
+        except _Refused as refusal:
+            return refusal.response
         except handlers.Malformed as error:
             return PlainTextResponse(str(error), 400)
         if not requests:
@@ -54,21 +56,30 @@ class Webhook:
             await self._queue.accept(delivery, jobs)
         except Unavailable:
             return PlainTextResponse("Redis is unavailable, so the delivery was not stored.", 503)
+        except NewerFormat as error:
+            return PlainTextResponse(str(error), 503)
         return Response(status_code=202)
 
-    async def _body(self, request: Request) -> bytes | None:
-        limit = self.settings.max_delivery_mb * 2**20
-        if int(request.headers.get("content-length", 0)) > limit:
-            return None
-        chunks, size = [], 0
-        try:
-            async for chunk in request.stream():
-                if (size := size + len(chunk)) > limit:
-                    return None
-                chunks.append(chunk)
-        except ClientDisconnect:
-            return b""
-        return b"".join(chunks)
+    async def _verified_body(self, request: Request, secret: str) -> bytes:
+        signature = request.headers.get("x-hub-signature-256", "")
+        if len(signature) != SIGNATURE_LENGTH:
+            raise _Refused("X-Hub-Signature-256 is missing or malformed.", 401)
+        self._limit(int(request.headers.get("content-length", 0)))
+        expected = hmac.new(secret.encode(), digestmod="sha256")
+        with SpooledTemporaryFile(UNVERIFIED_IN_MEMORY) as body:
+            with suppress(ClientDisconnect):
+                async for chunk in request.stream():
+                    self._limit(body.tell() + len(chunk))
+                    expected.update(chunk)
+                    body.write(chunk)
+            if not hmac.compare_digest(f"sha256={expected.hexdigest()}".encode(), signature.encode()):
+                raise _Refused("The signature does not match.", 401)
+            body.seek(0)
+            return body.read()
+
+    def _limit(self, size: int) -> None:
+        if size > self.settings.max_delivery_mb * 2**20:
+            raise _Refused(f"A delivery may be {self.settings.max_delivery_mb:g} MB at most.", 413)
 
     def _filtered(self, fields: dict[str, Any]) -> dict[str, Any]:
         """A secret that someone typed in a comment must not reach Redis."""

@@ -1,0 +1,1 @@
+"""Many pull requests through real processes while everything around them fails. Run it as `python -m soak`."""
