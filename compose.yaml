@@ -14,6 +14,7 @@ x-plan-panel: &plan-panel
       condition: service_healthy
   stop_grace_period: 30s
   read_only: true
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 

@@ -12,7 +12,7 @@ def _frames_only(_logger: object, _level: str, event: EventDict) -> EventDict:
     """An exception's own text may quote a plan or a key."""
     _, error, frames = event.pop("exc_info", (None, None, None))
     if error:
-        event |= {"error": type(error).__name__, "trace": "".join(traceback.format_tb(frames))}
+        event.update(error=type(error).__name__, trace="".join(traceback.format_tb(frames)))
     return event
 
 

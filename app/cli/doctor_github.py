@@ -43,7 +43,7 @@ async def check_github(settings: Settings, repository: str | None) -> list[Resul
         except GitHubError as error:
             return [Result("Credentials", "failed", str(error), UNREACHABLE)]
         return [
-            Result("Credentials", "ok", f"Signed in as {identity.slug}, owned by {identity.owner}."),
+            Result("Credentials", "ok", f"Signed in as {identity.slug}."),
             _permissions(identity),
             _events(identity),
             *await _asking("Installation", _installations(app, identity, settings)),

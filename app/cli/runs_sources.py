@@ -9,10 +9,9 @@ from app.cli import folders
 from app.cli.terminal import BadInput
 from app.ledger.archive import RunRecord
 from app.settings import Settings
-from app.store.connection import Connection, NewerFormat
+from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url
 from app.store.store import Store
-from app.store.upkeep import RedisFailure
 
 
 @asynccontextmanager
@@ -24,7 +23,7 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
             yield Store(connection)
         except NewerFormat as error:
             raise BadInput(str(error)) from None
-        except RedisFailure as error:
+        except Unavailable as error:
             raise BadInput(f"Redis cannot be used: {error}") from None
 
 

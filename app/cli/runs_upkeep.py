@@ -68,7 +68,20 @@ async def restore(file: Path) -> int:
     return PASSED
 
 
-async def purge(name: str, confirmed: bool) -> int:
+def ask_to_purge(name: str) -> str | None:
+    """What the operator typed. It is asked outside the event loop, which would swallow a Ctrl-C."""
+    return str(typer.prompt(f"{_warning(name)}\nType its name to go on")).strip() if interactive() else None
+
+
+def _warning(name: str) -> str:
+    return f"This deletes the findings, decisions, runs and audit trail of {name} for good."
+
+
+async def purge(name: str, typed: str | None) -> int:
+    if typed is None:
+        raise BadInput(f"{_warning(name)} Add --yes to go on.")
+    if typed != name:
+        raise BadInput("That is another name. Nothing was deleted.")
     async with open_sources() as sources:
         store, repo_ids = sources.store, await sources.repositories(name)
         if not (store and repo_ids):
@@ -76,17 +89,7 @@ async def purge(name: str, confirmed: bool) -> int:
         ledgers = [ledger for repo_id in repo_ids for ledger in await store.ledgers.of_repository(repo_id)]
         if any(ledger.runs for ledger in ledgers) and await store.queue.has_worker():
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
-        loss = f"the findings, decisions, runs and audit trail of {_pulls(len(ledgers))} in {name}"
-        if not confirmed:
-            _confirm(name, loss)
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
-    say(f"Deleted {loss}.")
+    say(f"Deleted the record of {_pulls(len(ledgers))} in {name}.")
     return PASSED
-
-
-def _confirm(name: str, loss: str) -> None:
-    if not interactive():
-        raise BadInput(f"This deletes {loss} for good. Add --yes to go on.")
-    if typer.prompt(f"This deletes {loss} for good.\nType the repository's name to go on").strip() != name:
-        raise BadInput("That is another name. Nothing was deleted.")

@@ -87,9 +87,7 @@ def run_worker(*, supervised: bool) -> None:
         from app.worker import work
 
         async with redis_url(settings) as url:
-            await _first(_wait_for_redis(url), stop.wait())
-            if not stop.is_set():
-                await work(settings, model_settings(), url, stop)
+            await work(settings, model_settings(), url, stop)
 
     _run(main())
 
@@ -103,16 +101,6 @@ def _stop_when_input_closes(stop: asyncio.Event) -> None:
         stop.set()
 
     loop.add_reader(0, orphaned)
-
-
-async def _wait_for_redis(url: str) -> None:
-    async with aclosing(Connection(url)) as connection:
-        while True:
-            try:
-                return await connection.check_format()
-            except Unavailable as error:
-                log.warning("waiting for Redis", error=type(error).__name__)
-                await asyncio.sleep(1)
 
 
 def run_web(host: str, port: int, *, with_worker: bool) -> None:

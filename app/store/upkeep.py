@@ -1,14 +1,13 @@
 """What only an operator asks of Redis: how safely it keeps data, and to forget a repository."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ResponseError
 
 from app.store.connection import Connection, repo_key
 from app.store.ledgers import UNFINISHED
-
-RedisFailure = RedisError  # without OSError, which a command that also writes files must tell apart
 
 
 @dataclass(frozen=True)
@@ -35,5 +34,13 @@ async def purge(connection: Connection, repo_id: int) -> None:
         async for key in redis.scan_iter(repo_key(repo_id, "*"), 1000):
             deletions.unlink(key)
         await deletions.hdel("pp:repos", repo_id).execute()
-    with suppress(ResponseError):  # until it is rewritten, the append-only file still holds the text
-        await redis.bgrewriteaof()
+    if (await durability(connection)).append_only:
+        await _rewrite_file(connection)
+
+
+async def _rewrite_file(connection: Connection) -> None:
+    """Until then, the append-only file still holds what was deleted."""
+    with suppress(ResponseError):  # hosted servers keep this to themselves
+        await connection.redis.bgrewriteaof()
+        while (await connection.redis.info("persistence")).get("aof_rewrite_in_progress"):
+            await asyncio.sleep(0.05)

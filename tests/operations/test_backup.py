@@ -96,6 +96,18 @@ async def test_a_purge_needs_confirming_and_takes_one_repository(operator, stack
     assert await stack.ledger(other)
 
 
+async def test_a_purge_leaves_no_text_in_the_private_redis_files(cli, data_dir):
+    def on_disk():
+        return b"".join(file.read_bytes() for file in data_dir.rglob("*.aof*") if file.is_file())
+
+    cli.write({"first.gz": gzip.compress(FORMAT_1.read_bytes())})
+    await cli("runs", "restore", "first.gz")
+    assert b"Merchants refund" in on_disk()
+    await cli("runs", "purge", "acme/shop", "--yes")
+    assert b"Merchants refund" not in on_disk()
+    assert (await cli("runs", "list")).out == "No runs.\n"
+
+
 async def test_a_purge_waits_for_a_run_in_progress(operator, stack, repo, models):
     models.hold()
     await repo.open_pr({PATH: REFUNDS})

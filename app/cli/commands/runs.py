@@ -69,4 +69,4 @@ def purge(
     """Delete all that the service has stored about a repository."""
     from app.cli import runs_upkeep, terminal
 
-    terminal.run(runs_upkeep.purge(repository, yes))
+    terminal.run(runs_upkeep.purge(repository, repository if yes else runs_upkeep.ask_to_purge(repository)))
