@@ -73,7 +73,8 @@ class Transport:
             headers |= {"Content-Type": "application/json", "Content-Length": str(len(body.data))}
         for tries_left in (1, 0):
             try:
-                response = await self.client.arequest(method, path, params=params, content=body, headers=headers)
+                content: Any = body  # githubkit passes a stream on to httpx, though its types name only bytes
+                response = await self.client.arequest(method, path, params=params, content=content, headers=headers)
                 return response.raw_response
             except RequestError as failure:
                 error = _sorted(failure)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import handlers
-from app.github.errors import Missing, Rejected
+from app.github.errors import Missing, Rejected, Unreachable
 from app.jobs.visit import Service, Visit
 from app.store.ledgers import run_job, tend_job
 
@@ -45,6 +45,6 @@ async def fetch_missed(service: Service) -> None:
             # A delivery that keeps failing is asked for less and less often.
             wait = service.settings.lease_seconds * 2 ** min(attempts[delivery.guid] - 1, 8)
             if await service.store.locks.first_in(f"redeliver:{delivery.guid}", wait):
-                with suppress(Missing, Rejected):  # too old by now, which says nothing about the rest
+                with suppress(Missing, Rejected, Unreachable):  # the rest must not wait; the next round asks again
                     await service.app.redeliver(delivery)
     await queue.mark_deliveries_checked(oldest_missed)

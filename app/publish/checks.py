@@ -40,12 +40,20 @@ class Checks:
             if live := [ledger for ledger in ledgers if ledger.open]:
                 worst = _worst(live)
                 await self._show(hold, head, CHECK_NAME, Report(worst).check(), worst.address.number, anew)
-                return
-            shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
-            if shown and not (shown.conclusion and shown.digest):
-                title, report = (str(render("report", part, bool(ledgers))) for part in ("ended_title", "ended"))
-                ended = Check(conclusion="cancelled", title=title, report=report)
-                await self._show(hold, head, CHECK_NAME, ended, self._address.number, anew=False)
+            else:
+                await self._end(hold, head, CHECK_NAME, closed=bool(ledgers))
+
+    async def end(self, head: str, name: str, *, closed: bool) -> None:
+        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+            await self._end(hold, head, name, closed)
+
+    async def _end(self, hold: Hold, head: str, name: str, closed: bool) -> None:
+        """Cancel the check if it may still be in progress."""
+        shown = await self._store.shown.check(self._repo, head, name)
+        if shown and not (shown.conclusion and shown.digest):
+            title, report = (str(render("report", part, closed)) for part in ("ended_title", "ended"))
+            ended = Check(conclusion="cancelled", title=title, report=report)
+            await self._show(hold, head, name, ended, self._address.number, anew=False)
 
     async def show_bare_gate(self, head: str) -> None:
         """The conclusion alone, for when the report cannot be written or GitHub will not take it."""

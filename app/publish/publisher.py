@@ -70,12 +70,17 @@ class Publisher:
         await checks.show_gate(ledger.head, anew=new_check)
         for head in left_behind:
             await checks.show_gate(head)
+            for name in ledger.side_checks:
+                await checks.end(head, name, closed=False)
             page.heads.remove(head)
         reviewing = any(map(ledger.reviewing, ledger.files))
         if page.since is None or (page.fingerprint != ledger.fingerprint and not reviewing):
             page.fingerprint, page.since = ledger.fingerprint, self.client.clock
         for name, (head, check) in ledger.side_checks.items():
-            await checks.show(head, name, check)
+            if check.conclusion or (ledger.open and head == ledger.head):
+                await checks.show(head, name, check)
+            else:
+                await checks.end(head, name, closed=not ledger.open)
 
     async def _comments(self, hold: Hold, ledger: Ledger, page: Page) -> None:
         if ledger.silent:

@@ -7,6 +7,7 @@ import pytest
 from starlette.responses import Response
 
 from app.jobs import recovery
+from app.ledger.posts import Check
 from app.store.ledgers import UNFINISHED
 from app.store.queue import QUICK
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED, variant
@@ -137,7 +138,7 @@ async def test_d6_what_was_missed_during_downtime_is_fetched_again(stack, repo, 
     await github.delivered()
     assert not github.deliveries[-1].ok
     github.clock.advance(3600)
-    github.fail("POST", "/attempts$", 422)  # one that GitHub will not send again
+    github.fail("POST", "/attempts$")
 
     models.release()
     await stack.connection.redis.delete("pp:turn:fetch_missed")
@@ -170,6 +171,18 @@ async def test_d8_closing_stops_the_run_and_ends_its_check(stack, repo, models):
     await pr.close()
     await drained(stack)
     assert (pr.check.conclusion, models.asked("judge")) == ("cancelled", [])
+
+
+@pytest.mark.parametrize("how", ["close", "push"])
+async def test_no_other_check_is_left_in_progress_either(stack, repo, github, how):
+    pr = await repo.open_pr(CODE)
+    address, head = (await stack.ledger(pr)).address, pr.head_sha
+    running = {"Another": (head, Check(conclusion=None, title="Running", report="Running"))}
+    await stack.store.ledgers.update(address, lambda ledger: ledger.side_checks.update(running))
+    await pr.comment("/panel status")
+    github.fail("PATCH", "/check-runs/")
+    await (pr.close() if how == "close" else pr.push({"src/app.py": "x = 1\n"}))
+    assert [run.conclusion for run in repo.checks(head) if run.name == "Another"] == ["cancelled"]
 
 
 @pytest.mark.parametrize("how", ["suspend", "uninstall"])

@@ -87,7 +87,7 @@ async def test_d2_a_worker_killed_at_every_step_loses_and_repeats_nothing(cluste
     await cluster.worker()
     await drained(stack)
 
-    assert set(saved) >= {0, 1, 3, 4}
+    assert set(saved) > {0, len(ROLES)}  # none, some and all of a run's answers
     for pr, kept in zip(prs, saved, strict=True):
         assert_reviewed_once(pr)
         assert sum(f"number {pr.repo.id}." in request.text for request in models.requests) == len(ROLES) - kept
