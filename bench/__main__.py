@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import intake, local, money, service
+from bench import commands, intake, local, money, service
 from bench.plans import plan_of
 
 PARTS = {
@@ -17,6 +17,8 @@ PARTS = {
     "load": service.measure_load,
     "money": money.measure,
     "local": local.measure,
+    "commands": commands.measure,
+    "shapes": commands.measure_shapes,
 }
 
 

@@ -20,7 +20,8 @@ def show_decision(decision: Decision) -> None:
         for name, value in option.details.items():
             out.print(plain(f"     {name}: {value or 'unknown'}", "dim"))
     advice = f"Recommended: {decision.recommended}." if decision.recommended else "No recommendation."
-    out.print(plain(f"  {advice} {decision.reason}"))
+    if decision.origin != "approval":
+        out.print(plain(f"  {advice} {decision.reason}"))
 
 
 def record_choice(decision: Decision, answer: str, version: str = "") -> None:

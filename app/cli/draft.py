@@ -6,9 +6,9 @@ import typer
 
 from app.cli import tasks, terminal
 from app.cli.decisions import show_decision
+from app.cli.folders import NOTEBOOK
 from app.cli.project import Project
 from app.cli.results import Result, as_json, exit_status, show_finding
-from app.cli.review import NOTEBOOK
 from app.cli.session import open_session
 from app.cli.terminal import one_line, plain
 from app.deliberation.desk import Desk, Refused

@@ -3,19 +3,15 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from app.cli import folders
 from app.cli.changes import starting_commit, working_diff
 from app.cli.project import STANDARD_INPUT, Project
-from app.cli.review import NOTEBOOK
 from app.cli.session import open_session
-from app.cli.terminal import FAILED, PASSED, BadInput, console, one_line, plain, print_json, progress
+from app.cli.terminal import FAILED, PASSED, console, one_line, plain, print_json, progress
 from app.deliberation.checklist import Basis
 from app.deliberation.diffs import Evidence
 from app.deliberation.finalize import Audit, audit
 from app.ledger.ledger import Ledger
-from app.ledger.notebook import Notebook
 from app.plans import Document
 from app.publish.render import render
 from app.settings import Settings
@@ -50,14 +46,8 @@ async def finalize(names: list[str], base: str | None, *, as_json: bool) -> int:
 
 
 def _last_review(project: Project, document: Document) -> Ledger | None:
-    for folder in folders.earlier_runs("review", project.setup.privacy(document.path)):
-        record = folders.read_run(folder)
-        if record.repository == str(project.root) and NOTEBOOK in record.papers:
-            try:
-                return Notebook.model_validate_json(record.papers[NOTEBOOK]).ledger
-            except ValidationError:
-                raise BadInput(f"{folder / NOTEBOOK} is damaged. Move that folder away to go on.") from None
-    return None
+    reviews = folders.earlier_reviews(str(project.root), project.setup.privacy(document.path))
+    return next((notebook.ledger for notebook, _ in reviews), None)
 
 
 def _print(result: Audit, cost: float, folder: Path) -> None:

@@ -9,9 +9,11 @@ from typing import Any
 
 from app.cli.terminal import BadInput
 from app.ledger.archive import RunRecord
+from app.ledger.notebook import Notebook
 
 RUNS_FOLDER = Path(".plan-panel")
 METADATA = "metadata.json"
+NOTEBOOK = "state.json"
 FORMAT = 1
 
 
@@ -71,6 +73,17 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
         reviewed_draft = (kind, metadata["kind"]) == ("review", "draft")
         if metadata["subject"] == subject and (metadata["kind"] == kind or reviewed_draft):
             yield folder
+
+
+def earlier_reviews(project: str, path: str) -> Iterator[tuple[Notebook, RunRecord]]:
+    """Where each earlier review of that plan left it, newest first."""
+    for folder in earlier_runs("review", path):
+        record = read_run(folder)
+        if record.repository == project and NOTEBOOK in record.papers:
+            try:
+                yield Notebook.model_validate_json(record.papers[NOTEBOOK]), record
+            except ValueError:
+                raise BadInput(f"{folder / NOTEBOOK} is damaged. Move that folder away to go on.") from None
 
 
 def link(data_dir: Path, folder: Path, run_id: str) -> None:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from app.cli import folders, terminal
 from app.cli.decisions import ask_decision
 from app.cli.dry_run import show_dry_run
+from app.cli.folders import NOTEBOOK
 from app.cli.project import STANDARD_INPUT
 from app.cli.results import Result, as_json, exit_status, show_for_actions, show_result
 from app.cli.session import open_session
@@ -23,7 +24,6 @@ from app.plans import Document, compare
 from app.publish.report import Report
 from app.settings import Settings
 
-NOTEBOOK = "state.json"
 PLANS_AT_ONCE = 4
 
 
@@ -78,17 +78,11 @@ def _show(results: list[Result]) -> None:
 
 def _last_run(subject: Subject) -> tuple[Notebook, dict[str, str]]:
     document = subject.document
-    for folder in folders.earlier_runs("review", subject.setup.privacy(document.path)):
-        record = folders.read_run(folder)
-        if record.repository != subject.project or NOTEBOOK not in record.papers:
-            continue
+    for notebook, record in folders.earlier_reviews(subject.project, subject.setup.privacy(document.path)):
         # Standard input has no name, so only its text can tell whether it is the same plan.
         earlier = Document.of(document.path, record.papers.get("plan.md", ""), subject.setup.privacy)
         if subject.name != STANDARD_INPUT or compare(earlier, document).share < 1 / 3:
-            try:
-                return Notebook.model_validate_json(record.papers[NOTEBOOK]), record.papers
-            except ValueError:
-                raise terminal.BadInput(f"{folder / NOTEBOOK} is damaged. Move that folder away to go on.") from None
+            return notebook, record.papers
     return Notebook(), {}
 
 
@@ -107,12 +101,9 @@ async def _review(subject: Subject, options: Options, progress: Progress, severa
     ledger, plan = notebook.ledger, notebook.turn_to(document, setup.terms(document.path), subject.baseline)
     for words in options.dismissals:
         _dismiss(notebook, plan, setup.privacy(words))
-    # In a terminal the same flags are typed again for each round, and ask for nothing new.
+    # In a terminal the same flags are typed for each round, and ask for nothing new.
     if plan.review and not order.force and not order.roles and order.mode == plan.review.mode:
         plan.terms, order = plan.terms.model_copy(update={"mode": order.mode}), replace(order, mode=None)
-
-    async def earlier_text(version: str) -> Document | None:
-        return Document.of(document.path, text, setup.privacy) if (text := notebook.texts.get(version)) else None
 
     def note(role: str, state: State) -> None:
         progress(terminal.plain(f"{subject.name} {role}" if several else role).plain, state)
@@ -125,7 +116,9 @@ async def _review(subject: Subject, options: Options, progress: Progress, severa
             papers |= {name: text for name, text in earlier_papers.items() if name in papers}
         else:
             try:
-                case = await open_case(document, plan, ledger.decisions, order, earlier_text)
+                case = await open_case(
+                    document, plan, ledger.decisions, order, notebook.reader(document, setup.privacy)
+                )
                 outcome = await review(session.desk, case)
                 ledger.record(plan, outcome, session.id)
                 papers |= outcome.papers
@@ -134,6 +127,6 @@ async def _review(subject: Subject, options: Options, progress: Progress, severa
             except NO_REVIEW as error:
                 plan.cause = failure = cause_of(error)
         report = Report(ledger)
-        papers |= {"plan.md": document.text, "review.md": report.full() + "\n", NOTEBOOK: notebook.model_dump_json()}
+        papers |= {"plan.md": document.text, "review.md": f"{report.full()}\n", NOTEBOOK: notebook.model_dump_json()}
         record = session.finish(report.verdict, papers)
     return Result(subject.name, notebook, plan, record, session.folder, failure.detail if failure else "")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from pydantic import ValidationError
 
-from app.cli.review import NOTEBOOK
+from app.cli.folders import NOTEBOOK
 from app.cli.runs import print_table, say
 from app.cli.runs_sources import Sources, open_sources
 from app.cli.terminal import PASSED, BadInput, print_json

@@ -1,5 +1,6 @@
 """The ways to review a plan that are compared. None is given the key."""
 
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -9,14 +10,11 @@ from app.deliberation.case import Order
 from app.deliberation.desk import Desk
 from app.deliberation.review import open_case, review
 from app.evaluation.results import Arm, Shown, Stage, Trial
-from app.ledger import gate, lineage
+from app.ledger import gate
 from app.ledger.findings import Finding
-from app.ledger.ledger import Address, Ledger
-from app.ledger.plans import Plan, Terms
+from app.ledger.notebook import Notebook
+from app.ledger.plans import Terms
 from app.plans import Document
-from handlers.requests import Repo
-
-NOWHERE = Address(repo=Repo(id=0, name="", installation=0, default_branch=""), number=0)
 
 
 class PlainReview(BaseModel):
@@ -24,7 +22,10 @@ class PlainReview(BaseModel):
     verdict: Literal["pass", "block"]
 
 
-async def single_prompt(desk: Desk, document: Document, stage: Stage) -> Trial:
+async def single_prompt(arm: Arm, desk: Desk, document: Document, stage: Stage) -> Trial:
+    """`single` is a plain prompt. `briefed` is the same under the panel's charter, to show what that alone is worth."""
+    if arm == "single":
+        desk = replace(desk, roles={**desk.roles, "charter": desk.roles["plain-charter"]})
     answer = await desk.ask("baseline", PlainReview, desk.compose({"plan": document.text}))
     stopped = answer.verdict == "block"
     findings = [
@@ -34,27 +35,22 @@ async def single_prompt(desk: Desk, document: Document, stage: Stage) -> Trial:
         )
         for point in answer.findings
     ]
-    return Trial(arm="single", stage=stage, verdict="FAIL" if stopped else "PASS", stopped=stopped, findings=findings)
+    return Trial(arm=arm, stage=stage, verdict="FAIL" if stopped else "PASS", stopped=stopped, findings=findings)
 
 
 class Branch:
     """A pull request with one plan and no GitHub: each push is reviewed in the light of the ones before."""
 
-    def __init__(self, arm: Arm, path: str, terms: Terms) -> None:
+    def __init__(self, arm: Arm, terms: Terms) -> None:
         # Config may not soften the gate that is being measured.
-        terms = terms.model_copy(update={"gate": "fail", "mode": "lite" if arm == "lite" else terms.mode})
-        self._arm, self._plan = arm, Plan(path=path, version="", terms=terms)
-        self._ledger = Ledger(address=NOWHERE)
-        self._ledger.plans[path] = self._plan
-        self._texts: dict[str, Document] = {}
+        self._terms = terms.model_copy(update={"gate": "fail", "mode": "lite" if arm == "lite" else terms.mode})
+        self._arm, self._notebook = arm, Notebook()
 
     async def push(self, desk: Desk, document: Document, stage: Stage) -> Trial:
-        ledger, plan = self._ledger, self._plan
+        ledger, stopped_before = self._notebook.ledger, self._stopped
+        plan = self._notebook.turn_to(document, self._terms)
         before = {finding.uid for finding in plan.blockers}
-        stopped_before = plan.reviewed and self._stopped
-        self._texts[document.digest] = document
-        lineage.follow(ledger, plan, document)
-        case = await open_case(document, plan, ledger.decisions_on(plan), Order(), self._earlier_text)
+        case = await open_case(document, plan, ledger.decisions, Order(), self._notebook.reader(document, desk.privacy))
         ledger.record(plan, await review(desk, case), stage)
         return Trial(
             arm=self._arm,
@@ -69,10 +65,7 @@ class Branch:
 
     @property
     def _stopped(self) -> bool:
-        return gate.plan_conclusion(self._ledger, self._plan) not in ("success", "neutral")
-
-    async def _earlier_text(self, version: str) -> Document | None:
-        return self._texts.get(version)
+        return gate.conclusion(self._notebook.ledger) not in ("success", "neutral")
 
 
 def _shown(finding: Finding) -> Shown:

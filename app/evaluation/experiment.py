@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from app.deliberation.desk import Desk, Refused, together
 from app.deliberation.repository import Repository
@@ -16,6 +17,7 @@ from app.llm import CappedBudget, Models, NoAnswer
 from app.plans import Document
 
 CASES_AT_ONCE = 12
+ONE_CALL = ("single", "briefed")
 Reviewer = Callable[[Desk, Document, Stage], Awaitable[Trial]]
 
 
@@ -61,7 +63,7 @@ class _Sitting:
     async def _flawed(self, arm: Arm) -> list[Trial]:
         reviewer = self._reviewer(arm)
         first = await self._try(arm, reviewer, "flawed")
-        if arm == "single" or not self._experiment.push_fix:
+        if arm in ONE_CALL or not self._experiment.push_fix:
             return [first]
         if first.error:
             return [first, Trial(arm=arm, stage="fix", error="There was no review to push the fix over.")]
@@ -72,7 +74,7 @@ class _Sitting:
 
     def _reviewer(self, arm: Arm) -> Reviewer:
         path = self._case.key.path
-        return single_prompt if arm == "single" else Branch(arm, path, self._case.setup.terms(path)).push
+        return partial(single_prompt, arm) if arm in ONE_CALL else Branch(arm, self._case.setup.terms(path)).push
 
     async def _try(self, arm: Arm, reviewer: Reviewer, stage: Stage) -> Trial:
         desk, started = self._desk(), time.monotonic()

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from app.evaluation.keys import Key
 from app.ledger.findings import Severity
 
-Arm = Literal["panel", "lite", "single"]
+Arm = Literal["panel", "lite", "single", "briefed"]
 Stage = Literal["flawed", "sound", "fix"]  # `fix` is the sound text pushed over the flawed one
 
 

@@ -10,7 +10,7 @@ from app.evaluation.measures import Row, tabulate
 from app.evaluation.results import Arm, CaseResult
 from app.publish.render import render
 
-LABELS: dict[Arm, str] = {"panel": "Panel", "lite": "Lite", "single": "Single prompt"}
+LABELS: dict[Arm, str] = {"panel": "Panel", "lite": "Lite", "single": "Single prompt", "briefed": "Briefed prompt"}
 
 
 @dataclass(frozen=True)

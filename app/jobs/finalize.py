@@ -43,7 +43,7 @@ async def ask(turn: Turn, command: Finalize) -> None:
     def act(ledger: Ledger) -> str | None:
         if refusal := turn.start(ledger, KIND, {}):
             return refusal
-        ledger.told[KIND] = command.model_dump_json()  # for later pushes and Re-run
+        ledger.finalizing = command.model_dump_json()
         _set_check(ledger, None, "running")
         return None
 
@@ -51,7 +51,7 @@ async def ask(turn: Turn, command: Finalize) -> None:
 
 
 async def rerun(turn: Turn) -> None:
-    if asked := turn.visit.ledger.told.get(KIND):
+    if asked := turn.visit.ledger.finalizing:
         await ask(turn, Finalize.model_validate_json(asked))
 
 
@@ -110,7 +110,7 @@ async def run(work: Work) -> None:
             f"GitHub lists only {len(files):,} of the {pull.changed_files:,} changed files. Split the change."
         )
     own = [plan.path for plan in work.ledger.files]
-    basis = await _find_basis(visit, pull, own, Finalize.model_validate_json(work.ledger.told[KIND]))
+    basis = await _find_basis(visit, pull, own, Finalize.model_validate_json(work.ledger.finalizing))
     # What a plan says is no evidence of what the code does.
     plans = {*own, *(document.path for document in basis.documents)}
     diff = await _diff(visit, pull, [file for file in files if file.path not in plans])

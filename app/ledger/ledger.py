@@ -89,6 +89,7 @@ class Ledger(BaseModel):
     paused_by: str = ""
     approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
     consultation: Consultation | None = None
+    finalizing: str = ""  # the /finalize command, as JSON, that later pushes and Re-run repeat
     impasse: Impasse = Impasse()
 
     posts: dict[str, Post] = {}

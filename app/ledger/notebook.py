@@ -1,11 +1,14 @@
 """A ledger for one plan outside any pull request, with the texts that its next review will need."""
 
+from collections.abc import Awaitable, Callable
+
 from pydantic import BaseModel
 
 from app.ledger import lineage
 from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Plan, Terms
 from app.plans import Document
+from app.privacy import PrivacyFilter
 from handlers.requests import Repo
 
 NOWHERE = Address(repo=Repo(id=0, name="", installation=0, default_branch=""), number=0)
@@ -23,3 +26,11 @@ class Notebook(BaseModel):
         self.texts = {version: text for version, text in self.texts.items() if version in needed}
         self.texts |= {each.digest: str(each.text) for each in (document, baseline) if each}
         return plan
+
+    def reader(self, document: Document, privacy: PrivacyFilter) -> Callable[[str], Awaitable[Document | None]]:
+        """Finds the document's earlier versions."""
+
+        async def earlier_text(version: str) -> Document | None:
+            return Document.of(document.path, text, privacy) if (text := self.texts.get(version)) else None
+
+        return earlier_text

@@ -99,10 +99,6 @@ class Report:
         return [decision for decision in self.ledger.decisions if decision.choice]
 
     @property
-    def held(self) -> bool:
-        return any(gate.held_by_decision(self.ledger, plan) for plan in self.ledger.files)
-
-    @property
     def at_ceiling(self) -> bool:
         passing = self.verdict in (Verdict.PASS, Verdict.NEEDS_WORK)
         designed = all(

@@ -49,26 +49,27 @@ def keyed(cli):
     return cli
 
 
-async def test_three_arms_are_scored_side_by_side(keyed):
+async def test_the_arms_are_scored_side_by_side(keyed):
     keyed.models.seats("backend")
     keyed.models.finds(warning(WEAK), role="backend")
     result = await keyed("eval", "keys", "--json", "--no-cost")
 
     assert result.status == 0
     assert {name: [each["value"] for each in arms.values()] for name, arms in result.json["measures"].items()} == {
-        "flawed_stopped": [1, 1, 0],
-        "blockers_found": [1, 1, 1],
-        "blockers_blocking": [1, 1, 0],
-        "blockers_on_top": [1, 1, 0],
-        "warnings_found": [1, 0, 1],
-        "sound_blocked": [0, 0, 0],
-        "decoys_raised": [0, 0, 1],
-        "shown_on_flawed": [2, 1, 3],
-        "shown_on_sound": [1, 0, 2],
-        "blockers_closed": [1, 1, None],
-        "opened_by_fix": [1, 1, None],
+        "flawed_stopped": [1, 1, 0, 0],
+        "blockers_found": [1, 1, 1, 1],
+        "blockers_blocking": [1, 1, 0, 0],
+        "blockers_on_top": [1, 1, 0, 0],
+        "warnings_found": [1, 0, 1, 1],
+        "sound_blocked": [0, 0, 0, 0],
+        "decoys_raised": [0, 0, 1, 1],
+        "shown_on_flawed": [2, 1, 3, 3],
+        "shown_on_sound": [1, 0, 2, 2],
+        "blockers_closed": [1, 1, None, None],
+        "opened_by_fix": [1, 1, None, None],
     }
     assert keyed.models.asked("rechecker")
+    assert len({request.system for request in keyed.models.asked("baseline")}) == 2
 
 
 async def test_it_writes_a_table_a_chart_and_every_match(keyed):
@@ -115,9 +116,9 @@ async def test_a_shared_answer_is_bought_once_and_counted_for_both_arms(keyed):
 async def test_repeats_get_fresh_answers_and_show_an_unsteady_gate(keyed):
     verdicts = iter(["block", "pass"])
     keyed.models.answers("baseline", lambda request: {"verdict": next(verdicts) if FLAW in request.text else "pass"})
-    result = await keyed("eval", "keys", "--json", "--repeat", "2", "--no-fix")
+    result = await keyed("eval", "keys", "--json", "--repeat", "2", "--no-fix", "--arm=panel", "--arm=single")
 
-    assert scores(result, "same_gate") == {"panel": (2, 2, 0), "lite": (2, 2, 0), "single": (1, 2, 0)}
+    assert scores(result, "same_gate") == {"panel": (2, 2, 0), "single": (1, 2, 0)}
 
 
 async def test_a_gate_that_never_shut_earns_nothing_for_the_fix(cli):
@@ -133,7 +134,12 @@ async def test_a_failed_run_is_neither_a_pass_nor_a_stop(keyed):
     result = await keyed("eval", "keys", "--json", "--out", "scores")
 
     assert result.status == 3
-    assert scores(result, "sound_blocked") == {"panel": (0, 0, 1), "lite": (0, 0, 1), "single": (0, 1, 0)}
+    assert scores(result, "sound_blocked") == {
+        "panel": (0, 0, 1),
+        "lite": (0, 0, 1),
+        "single": (0, 1, 0),
+        "briefed": (0, 1, 0),
+    }
     assert scores(result, "flawed_stopped")["panel"] == scores(result, "opened_by_fix")["panel"] == (0, 0, 1)
     assert "## Failed runs" in (keyed.root / "scores/scores.md").read_text()
 

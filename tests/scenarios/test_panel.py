@@ -44,7 +44,7 @@ async def test_the_judge_merges_downgrades_and_rejects(repo, models):
     models.judges(rulings=[*rulings, ruling("N4", "downgrade", "warning")], gaps=["Nobody looked at cost."])
     pr = await repo.open_pr({PATH: REFUNDS})
     assert pr.check.title == "FAIL: 1 blocker, 1 warning"
-    assert "From architect, qa" in pr.thread("F1").body
+    assert "Raised by: architect, qa" in pr.thread("F1").body
     assert "Nobody looked at cost." in pr.summary.body
 
 

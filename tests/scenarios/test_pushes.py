@@ -131,7 +131,7 @@ async def test_an_edit_that_brings_a_new_area_seats_its_role(repo, models):
     models.finds(warning("Tokens never expire"), role="security")
     models.answers("rechecker", {})
     await pr.push({PATH: f"{REFUNDS}\nTokens never expire.\n"})
-    assert "From security" in pr.thread("F1").body
+    assert "Raised by: security" in pr.thread("F1").body
     assert len(models.asked("architect")) == 1
 
 

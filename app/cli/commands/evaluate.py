@@ -9,6 +9,7 @@ class ArmName(StrEnum):
     panel = "panel"
     lite = "lite"
     single = "single"
+    briefed = "briefed"
 
 
 def command(
