@@ -17,7 +17,9 @@ def main() -> None:
     options = parser.parse_args()
     if options.pulls < 1:
         parser.error("--pulls must be at least 1")
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that no process is left behind
+    # Either signal ends the soak as Ctrl-C does, even in the background, so that no process is left behind.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with TemporaryDirectory(prefix="soak-") as folder:
         figures = asyncio.run(soak(options.pulls, options.seed, Path(folder)))
     text = json.dumps(figures, indent=2)

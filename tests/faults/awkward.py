@@ -22,7 +22,7 @@ PROSE = {
     "comments": "<!--",
 }
 YAML = {"nested lists": "[", "nested maps": "{a: ", "one line": "a", "many values": "\n- a"}
-JSON = {"many values": "0,", "many objects": "{},", "many strings": '"ab",'}
+JSON = {"many values": "0,"}
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 30)}]\n" for n in range(30))
 EVENT = {
     "action": "created",

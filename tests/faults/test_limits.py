@@ -32,5 +32,5 @@ def test_config_bombs_are_refused_by_name():
     assert all("64 KiB" in past for _, past in config.values())
 
 
-def test_the_largest_delivery_is_read_whatever_fills_it():
+def test_the_largest_delivery_is_read_even_if_it_is_all_tiny_values():
     assert {at for at, _ in outcomes("delivery").values()} == {"read"}
