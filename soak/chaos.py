@@ -21,6 +21,7 @@ class Chaos:
         self._cluster, self._github, self._lease = cluster, cluster.stack.github, lease
         self._dice, self._order = random.Random(f"{seed}:requests"), random.Random(f"{seed}:blows")
         self.counts: Counter[str] = Counter()
+        self.blows: list[str] = []
         self.raging = True
 
     def _happens(self, what: str, chance: float) -> bool:
@@ -62,6 +63,7 @@ class Chaos:
                 kinds = kinds if not self.counts["worker_kills"] else self._order.sample([*kinds, "worker_kills"], 6)
             kind, index = kinds.pop(), self._order.randrange(len(workers))
             self.counts[kind] += 1
+            self.blows.append(kind)
             if kind == "redis_kills":
                 self._cluster.kill_redis()
                 await asyncio.sleep(self._order.uniform(0, 1.2 * self._lease))

@@ -35,7 +35,7 @@ class Panel:
         proposal = int(PROPOSAL.findall(request.text)[0])
         earlier = self._given[hashlib.sha256(request.text.encode()).digest()]
         if earlier and not (await self._saved(proposal)).isdisjoint(earlier):
-            self.bought_twice.append(f"{request.schema_title}: proposal {proposal}")
+            self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, after {self._chaos.blows[-2:]}")
         if request.schema_title in ("Judgment", "Recheck"):
             self.reviewed.update(REVISION.findall(plan))
         self.answers += 1

@@ -160,6 +160,19 @@ class LeasedWorker(Worker):
                     for lost in await self._connection.script(_RENEW, [self.queue_name], [*terms, *held]):
                         held[lost.decode()].cancel()
 
+    async def _notice_stalls(self) -> None:
+        """After a freeze, others may have the jobs. Asking Redis takes long enough to buy an answer again."""
+        while True:
+            asleep = time.monotonic()
+            await asyncio.sleep(self._lease / 8)
+            if time.monotonic() - asleep > self._lease:
+                log.warning("this worker was stalled past its lease", jobs=len(self.job_tasks))
+                self._cancel_jobs()
+
+    def _cancel_jobs(self) -> None:
+        for job in self.job_tasks.values():
+            job.cancel()
+
     async def _poll(self) -> None:
         while True:
             try:
@@ -170,20 +183,20 @@ class LeasedWorker(Worker):
 
     async def serve(self, stop: asyncio.Event, drain_seconds: float) -> None:
         """Work until `stop`, let running jobs finish for a while, then hand the rest straight back to the queue."""
-        renewing, polling = asyncio.create_task(self._renew()), asyncio.create_task(self._poll())
-        stopping = asyncio.create_task(stop.wait())
+        duties = [
+            asyncio.create_task(duty) for duty in (self._renew(), self._notice_stalls(), self._poll(), stop.wait())
+        ]
         try:
-            for ended in (await asyncio.wait([renewing, polling, stopping], return_when=asyncio.FIRST_COMPLETED))[0]:
+            for ended in (await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()
             self.allow_pick_jobs = False
             await self._wait_for_jobs(drain_seconds)
         finally:
             self.allow_pick_jobs = False
-            for job in self.job_tasks.values():
-                job.cancel()
+            self._cancel_jobs()
             await self._wait_for_jobs(3)
             # Again and again, since a pipeline of redis-py's can swallow a cancellation.
-            while left := [task for task in (renewing, polling, stopping, *self.tasks.values()) if task.cancel()]:
+            while left := [task for task in (*duties, *self.tasks.values()) if task.cancel()]:
                 await asyncio.wait(left, timeout=0.1)
 
     async def _wait_for_jobs(self, seconds: float) -> None:

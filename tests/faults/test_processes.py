@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from app.store.connection import FORMAT, FORMAT_KEY
 from tests.support.plans import FLAW, PATH, REFUNDS, variant
-from tests.support.processes import drained, markers
+from tests.support.processes import LEASE, drained, markers
 from tests.support.script import blocker, role_of
 from tests.support.stack import until
 
@@ -128,9 +128,11 @@ async def test_d2_a_worker_stopped_past_its_lease_does_not_publish_over_its_succ
     successor = await cluster.worker()
     await drained(stack)
     bill = len(models.requests)
+    await asyncio.sleep(LEASE / 4)  # its last renewal may be that much older than its stop
 
     sleeper.signal(signal.SIGCONT)
     successor.kill()
+    await sleeper.says("stalled past its lease")
     later = repo.open_pr({"src/app.py": "pass\n"})
     await drained(stack)
     sleeper.signal(signal.SIGTERM)
