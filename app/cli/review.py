@@ -1,7 +1,7 @@
 """plan-panel review: the same engine as on a pull request, with run folders for a memory."""
 
 import getpass
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from app.cli import folders, terminal
@@ -19,7 +19,7 @@ from app.deliberation.review import NO_REVIEW, cause_of, open_case, review
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Spend
 from app.ledger.notebook import Notebook
-from app.ledger.plans import Cause, Plan
+from app.ledger.plans import Cause, Plan, Terms
 from app.plans import Document, compare
 from app.publish.report import Report
 from app.settings import Settings
@@ -95,15 +95,20 @@ def _dismiss(notebook: Notebook, plan: Plan, words: str) -> None:
     notebook.ledger.settle(plan)
 
 
+def _terms(subject: Subject, order: Order) -> Terms:
+    """Flags are typed again for each round, so they count as config: a repeat is free, and lite is not full."""
+    terms = subject.setup.terms(subject.document.path)
+    adjusting = all(role.startswith(("+", "-")) for role in order.roles)
+    roles = (*terms.roles, *order.roles) if adjusting else order.roles
+    return terms.model_copy(update={"mode": order.mode or terms.mode, "roles": roles})
+
+
 async def _review(subject: Subject, options: Options, progress: Progress, several: bool) -> Result:
-    document, setup, order = subject.document, subject.setup, options.order
+    document, setup, order = subject.document, subject.setup, Order(force=options.order.force)
     notebook, earlier_papers = _last_run(subject)
-    ledger, plan = notebook.ledger, notebook.turn_to(document, setup.terms(document.path), subject.baseline)
+    ledger, plan = notebook.ledger, notebook.turn_to(document, _terms(subject, options.order), subject.baseline)
     for words in options.dismissals:
         _dismiss(notebook, plan, setup.privacy(words))
-    # In a terminal the same flags are typed for each round, and ask for nothing new.
-    if plan.review and not order.force and not order.roles and order.mode == plan.review.mode:
-        plan.terms, order = plan.terms.model_copy(update={"mode": order.mode}), replace(order, mode=None)
 
     def note(role: str, state: State) -> None:
         progress(terminal.plain(f"{subject.name} {role}" if several else role).plain, state)

@@ -12,7 +12,9 @@ from app.ledger.plans import Conflict, Outcome, Review
 
 
 async def read_as(desk: Desk, case: Case, dossier: Dossier, role: str) -> tuple[str, list[Point]]:
-    reading = await desk.ask(role, Reading, dossier.material, case.binding(), cache=True)
+    # Once a plan has drifted it is read as if new, and the judge sorts out what came from the edit.
+    afresh = {"edit": None} if case.baseline is None and case.drifted else {}
+    reading = await desk.ask(role, Reading, dossier.material, case.binding() | afresh, cache=True)
     return role, reading.findings
 
 

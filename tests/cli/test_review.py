@@ -61,6 +61,14 @@ async def test_lite_stays_cheap_from_round_to_round_and_is_no_full_review(cli):
     assert len(cli.models.asked("backend")) == 1
 
 
+@pytest.mark.parametrize("flags", [["--lite"], ["--roles", "qa"], ["--roles=-backend"]])
+async def test_a_smaller_panel_does_not_stand_in_for_the_full_one(cli, flags):
+    cli.write({"plan.md": REFUNDS})
+    cli.models.seats("backend")
+    cli.models.finds(blocker(FLAW), role="backend")
+    assert [(await cli("review", "plan.md", *each)).status for each in (flags, [])] == [0, 1]
+
+
 async def test_another_plan_on_standard_input_starts_afresh(cli):
     cli.models.finds(blocker(FLAW))
     await cli("review", "-", input=REFUNDS)

@@ -167,7 +167,7 @@ async def test_b7_small_edits_add_up_to_a_full_review(repo, models):
     for number in range(8):
         plan += f"\nStep {number} moves one more table to the new cluster tonight.\n"
         await pr.push({PATH: plan})
-    assert len(models.asked("architect")) == 2
+    assert [section(request, "edit") for request in models.asked("architect")] == [None, None]
     assert len(models.asked("rechecker")) == 7
 
 
