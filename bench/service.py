@@ -92,9 +92,9 @@ async def measure(_plans):
 async def measure_load(_plans):
     async with rigged() as rig:
         await rig.start()
-        repos = await warm_repos(rig, 50)
+        repos = await warm_repos(rig, 100)
         rig.models.hold()
-        pulls = [repos[seed % 50].open_pr({PATH: plan_of(14, seed)}) for seed in range(500)]
+        pulls = [repos[seed % 100].open_pr({PATH: plan_of(14, seed)}) for seed in range(500)]
         async with asyncio.timeout(120):
             while await _runs_in_flight(rig) < len(pulls):
                 await asyncio.sleep(0.2)
