@@ -10,12 +10,12 @@ from app.github.app import App
 from app.jobs.recovery import perform
 from app.jobs.visit import Service
 from app.llm import Models, ModelSettings
-from app.publish import render
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.queue import QUICK, SLOW, Job
 from app.store.store import Store
 from app.store.worker import LeasedWorker
+from app.words import render
 
 QUICK_JOBS = 100
 log = structlog.get_logger()

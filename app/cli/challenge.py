@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from app.archive import RunRecord
 from app.cli import tasks, terminal
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import STANDARD_INPUT, Project
@@ -10,11 +11,10 @@ from app.cli.session import Session, open_session
 from app.cli.terminal import BadInput, one_line, plain
 from app.deliberation.challenge import Challenged, Exchange, challenge, challenge_task, put_to_people
 from app.deliberation.writing import Questions, edited
-from app.ledger.archive import RunRecord
 from app.ledger.notebook import Notebook
 from app.plans import Document, Edit, patch, place, revise
-from app.publish.render import render
 from app.settings import Settings
+from app.words.render import render
 
 KIND = "challenge"
 PATCH = "changes.patch"

@@ -14,7 +14,7 @@ from app.cli.terminal import one_line, plain
 from app.deliberation.desk import Desk, Refused
 from app.deliberation.draft import Drafted, draft, draft_cost
 from app.deliberation.writing import Questions
-from app.publish.render import render
+from app.words.render import render
 
 KIND = "draft"
 

@@ -13,8 +13,8 @@ from app.deliberation.diffs import Evidence
 from app.deliberation.finalize import Audit, audit
 from app.ledger.ledger import Ledger
 from app.plans import Document
-from app.publish.render import render
 from app.settings import Settings
+from app.words.render import render
 
 STYLES = {"not met": "red", "needs a live check": "yellow", "met": "green"}
 

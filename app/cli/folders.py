@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from app.archive import RunRecord
 from app.cli.terminal import BadInput
-from app.ledger.archive import RunRecord
 from app.ledger.notebook import Notebook
 
 RUNS_FOLDER = Path(".plan-panel")

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from rich.padding import Padding
 
+from app.archive import RunRecord
 from app.cli import terminal
 from app.cli.decisions import show_decision
 from app.cli.terminal import one_line, plain
 from app.ledger import gate
-from app.ledger.archive import RunRecord
 from app.ledger.findings import Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.notebook import Notebook
 from app.ledger.plans import Plan
-from app.publish.render import render
 from app.publish.report import Report
+from app.words.render import render
 
 COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red"}
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from app.archive import RunRecord
 from app.cli import folders
 from app.cli.runs_sources import Sources, open_sources
 from app.cli.terminal import PASSED, BadInput, console, one_line, plain, print_json
-from app.ledger.archive import RunRecord
 from app.ledger.ledger import Ledger
 
 PLACE = re.compile(r"(?P<name>[^/#\s]+/[^/#\s]+)(?:#(?P<number>[0-9]{1,10}))?")

@@ -5,9 +5,9 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.archive import RunRecord
 from app.cli import folders
 from app.cli.terminal import BadInput
-from app.ledger.archive import RunRecord
 from app.settings import Settings
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url

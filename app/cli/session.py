@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from app.archive import RunRecord
 from app.cli import folders
 from app.cli.models import model_settings
 from app.cli.terminal import BadInput
 from app.deliberation.desk import Desk, Progress
 from app.deliberation.repository import Repository, Tree
 from app.deliberation.setup import Setup
-from app.ledger.archive import RunRecord
 from app.ledger.findings import new_uid
 from app.llm import Asker, CappedBudget, Models
 from app.settings import Settings

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 
 from pydantic import ValidationError
 
+from app.archive import Feedback
 from app.cli.folders import NOTEBOOK
 from app.cli.runs import print_table, say
 from app.cli.runs_sources import Sources, open_sources
 from app.cli.terminal import PASSED, BadInput, print_json
-from app.ledger.archive import Feedback
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
 from app.ledger.notebook import Notebook

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from app.archive import RunRecord
 from app.cli import folders, stuck_record
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import Project
@@ -10,10 +11,9 @@ from app.cli.session import SavedFiles, Session, open_session
 from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, interactive, plain, print_json, progress
 from app.deliberation.casebook import LONG, Casebook, Entry, excerpt
 from app.deliberation.quorum import MOST_USD, Result, convene_quorum, on_budget
-from app.ledger.archive import RunRecord
 from app.ledger.stuck import Trigger
 from app.llm import CappedBudget
-from app.publish.render import render
+from app.words.render import render
 
 
 async def stuck(text: str, tier: str | None, logs: Sequence[Path], *, as_json: bool) -> int:

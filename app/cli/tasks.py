@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
+from app.archive import RunRecord
 from app.cli import folders, terminal
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.session import Session
 from app.cli.terminal import BadInput, one_line, plain
 from app.deliberation.writing import Taken, Task
-from app.ledger.archive import RunRecord
 from app.plans import Document
 
 CONVERSATION = "task.json"

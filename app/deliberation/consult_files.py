@@ -6,7 +6,7 @@ from app.config import RepoConfig
 from app.ledger.consultation import APPROVAL, Consultation
 from app.ledger.decisions import Decision, Option
 from app.privacy import without_placeholders
-from app.publish.render import render
+from app.words.render import render
 
 
 def slug(title: str) -> str:

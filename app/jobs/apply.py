@@ -12,7 +12,7 @@ from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.plans import Document, place, revise
 from app.privacy import has_placeholder, without_placeholders
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Apply
 
 TRAILER = "Plan-Panel-Request"

@@ -17,7 +17,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.plans import Unreadable, place
 from app.publish.offers import offer_edits
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Challenge
 
 KIND = "challenge"

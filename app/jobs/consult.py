@@ -14,7 +14,7 @@ from app.ledger.decisions import OWN_ANSWER
 from app.ledger.ledger import Ledger, Run, Waiting
 from app.publish.news import say
 from app.publish.offers import LONGEST_PART, offer_file
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Consult
 
 KIND = "consult"

@@ -1,11 +1,11 @@
 """The small commands: status, cancel, pause, resume, help and feedback."""
 
+from app.archive import Feedback
 from app.jobs.turn import Turn
-from app.ledger.archive import Feedback
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause
-from app.publish.render import render
 from app.publish.report import Report
+from app.words.render import render
 from handlers import commands
 
 

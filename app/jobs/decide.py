@@ -5,7 +5,7 @@ from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.ledger import Ledger
 from app.publish.news import decision_key, say
 from app.publish.offers import offer_edits
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Decide
 
 

@@ -15,7 +15,7 @@ from app.ledger.plans import Plan
 from app.plans import Document, place, revise
 from app.publish.news import say
 from app.publish.offers import offer_file
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Draft
 
 KIND = "draft"

@@ -24,7 +24,7 @@ from app.ledger.plans import Plan
 from app.ledger.posts import Check, Conclusion
 from app.plans import Document, Unreadable
 from app.publish.checks import Checks
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Finalize
 
 CHECK_NAME = "Plan Panel / finalize"

@@ -12,8 +12,8 @@ from app.ledger.ledger import Ledger
 from app.publish.checks import CHECK_NAME
 from app.publish.comments import SUMMARY
 from app.publish.news import say
-from app.publish.render import render
 from app.store.shown import Page
+from app.words.render import render
 from handlers import commands
 from handlers.requests import Commanded, Deleted, Edited, Replied, Rerun, ThreadResolved
 

@@ -19,8 +19,8 @@ from app.ledger.plans import Cause, Plan
 from app.llm import count_tokens
 from app.plans import Document
 from app.publish.news import say
-from app.publish.render import render
 from app.store.worker import Later
+from app.words.render import render
 
 NEEDED = {"checks": "write", "pull_requests": "write", "contents": "read"}
 BURST_SECONDS = 15

@@ -18,9 +18,9 @@ from app.jobs.visit import Service, Visit
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause
 from app.publish.news import say
-from app.publish.render import render
 from app.store.connection import NewerFormat, Unavailable
 from app.store.worker import Attempt, Later
+from app.words.render import render
 from handlers.requests import Commanded, Edited
 
 MOST_FAILURES = 3

@@ -21,12 +21,12 @@ from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Outcome, Plan
 from app.plans import Document, Unreadable
-from app.publish.render import render
 from app.publish.report import Report
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from app.store.spending import seconds_to_next_month
 from app.store.worker import Later
+from app.words.render import render
 from handlers.commands import Review
 
 ORDER = TypeAdapter(Order)

@@ -8,7 +8,7 @@ from app.jobs.work import Unwanted, Work
 from app.ledger.ledger import Ledger
 from app.llm import NoAnswer
 from app.plans import Unreadable
-from app.publish.render import render
+from app.words.render import render
 
 
 async def carry_out(visit: Visit, run_id: str, waited: float) -> None:

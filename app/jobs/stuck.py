@@ -15,7 +15,7 @@ from app.jobs.turn import Turn
 from app.jobs.work import Work
 from app.ledger.ledger import Ledger
 from app.llm import CappedBudget
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Stuck
 
 __all__ = ["ask", "run", "watch"]

@@ -2,7 +2,7 @@
 
 from app.ledger.decisions import Decision, Option
 from app.ledger.ledger import Ledger
-from app.publish.render import render
+from app.words.render import render
 
 ORIGIN = "stuck-offer"
 ACCEPT = "A"

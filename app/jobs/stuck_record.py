@@ -17,7 +17,7 @@ from app.jobs.work import Work
 from app.ledger.decisions import Decision
 from app.ledger.stuck import Trigger
 from app.privacy import PrivacyFilter
-from app.publish.render import render
+from app.words.render import render
 
 CASES = TypeAdapter(dict[str, EarlierCase])
 CASES_NOTE = "stuck-cases"

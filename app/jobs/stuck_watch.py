@@ -17,9 +17,9 @@ from app.ledger.ledger import Ledger, Run
 from app.ledger.stuck import Trigger
 from app.privacy import without_placeholders
 from app.publish.news import say
-from app.publish.render import render
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
+from app.words.render import render
 
 TIMER_SLACK = 1  # seconds, so that a timer does not end just before the time that it is for
 

@@ -15,9 +15,9 @@ from app.ledger.findings import Waiver
 from app.ledger.ledger import Address, Ledger, Run
 from app.ledger.plans import Plan
 from app.publish.news import say
-from app.publish.render import render
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
+from app.words.render import render
 from handlers.requests import Sender
 
 

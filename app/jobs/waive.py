@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime
 
+from app.archive import Feedback
 from app.deliberation.review import hear_dispute
 from app.jobs.turn import Turn
 from app.jobs.work import Work
-from app.ledger.archive import Feedback
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger
-from app.publish.render import render
+from app.words.render import render
 from handlers.commands import Dismiss, Dispute, Override
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from app.archive import RunRecord, lessons
 from app.config import builtin_roles
 from app.deliberation.desk import Desk, Progress
 from app.deliberation.repository import Repository
@@ -14,7 +15,6 @@ from app.github.trees import Tree
 from app.jobs.budget import SharedBudget
 from app.jobs.survey import read_document
 from app.jobs.visit import Visit
-from app.ledger.archive import RunRecord, lessons
 from app.ledger.ledger import Ledger, Run, Spend
 from app.ledger.plans import Plan
 from app.llm import Asker, Call, CappedBudget

@@ -12,11 +12,11 @@ from app.ledger import gate
 from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause
 from app.ledger.posts import Check
-from app.publish.render import render
 from app.publish.report import Report
 from app.store.locks import Hold
 from app.store.shown import ShownCheck
 from app.store.store import Store
+from app.words.render import render
 
 CHECK_NAME = "Plan Panel"
 

@@ -6,8 +6,8 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.posts import Post
 from app.plans import Anchor
-from app.publish.render import render
 from app.publish.report import Report
+from app.words.render import render
 
 INLINE_WARNINGS = 3
 

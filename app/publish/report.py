@@ -11,7 +11,7 @@ from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
 from app.ledger.posts import Check
-from app.publish.render import render
+from app.words.render import render
 
 TOP_ACTIONS = 5
 Located = tuple[Plan, Finding]

@@ -1,6 +1,6 @@
 """A repository's runs, filtered texts, saved answers, feedback and last valid config."""
 
-from app.ledger.archive import Feedback, RunRecord
+from app.archive import Feedback, RunRecord
 from app.store.connection import Connection, repo_key
 
 

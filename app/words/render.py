@@ -7,7 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from app.publish import escape
+from app.words import escape
 
 LONGEST_VALUE = 1_200
 LONGEST_BODY = 64_000  # bytes; GitHub takes 65,535 characters

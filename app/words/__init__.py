@@ -1,0 +1,1 @@
+"""Turns values into text: the templates, their escaping, and names for files."""
