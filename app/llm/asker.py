@@ -73,7 +73,7 @@ class Asker:
         failures: list[NoAnswer] = []
         for model in self._chain(question):
             try:
-                return Answered(await self._with_repair(question, model), model)
+                return await self._with_repair(question, model)
             except InvalidAnswer as error:
                 failures.append(explain.invalid(question, model, error))
             except ProviderError as error:
@@ -99,7 +99,7 @@ class Asker:
         self.calls.append(Call(role=question.role, model=str(saved.model), replayed=True, answer=saved.text))
         return Answered(value, saved.model)
 
-    async def _with_repair(self, question: Question[T], model: Model) -> T:
+    async def _with_repair(self, question: Question[T], model: Model) -> Answered[T]:
         request = Request.of(question, model)
         try:
             return await self._with_retries(question, request)
@@ -112,7 +112,7 @@ class Asker:
             room = request.max_tokens * (2 if isinstance(error, _CutOff) else 1)
         return await self._with_retries(question, replace(request, task=f"{request.task}\n\n{note}", max_tokens=room))
 
-    async def _with_retries(self, question: Question[T], request: Request) -> T:
+    async def _with_retries(self, question: Question[T], request: Request) -> Answered[T]:
         for retry in range(RETRIES):
             try:
                 return await self._attempt(question, request)
@@ -123,14 +123,17 @@ class Asker:
                 await asyncio.sleep(max(back_off, error.retry_after))
         return await self._attempt(question, request)
 
-    async def _attempt(self, question: Question[T], request: Request) -> T:
+    async def _attempt(self, question: Question[T], request: Request) -> Answered[T]:
         reply = Reply()
         reserved = price(request.model, request.worst_usage())
         outcome: Outcome = "cancelled"
         async with self.models.warmup.turn(request, reply):
             await self._budget.reserve(reserved)
             try:
-                await self.models.send(request, reply)
+                async with self.models.slot(request.model.provider):
+                    if replayed := await self._replay(question):  # another run bought it while this one waited
+                        return replayed
+                    await self.models.send(request, reply)
             except ProviderError as error:
                 outcome = error.kind
                 raise
@@ -138,7 +141,7 @@ class Asker:
                 result = await _uninterrupted(self._conclude(question, request, reply, reserved, outcome))
         if isinstance(result, InvalidAnswer):
             raise result
-        return result
+        return Answered(result, request.model)
 
     async def _conclude(
         self, question: Question[T], request: Request, reply: Reply, reserved: float, unfinished: Outcome

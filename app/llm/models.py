@@ -63,17 +63,19 @@ class Models:
             self._client(vendor)
             self.estimate("standard", 1, 1, vendor=vendor)
 
+    def slot(self, provider: str) -> AbstractAsyncContextManager[None]:
+        return self._slots(provider) if self._slots else nullcontext()
+
     async def send(self, request: Request, reply: Reply) -> None:
-        """One HTTP call. `reply` fills as the response arrives, so a broken call can still be billed."""
+        """One HTTP call, made inside a `slot`. `reply` fills as it arrives, so a broken call can still be billed."""
         client = self._client(request.model.provider)
-        async with self._slots(request.model.provider) if self._slots else nullcontext():
-            reply.sent_at = time.monotonic()
-            try:
-                async with asyncio.timeout(self.settings.model_timeout):
-                    await client.stream(request, reply)
-            except TimeoutError:
-                limit = f"{self.settings.model_timeout:g} seconds"
-                raise ProviderError(f"no answer in {limit}, the PLAN_PANEL_MODEL_TIMEOUT") from None
+        reply.sent_at = time.monotonic()
+        try:
+            async with asyncio.timeout(self.settings.model_timeout):
+                await client.stream(request, reply)
+        except TimeoutError:
+            limit = f"{self.settings.model_timeout:g} seconds"
+            raise ProviderError(f"no answer in {limit}, the PLAN_PANEL_MODEL_TIMEOUT") from None
         if reply.stop is None:
             raise ProviderError.dropped()
 

@@ -172,3 +172,16 @@ async def test_an_error_from_the_slots_passes_through(connect, question, budget)
     with pytest.raises(TimeoutError, match="the store is away"):
         await asker.ask(question())
     assert (asker.calls, budget.reserved_usd, budget.spent_usd) == ([], 0, 0)
+
+
+async def test_an_answer_saved_during_the_wait_for_a_slot_is_not_bought_again(connect, question, server, budget):
+    shelf, slot = Shelf(), asyncio.Semaphore(0)
+    late = connect(saved=shelf, slots=lambda _: slot)
+    waiting = asyncio.create_task(late.ask(question()))
+    await until(lambda: budget.reserved_usd)
+    bought = await connect(saved=shelf).ask(question())
+    slot.release()
+
+    assert await waiting == bought
+    assert (len(server.requests), [call.replayed for call in late.calls], late.cost_usd) == (1, [True], 0)
+    assert budget.reserved_usd == pytest.approx(0)
