@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from handlers import (
     check_run,
@@ -19,13 +20,13 @@ from handlers import (
 from handlers.requests import Request
 from handlers.values import Malformed, Value
 
-__all__ = ["EVENTS", "Malformed", "read"]
+__all__ = ["EVENTS", "Malformed", "read", "reads"]
 
 
 class _Handler(Protocol):
     ACTIONS: set[str]
 
-    def read(self, body: bytes) -> list[Request]: ...
+    def read(self, payload: object) -> list[Request]: ...
 
 
 class _Envelope(Value):
@@ -45,6 +46,12 @@ _HANDLERS: dict[str, _Handler] = {
     "pull_request_review_thread": pull_request_review_thread,
 }
 EVENTS = frozenset(_HANDLERS)
+# An empty list or object takes twenty times its size in memory. GitHub's largest event has one for each repository.
+MOST_CONTAINERS = 500_000
+
+
+def reads(event: str, action: str | None) -> bool:
+    return event in _HANDLERS and action in _HANDLERS[event].ACTIONS
 
 
 def read(event: str, body: bytes) -> list[Request]:
@@ -52,9 +59,20 @@ def read(event: str, body: bytes) -> list[Request]:
     handler = _HANDLERS.get(event)
     if handler is None:
         return []
+    payload = _parsed(event, body)
     try:
-        return handler.read(body) if _Envelope.model_validate_json(body).action in handler.ACTIONS else []
+        return handler.read(payload) if _Envelope.model_validate(payload).action in handler.ACTIONS else []
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         field = ".".join(map(str, first["loc"]))[:100] or "body"
         raise Malformed(f"Not a {event} event: {field}: {first['msg']}") from None  # the cause would quote the payload
+
+
+def _parsed(event: str, body: bytes) -> object:
+    """Not left to the models, whose own reading of JSON takes 40 bytes for each value that they ignore."""
+    if body.count(b"[") + body.count(b"{") > MOST_CONTAINERS:
+        raise Malformed(f"Not a {event} event: it holds over {MOST_CONTAINERS:,} lists and objects.")
+    try:
+        return from_json(body)
+    except ValueError as error:
+        raise Malformed(f"Not a {event} event: invalid JSON: {error}") from None

@@ -25,8 +25,8 @@ class _Event(RepoEvent):
     requested_action: _Button | None = None
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     # GitHub lists no pull request for a fork's commit, so our checks carry the number themselves.
     number = re.match(r"([1-9][0-9]{0,9})(?::|$)", event.check_run.external_id or "")
     return [

@@ -16,6 +16,6 @@ class _Event(RepoEvent):
     check_suite: _Suite
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     return [Rerun(repo=event.repo, sender=event.sender.as_sender(), head_sha=event.check_suite.head_sha)]

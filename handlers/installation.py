@@ -2,7 +2,7 @@
 
 from pydantic import AliasChoices, Field
 
-from handlers.payloads import Identified
+from handlers.payloads import Identified, Items
 from handlers.requests import Installed, Request, Uninstalled
 from handlers.values import Value
 
@@ -20,11 +20,11 @@ class Installation(Identified):
 class _Event(Value):
     action: str
     installation: Installation
-    repositories: list[Identified] | None = None
+    repositories: Items[Identified] | None = None
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     if event.action in ("deleted", "suspend"):
         return [Uninstalled(installation=event.installation.id)]
     return [installed(event.installation, event.repositories or [], fresh=event.action == "created")]

@@ -16,6 +16,6 @@ class _Event(CommentEvent):
     issue: _Issue
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     return [] if event.issue.pull_request is None else read_comment(event, event.issue.number, "conversation")

@@ -18,6 +18,6 @@ class _Event(RepoEvent):
     merge_group: _Group
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     return [MergeQueued(repo=event.repo, **event.merge_group.model_dump())]

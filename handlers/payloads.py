@@ -1,6 +1,6 @@
 """The parts of GitHub's payloads that several events share. Only the fields in use are declared."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -8,6 +8,8 @@ from handlers.requests import Repo, Sender
 from handlers.ticks import MARKER
 from handlers.values import Value
 
+T = TypeVar("T")
+Items = Annotated[list[T], Field(fail_fast=True)]  # or a long wrong list costs an error for each item
 Id = Annotated[int, Field(strict=True, gt=0, lt=2**63)]
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 

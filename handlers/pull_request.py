@@ -28,8 +28,8 @@ class _Event(RepoEvent):
     changes: _Changes | None = None
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
         return []
     return [PullChanged(repo=event.repo, number=event.pull_request.number, action=event.action)]

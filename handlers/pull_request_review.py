@@ -19,8 +19,8 @@ class _Event(RepoEvent):
     review: _Review
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     review = event.review
     if not review.body or review.submitted_at is None or review.is_marked():
         return []

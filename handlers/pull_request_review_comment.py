@@ -11,6 +11,6 @@ class _Event(CommentEvent):
     pull_request: Numbered
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     return read_comment(event, event.pull_request.number, "thread")

@@ -1,6 +1,6 @@
 """Someone pressed Resolve on a thread."""
 
-from handlers.payloads import Id, Numbered, Post, RepoEvent, User
+from handlers.payloads import Id, Items, Numbered, Post, RepoEvent, User
 from handlers.requests import Request, ThreadResolved
 from handlers.values import Value
 
@@ -12,7 +12,7 @@ class _Comment(Post):
 
 
 class _Thread(Value):
-    comments: list[_Comment]
+    comments: Items[_Comment]
 
 
 class _Event(RepoEvent):
@@ -21,8 +21,8 @@ class _Event(RepoEvent):
     thread: _Thread
 
 
-def read(body: bytes) -> list[Request]:
-    event = _Event.model_validate_json(body)
+def read(payload: object) -> list[Request]:
+    event = _Event.model_validate(payload)
     if event.sender is None or not event.thread.comments:
         return []
     first = event.thread.comments[0]

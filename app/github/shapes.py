@@ -29,6 +29,7 @@ class Delivery(BaseModel):
     id: int
     guid: str
     event: str
+    action: str | None = None
     delivered_at: datetime
     status_code: int
 

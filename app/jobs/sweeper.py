@@ -37,7 +37,7 @@ async def fetch_missed(service: Service) -> None:
     settled = {d.guid for d in deliveries if 200 <= d.status_code < 300 or d.status_code in REFUSED_FOR_GOOD}
     oldest_missed = now
     for delivery in reversed(deliveries):
-        if delivery.guid not in settled and delivery.event in handlers.EVENTS:
+        if delivery.guid not in settled and handlers.reads(delivery.event, delivery.action):
             settled.add(delivery.guid)
             if await queue.accepted(delivery.guid):
                 continue

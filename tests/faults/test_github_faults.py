@@ -148,6 +148,22 @@ async def test_d6_what_was_missed_during_downtime_is_fetched_again(stack, repo, 
     assert [pr.check.conclusion for pr in (interrupted, missed)] == ["failure", "failure"]
 
 
+async def test_a_missed_delivery_that_no_handler_reads_is_not_fetched_again(stack, repo, github):
+    pr = await repo.open_pr(CODE)
+    await stack.stop()
+    pr.raw.lock()
+    await github.delivered()
+    missed = repo.raw.open_pr({"src/other.py": "pass\n"})
+    await github.delivered()
+
+    await stack.connection.redis.delete("pp:turn:fetch_missed")
+    await stack.start()
+    await until(lambda: missed.check)
+    await drained(stack)
+    assert [each.action for each in github.deliveries if not each.ok] == ["locked", "opened"]
+    assert [each.action for each in github.deliveries if each.redelivery] == ["opened"]
+
+
 async def test_d8_a_missing_permission_is_found_before_money_is_spent(stack, repo, models):
     repo.installation.permissions["pull_requests"] = "read"
     pr = await repo.open_pr({PATH: REFUNDS})

@@ -58,3 +58,9 @@ async def test_a_delivery_at_the_limit_is_taken_and_one_byte_more_is_not(stack, 
         github.repo().open_pr({"src/app.py": "pass\n"})
     full = deliveries[0].body.ljust(25 * 2**20)
     assert [(await post(stack, body, signed(github, body))).status_code for body in (full, full + b" ")] == [202, 413]
+
+
+async def test_a_signed_delivery_of_countless_lists_is_refused_unparsed(stack, github):
+    body = b'{"action":"opened","x":[' + b"[]," * 8 * 2**20 + b"0]}"
+    refusal = await post(stack, body, signed(github, body))
+    assert (refusal.status_code, "over 500,000 lists and objects" in refusal.text) == (400, True)
