@@ -23,7 +23,6 @@ from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Plan
 from app.ledger.posts import Check, Conclusion
 from app.plans import Document, Unreadable
-from app.publish.checks import Checks
 from app.words.render import render
 from handlers.commands import Finalize
 
@@ -56,21 +55,13 @@ async def rerun(turn: Turn) -> None:
 
 
 def _set_check(ledger: Ledger, conclusion: Conclusion | None, macro: str) -> None:
-    ledger.side_checks[CHECK_NAME] = ledger.head, _plain_check(conclusion, macro)
-
-
-def _plain_check(conclusion: Conclusion | None, macro: str) -> Check:
     title, _, report = str(render("finalize", macro)).partition("\n")
-    return Check(conclusion=conclusion, title=title, report=report)
+    ledger.side_checks[CHECK_NAME] = ledger.head, Check(conclusion=conclusion, title=title, report=report)
 
 
 async def watch(visit: Visit) -> None:
-    if not _is_behind(visit.ledger):
-        return
-    if abandoned := await visit.update(_catch_up):
-        await visit.publisher.publish()  # after this, nobody is still showing the old commit's check
-        checks = Checks(visit.store, visit.client, visit.address)
-        await checks.show(abandoned, CHECK_NAME, _plain_check("cancelled", "superseded"))
+    if _is_behind(visit.ledger):
+        await visit.update(_catch_up)
 
 
 def _is_behind(ledger: Ledger) -> bool:
@@ -81,21 +72,18 @@ def _is_behind(ledger: Ledger) -> bool:
     return head != ledger.head or (check.conclusion is None and all(run.kind != KIND for run in ledger.runs))
 
 
-def _catch_up(ledger: Ledger) -> str | None:
-    """Returns the commit whose check is left in progress, if any."""
+def _catch_up(ledger: Ledger) -> None:
     if not _is_behind(ledger):
-        return None
-    head, check = ledger.side_checks[CHECK_NAME]
-    if head == ledger.head:
+        return
+    if ledger.side_checks[CHECK_NAME][0] == ledger.head:
         _set_check(ledger, "action_required", "unfinished")
-        return None
+        return
     ledger.runs = [run for run in ledger.runs if run.kind != KIND]
     if ledger.paused_by or ledger.silent:
         _set_check(ledger, "action_required", "not_started")
     else:
         ledger.runs.append(Run(kind=KIND))
         _set_check(ledger, None, "running")
-    return head if check.conclusion is None else None
 
 
 async def run(work: Work) -> None:
