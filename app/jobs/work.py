@@ -64,6 +64,7 @@ class Work:
         self._shared: SharedBudget | None = None
         self._revision: bytes | None = None
         self._current: Run | None = run
+        self._finishing = False
 
     async def tree(self) -> Tree:
         return await Tree.at(self.visit.client, self.ledger.head)
@@ -91,7 +92,8 @@ class Work:
         ledgers, address = self.visit.store.ledgers, self.visit.address
         if (revision := await ledgers.revision(address)) != self._revision:
             self._current, self._revision = (await ledgers.load(address)).run(self.run.id), revision
-        if self._current is None or (path is not None and path not in self._current.plans):
+        wanted = self._current is not None and (path is None or path in self._current.plans)
+        if not (wanted or self._finishing):  # finishing takes the run off the ledger too
             raise Unwanted
 
     async def watched(self, doing: Coroutine[Any, Any, T], path: str | None = None) -> T:
@@ -121,6 +123,7 @@ class Work:
         follow_up: Callable[[Ledger], Sequence[Job]] | None = None,
     ) -> None:
         """Archive the run and, if it is still wanted, apply `record`, which returns the result in a word."""
+        self._finishing = True
         visit, address = self.visit, self.visit.address
         spent, (_, limits) = await visit.store.spending.spent(address, self.run.id), await visit.limits()
         share = spent.month / limits.month if limits.month else 0

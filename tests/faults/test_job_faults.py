@@ -8,10 +8,11 @@ from arq.constants import job_key_prefix, retry_key_prefix
 from redis.asyncio import Redis
 from redis.exceptions import ConnectionError
 
-from app.jobs import catalogue, recovery
+from app.jobs import catalogue, recovery, work
 from app.ledger.ledger import Address
 from app.publish.report import Report
-from app.store.ledgers import UNFINISHED
+from app.store.counters import Counters
+from app.store.ledgers import UNFINISHED, Ledgers
 from app.store.queue import SLOW
 from app.store.spending import Balance
 from handlers.requests import Repo
@@ -185,3 +186,24 @@ async def test_d12_a_review_resumes_by_itself_when_the_budget_resets(idle_stack)
     await stack.connection.redis.delete(*await stack.connection.redis.keys("pp:spent:*"))
     await drained(stack)
     assert pr.check.conclusion == "success"
+
+
+async def test_a_run_that_is_slow_to_end_is_not_taken_for_a_cancelled_one(stack, repo, monkeypatch):
+    looks, revision, add = [], Ledgers.revision, Counters.add
+
+    def noted(ledgers, address):
+        looks.append(address)
+        return revision(ledgers, address)
+
+    async def add_after_two_looks(counters, counts):
+        if counts[0][1].get("result") == "PASS":
+            looks.clear()
+            await until(lambda: len(looks) >= 2)
+        await add(counters, counts)
+
+    monkeypatch.setattr(work, "WATCH_SECONDS", (0.02, 0.02))
+    monkeypatch.setattr(Ledgers, "revision", noted)
+    monkeypatch.setattr(Counters, "add", add_after_two_looks)
+    stack.models.finds()
+    await repo.open_pr({PATH: REFUNDS})
+    assert [labels["result"] for name, labels, _ in await stack.store.counters.totals() if name == "runs"] == ["PASS"]
