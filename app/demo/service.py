@@ -1,7 +1,6 @@
 """Runs the real web app and worker against the GitHub stand-in, on a Redis that is thrown away afterwards."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -19,18 +18,18 @@ from app.sandbox.server import serving
 from app.settings import Settings
 from app.store.connection import Connection
 from app.store.private import PrivateRedis
-from app.store.queue import QUICK, SLOW, Queue
+from app.store.queue import Queue
 from app.web.app import create_app
 from app.worker import work
 
 RECORDED_MODEL = "local:recorded-answers"
-LEASE_SECONDS = 30
+LONGEST_WAIT = 30  # seconds, for a job that is not yet due
 
 
 @dataclass(frozen=True)
 class Demo:
     scene: Scene
-    connection: Connection
+    queue: Queue
     worker: asyncio.Task[None]
 
     async def settled(self) -> None:
@@ -43,14 +42,8 @@ class Demo:
     async def _idle(self) -> bool:
         scene = self.scene
         before, delivered = scene.revision, scene.github.idle
-        return delivered and not await self._jobs() and scene.conclusion is not None and scene.revision == before
-
-    async def _jobs(self) -> int:
-        """A running job is next due when its lease ends. One that is due later is a timer, and nothing to wait for."""
-        async with self.connection.redis.pipeline() as at_once:
-            for queue in (QUICK, SLOW):
-                at_once.zcount(queue, 0, (time.time() + LEASE_SECONDS + 1) * 1000)
-            return int(sum(await at_once.execute()))
+        busy = await self.queue.busy(within=LONGEST_WAIT)
+        return delivered and not busy and scene.conclusion is not None and scene.revision == before
 
 
 @asynccontextmanager
@@ -75,15 +68,15 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
             server.latency = pace
             models = _recorded_models(server)
 
-        stop = asyncio.Event()
+        stop, queue = asyncio.Event(), Queue(connection)
         worker = asyncio.create_task(work(settings, models, redis.url, stop))
         try:
             # A worker blocks the loop while it loads its SDKs, which could time a webhook out.
-            while not (worker.done() or await Queue(connection).has_worker()):
+            while not (worker.done() or await queue.has_worker()):
                 await asyncio.sleep(0.05)
             for delivery in opening:
                 github.post_later(delivery)
-            yield Demo(scene, connection, worker)
+            yield Demo(scene, queue, worker)
         finally:
             stop.set()
             await worker
@@ -92,7 +85,7 @@ async def running(proposal: Proposal, models: ModelSettings | None, pace: float 
 def _settings(github: GitHub, folder: Path, redis_url: str) -> Settings:
     """The user's limits and budgets hold. Their App, Redis and data folder are replaced."""
     own: dict[str, Any] = {**github.env(), "GITHUB_PRIVATE_KEY_FILE": None, "REDIS_URL": redis_url}
-    return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0, lease_seconds=LEASE_SECONDS)
+    return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0)
 
 
 def _recorded_models(server: ModelServer) -> ModelSettings:

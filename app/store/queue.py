@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from arq.constants import health_check_key_suffix, job_key_prefix
+from arq.constants import health_check_key_suffix, in_progress_key_prefix, job_key_prefix
 from arq.jobs import serialize_job
 
 from app.store.connection import Connection
@@ -35,6 +35,15 @@ redis.call('SET', KEYS[1], 1, 'PX', ARGV[2])
 return 1
 """
 )
+_BUSY = """
+for _, queue in ipairs(KEYS) do
+  local jobs = redis.call('ZRANGE', queue, 0, -1, 'WITHSCORES')
+  for i = 1, #jobs, 2 do
+    if tonumber(jobs[i + 1]) < tonumber(ARGV[1]) or redis.call('EXISTS', ARGV[2] .. jobs[i]) == 1 then return 1 end
+  end
+end
+return 0
+"""
 _SETBACK = "local count = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 3600); return count"
 
 
@@ -105,6 +114,11 @@ class Queue:
         now = time.time() * 1000
         oldest = await self._redis.zrangebyscore(queue, 0, now, start=0, num=1, withscores=True)
         return await self._redis.zcount(queue, 0, now), (now - oldest[0][1]) / 1000 if oldest else 0
+
+    async def busy(self, within: float, queues: Sequence[str] = (QUICK, SLOW)) -> bool:
+        """Whether a job is running, or due `within` so many seconds. One that is due later is a timer."""
+        soon = (time.time() + within) * 1000
+        return bool(await self._connection.script(_BUSY, list(queues), [soon, in_progress_key_prefix]))
 
     async def has_worker(self) -> bool:
         return bool(await self._redis.exists(QUICK + health_check_key_suffix))

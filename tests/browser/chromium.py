@@ -1,4 +1,4 @@
-"""A page in the machine's own headless Chromium."""
+"""The machine's own headless Chromium."""
 
 import shutil
 from contextlib import asynccontextmanager
@@ -16,11 +16,17 @@ FLAGS = [
 
 
 @asynccontextmanager
-async def browser_page(width=1280, height=800, scheme="light"):
+async def headless_browser():
     program = shutil.which("chromium")
     assert program, "chromium is not on PATH; `make test-browser` installs it"
     async with (
         async_playwright() as playwright,
         await playwright.chromium.launch(executable_path=program, args=FLAGS) as browser,
     ):
+        yield browser
+
+
+@asynccontextmanager
+async def browser_page(width=1280, height=800, scheme="light"):
+    async with headless_browser() as browser:
         yield await browser.new_page(viewport={"width": width, "height": height}, color_scheme=scheme)

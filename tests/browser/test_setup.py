@@ -1,30 +1,25 @@
 """From an unconfigured `serve` to a first review, in a browser. Set SCREENSHOTS to a folder to keep pictures."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
+from tests.browser.chromium import headless_browser
 from tests.operations.process import started
 from tests.support.manifest import manifest_pages
 from tests.support.plans import PATH, REFUNDS
 from tests.support.stack import until
 
 pytestmark = pytest.mark.browser
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 LOOKS = {"light": ("light", 900), "dark": ("dark", 900), "phone": ("light", 360)}
 
 
 @pytest.fixture
 async def browser():
-    async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*FLAGS, "--no-first-run", "--disable-sync"]
-        )
+    async with headless_browser() as chromium:
         yield chromium
-        await chromium.close()
 
 
 async def look_at(page, heading, name):

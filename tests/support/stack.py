@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 
@@ -74,21 +73,10 @@ class Stack:
             while True:
                 await self.github.delivered()
                 delivered = len(self.github.deliveries)
-                if not await self._busy(runs) and self.github.idle and delivered == len(self.github.deliveries):
+                busy = await self.store.queue.busy(SOON, [QUICK, SLOW] if runs else [QUICK])
+                if not busy and self.github.idle and delivered == len(self.github.deliveries):
                     return
                 await asyncio.sleep(0.01)
-
-    async def _busy(self, runs):
-        script = """
-        for _, queue in ipairs(KEYS) do
-          local jobs = redis.call('ZRANGE', queue, 0, -1, 'WITHSCORES')
-          for i = 1, #jobs, 2 do
-            local claimed = redis.call('EXISTS', 'arq:in-progress:' .. jobs[i]) == 1
-            if claimed or tonumber(jobs[i + 1]) < tonumber(ARGV[1]) then return 1 end
-          end
-        end
-        return 0"""
-        return await self.connection.script(script, [QUICK, SLOW] if runs else [QUICK], [(time.time() + SOON) * 1000])
 
     def repo(self, name="acme/shop", files=None, **options):
         return Watched(self, self.github.repo(name, files, **options))
