@@ -9,8 +9,9 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
+from typing import IO
 from urllib.parse import quote
 
 from app.settings import Settings, SettingsError
@@ -30,13 +31,22 @@ def socket_path(data_dir: Path) -> Path:
     return folder / "redis.sock"
 
 
+def _take(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 class PrivateRedis:
-    """Processes that share a data folder share one server. Whichever finds it missing starts it."""
+    """One server for each data folder. Any process that finds it missing starts it, and the last to leave stops it."""
 
     def __init__(self, data_dir: Path) -> None:
         self._folder = data_dir.resolve() / "redis"
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._users = (self._folder / "users").open("w")
         except OSError as error:
             raise SettingsError(f"PLAN_PANEL_DATA_DIR ({data_dir}) cannot be used: {error.strerror}.") from None
         self._socket = socket_path(data_dir)
@@ -45,9 +55,7 @@ class PrivateRedis:
 
     def _start_if_missing(self) -> None:
         with (self._folder / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not _take(lock):
                 return
             program = shutil.which("redis-server") or shutil.which("valkey-server")
             if program is None:
@@ -73,21 +81,22 @@ class PrivateRedis:
                 start_new_session=True,
             )
 
-    def _answers(self) -> bool:
-        with socket.socket(socket.AF_UNIX) as probe:
-            probe.settimeout(1)
+    def _send(self, command: bytes, timeout: float) -> bytes:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.settimeout(timeout)
             try:
-                probe.connect(str(self._socket))
-                probe.sendall(b"PING\r\n")
-                return probe.recv(16).startswith(b"+PONG")
+                line.connect(str(self._socket))
+                line.sendall(command + b"\r\n")
+                return line.recv(16)
             except OSError:
-                return False
+                return b""
 
     async def start(self) -> None:
+        fcntl.flock(self._users, fcntl.LOCK_SH)  # let go of by the system if this process is killed
         for _ in range(START_SECONDS * 100):
             self._start_if_missing()
             await asyncio.sleep(0.01)
-            if self._answers():
+            if self._send(b"PING", timeout=1).startswith(b"+PONG"):
                 return
             if self.process and self.process.poll() is not None:
                 break
@@ -100,9 +109,15 @@ class PrivateRedis:
                 self._start_if_missing()
 
     def stop(self) -> None:
-        if self.process:
-            self.process.terminate()
-            self.process.wait()
+        with self._users:
+            fcntl.flock(self._users, fcntl.LOCK_UN)
+            if not _take(self._users):
+                return
+            if self.process and self.process.poll() is None:
+                self.process.terminate()
+                self.process.wait()
+            else:  # another process started it, and has ended or was killed
+                self._send(b"SHUTDOWN", timeout=START_SECONDS)
 
 
 @asynccontextmanager
@@ -112,10 +127,8 @@ async def redis_url(settings: Settings) -> AsyncIterator[str]:
         yield settings.redis_url.get_secret_value()
         return
     server = PrivateRedis(settings.data_dir)
-    await server.start()
-    watching = asyncio.create_task(server.keep_running())
-    try:
+    with ExitStack() as stack:
+        stack.callback(server.stop)
+        await server.start()
+        stack.callback(asyncio.create_task(server.keep_running()).cancel)
         yield server.url
-    finally:
-        watching.cancel()
-        server.stop()

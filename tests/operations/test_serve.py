@@ -5,6 +5,7 @@ import re
 import socket
 
 import httpx
+import psutil
 import pytest
 
 from tests.operations.process import started
@@ -45,6 +46,29 @@ async def test_serve_reviews_stops_cleanly_and_remembers(idle_stack, cli):
         pr.push({"src/other.py": "pass\n"})
         assert await until(lambda: concluded(pr)) == "failure"
     assert len(models.requests) == asked
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+async def test_the_last_process_to_leave_stops_the_redis_that_a_killed_one_started(idle_stack):
+    env = with_private_redis(idle_stack)
+    async with started("web", "--port", "0", env=env) as killed:
+        await killed.url()
+        [redis] = killed.children
+        killed.process.kill()
+        await killed.ended()
+
+    async with started("web", "--port", "0", env=env) as last:
+        await last.url()
+        async with started("web", "--port", "0", env=env) as passing:
+            await passing.url()
+        assert (has_ended(redis), last.children) == (False, [])
+    await until(lambda: has_ended(redis))
 
 
 async def test_serve_runs_with_no_model_and_replaces_a_dead_worker(idle_stack):
