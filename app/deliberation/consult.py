@@ -21,7 +21,7 @@ from app.deliberation.evidence import brief
 from app.deliberation.explore import FILES_A_STEP, TOKEN_BUDGET, explore
 from app.deliberation.review import review
 from app.deliberation.rounds import Round, is_for_people, reason_to_stop
-from app.deliberation.ultra import HOSTED_VENDORS
+from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
 from app.ledger.consultation import QUESTION, Consultation, Talks
 from app.ledger.decisions import Decision
 from app.ledger.plans import Plan
@@ -209,8 +209,7 @@ class _Sitting:
             )
 
         # Someone who chose a local lead does not expect the code to leave the machine.
-        home = desk.models.chain("top")[0].provider
-        others = [each for each in desk.models.vendors if each != home and {each, home} <= set(HOSTED_VENDORS)]
+        others = other_vendors(desk.models) if home_vendor(desk.models) in HOSTED_VENDORS else []
         try:
             return await ask(others[0] if others else None)
         except NoAnswer as failure:

@@ -12,7 +12,7 @@ from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.review import NO_REVIEW, estimate, review
 from app.deliberation.seating import scope
-from app.deliberation.ultra import outside_vendors
+from app.deliberation.vendors import outside_vendors
 from app.deliberation.writing import (
     PLAN_TOKENS,
     Questions,

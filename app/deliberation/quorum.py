@@ -8,7 +8,7 @@ from app.deliberation.casebook import Casebook
 from app.deliberation.desk import Desk, Refused
 from app.deliberation.statement import Statement
 from app.deliberation.synthesis import Idea, Ideas, Synthesis, numbered
-from app.deliberation.ultra import those_who_answer
+from app.deliberation.vendors import those_who_answer
 from app.ledger.decisions import Decision
 from app.llm import Asker, Budget, Model, Models, NoAnswer, SavedAnswers, count_tokens
 from app.llm.prices import Usage, price

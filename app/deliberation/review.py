@@ -10,7 +10,7 @@ from app.deliberation.evidence import brief, credential_findings
 from app.deliberation.grounding import Dossier, gather_dossier
 from app.deliberation.panel import convene
 from app.deliberation.rereview import place_decisions, recheck, review_edit
-from app.deliberation.ultra import outside_vendors
+from app.deliberation.vendors import outside_vendors
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
 from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan

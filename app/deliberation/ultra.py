@@ -1,39 +1,13 @@
 """Other vendors' models review blind, then weigh the judge's result; a meta-judge rules on it all."""
 
-import asyncio
-from collections.abc import Awaitable, Mapping
-from typing import TypeVar
-
 from app.deliberation.answers import Reading, Weighing
 from app.deliberation.case import Case
-from app.deliberation.desk import Desk, Refused
+from app.deliberation.desk import Desk
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.grounding import Dossier
 from app.deliberation.judging import Ruled, judge
+from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendors, those_who_answer
 from app.ledger.plans import Consensus
-from app.llm import NoAnswer
-
-T = TypeVar("T")
-HOSTED_VENDORS = ("anthropic", "openai", "gemini")
-
-
-def outside_vendors(desk: Desk) -> list[str]:
-    home = desk.models.chain("top")[0].provider
-    others = [vendor for vendor in desk.models.vendors if vendor != home and vendor in HOSTED_VENDORS]
-    if not others:
-        raise Refused("An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY.")
-    return others
-
-
-async def those_who_answer(calls: Mapping[str, Awaitable[T]]) -> dict[str, T]:
-    """A vendor that is down is left out, unless all are."""
-    results = dict(zip(calls, await asyncio.gather(*calls.values(), return_exceptions=True), strict=True))
-    answers = {name: result for name, result in results.items() if not isinstance(result, BaseException)}
-    for result in results.values():
-        excusable = answers and isinstance(result, NoAnswer) and result.kind != "budget"
-        if isinstance(result, BaseException) and not excusable:
-            raise result
-    return answers
 
 
 async def second_opinions(desk: Desk, case: Case, dossier: Dossier, panel: Ruled) -> tuple[Ruled, Consensus]:
@@ -58,7 +32,7 @@ async def second_opinions(desk: Desk, case: Case, dossier: Dossier, panel: Ruled
     final.returned += panel.returned
     final.minutes = f"{panel.minutes}\n{final.minutes.replace('# Rulings', '# Meta-judge', 1)}"
 
-    home = desk.models.chain("top")[0].provider
+    home = home_vendor(desk.models)
     consensus = Consensus(
         vendors=[home, *opinions],
         missing=[vendor for vendor in HOSTED_VENDORS if vendor != home and vendor not in opinions],

@@ -76,3 +76,8 @@ async def test_a_drafts_folder_that_leads_out_of_the_project_is_refused(cli, tmp
     (cli.root / "docs").symlink_to(tmp_path)
     result = await cli("draft", TASK)
     assert result.status == 2 and "out of the project" in result.err
+
+
+async def test_ultra_with_no_model_names_the_keys_to_set(cli):
+    result = await cli("draft", TASK, "--ultra", "--yes", env={"ANTHROPIC_API_KEY": None})
+    assert (result.status, "needs keys for two vendors" in result.err, cli.models.requests) == (3, True, [])

@@ -1,0 +1,38 @@
+"""Asking the models of more than one vendor."""
+
+import asyncio
+from collections.abc import Awaitable, Mapping
+from typing import TypeVar
+
+from app.deliberation.desk import Desk, Refused
+from app.llm import Models, NoAnswer
+
+T = TypeVar("T")
+HOSTED_VENDORS = ("anthropic", "openai", "gemini")
+
+
+def home_vendor(models: Models) -> str:
+    """Whose model judges. Empty if there is none."""
+    return next((model.provider for model in models.chain("top")), "")
+
+
+def other_vendors(models: Models) -> list[str]:
+    return [vendor for vendor in models.vendors if vendor != home_vendor(models) and vendor in HOSTED_VENDORS]
+
+
+def outside_vendors(desk: Desk) -> list[str]:
+    """Those that an ultra review adds."""
+    if not (others := other_vendors(desk.models)):
+        raise Refused("An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY.")
+    return others
+
+
+async def those_who_answer(calls: Mapping[str, Awaitable[T]]) -> dict[str, T]:
+    """A vendor that is down is left out, unless all are."""
+    results = dict(zip(calls, await asyncio.gather(*calls.values(), return_exceptions=True), strict=True))
+    answers = {name: result for name, result in results.items() if not isinstance(result, BaseException)}
+    for result in results.values():
+        excusable = answers and isinstance(result, NoAnswer) and result.kind != "budget"
+        if isinstance(result, BaseException) and not excusable:
+            raise result
+    return answers
