@@ -94,7 +94,7 @@ def _disguised(file: Path, path: str, project: Project) -> Document:
 def _prepared(out: Path | None) -> Path:
     """Made before anything is spent."""
     if out is None:
-        return folders.new_folder(f"{datetime.now(UTC):%Y%m%d-%H%M%S}", "eval")
+        return folders.new_folder(datetime.now(UTC), "eval")
     try:
         out.mkdir(parents=True, exist_ok=True)
         (out / "scores.json").touch()

@@ -1,15 +1,15 @@
 """Run folders: `.plan-panel/<time>-<slug>/`, each linked from the data folder."""
 
 import json
-import re
 from collections.abc import Iterator
-from itertools import count
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from app.archive import RunRecord
 from app.cli.terminal import BadInput
 from app.ledger.notebook import Notebook
+from app.words.names import numbered, slug
 
 RUNS_FOLDER = Path(".plan-panel")
 METADATA = "metadata.json"
@@ -17,13 +17,13 @@ NOTEBOOK = "state.json"
 FORMAT = 1
 
 
-def slug(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.lower()))[:40].strip("-") or "run"
+def folder_name(started: datetime, subject: str) -> str:
+    return f"{started:%Y%m%d-%H%M%S}-{slug(subject, 'run')}"
 
 
-def new_folder(record_time: str, name: str) -> Path:
-    for number in count(1):
-        folder = RUNS_FOLDER / f"{record_time}-{slug(name)}{f'-{number}' if number > 1 else ''}"
+def new_folder(started: datetime, subject: str) -> Path:
+    for name in numbered(folder_name(started, subject)):
+        folder = RUNS_FOLDER / name
         try:
             folder.mkdir(parents=True)
         except FileExistsError:

@@ -152,7 +152,7 @@ async def show(target: str, as_json: bool) -> int:
 def _write(history: History, folder: Path, *, one_run: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for record in history.runs:
-        own = folder if one_run else folder / f"{record.started:%Y%m%d-%H%M%S}-{folders.slug(record.id)}"
+        own = folder if one_run else folder / folders.folder_name(record.started, record.id)
         own.mkdir(exist_ok=True)
         folders.write_run(own, record)
     if history.ledgers:
@@ -162,7 +162,7 @@ def _write(history: History, folder: Path, *, one_run: bool) -> None:
 async def export(target: str, to: Path | None) -> int:
     history, one_run = await _history(target), not PLACE.fullmatch(target)
     stamp, name = (history.runs[0].started, _where(history.runs[0])) if one_run else (datetime.now(UTC), target)
-    folder = to or folders.new_folder(f"{stamp:%Y%m%d-%H%M%S}", name)
+    folder = to or folders.new_folder(stamp, name)
     try:
         if to and to.exists() and any(to.iterdir()):
             raise BadInput(f"{to} is not empty. Name a new folder.")

@@ -84,7 +84,7 @@ async def open_session(
     saved = SavedFiles(settings.data_dir, project)
     asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
     subject = setup.privacy(subject)
-    folder = folders.new_folder(f"{started:%Y%m%d-%H%M%S}", subject if " " in subject else Path(subject).stem)
+    folder = folders.new_folder(started, subject if " " in subject else Path(subject).stem)
     desk = local_desk(models, asker, setup, tree, limit, progress)
     try:
         yield Session(run_id, kind, subject, project, started, folder, desk, settings)

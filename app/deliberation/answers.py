@@ -1,5 +1,6 @@
 """The shapes in which the panel's roles answer. Models read these descriptions."""
 
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -158,3 +159,8 @@ class Weighing(BaseModel):
 class Appeal(BaseModel):
     reason: str = Field(description="At most 3 sentences, addressed to the person.")
     withdraw: bool
+
+
+def require_each_once(answered: Iterable[str], asked: Collection[str]) -> None:
+    if sorted(answered) != sorted(asked):
+        raise InvalidAnswer(f"Answer each of these exactly once: {', '.join(asked)}.")

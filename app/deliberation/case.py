@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.deliberation.evidence import FILTER_ROLE, brief, to_recheck
+from app.deliberation.evidence import FILTER_ROLE, brief, teams_word, to_recheck
 from app.ledger.decisions import Decision
 from app.ledger.plans import Mode, Plan
 from app.plans import Change, Document, compare
@@ -100,9 +100,4 @@ class Case:
         }
 
     def binding(self) -> dict[str, object]:
-        settled = [f"{d.question} {choice.text}" for d in self.decisions if (choice := d.choice)]
-        return {
-            "settled-by-the-team": [*self.plan.precedents, *settled],
-            "awaiting-the-team": [decision.question for decision in self.decisions if decision.open],
-            "edit": self.edit.diff if self.edit else None,
-        }
+        return teams_word(self.decisions, self.plan.precedents) | {"edit": self.edit.diff if self.edit else None}

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Dilemma, Point
+from app.deliberation.answers import Dilemma, Point, require_each_once
 from app.deliberation.desk import Desk, Sections
-from app.deliberation.evidence import anchored
+from app.deliberation.evidence import anchored, teams_word
 from app.deliberation.grounding import Dossier, gather_dossier
 from app.deliberation.writing import (
     PLAN_TOKENS,
@@ -18,7 +18,6 @@ from app.deliberation.writing import (
     Taken,
     Task,
     Written,
-    afford,
     code_tokens,
     write_plan,
     writing_cost,
@@ -129,16 +128,12 @@ def _cost(desk: Desk, tokens: int) -> float:
 
 def binding(document: Document, decisions: Sequence[Decision], precedents: Sequence[str] = ()) -> Sections:
     """What people have been asked. A challenge's own questions are left out, so that repeating it buys nothing."""
-    others = [decision for decision in decisions if not _raised_on(decision, document)]
-    return {
-        "settled-by-the-team": [*precedents, *(f"{d.question} {choice.text}" for d in others if (choice := d.choice))],
-        "awaiting-the-team": [decision.question for decision in others if decision.open],
-    }
+    return teams_word([decision for decision in decisions if not _raised_on(decision, document)], precedents)
 
 
 async def challenge(desk: Desk, document: Document, background: Sections) -> Challenged:
     dossier = await gather_dossier(desk, document)
-    afford(desk, _cost(desk, count_tokens(dossier.material)))
+    desk.afford(_cost(desk, count_tokens(dossier.material)))
     attack = await desk.ask("challenger", Attack, dossier.material, background, check=_check_attack)
     points = await _quoted(desk, dossier, attack)
     challenged = Challenged(document, [], len(attack.points) - len(points))
@@ -164,7 +159,7 @@ async def challenge(desk: Desk, document: Document, background: Sections) -> Cha
 
 
 async def challenge_task(desk: Desk, task: Task, taken: Taken) -> Challenged | Questions:
-    afford(desk, writing_cost(desk) + _cost(desk, code_tokens(desk)))
+    desk.afford(writing_cost(desk) + _cost(desk, code_tokens(desk)))
     written = await write_plan(desk, task, taken)
     if isinstance(written, Questions):
         return written
@@ -244,8 +239,7 @@ def _check_attack(attack: Attack) -> None:
 
 
 def _check_defence(defence: Defence, points: Mapping[str, object], document: Document) -> None:
-    if sorted(response.id for response in defence.responses) != sorted(points):
-        raise InvalidAnswer(f"Answer each of these exactly once: {', '.join(points)}.")
+    require_each_once((response.id for response in defence.responses), points)
     for response in defence.responses:
         if response.outcome == "accept":
             quoted = (next(document.finder.exact(rewrite.quote), None) for rewrite in response.edits)

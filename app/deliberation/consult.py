@@ -1,7 +1,6 @@
 """A lead and a consultant work a need into requirements, a design and specs, and stop wherever people must speak."""
 
 from dataclasses import dataclass, field
-from itertools import count
 
 from app.deliberation.answers import Dilemma
 from app.deliberation.case import Case
@@ -14,11 +13,12 @@ from app.deliberation.consult_answers import (
     RequirementsDraft,
     Slicing,
 )
-from app.deliberation.consult_files import approval, current_text, slug
-from app.deliberation.consult_sources import project_facts, read_files
+from app.deliberation.consult_files import approval, current_text, name_for
+from app.deliberation.consult_sources import project_facts
 from app.deliberation.desk import Desk, Refused, Sections
 from app.deliberation.evidence import brief
 from app.deliberation.explore import FILES_A_STEP, TOKEN_BUDGET, explore
+from app.deliberation.grounding import read_files
 from app.deliberation.review import review
 from app.deliberation.rounds import Round, is_for_people, reason_to_stop
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
@@ -28,6 +28,7 @@ from app.ledger.plans import Plan
 from app.llm import Answered, InvalidAnswer, NoAnswer, count_tokens
 from app.plans import Document
 from app.privacy import Filtered, PrivacyFilter
+from app.words.names import numbered
 
 LONGEST_TASK = 20_000
 Draft = RequirementsDraft | DesignDraft
@@ -188,9 +189,9 @@ class _Sitting:
         return wanted
 
     def _free_name(self, title: str) -> str:
-        prefix, name = f"{self.desk.config.drafts}/", slug(title)
+        prefix = f"{self.desk.config.drafts}/"
         taken = {p.removeprefix(prefix).partition("/")[0] for p in self.desk.repository.sizes if p.startswith(prefix)}
-        return next(each for n in count(1) if (each := name if n == 1 else f"{name}-{n}") not in taken)
+        return next(name for name in numbered(name_for(title)) if name not in taken)
 
     async def _consult(self, sections: Sections) -> Answered[Advice]:
         """Another vendor's top model; failing that, the role's own tier, which is not the lead's."""

@@ -1,16 +1,15 @@
 """A consultation's texts as files, and its approvals as decisions."""
 
-import re
-
 from app.config import RepoConfig
 from app.ledger.consultation import APPROVAL, Consultation
 from app.ledger.decisions import Decision, Option
 from app.privacy import without_placeholders
+from app.words.names import slug
 from app.words.render import render
 
 
-def slug(title: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", without_placeholders(title).lower()))[:40].strip("-") or "work"
+def name_for(title: str) -> str:
+    return slug(without_placeholders(title), "work")
 
 
 def files_of(consultation: Consultation, config: RepoConfig) -> dict[str, str]:
@@ -18,13 +17,13 @@ def files_of(consultation: Consultation, config: RepoConfig) -> dict[str, str]:
     # Before rendering, since escaping would disguise a placeholder.
     clean = Consultation.model_validate_json(without_placeholders(consultation.model_dump_json()))
     folder, texts = f"{config.drafts}/{clean.name}", {}
-    specs = {f"spec-{number}-{slug(each.title)}.md": each for number, each in enumerate(clean.slices, 1)}
+    specs = {f"spec-{number}-{name_for(each.title)}.md": each for number, each in enumerate(clean.slices, 1)}
     if clean.requirements and clean.complexity != "simple":
         texts[f"{folder}/requirements.md"] = render("consult", "requirements", clean)
     if clean.design:
         texts[f"{folder}/design.md"] = render("consult", "design", clean)
         for number, choice in enumerate((choice for choice in clean.design.choices if choice.major), 1):
-            path = f"{config.records}/{clean.name}-{number}-{slug(choice.topic)}.md"
+            path = f"{config.records}/{clean.name}-{number}-{name_for(choice.topic)}.md"
             texts[path] = render("consult", "record", choice, f"{folder}/design.md")
     for name, each in specs.items():
         texts[f"{folder}/{name}"] = render("consult", "spec", each, list(specs))

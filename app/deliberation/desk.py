@@ -26,6 +26,10 @@ class Refused(Exception):
     """The work is past a limit, or cannot be done as asked. Raised before anything is spent."""
 
 
+def silently(_role: str, _state: State) -> None:
+    """Progress that nobody is shown."""
+
+
 @dataclass(frozen=True)
 class Desk:
     """Everything that a protocol may use. Jobs and the CLI each build one."""
@@ -38,11 +42,16 @@ class Desk:
     repository: Repository
     limit_usd: float
     lessons: Sequence[str] = ()
-    progress: Progress = lambda _role, _state: None
+    progress: Progress = silently
 
     @property
     def team_roles(self) -> list[str]:
         return [name for name, role in self.roles.items() if role.reviewer and role != builtin_roles().get(name)]
+
+    def afford(self, cost: float, what: str = "It", advice: str = "") -> None:
+        if cost > self.limit_usd:
+            limit = f"over the limit of ${self.limit_usd:.2f} for one run"
+            raise Refused(f"{what} would cost about ${cost:.2f}, {limit}. {advice}".rstrip())
 
     def compose(self, sections: Sections) -> Filtered:
         """Tagged, filtered sections; empty ones are left out and values that are not text become JSON."""

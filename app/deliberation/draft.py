@@ -5,13 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Scope
+from app.deliberation.answers import Scope, require_each_once
 from app.deliberation.case import Case
 from app.deliberation.desk import Desk
 from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.review import NO_REVIEW, estimate, review
 from app.deliberation.seating import scope
+from app.deliberation.setup import terms_for
 from app.deliberation.vendors import outside_vendors
 from app.deliberation.writing import (
     PLAN_TOKENS,
@@ -20,7 +21,6 @@ from app.deliberation.writing import (
     Taken,
     Task,
     Written,
-    afford,
     code_tokens,
     edited,
     write_plan,
@@ -32,7 +32,7 @@ from app.ledger.findings import Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.notebook import Notebook
-from app.ledger.plans import Mode, Plan, Terms
+from app.ledger.plans import Mode, Plan
 from app.llm import InvalidAnswer
 from app.plans import Document, place
 
@@ -154,7 +154,7 @@ def draft_cost(desk: Desk, mode: Mode) -> tuple[float, float]:
     tokens = code_tokens(desk) + PLAN_TOKENS
     reviewing = estimate(desk.models, tokens, mode)
     least = writing_cost(desk) + reviewing
-    afford(desk, least)
+    desk.afford(least)
     return least, least + MOST_REVISIONS * (desk.models.estimate("top", tokens, PLAN_TOKENS) + reviewing)
 
 
@@ -164,7 +164,7 @@ async def draft(desk: Desk, task: Task, taken: Taken, *, ultra: bool) -> Drafted
     written = await write_plan(desk, task, taken)
     if isinstance(written, Questions):
         return written
-    terms = Terms.model_validate(desk.config.policy(written.document.path), from_attributes=True)
+    terms = terms_for(desk.config, written.document.path)
     terms.mode = "ultra" if ultra else terms.mode
     notebook = Notebook()
     notebook.turn_to(written.document, terms)
@@ -214,8 +214,7 @@ async def _revise(desk: Desk, task: Task, version: Version) -> Document:
     actions = {finding.id: finding for finding in version.actions}
 
     def check(revision: Revision) -> None:
-        if sorted(each.id for each in revision.actions) != sorted(actions):
-            raise InvalidAnswer(f"Answer each of these exactly once: {', '.join(actions)}.")
+        require_each_once((each.id for each in revision.actions), actions)
         for each in revision.actions:
             if not (each.edits if each.outcome == "applied" else each.reason.strip()):
                 raise InvalidAnswer(f"{each.id}: applied needs edits; rejected and deferred need a reason.")

@@ -1,10 +1,11 @@
 """Turns what roles say into findings whose quotes code has checked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from app.deliberation.answers import Point, Requotes, Standing
 from app.deliberation.desk import Desk
 from app.deliberation.grounding import Dossier
+from app.ledger.decisions import Decision
 from app.ledger.findings import Citation, Finding
 from app.ledger.plans import Plan
 from app.llm import NoAnswer
@@ -113,3 +114,12 @@ def credential_findings(plan: Plan, document: Document) -> tuple[list[Finding], 
         if finding.open and quote not in present
     ]
     return [finding for finding in raised if finding.anchor and finding.anchor.quote not in known], closed
+
+
+def teams_word(decisions: Sequence[Decision], precedents: Sequence[str]) -> dict[str, object]:
+    """What people have settled and have yet to, as sections of a prompt."""
+    settled = [f"{d.question} {choice.text}" for d in decisions if (choice := d.choice)]
+    return {
+        "settled-by-the-team": [*precedents, *settled],
+        "awaiting-the-team": [decision.question for decision in decisions if decision.open],
+    }

@@ -136,9 +136,7 @@ async def audit(desk: Desk, basis: Basis, diff: Diff, ci: Mapping[str, str | Non
 def _refuse_if_too_dear(desk: Desk, plans: str, parts: list[list[Piece]]) -> None:
     sizes = [count_tokens(plans) + sum(count_tokens(piece.text) for piece in part) for part in parts]
     cost = sum(desk.models.estimate(desk.roles["verifier"].tier, size, ANSWER_TOKENS) for size in sizes)
-    if cost > desk.limit_usd:
-        limit = f"over the limit of ${desk.limit_usd:.2f} for one run"
-        raise Refused(f"Checking this diff would cost about ${cost:.2f}, {limit}. Split the change.")
+    desk.afford(cost, "Checking this diff", "Split the change.")
 
 
 async def _verify(desk: Desk, plans: Filtered, items: dict[str, Item], pieces: Sequence[Piece], part: str) -> _Look:

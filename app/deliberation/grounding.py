@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -44,11 +44,7 @@ async def gather_dossier(desk: Desk, document: Document) -> Dossier:
         if repository.sizes[path] <= room and len(chosen) < MOST_FILES:
             chosen.append(path)
             room -= repository.sizes[path]
-    sources, room = {}, TOKEN_BUDGET
-    for source in await asyncio.gather(*map(repository.document, chosen)):
-        if source and (tokens := count_tokens(source.text)) <= room:
-            sources[source.path] = source
-            room -= tokens
+    sources = await read_files(desk, chosen, TOKEN_BUDGET)
     parts = [
         desk.compose({"plan": _labelled(desk, document)}),
         *(desk.compose({"repository-file": _labelled(desk, source)}) for source in sources.values()),
@@ -56,6 +52,15 @@ async def gather_dossier(desk: Desk, document: Document) -> Dossier:
     ]
     unread = [path for path in wanted if path not in sources]
     return Dossier(document, sources, unread, Filtered("\n\n".join(filter(None, parts))))
+
+
+async def read_files(desk: Desk, paths: Sequence[str], tokens: int) -> dict[str, Document]:
+    """Those that exist and fit, in the order given."""
+    files = {}
+    for document in await asyncio.gather(*map(desk.repository.document, dict.fromkeys(paths))):
+        if document and (size := count_tokens(document.text)) <= tokens:
+            files[document.path], tokens = document, tokens - size
+    return files
 
 
 def find_template(repository: Repository, folder: str) -> str | None:

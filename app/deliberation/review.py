@@ -85,9 +85,7 @@ def cause_of(failure: Exception) -> Cause:
 
 
 def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
-    cost = estimate(desk.models, count_tokens(dossier.material), case.mode)
-    if cost > desk.limit_usd:
-        raise Refused(f"The review would cost about ${cost:.2f}, over the limit of ${desk.limit_usd:.2f} for one run.")
+    desk.afford(estimate(desk.models, count_tokens(dossier.material), case.mode), "The review")
     if case.mode == "ultra" and desk.models.vendors:
         outside_vendors(desk)
 

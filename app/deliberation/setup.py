@@ -19,7 +19,11 @@ class Setup:
         return PrivacyFilter(self.config.redact)
 
     def terms(self, path: str) -> Terms:
-        return Terms.model_validate(self.config.policy(path), from_attributes=True)
+        return terms_for(self.config, path)
+
+
+def terms_for(config: RepoConfig, path: str) -> Terms:
+    return Terms.model_validate(config.policy(path), from_attributes=True)
 
 
 def parse_setup(config_file: bytes, role_files: dict[str, bytes]) -> Setup:

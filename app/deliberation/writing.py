@@ -1,19 +1,18 @@
 """Writes a plan from a task, or asks what it must know first."""
 
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.desk import Desk, Refused
+from app.deliberation.desk import Desk
 from app.deliberation.explore import TOKEN_BUDGET, explore
 from app.deliberation.grounding import BYTES_A_TOKEN, find_template
 from app.llm import InvalidAnswer
 from app.plans import Document, Edit, place, revise
 from app.privacy import PrivacyFilter, without_placeholders
+from app.words.names import numbered, slug
 
 MOST_QUESTIONS = 3
 MOST_REPLIES = 2  # after that the planner writes, on stated assumptions
@@ -84,11 +83,6 @@ def writing_cost(desk: Desk) -> float:
     return desk.models.estimate("top", tokens, PLAN_TOKENS // 5) + desk.models.estimate("top", tokens, PLAN_TOKENS)
 
 
-def afford(desk: Desk, cost: float) -> None:
-    if cost > desk.limit_usd:
-        raise Refused(f"It would cost about ${cost:.2f}, over the limit of ${desk.limit_usd:.2f} for one run.")
-
-
 async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Questions:
     """The plan is given a path under config `drafts` that is not `taken`. Nothing is written there."""
     must_write = len(task.answers) >= MOST_REPLIES
@@ -129,12 +123,11 @@ def _fair_copy(desk: Desk, path: str, text: str) -> Document:
 
 
 async def _free_path(desk: Desk, name: str, suffix: str, taken: Taken) -> str:
-    words = re.findall(r"[^\W_]+", without_placeholders(desk.privacy(name)).lower())
-    stem = f"{desk.config.drafts}/{'-'.join(words)[:50].strip('-') or 'plan'}"
+    stem = f"{desk.config.drafts}/{slug(without_placeholders(desk.privacy(name)), 'plan', longest=50)}"
     if not desk.config.is_plan(stem + suffix) and desk.config.is_plan(f"{stem}-plan{suffix}"):
         stem += "-plan"  # a README or a template would pass the gate unread
     present = {path.lower() for path in desk.repository.sizes}  # some checkouts ignore letter case
-    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
+    paths = (each + suffix for each in numbered(stem))
     while (path := next(paths)).lower() in present or await taken(path):
         pass
     return path

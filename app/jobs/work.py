@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from app.archive import RunRecord, lessons
 from app.config import builtin_roles
-from app.deliberation.desk import Desk, Progress
+from app.deliberation.desk import Desk, Progress, silently
 from app.deliberation.repository import Repository
 from app.github.trees import Tree
 from app.jobs.budget import SharedBudget
@@ -76,7 +76,7 @@ class Work:
         assert document is not None
         return document
 
-    async def desk(self, path: str | None = None, progress: Progress = lambda _role, _state: None) -> Desk:
+    async def desk(self, path: str | None = None, progress: Progress = silently) -> Desk:
         """With its own cap on cost. With `path`, it stops asking when that plan changes."""
         visit, models = self.visit, self.visit.service.models
         setup, (cap, limits) = await visit.setup(), await visit.limits()
