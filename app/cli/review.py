@@ -88,7 +88,7 @@ def _last_run(subject: Subject) -> tuple[Notebook, dict[str, str]]:
 
 def _dismiss(notebook: Notebook, plan: Plan, words: str) -> None:
     name, _, why = words.strip().partition(" ")
-    _, finding = notebook.ledger.finding(name.upper()) or (None, None)
+    finding = notebook.ledger.finding(name.upper())
     if not (finding and finding.open and why.strip()):
         raise terminal.BadInput(f"--dismiss takes an open finding and a reason, such as 'F3 Out of scope': {words}")
     finding.waive("dismissed", Waiver(who=getpass.getuser(), why=why, at=datetime.now(UTC), version=plan.version))

@@ -77,8 +77,8 @@ async def review_edit(desk: Desk, case: Case, dossier: Dossier) -> Outcome:
     else:
         outcome.raised = _new_and_from_the_edit(case, findings)
     outcome.revised += [restate(f, standings[f.id], case.document, case.recent) for f in open_before]
-    if outcome.raised or any(not finding.open for finding in outcome.revised):
-        review.summary = review.summary if "judge.md" in outcome.papers else ""
+    if "judge.md" not in outcome.papers and (outcome.raised or any(not each.open for each in outcome.revised)):
+        review.summary = ""  # the last judge's, which no longer fits
     outcome.review = review
     place_decisions(case, outcome, answers[0].decisions)
     return outcome

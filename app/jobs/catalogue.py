@@ -1,6 +1,6 @@
 """Every command, and every kind of run."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from app.jobs import apply, challenge, consult, controls, decide, draft, finalize, review, stuck, waive
@@ -28,7 +28,7 @@ COMMANDS: dict[str, Callable[[Turn, Any], Awaitable[None]]] = {
     "help": controls.show_help,
     "mistake": controls.correct,
 }
-RUNS: dict[str, Callable[[Work], Awaitable[None]]] = {
+RUNS: dict[str, Callable[[Work], Coroutine[Any, Any, None]]] = {
     "review": review.run,
     "dispute": waive.hear,
     "challenge": challenge.run,

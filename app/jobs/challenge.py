@@ -32,7 +32,7 @@ async def ask(turn: Turn, command: Challenge) -> None:
     try:
         loose = await loose_texts(turn, paths)
     except Unreadable as problem:
-        return await turn.reply(render("replies", "problem", str(problem)))
+        return await turn.refuse(problem)
 
     def act(ledger: Ledger) -> str | None:
         if loose:

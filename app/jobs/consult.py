@@ -25,7 +25,7 @@ async def ask(turn: Turn, command: Consult) -> None:
     try:
         task = read_task(command.text, turn.reading.setup.privacy)
     except Refused as refusal:
-        return await turn.reply(render("replies", "problem", str(refusal)))
+        return await turn.refuse(refusal)
     continuing = task.lower() == CONTINUE
 
     def act(ledger: Ledger) -> str | None:

@@ -48,7 +48,7 @@ async def correct(turn: Turn, mistake: commands.Mistake) -> None:
 
 
 async def feedback(turn: Turn, command: commands.Feedback) -> None:
-    _, finding = turn.visit.ledger.finding(command.subject) or (None, None)
+    finding = turn.visit.ledger.finding(command.subject)
     if finding is None and command.subject not in turn.reading.setup.roles:
         return await turn.reply(render("replies", "no_such_subject", command.subject))
     await turn.visit.archive.add_feedback(

@@ -3,7 +3,7 @@
 from app.jobs.turn import Turn
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.ledger import Ledger
-from app.publish.news import decision_key, say
+from app.publish.news import decision_at, decision_key, say
 from app.publish.offers import offer_edits
 from app.words.render import render
 from handlers.commands import Decide
@@ -32,7 +32,7 @@ async def tick(turn: Turn, key: str, board: int, ticked: tuple[str, ...], untick
     """`key` names the decision's comment, and `board` is its id."""
 
     def act(ledger: Ledger) -> None:
-        decision = ledger.decision(key.partition(".")[0])
+        decision = decision_at(ledger, key)
         if decision is None or decision.lapsed or not {*ticked, *unticked} <= decision.lettered.keys():
             return
         if refusal := _refusal(turn, ledger, decision):
@@ -46,7 +46,7 @@ async def tick(turn: Turn, key: str, board: int, ticked: tuple[str, ...], untick
 
 
 def replace_board(ledger: Ledger, key: str) -> None:
-    decision = ledger.decision(key.partition(".")[0])
+    decision = decision_at(ledger, key)
     if decision and key == decision_key(decision):
         decision.generation += 1
 

@@ -37,7 +37,7 @@ async def ask(turn: Turn, command: Finalize) -> None:
     try:
         await _find_basis(turn.visit, turn.reading.pull, list(turn.reading.documents), command)
     except (Refused, Unreadable) as problem:
-        return await turn.reply(render("replies", "problem", str(problem)))
+        return await turn.refuse(problem)
 
     def act(ledger: Ledger) -> str | None:
         if refusal := turn.start(ledger, KIND, {}):

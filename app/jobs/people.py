@@ -11,7 +11,7 @@ from app.jobs.visit import Visit
 from app.ledger.ledger import Ledger
 from app.publish.checks import CHECK_NAME
 from app.publish.comments import SUMMARY
-from app.publish.news import say
+from app.publish.news import decision_at, say
 from app.store.shown import Page
 from app.words.render import render
 from handlers import commands
@@ -62,8 +62,8 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     """Most comments are no business of ours, and cost no request."""
     ledger, thread = await visit.load(), request.comment.thread
     board = await _our_key(visit, thread) if thread and request.letters and ledger.decisions else None
-    about = board.partition(".")[0] if board and ledger.decision(board.partition(".")[0]) else None
-    decision = about or request.decision
+    about = decision_at(ledger, board) if board else None
+    decision = about.id if about else request.decision
     picks = bool(request.letters and (decision or (ledger.open_decisions and not thread)))
     answers = not picks and not thread and ledger.waiting is not None and ledger.waiting.sender == request.sender.login
     access = await admit(visit, request.sender) if (picks and ledger.decisions) or answers else None
@@ -103,7 +103,7 @@ async def changed_comment(visit: Visit, request: Edited | Deleted, received: flo
     key, ours = await _our_key(visit, request.comment.id), (await visit.service.app.identity()).login
     if key is None or request.sender.login == ours:
         return None
-    is_board = (await visit.load()).decision(key.partition(".")[0]) is not None
+    is_board = decision_at(await visit.load(), key) is not None
     if isinstance(request, Edited) and not request.tampered:
         if not (is_board and (request.ticked or request.unticked)):
             return None
@@ -117,7 +117,7 @@ async def changed_comment(visit: Visit, request: Edited | Deleted, received: flo
     def restore(page: Page) -> None:
         if page.key_of(request.comment.id) != key:
             return
-        _, finding = visit.ledger.finding(key) or (None, None)
+        finding = visit.ledger.finding(key)
         if isinstance(request, Edited):
             page.posts[key].digest = ""
         elif key == SUMMARY or (finding and finding.blocker):
@@ -130,7 +130,7 @@ async def changed_comment(visit: Visit, request: Edited | Deleted, received: flo
 
 async def thread_resolved(visit: Visit, request: ThreadResolved, _received: float) -> None:
     key = None if request.sender.bot else await _our_key(visit, request.thread)
-    _, finding = (await visit.load()).finding(key or "") or (None, None)
+    finding = (await visit.load()).finding(key or "")
     if key and finding and finding.blocker:
         await visit.update(lambda ledger: say(ledger, f"{key}.resolved", render("replies", "resolved", key), under=key))
         await visit.publisher.publish()

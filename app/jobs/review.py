@@ -68,7 +68,7 @@ async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
         check_roles(command.roles, turn.reading.setup.roles)
         loose = [] if quietly else await loose_texts(turn, command.paths, command.text)
     except (ConfigError, Unreadable) as problem:
-        return await turn.reply(render("replies", "problem", str(problem)))
+        return await turn.refuse(problem)
     order = Order(command.mode, command.roles, command.force, turn.may_waive)
 
     def act(ledger: Ledger) -> str | None:

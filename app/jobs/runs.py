@@ -25,11 +25,8 @@ async def carry_out(visit: Visit, run_id: str, waited: float) -> None:
 
 
 async def _attempt(work: Work) -> None:
-    async def perform() -> None:
-        await catalogue.RUNS[work.run.kind](work)
-
     try:
-        await work.watched(perform())
+        await work.watched(catalogue.RUNS[work.run.kind](work))
     except Unwanted:
         await work.finish(lambda _: "stopped")
     except (NoAnswer, Refused, ConfigError, Unreadable) as failure:

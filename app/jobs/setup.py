@@ -4,12 +4,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from app.config import (
-    ConfigError,
-    RepoConfig,
-    Role,
-    builtin_roles,
-)
+from app.config import ConfigError, RepoConfig, Role, builtin_roles
 from app.deliberation.setup import Setup, parse_setup
 from app.github.client import Client
 from app.github.config_files import read_config_files

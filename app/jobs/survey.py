@@ -110,7 +110,8 @@ class Survey:
         for each in candidates:
             if old and each.document and compare(old, each.document).share < SAME_DOCUMENT:
                 each.moved_from = plan.path
-                found += [] if each in found else [each]
+                if each not in found:
+                    found.append(each)
                 return
 
     async def _trace(self, found: Found) -> None:

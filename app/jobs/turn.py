@@ -83,6 +83,9 @@ class Turn:
     async def reply(self, body: str) -> None:
         await self.commit(lambda _: body)
 
+    async def refuse(self, problem: Exception) -> None:
+        await self.reply(render("replies", "problem", str(problem)))
+
     def start(
         self, ledger: Ledger, kind: str, args: dict[str, JsonValue], plans: list[Plan] | None = None
     ) -> str | None:

@@ -14,7 +14,7 @@ from handlers.commands import Dismiss, Dispute, Override
 
 async def dismiss(turn: Turn, command: Dismiss) -> None:
     def act(ledger: Ledger) -> str | None:
-        plan, finding = ledger.finding(command.finding) or (None, None)
+        plan, finding = ledger.locate(command.finding) or (None, None)
         if not (plan and finding and finding.open):
             return render("replies", "no_such_finding", command.finding)
         if finding.severity == "critical" and finding.kind == "design" and not turn.may_waive:
@@ -27,7 +27,7 @@ async def dismiss(turn: Turn, command: Dismiss) -> None:
         return None if finding.id in ledger.posts else render("replies", "dismissed", finding)
 
     await turn.commit(act, shared=True)
-    _, finding = turn.visit.ledger.finding(command.finding) or (None, None)
+    finding = turn.visit.ledger.finding(command.finding)
     if finding and finding.status == "dismissed" and finding.waiver and finding.waiver.at == turn.at:
         about = finding.model_dump(include={"roles", "title"})
         await turn.visit.archive.add_feedback(
@@ -58,7 +58,7 @@ async def override(turn: Turn, command: Override) -> None:
 
 async def dispute(turn: Turn, command: Dispute) -> None:
     def act(ledger: Ledger) -> str | None:
-        plan, finding = ledger.finding(command.finding) or (None, None)
+        plan, finding = ledger.locate(command.finding) or (None, None)
         if not (plan and finding and finding.open):
             return render("replies", "no_such_finding", command.finding)
         if plan.version in finding.disputed_on:
@@ -74,13 +74,13 @@ async def dispute(turn: Turn, command: Dispute) -> None:
 
 async def hear(work: Work) -> None:
     finding_id, argument = str(work.run.args["finding"]), str(work.run.args["text"])
-    located = work.ledger.finding(finding_id)
+    located = work.ledger.locate(finding_id)
     assert located is not None  # the run is dropped with its plan
     document = await work.document(located[0])
     appeal = await hear_dispute(await work.desk(), document, located[1], argument)
 
     def record(ledger: Ledger) -> str:
-        plan, finding = ledger.finding(finding_id) or located
+        plan, finding = ledger.locate(finding_id) or located
         finding.disputed_on.append(plan.version)
         if appeal.withdraw and finding.open:
             finding.reason = appeal.reason

@@ -118,8 +118,11 @@ class Ledger(BaseModel):
     def run(self, run_id: str) -> Run | None:
         return next((run for run in self.runs if run.id == run_id), None)
 
-    def finding(self, finding_id: str) -> tuple[Plan, Finding] | None:
+    def locate(self, finding_id: str) -> tuple[Plan, Finding] | None:
         return next(((p, f) for p in self.plans.values() for f in p.findings if f.id == finding_id), None)
+
+    def finding(self, finding_id: str) -> Finding | None:
+        return located[1] if (located := self.locate(finding_id)) else None
 
     def decision(self, decision_id: str) -> Decision | None:
         return next((decision for decision in self.decisions if decision.id == decision_id), None)

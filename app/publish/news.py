@@ -16,6 +16,11 @@ def decision_key(decision: Decision, generation: int | None = None) -> str:
     return f"{decision.id}.{decision.generation if generation is None else generation}"
 
 
+def decision_at(ledger: Ledger, key: str) -> Decision | None:
+    """The decision that our post `key` asks, if it asks one."""
+    return ledger.decision(key.partition(".")[0])
+
+
 def say(ledger: Ledger, key: str, body: str, *, thread: int | None = None, under: str = "") -> None:
     """A comment, once for each key. It goes in `thread`, or under our post `under`, where that is a thread."""
     threaded = thread is not None or (under in ledger.posts and ledger.posts[under].kind == "thread")

@@ -34,7 +34,7 @@ async def test_restoring_keeps_what_is_newer_and_says_so(operator, stack, failin
     restored = await operator("runs", "restore", "saved.gz")
     assert "Left as Redis has them" in restored.out
     assert "acme/shop#1" in restored.out
-    assert (await stack.ledger(failing)).finding("F1")[1].status == "dismissed"
+    assert (await stack.ledger(failing)).finding("F1").status == "dismissed"
     assert "never replaces" in (await operator("runs", "backup", "saved.gz")).err
 
 
