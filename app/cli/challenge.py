@@ -7,8 +7,8 @@ from app.archive import RunRecord
 from app.cli import tasks, terminal
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import STANDARD_INPUT, Project
-from app.cli.session import Session, open_session
-from app.cli.terminal import BadInput, one_line, plain
+from app.cli.session import Session, project_session
+from app.cli.terminal import BadInput, one_line, say
 from app.deliberation.challenge import Challenged, Exchange, challenge, challenge_task, put_to_people
 from app.deliberation.writing import Questions, edited
 from app.ledger.notebook import Notebook
@@ -30,44 +30,44 @@ class Delivery:
     patch: Path | None = None
 
 
-async def challenge_file(name: str, *, apply: bool, json: bool) -> int:
+async def challenge_file(name: str, *, apply: bool, as_json: bool) -> int:
     if apply and name == STANDARD_INPUT:
         raise BadInput("--apply needs a file, not standard input.")
     project = Project.around(None if name == STANDARD_INPUT else Path(name))
     document = project.document(name, Settings.load().max_plan_kib)
-    async with open_session(KIND, document.path, str(project.root), project.setup, project, lambda *_: None) as session:
+    async with project_session(project, KIND, document.path) as session:
         with terminal.progress() as progress:
             challenged = await challenge(replace(session.desk, progress=progress), document, {})
-        challenged = _hear_people(challenged, json=json)
+        challenged = _hear_people(challenged, as_json=as_json)
         placed, refused = place(document, _edits(challenged))
         record = _finish(session, challenged, {PATCH: patch(document, placed)} if placed else {})
         delivery = Delivery(name, "unchanged")
         if placed:
             delivery = _deliver(session, name, document, revise(document, placed), apply=apply)
-    return _conclude(session, record, challenged, delivery, refused, json=json)
+    return _conclude(session, record, challenged, delivery, refused, as_json=as_json)
 
 
-async def challenge_from_task(text: str, answers: list[str], *, json: bool) -> int:
+async def challenge_from_task(text: str, answers: list[str], *, as_json: bool) -> int:
     project = Project.around()
     task = tasks.read_task(project, KIND, text, answers)
-    async with open_session(KIND, task.text, str(project.root), project.setup, project, lambda *_: None) as session:
+    async with project_session(project, KIND, task.text) as session:
         with terminal.progress() as progress:
             challenged = await challenge_task(
                 replace(session.desk, progress=progress), task, tasks.taken_paths(project)
             )
         if isinstance(challenged, Questions):
-            return tasks.end_with_questions(session, task, challenged.questions, as_json=json)
-        challenged = _hear_people(challenged, json=json)
+            return tasks.end_with_questions(session, task, challenged.questions, as_json=as_json)
+        challenged = _hear_people(challenged, as_json=as_json)
         document = edited(session.desk, challenged.document, _edits(challenged))
         record = _finish(session, challenged, {"task.md": task.text, "revised.md": document.text})
         delivery = Delivery(tasks.create_plan(project, document, session), "updated")
     refused = place(challenged.document, _edits(challenged))[1]
-    return _conclude(session, record, challenged, delivery, refused, json=json)
+    return _conclude(session, record, challenged, delivery, refused, as_json=as_json)
 
 
-def _hear_people(challenged: Challenged, *, json: bool) -> Challenged:
+def _hear_people(challenged: Challenged, *, as_json: bool) -> Challenged:
     challenged = put_to_people(Notebook().ledger, challenged, challenged.document.path)
-    if json:
+    if as_json:
         return challenged
     for exchange in challenged.conflicts:
         _show_conflict(exchange)
@@ -106,24 +106,30 @@ def _deliver(session: Session, name: str, document: Document, revised: bytes, *,
 
 
 def _conclude(
-    session: Session, record: RunRecord, challenged: Challenged, delivery: Delivery, refused: list[Edit], *, json: bool
+    session: Session,
+    record: RunRecord,
+    challenged: Challenged,
+    delivery: Delivery,
+    refused: list[Edit],
+    *,
+    as_json: bool,
 ) -> int:
-    if json:
+    if as_json:
         terminal.print_json(_as_json(challenged, delivery, refused) | tasks.spending(record, session))
     else:
         _show(challenged, delivery, refused)
-        tasks.show_spending(record, session)
+        say(terminal.cost_line(record, session.folder), "dim")
     held = any(decision.open and decision.priority == "high" for decision in challenged.decisions)
     return terminal.UNSETTLED if held else terminal.PASSED
 
 
 def _show_conflict(exchange: Exchange) -> None:
-    out, point = terminal.console(), exchange.point
-    out.print(plain(f"\nConflict ({point.priority}): {one_line(point.title)}", "bold"))
+    point = exchange.point
+    say(f"\nConflict ({point.priority}): {one_line(point.title)}", "bold")
     if exchange.anchor:
-        out.print(plain(f"   > {exchange.anchor.quote}", "italic"))
+        say(f"   > {exchange.anchor.quote}", "italic")
     for label, text in exchange.grounds.items():
-        out.print(plain(f"   {label}: {one_line(text)}"))
+        say(f"   {label}: {one_line(text)}")
 
 
 def _show(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> None:
@@ -135,10 +141,9 @@ def _show(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> No
     if delivery.state == "awaiting update":
         lines.append(f"The edits are in {delivery.revised or delivery.patch}; --apply makes them in the plan.")
     lines += [f"To make by hand, at “{edit.quote}”: {edit.replacement or 'remove it.'}" for edit in refused]
-    out = terminal.console()
-    out.print(plain(f"{delivery.name}: {delivery.state}", "bold"))
+    say(f"{delivery.name}: {delivery.state}", "bold")
     for line in lines:
-        out.print(plain(one_line(line)))
+        say(one_line(line))
 
 
 def _as_json(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> dict[str, object]:

@@ -10,8 +10,16 @@ from pydantic import BaseModel, ValidationError
 from app.cli import folders
 from app.cli.decisions import ask_decision, record_choice, show_decision
 from app.cli.project import Project
-from app.cli.session import open_session
-from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, interactive, plain, print_json, progress
+from app.cli.session import project_session
+from app.cli.terminal import (
+    PASSED,
+    UNSETTLED,
+    BadInput,
+    interactive,
+    print_json,
+    progress,
+    say,
+)
 from app.deliberation.consult import advance, read_task
 from app.deliberation.consult_files import current_text, files_of
 from app.deliberation.desk import Refused
@@ -114,7 +122,7 @@ async def _work(project: Project, saved: Saved) -> Path:
     setup, task = project.setup, saved.consultation.task
     saved.consultation.take_answers(saved.decisions)
     with progress() as note:
-        async with open_session("consult", task, str(project.root), setup, project, note) as session:
+        async with project_session(project, "consult", task, note) as session:
             try:
                 if not saved.awaited:
                     step = await advance(session.desk, saved.consultation)
@@ -133,7 +141,7 @@ async def _work(project: Project, saved: Saved) -> Path:
 def _ask(project: Project, saved: Saved) -> bool:
     """Whether anything was answered."""
     asked = saved.unanswered
-    console().print(plain(f"\n{current_text(saved.consultation, project.setup.config)[1]}"))
+    say(f"\n{current_text(saved.consultation, project.setup.config)[1]}")
     for decision in asked:
         ask_decision(decision)
         while saved.consultation.unexplained([decision]):
@@ -146,24 +154,24 @@ def _ask(project: Project, saved: Saved) -> bool:
 
 
 def _print(project: Project, saved: Saved, folder: Path) -> None:
-    out, state, config = console(), saved.consultation, project.setup.config
+    state, config = saved.consultation, project.setup.config
     if state.phase == "done":
         for number, each in enumerate(state.slices, 1):
-            out.print(plain(f"{number}. {each.title} ({each.mode})"))
-        out.print(plain(f"\nReady to build, for ${saved.cost_usd:.2f}. Copy these into the project:", "bold"))
+            say(f"{number}. {each.title} ({each.mode})")
+        say(f"\nReady to build, for ${saved.cost_usd:.2f}. Copy these into the project:", "bold")
         for path in files_of(state, config):
-            out.print(plain(f"  {path}"), soft_wrap=True)
-        out.print(plain(f"They are in {folder}"), soft_wrap=True)
+            say(f"  {path}", whole=True)
+        say(f"They are in {folder}", whole=True)
         return
     path, text = current_text(state, config)
     if not interactive():
-        out.print(plain(text.rstrip()))
+        say(text.rstrip())
         for decision in saved.unanswered:
             show_decision(decision)
     options = " ".join(f"--decide {decision.id}=ANSWER" for decision in saved.unanswered)
     how = "--approve, or --changes TEXT" if saved.unanswered[0].origin == APPROVAL else options
-    out.print(plain(f"\nWaiting, ${saved.cost_usd:.2f} so far. The draft is {folder / path}"), soft_wrap=True)
-    out.print(plain(f"Continue with: plan-panel consult {how}", "bold"), soft_wrap=True)
+    say(f"\nWaiting, ${saved.cost_usd:.2f} so far. The draft is {folder / path}", whole=True)
+    say(f"Continue with: plan-panel consult {how}", "bold", whole=True)
 
 
 def _print_json(project: Project, saved: Saved, folder: Path) -> None:

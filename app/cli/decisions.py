@@ -5,23 +5,22 @@ from datetime import UTC, datetime
 
 import typer
 
-from app.cli.terminal import console, plain
+from app.cli.terminal import say
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.findings import new_uid
 
 
 def show_decision(decision: Decision) -> None:
-    out = console()
-    out.print(plain(f"\n{decision.id} {decision.question} ({decision.priority} priority)", "bold"))
+    say(f"\n{decision.id} {decision.question} ({decision.priority} priority)", "bold")
     if decision.background:
-        out.print(plain(decision.background))
+        say(decision.background)
     for letter, option in decision.lettered.items():
-        out.print(plain(f"  {letter}. {option.text}"))
+        say(f"  {letter}. {option.text}")
         for name, value in option.details.items():
-            out.print(plain(f"     {name}: {value or 'unknown'}", "dim"))
+            say(f"     {name}: {value or 'unknown'}", "dim")
     advice = f"Recommended: {decision.recommended}." if decision.recommended else "No recommendation."
     if decision.origin != "approval":
-        out.print(plain(f"  {advice} {decision.reason}"))
+        say(f"  {advice} {decision.reason}")
 
 
 def record_choice(decision: Decision, answer: str, version: str = "") -> None:

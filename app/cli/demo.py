@@ -12,7 +12,7 @@ from rich.padding import Padding
 from app import logs
 from app.cli.models import model_settings
 from app.cli.project import Project
-from app.cli.terminal import FAILED, PASSED, BadInput, console, plain
+from app.cli.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
 from app.demo.proposal import Proposal, from_file, sample
 from app.demo.service import Demo, running
 from app.demo.site import serving_page
@@ -41,7 +41,7 @@ async def demo(file: str | None, *, once: bool, port: int) -> int:
     logs.configure("error")
     _bypass_proxy_for_loopback()
     _cancel_on_signals()
-    console().print(plain(LIVE if live else RECORDED, "yellow"))
+    say(LIVE if live else RECORDED, "yellow")
     try:
         async with running(proposal, models if live else None, 0 if once else PACE_SECONDS) as started:
             try:
@@ -84,26 +84,26 @@ async def _play(started: Demo) -> int:
     def tell(kind: str, text: str) -> None:
         styles = {"step": "bold", "place": "cyan", "check": "bold green" if scene.passed else "bold red"}
         if kind != "comment":
-            out.print()
+            say()
         shown = plain(f"== {text}" if kind == "step" else text, styles.get(kind, ""))
         out.print(Padding.indent(shown, 2) if kind == "comment" and out.is_terminal else shown)
 
     try:
         await Story(started, tell).play()
     except WentOtherwise as error:
-        console(errors=True).print(plain(f"plan-panel: {error}"))
+        complain(error)
         return FAILED
     if scene.recorded:
-        out.print(plain("\nThe service was real. The reviewers' answers were recorded and model-written.", "yellow"))
+        say("\nThe service was real. The reviewers' answers were recorded and model-written.", "yellow")
     return PASSED
 
 
 async def _serve(started: Demo, port: int) -> int:
-    out, said = console(), ""
+    said = ""
     async with serving_page(started.scene, port) as url:
-        out.print(plain(f"\nOpen {url} to see the pull request. Ctrl-C stops the demo.\n", "bold"))
+        say(f"\nOpen {url} to see the pull request. Ctrl-C stops the demo.\n", "bold")
         while not started.worker.done():
             if said != (said := started.scene.check_line):
-                out.print(plain(said))
+                say(said)
             await asyncio.sleep(0.2)
     return FAILED

@@ -8,9 +8,9 @@ from app.cli import tasks, terminal
 from app.cli.decisions import show_decision
 from app.cli.folders import NOTEBOOK
 from app.cli.project import Project
-from app.cli.results import Result, as_json, exit_status, show_finding
-from app.cli.session import open_session
-from app.cli.terminal import one_line, plain
+from app.cli.results import Result, exit_status, results_json, show_finding
+from app.cli.session import project_session
+from app.cli.terminal import say
 from app.deliberation.desk import Desk, Refused
 from app.deliberation.draft import Drafted, draft, draft_cost
 from app.deliberation.writing import Questions
@@ -19,17 +19,17 @@ from app.words.render import render
 KIND = "draft"
 
 
-async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, json: bool) -> int:
+async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, as_json: bool) -> int:
     project = Project.around()
     task = tasks.read_task(project, KIND, text, answers)
-    async with open_session(KIND, task.text, str(project.root), project.setup, project, lambda *_: None) as session:
+    async with project_session(project, KIND, task.text) as session:
         if ultra and not yes:
-            _agree_to_spend(session.desk, may_ask=not json)
+            _agree_to_spend(session.desk, may_ask=not as_json)
         with terminal.progress() as progress:
             desk = replace(session.desk, progress=progress)
             drafted = await draft(desk, task, tasks.taken_paths(project), ultra=ultra)
         if isinstance(drafted, Questions):
-            return tasks.end_with_questions(session, task, drafted.questions, as_json=json)
+            return tasks.end_with_questions(session, task, drafted.questions, as_json=as_json)
         kept = drafted.kept
         papers = {"task.md": task.text, "review.md": render("draft", "paper", drafted) + "\n", **drafted.papers}
         papers |= tasks.conversation_paper(task, drafted.questions)
@@ -42,13 +42,13 @@ async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, j
             name = tasks.create_plan(project, kept.document, session)
 
     result = Result(name, kept.notebook, kept.plan, record, session.folder, drafted.problem)
-    if json:
-        terminal.print_json(as_json([result]) | _as_json(drafted, name) | tasks.spending(record, session))
+    if as_json:
+        terminal.print_json(results_json([result]) | _as_json(drafted, name) | tasks.spending(record, session))
     else:
         _show(drafted, name)
-        tasks.show_spending(record, session)
+        say(terminal.cost_line(record, session.folder), "dim")
     if drafted.problem:
-        terminal.console(errors=True).print(plain(f"plan-panel: {one_line(drafted.problem)}"), soft_wrap=True)
+        terminal.complain(drafted.problem)
     return exit_status([result])
 
 
@@ -86,15 +86,14 @@ def _as_json(drafted: Drafted, name: str) -> dict[str, object]:
 
 
 def _show(drafted: Drafted, name: str) -> None:
-    out = terminal.console()
-    out.print(plain(f"{drafted.kept.verdict} {name}", "bold"))
-    out.print(plain(render("draft", "ending", drafted)))
+    say(f"{drafted.kept.verdict} {name}", "bold")
+    say(render("draft", "ending", drafted))
     if not drafted.written.grounded:
-        out.print(plain(render("draft", "ungrounded"), "yellow"))
+        say(render("draft", "ungrounded"), "yellow")
     for finding in drafted.top_actions:
         show_finding(name, finding)
     for decision in drafted.decisions:
         show_decision(decision)
-    out.print()
+    say()
     if drafted.questions:
         tasks.show_questions(drafted.questions)

@@ -6,8 +6,10 @@ from app.cli import terminal
 from app.cli.models import model_settings
 from app.cli.session import local_desk
 from app.cli.subjects import Subject
+from app.cli.terminal import say
 from app.deliberation.answers import Scope, Seat
 from app.deliberation.case import Case, Order
+from app.deliberation.desk import silently
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.review import estimate
 from app.deliberation.seating import seating
@@ -17,7 +19,7 @@ from app.llm import Asker, CappedBudget, Models, count_tokens
 
 async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
     setup, document = subject.setup, subject.document
-    desk = local_desk(models, Asker(models, CappedBudget(0, "a dry run")), setup, subject.tree, 0, lambda *_: None)
+    desk = local_desk(models, Asker(models, CappedBudget(0, "a dry run")), setup, subject.tree, 0, silently)
     case = Case(document, Notebook().turn_to(document, setup.terms(document.path)), order=order)
     dossier = await gather_dossier(desk, document)
 
@@ -46,12 +48,11 @@ async def show_dry_run(subjects: Sequence[Subject], order: Order, *, as_json: bo
     plans = [await _rehearse(models, subject, order) for subject in subjects]
     if as_json:
         return terminal.print_json({"plans": plans})
-    out = terminal.console()
     for plan in plans:
-        out.print(terminal.plain(plan.pop("text")), soft_wrap=True)
-        out.print(terminal.plain("\nThe text above would be sent. Nothing was.", "bold"))
+        say(plan.pop("text"), whole=True)
+        say("\nThe text above would be sent. Nothing was.", "bold")
         plan["estimated_usd"] = "no model is set up" if plan["estimated_usd"] is None else plan["estimated_usd"]
         for name, value in plan.items():
             if shown := ", ".join(value) if isinstance(value, list) else str(value):
-                out.print(terminal.plain(f"{name.replace('_', ' ').capitalize().replace('usd', 'USD')}: {shown}"))
+                say(f"{name.replace('_', ' ').capitalize().replace('usd', 'USD')}: {shown}")
     return None

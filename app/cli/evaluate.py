@@ -11,7 +11,15 @@ from rich.table import Column, Table
 from app.cli import folders
 from app.cli.models import model_settings
 from app.cli.project import Project
-from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json
+from app.cli.terminal import (
+    PASSED,
+    UNSETTLED,
+    BadInput,
+    console,
+    plain,
+    print_json,
+    say,
+)
 from app.config.errors import nearest
 from app.evaluation.experiment import Experiment
 from app.evaluation.keys import Key, KeyedCase
@@ -112,8 +120,7 @@ def _show(card: Scorecard, out: Path) -> None:
     table = Table("", *(Column(label, justify="right") for label in card.labels.values()), box=None)
     for row in card.rows:
         table.add_row(row.label, *map(str, row.figures.values()))
-    terminal = console()
-    terminal.print(table)
+    console().print(table)
     for failure in card.failures[:FAILURES_SHOWN]:
-        terminal.print(plain(f"Failed: {failure}", "red"))
-    terminal.print(plain(f"\nscores.md, scores.json and scores.svg are in {out}"))
+        say(f"Failed: {failure}", "red")
+    say(f"\nscores.md, scores.json and scores.svg are in {out}")

@@ -1,13 +1,20 @@
 """plan-panel finalize."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 from app.cli import folders
 from app.cli.changes import starting_commit, working_diff
 from app.cli.project import STANDARD_INPUT, Project
-from app.cli.session import open_session
-from app.cli.terminal import FAILED, PASSED, console, one_line, plain, print_json, progress
+from app.cli.session import project_session
+from app.cli.terminal import (
+    FAILED,
+    PASSED,
+    cost_line,
+    one_line,
+    print_json,
+    progress,
+    say,
+)
 from app.deliberation.checklist import Basis
 from app.deliberation.diffs import Evidence
 from app.deliberation.finalize import Audit, audit
@@ -33,7 +40,7 @@ async def finalize(names: list[str], base: str | None, *, as_json: bool) -> int:
         reviewed=any(plan.review for plan in plans),
     )
     with progress() as note:
-        async with open_session("finalize", documents[0].path, str(project.root), project.setup, project, note) as run:
+        async with project_session(project, "finalize", documents[0].path, note) as run:
             result = await audit(run.desk, basis, diff, {})
             report = render("finalize", "report", result, [], "", "")
             record = run.finish(result.result, {"finalize.md": f"{report}\n"})
@@ -41,7 +48,8 @@ async def finalize(names: list[str], base: str | None, *, as_json: bool) -> int:
         found = {name: value for name, value in asdict(result).items() if name != "ci"}
         print_json({"result": result.result, **found, "cost_usd": record.cost_usd, "folder": str(run.folder)})
     else:
-        _print(result, record.cost_usd, run.folder)
+        _print(result)
+        say(cost_line(record, run.folder), "dim")
     return PASSED if result.result == "SHIP" else FAILED
 
 
@@ -50,26 +58,24 @@ def _last_review(project: Project, document: Document) -> Ledger | None:
     return next((notebook.ledger for notebook, _ in reviews), None)
 
 
-def _print(result: Audit, cost: float, folder: Path) -> None:
-    out = console()
+def _say_line(text: str, style: str = "", indent: str = "") -> None:
+    say(indent + one_line(text), style)
 
-    def say(text: str, style: str = "", indent: str = "") -> None:
-        out.print(plain(indent + one_line(text), style))
 
+def _print(result: Audit) -> None:
     def cite(evidence: Evidence | None) -> None:
         if evidence:
             removes = " removes" if evidence.removed else ""
-            say(f"{evidence.path}:{evidence.line}{removes} {evidence.quote[:200]}", "dim", "  ")
+            _say_line(f"{evidence.path}:{evidence.line}{removes} {evidence.quote[:200]}", "dim", "  ")
 
     for each in sorted(result.items, key=lambda each: -list(STYLES).index(each.state)):
-        say(f"{each.state}: {each.item.text}", STYLES[each.state])
+        _say_line(f"{each.state}: {each.item.text}", STYLES[each.state])
         if each.state != "met":
-            say("The quote given as proof is not in the diff." if each.unproven else each.reason, indent="  ")
+            _say_line("The quote given as proof is not in the diff." if each.unproven else each.reason, indent="  ")
         cite(each.evidence)
     for departure in result.departures:
-        say(f"{'serious ' if departure.serious else ''}departure: {departure.what}", "yellow")
+        _say_line(f"{'serious ' if departure.serious else ''}departure: {departure.what}", "yellow")
         cite(departure.evidence)
     for path, why in result.skipped.items():
-        say(f"unchecked ({why}): {path}", "yellow")
-    out.print(plain(f"\n{render('finalize', 'title', result)}", "bold"))
-    say(f"${cost:.2f}, {folder}", "dim")
+        _say_line(f"unchecked ({why}): {path}", "yellow")
+    say(f"\n{render('finalize', 'title', result)}", "bold")

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from app.archive import RunRecord
 from app.cli.terminal import BadInput
@@ -15,6 +17,8 @@ RUNS_FOLDER = Path(".plan-panel")
 METADATA = "metadata.json"
 NOTEBOOK = "state.json"
 FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def folder_name(started: datetime, subject: str) -> str:
@@ -49,11 +53,22 @@ def write_run(folder: Path, record: RunRecord) -> None:
     (folder / METADATA).write_text(json.dumps(metadata, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def _damaged(file: Path) -> BadInput:
+    return BadInput(f"{file} is damaged. Move that folder away to go on without it.")
+
+
+def read_paper(shape: type[M], file: Path) -> M:
+    try:
+        return shape.model_validate_json(file.read_bytes())
+    except ValidationError:
+        raise _damaged(file) from None
+
+
 def read_metadata(folder: Path) -> dict[str, Any]:
     try:
         metadata: dict[str, Any] = json.loads((folder / METADATA).read_bytes())
     except ValueError:
-        raise BadInput(f"{folder / METADATA} is damaged. Move that folder away to go on without it.") from None
+        raise _damaged(folder / METADATA) from None
     if metadata.get("format", FORMAT) > FORMAT:
         raise BadInput(f"{folder} was written by a newer Plan Panel (format {metadata['format']}). Upgrade to use it.")
     return metadata
@@ -80,10 +95,7 @@ def earlier_reviews(project: str, path: str) -> Iterator[tuple[Notebook, RunReco
     for folder in earlier_runs("review", path):
         record = read_run(folder)
         if record.repository == project and NOTEBOOK in record.papers:
-            try:
-                yield Notebook.model_validate_json(record.papers[NOTEBOOK]), record
-            except ValueError:
-                raise BadInput(f"{folder / NOTEBOOK} is damaged. Move that folder away to go on.") from None
+            yield read_paper(Notebook, folder / NOTEBOOK), record
 
 
 def link(data_dir: Path, folder: Path, run_id: str) -> None:

@@ -10,6 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from app.cli import terminal
 from app.cli.project import Project
+from app.cli.terminal import say
 from app.config import CONFIG_PATH, RepoConfig
 
 SCHEMA_PATH = ".github/plan-panel.schema.json"
@@ -52,5 +53,5 @@ async def initialise(*, only_schema: bool) -> int:
     except OSError as error:
         raise terminal.BadInput(f"{CONFIG_PATH} cannot be written: {error.strerror}.") from None
     plans = ", ".join(f"{folder} ({count})" for folder, count in found) or "none yet"
-    terminal.console().print(terminal.plain(f"Wrote {CONFIG_PATH} and its schema. Plans found: {plans}."))
+    say(f"Wrote {CONFIG_PATH} and its schema. Plans found: {plans}.")
     return terminal.PASSED

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from app.archive import RunRecord
 from app.cli import terminal
 from app.cli.decisions import show_decision
-from app.cli.terminal import one_line, plain
+from app.cli.terminal import one_line, plain, say
 from app.ledger import gate
 from app.ledger.findings import Finding
 from app.ledger.gate import Verdict
@@ -62,7 +62,7 @@ def finding_json(finding: Finding) -> dict[str, object]:
     }
 
 
-def as_json(results: Sequence[Result]) -> dict[str, object]:
+def results_json(results: Sequence[Result]) -> dict[str, object]:
     shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "read", "unread", "consensus"}
     plans = [
         {
@@ -105,7 +105,7 @@ def show_finding(name: str, finding: Finding) -> None:
         if text and out.is_terminal:
             out.print(Padding(plain(one_line(text), style), (0, 0, 0, 3), expand=False))
         elif text:
-            out.print(plain(f"   {one_line(text)}"))
+            say(f"   {one_line(text)}")
 
 
 def show_result(result: Result, *, with_decisions: bool) -> None:
@@ -116,16 +116,16 @@ def show_result(result: Result, *, with_decisions: bool) -> None:
         plain(result.verdict, f"bold {COLOURS.get(result.verdict, 'yellow')}") + plain(f" {result.name}{tally}", "bold")
     )
     if review and review.summary:
-        out.print(plain(one_line(review.summary)))
+        say(one_line(review.summary))
     for question in review.questions if review and review.uncertain else ():
-        out.print(plain(f"  ? {one_line(question)}"))
+        say(f"  ? {one_line(question)}")
     for finding in plan.open_findings:
         show_finding(result.name, finding)
     for decision in result.ledger.open_decisions if with_decisions else ():
         show_decision(decision)
-    out.print()
+    say()
     for note in _notes(result, report):
-        out.print(plain(one_line(note), "dim"))
+        say(one_line(note), "dim")
 
 
 def _notes(result: Result, report: Report) -> list[str]:
@@ -146,7 +146,7 @@ def _notes(result: Result, report: Report) -> list[str]:
         elif review.trivial:
             notes.append("This looked simple, so the lite panel read it; --force seats the full one.")
     withheld = f"{plan.withheld_lines} withheld lines · " if plan.withheld_lines else ""
-    return [*notes, f"{withheld}${record.cost_usd:.2f} · {record.seconds:.0f} s · {result.folder}"]
+    return [*notes, f"{withheld}{terminal.cost_line(record, result.folder)}"]
 
 
 def _command_text(text: str, *, is_property: bool = False) -> str:

@@ -9,7 +9,7 @@ from app.cli.decisions import ask_decision
 from app.cli.dry_run import show_dry_run
 from app.cli.folders import NOTEBOOK
 from app.cli.project import STANDARD_INPUT
-from app.cli.results import Result, as_json, exit_status, show_for_actions, show_result
+from app.cli.results import Result, exit_status, results_json, show_for_actions, show_result
 from app.cli.session import open_session
 from app.cli.subjects import Subject, open_subjects
 from app.config import check_roles
@@ -52,13 +52,13 @@ async def review_files(names: list[str], options: Options) -> int:
                 results += await together(_review(each, options, progress, len(subjects) > 1) for each in batch)
 
     if options.as_json:
-        terminal.print_json(as_json(results))
+        terminal.print_json(results_json(results))
     elif options.for_actions:
         show_for_actions(results)
     else:
         _show(results)
     for failure in dict.fromkeys(result.failure for result in results if result.failure):
-        terminal.console(errors=True).print(terminal.plain(f"plan-panel: {failure}"), soft_wrap=True)
+        terminal.complain(failure)
     return exit_status(results)
 
 

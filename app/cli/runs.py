@@ -2,18 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from rich.cells import cell_len
-
 from app.archive import RunRecord
 from app.cli import folders
 from app.cli.runs_sources import Sources, open_sources
-from app.cli.terminal import PASSED, BadInput, console, one_line, plain, print_json
+from app.cli.terminal import (
+    PASSED,
+    BadInput,
+    console,
+    print_json,
+    print_table,
+    say,
+)
 from app.ledger.ledger import Ledger
 
 PLACE = re.compile(r"(?P<name>[^/#\s]+/[^/#\s]+)(?:#(?P<number>[0-9]{1,10}))?")
@@ -81,19 +86,6 @@ def _when(stamp: str) -> str:
     return f"{datetime.fromisoformat(stamp).astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
-def say(line: str = "", style: str = "") -> None:
-    console().print(plain(line, style), soft_wrap=True)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A line for each row however narrow the terminal is, so that ids can be copied and lines searched."""
-    cells = [[one_line(plain(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        say("  ".join(padded).rstrip(), "bold" if row is cells[0] else "")
-
-
 def _print_runs(runs: Sequence[Row]) -> None:
     if not runs:
         return say("No runs.")
@@ -130,7 +122,7 @@ def _print_details(record: RunRecord) -> None:
         ]
         print_table(("Role", "Model", "Outcome", "Tokens in", "Out", "Cost"), rows)
     if report := record.papers.get("review.md"):
-        say(f"\n{report.strip()}")
+        say(f"\n{report.strip()}", whole=True)
 
 
 async def show(target: str, as_json: bool) -> int:
@@ -169,5 +161,5 @@ async def export(target: str, to: Path | None) -> int:
         _write(history, folder, one_run=one_run)
     except OSError as error:
         raise BadInput(f"{folder} cannot be written: {error.strerror}.") from None
-    say(str(folder))
+    say(folder, whole=True)
     return PASSED

@@ -9,9 +9,8 @@ from typing import IO
 
 import typer
 
-from app.cli.runs import say
 from app.cli.runs_sources import has_service, open_sources, open_store
-from app.cli.terminal import PASSED, BadInput, interactive
+from app.cli.terminal import PASSED, BadInput, interactive, say
 from app.settings import Settings
 from app.store import backup, upkeep
 from app.store.connection import NewerFormat
@@ -45,7 +44,7 @@ async def back_up(file: Path) -> int:
     with _whole_or_absent(file) as stream:
         async with open_store(settings) as store:
             pulls = await backup.back_up(store.connection, stream)
-    say(f"Saved {_pulls(pulls)} to {file}.")
+    say(f"Saved {_pulls(pulls)} to {file}.", whole=True)
     return PASSED
 
 
@@ -58,13 +57,13 @@ async def restore(file: Path) -> int:
         raise BadInput(f"{file}: {error.strerror}.") from None
     async with open_store(Settings.load()) as store:
         restored = await backup.restore(store.connection, file)
-    say(f"Restored {_pulls(len(restored.added_pulls))}, in {restored.added} items that Redis lacked.")
+    say(f"Restored {_pulls(len(restored.added_pulls))}, in {restored.added} items that Redis lacked.", whole=True)
     if restored.kept:
-        say(f"Left as Redis has them, which differs from the backup: {restored.kept} items.")
+        say(f"Left as Redis has them, which differs from the backup: {restored.kept} items.", whole=True)
     for pull in restored.kept_pulls:
-        say(f"  {pull}")
+        say(f"  {pull}", whole=True)
     if restored.kept_pulls:
-        say("To go back to the backup's version of a repository, purge it and restore again.")
+        say("To go back to the backup's version of a repository, purge it and restore again.", whole=True)
     return PASSED
 
 
@@ -91,5 +90,5 @@ async def purge(name: str, typed: str | None) -> int:
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
-    say(f"Deleted the record of {_pulls(len(ledgers))} in {name}.")
+    say(f"Deleted the record of {_pulls(len(ledgers))} in {name}.", whole=True)
     return PASSED

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,8 +10,9 @@ from pathlib import Path
 from app.archive import RunRecord
 from app.cli import folders
 from app.cli.models import model_settings
+from app.cli.project import Project
 from app.cli.terminal import BadInput
-from app.deliberation.desk import Desk, Progress
+from app.deliberation.desk import Desk, Progress, silently
 from app.deliberation.repository import Repository, Tree
 from app.deliberation.setup import Setup
 from app.ledger.findings import new_uid
@@ -94,3 +95,9 @@ async def open_session(
             with suppress(OSError):
                 (folder / ".gitignore").unlink()
                 folder.rmdir()
+
+
+def project_session(
+    project: Project, kind: str, subject: str, progress: Progress = silently
+) -> AbstractAsyncContextManager[Session]:
+    return open_session(kind, subject, str(project.root), project.setup, project, progress)

@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
-from pydantic import ValidationError
-
 from app.archive import Feedback
-from app.cli.folders import NOTEBOOK
-from app.cli.runs import print_table, say
+from app.cli.folders import NOTEBOOK, read_paper
 from app.cli.runs_sources import Sources, open_sources
-from app.cli.terminal import PASSED, BadInput, print_json
+from app.cli.terminal import PASSED, print_json, print_table, say
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
 from app.ledger.notebook import Notebook
@@ -69,10 +66,7 @@ class Tally:
 def _local_ledgers(sources: Sources) -> Iterator[Ledger]:
     for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
         if record.kind == "review" and (file := folder / NOTEBOOK).is_file():
-            try:
-                yield Notebook.model_validate_json(file.read_bytes()).ledger
-            except ValidationError:
-                raise BadInput(f"{file} is damaged. Move that folder away to go on without it.") from None
+            yield read_paper(Notebook, file).ledger
 
 
 async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:

@@ -7,8 +7,16 @@ from app.archive import RunRecord
 from app.cli import folders, stuck_record
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import Project
-from app.cli.session import SavedFiles, Session, open_session
-from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, interactive, plain, print_json, progress
+from app.cli.session import SavedFiles, Session, project_session
+from app.cli.terminal import (
+    PASSED,
+    UNSETTLED,
+    BadInput,
+    interactive,
+    print_json,
+    progress,
+    say,
+)
 from app.deliberation.casebook import LONG, Casebook, Entry, excerpt
 from app.deliberation.quorum import MOST_USD, Result, convene_quorum, on_budget
 from app.ledger.stuck import Trigger
@@ -22,13 +30,13 @@ async def stuck(text: str, tier: str | None, logs: Sequence[Path], *, as_json: b
         if as_json:
             print_json({"result": "climb", "advice": advice, "cost_usd": 0})
         else:
-            console().print(plain(advice))
+            say(advice)
         return PASSED
     project = Project.around()
     casebook = await _gather(project, text, tier, logs)
     subject = excerpt(project.setup.privacy, text) or "stuck"
     with progress() as note:
-        async with open_session("stuck", subject, str(project.root), project.setup, project, note) as session:
+        async with project_session(project, "stuck", subject, note) as session:
             usd = min(MOST_USD, session.desk.limit_usd)
             saved = SavedFiles(session.settings.data_dir, session.project)
             result = await convene_quorum(
@@ -86,15 +94,15 @@ def _data(result: Result, run: RunRecord, session: Session) -> dict[str, object]
 
 
 def _show(result: Result, run: RunRecord, session: Session) -> None:
-    out, decision = console(), result.decision
+    decision = result.decision
     for attempt in result.statement.attempts:
         source = result.casebook.record[attempt.entry].source
-        out.print(plain(f"Tried ({source}): {attempt.approach} {attempt.why_it_failed}"))
+        say(f"Tried ({source}): {attempt.approach} {attempt.why_it_failed}")
     if decision is None:
-        out.print(plain(f"No quorum: this needs a person. {result.statement.question_for_people}", "bold"))
+        say(f"No quorum: this needs a person. {result.statement.question_for_people}", "bold")
     else:
         (ask_decision if interactive() else show_decision)(decision)
-        out.print(plain(f"\n{render('stuck', 'members', result)}".replace("`", ""), "dim"))
+        say(f"\n{render('stuck', 'members', result)}".replace("`", ""), "dim")
         if decision.choice:
             folders.write_run(session.folder, run.model_copy(update={"papers": _papers(result)}))
-    out.print(plain(f"${run.cost_usd:.2f}. The statement and the answers are in {session.folder}", "dim"))
+    say(f"${run.cost_usd:.2f}. The statement and the answers are in {session.folder}", "dim")

@@ -7,7 +7,7 @@ from app.archive import RunRecord
 from app.cli import folders, terminal
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.session import Session
-from app.cli.terminal import BadInput, one_line, plain
+from app.cli.terminal import BadInput, one_line, say
 from app.deliberation.writing import Taken, Task
 from app.plans import Document
 
@@ -34,11 +34,8 @@ def read_task(project: Project, kind: str, text: str, answers: Sequence[str]) ->
 
 def _conversation(kind: str, task: Task) -> Task:
     for folder in folders.earlier_runs(kind, task.text):
-        if saved := folders.read_run(folder).papers.get(CONVERSATION):
-            try:
-                return Task.model_validate_json(saved)
-            except ValueError:
-                raise BadInput(f"{folder / CONVERSATION} is damaged. Move that folder away to go on.") from None
+        if (folder / CONVERSATION).is_file():
+            return folders.read_paper(Task, folder / CONVERSATION)
     raise BadInput("--answer continues a task that asked questions, and none in this folder has these words.")
 
 
@@ -66,10 +63,9 @@ def conversation_paper(task: Task, questions: list[str]) -> dict[str, str]:
 
 
 def show_questions(questions: Sequence[str]) -> None:
-    out = terminal.console()
     for number, question in enumerate(questions, 1):
-        out.print(plain(f"{number}. {one_line(question)}"))
-    out.print(plain("To go on, repeat the command with --answer 'YOUR ANSWERS'.", "dim"))
+        say(f"{number}. {one_line(question)}")
+    say("To go on, repeat the command with --answer 'YOUR ANSWERS'.", "dim")
 
 
 def end_with_questions(session: Session, task: Task, questions: list[str], *, as_json: bool) -> int:
@@ -77,14 +73,10 @@ def end_with_questions(session: Session, task: Task, questions: list[str], *, as
     if as_json:
         terminal.print_json({"path": None, "questions": questions, **spending(record, session)})
     else:
-        terminal.console().print(plain("The task cannot be planned without answers:", "bold"))
+        say("The task cannot be planned without answers:", "bold")
         show_questions(questions)
     return terminal.UNSETTLED
 
 
 def spending(record: RunRecord, session: Session) -> dict[str, object]:
     return {"cost_usd": round(record.cost_usd, 6), "folder": str(session.folder)}
-
-
-def show_spending(record: RunRecord, session: Session) -> None:
-    terminal.console().print(plain(f"${record.cost_usd:.2f} · {record.seconds:.0f} s · {session.folder}", "dim"))

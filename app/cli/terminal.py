@@ -4,16 +4,19 @@ import asyncio
 import json
 import re
 import sys
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import typer
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import Progress as Bars
 from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from app.archive import RunRecord
 from app.config import ConfigError
 from app.deliberation.desk import Progress, Refused
 from app.llm import NoAnswer
@@ -43,6 +46,28 @@ def console(*, errors: bool = False) -> Console:
     return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
 
 
+def say(text: object = "", style: str = "", *, whole: bool = False) -> None:
+    """A `whole` line is never wrapped, so that a path or an id in it can be copied."""
+    console().print(plain(text, style), soft_wrap=whole or None)
+
+
+def complain(problem: object) -> None:
+    console(errors=True).print(plain(f"plan-panel: {one_line(problem)}"), soft_wrap=True)
+
+
+def cost_line(record: RunRecord, folder: Path) -> str:
+    return f"${record.cost_usd:.2f} · {record.seconds:.0f} s · {folder}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A line for each row however narrow the terminal is, so that ids can be copied and lines searched."""
+    cells = [[one_line(plain(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        say("  ".join(padded).rstrip(), "bold" if row is cells[0] else "", whole=True)
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
@@ -56,7 +81,7 @@ def run(main: Coroutine[Any, Any, int]) -> None:
     try:
         status = asyncio.run(main)
     except (BadInput, Unreadable, ConfigError, SettingsError, NoAnswer, Refused) as error:
-        console(errors=True).print(plain(f"plan-panel: {one_line(error)}"), soft_wrap=True)
+        complain(error)
         status = UNSETTLED if isinstance(error, NoAnswer | Refused) else BAD_INPUT
     raise typer.Exit(status)
 

@@ -2,17 +2,17 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Answer, Json
+
 
 def command(
     file: Annotated[str | None, typer.Argument(help="The plan, or `-` for standard input.")] = None,
     from_task: Annotated[
         str | None, typer.Option(metavar="TEXT", help="First write the plan, as a new file in the `drafts` folder.")
     ] = None,
-    answer: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Answer the questions that this task last raised.")
-    ] = None,
+    answer: Answer = None,
     apply: Annotated[bool, typer.Option("--apply", help="Make the edits in FILE itself.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Have one model attack a plan and another answer each point. You see what is yours to decide.
 
@@ -26,6 +26,6 @@ def command(
     from app.cli.challenge import challenge_file, challenge_from_task
 
     if file is None:
-        terminal.run(challenge_from_task(from_task or "", answer or [], json=as_json))
+        terminal.run(challenge_from_task(from_task or "", answer or [], as_json=as_json))
     else:
-        terminal.run(challenge_file(file, apply=apply, json=as_json))
+        terminal.run(challenge_file(file, apply=apply, as_json=as_json))

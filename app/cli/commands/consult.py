@@ -14,7 +14,7 @@ def command(
     decide: Annotated[
         list[str] | None, typer.Option(metavar="D1=ANSWER", help="A letter, or your own words. Repeat it for each.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the result as JSON, and ask nothing.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON, and ask nothing.")] = False,
 ) -> None:
     """Work a need into requirements, a design and specs.
 
@@ -23,4 +23,4 @@ def command(
     from app.cli.consult import Answers, consult
     from app.cli.terminal import run
 
-    run(consult(task, resume, Answers(approve, changes, decide or []), as_json=json))
+    run(consult(task, resume, Answers(approve, changes, decide or []), as_json=as_json))

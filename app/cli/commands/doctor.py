@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.commands.runs import Json
+from app.cli.commands.options import Json
 
 
 def command(

@@ -2,15 +2,15 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Answer, Json
+
 
 def command(
     task: Annotated[str, typer.Argument(help="What to plan, or `-` for standard input.")],
-    answer: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Answer the questions that this task last raised.")
-    ] = None,
+    answer: Answer = None,
     ultra: Annotated[bool, typer.Option("--ultra", help="Add other vendors' models, after an estimate.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Accept the estimate for --ultra.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Draft a plan from a task, review it and revise it. It becomes a new file in the `drafts` folder.
 
@@ -19,4 +19,4 @@ def command(
     from app.cli import terminal
     from app.cli.draft import draft_task
 
-    terminal.run(draft_task(task, answer or [], ultra=ultra, yes=yes, json=as_json))
+    terminal.run(draft_task(task, answer or [], ultra=ultra, yes=yes, as_json=as_json))

@@ -2,13 +2,15 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Json
+
 
 def command(
     plans: Annotated[list[str], typer.Argument(metavar="PLAN...", help="The plan or spec that the code implements.")],
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Where the work began. Default: origin/HEAD, main or master.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Check the working tree's changes against a plan.
 
@@ -17,4 +19,4 @@ def command(
     from app.cli.finalize import finalize
     from app.cli.terminal import run
 
-    run(finalize(plans, base, as_json=json))
+    run(finalize(plans, base, as_json=as_json))

@@ -2,6 +2,8 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Json
+
 
 def command(
     files: Annotated[
@@ -15,7 +17,7 @@ def command(
         list[str] | None, typer.Option(metavar="'F3 REASON'", help="Close a finding of the last review.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be sent, and the likely cost.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Json = False,
     github: Annotated[bool, typer.Option("--github", help="Write GitHub Actions annotations and a summary.")] = False,
 ) -> None:
     """Review plans. A plan that was reviewed in this folder before is reviewed as an edit.

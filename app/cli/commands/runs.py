@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Json, Repository
+
 group = typer.Typer(
     help="The archive of runs: the service's, and those made in a terminal.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Repository = Annotated[str | None, typer.Option("--repo", metavar="OWNER/REPO", help="Only the service's runs there.")]
 Target = Annotated[str, typer.Argument(help="A run's id, OWNER/REPO#NUMBER or OWNER/REPO.")]
 
 

@@ -1,4 +1,4 @@
-from app.cli.commands.runs import Json, Repository
+from app.cli.commands.options import Json, Repository
 
 
 def command(repository: Repository = None, as_json: Json = False) -> None:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from app.cli.commands.options import Json
+
 
 class Tier(StrEnum):
     standard = "standard"
@@ -17,7 +19,7 @@ def command(
     log: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Output of a failed check. Repeatable.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Ask a quorum of models for three different ways forward.
 
