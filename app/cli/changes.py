@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from app.cli.project import Project
 from app.cli.terminal import BadInput
-from app.deliberation.diffs import LARGEST_FILE, Diff, patch_between, reason_to_skip
+from app.deliberation.finalize.diffs import LARGEST_FILE, Diff, patch_between, reason_to_skip
 
 USUAL_BASES = ("origin/HEAD", "main", "master")
 

@@ -20,8 +20,8 @@ from app.cli.terminal import (
     progress,
     say,
 )
-from app.deliberation.consult import advance, read_task
-from app.deliberation.consult_files import current_text, files_of
+from app.deliberation.consult.files import current_text, files_of
+from app.deliberation.consult.protocol import advance, read_task
 from app.deliberation.desk import Refused
 from app.ledger.consultation import APPROVAL, APPROVE, Consultation
 from app.ledger.decisions import Decision

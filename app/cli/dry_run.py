@@ -8,11 +8,11 @@ from app.cli.session import local_desk
 from app.cli.subjects import Subject
 from app.cli.terminal import say
 from app.deliberation.answers import Scope, Seat
-from app.deliberation.case import Case, Order
 from app.deliberation.desk import silently
 from app.deliberation.grounding import gather_dossier
-from app.deliberation.review import estimate
-from app.deliberation.seating import seating
+from app.deliberation.review.case import Case, Order
+from app.deliberation.review.protocol import estimate
+from app.deliberation.review.seating import seating
 from app.ledger.notebook import Notebook
 from app.llm import Asker, CappedBudget, Models, count_tokens
 

@@ -15,9 +15,9 @@ from app.cli.terminal import (
     progress,
     say,
 )
-from app.deliberation.checklist import Basis
-from app.deliberation.diffs import Evidence
-from app.deliberation.finalize import Audit, audit
+from app.deliberation.finalize.checklist import Basis
+from app.deliberation.finalize.diffs import Evidence
+from app.deliberation.finalize.protocol import Audit, audit
 from app.ledger.ledger import Ledger
 from app.plans import Document
 from app.settings import Settings

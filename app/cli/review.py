@@ -13,9 +13,9 @@ from app.cli.results import Result, exit_status, results_json, show_for_actions,
 from app.cli.session import open_session
 from app.cli.subjects import Subject, open_subjects
 from app.config import check_roles
-from app.deliberation.case import Order
 from app.deliberation.desk import Progress, State, together
-from app.deliberation.review import NO_REVIEW, cause_of, open_case, review
+from app.deliberation.review.case import Order
+from app.deliberation.review.protocol import NO_REVIEW, cause_of, open_case, review
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Spend
 from app.ledger.notebook import Notebook

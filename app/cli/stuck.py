@@ -17,8 +17,8 @@ from app.cli.terminal import (
     progress,
     say,
 )
-from app.deliberation.casebook import LONG, Casebook, Entry, excerpt
-from app.deliberation.quorum import MOST_USD, Result, convene_quorum, on_budget
+from app.deliberation.stuck.casebook import LONG, Casebook, Entry, excerpt
+from app.deliberation.stuck.protocol import MOST_USD, Result, convene_quorum, on_budget
 from app.ledger.stuck import Trigger
 from app.llm import CappedBudget
 from app.words.render import render

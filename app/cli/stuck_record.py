@@ -10,8 +10,8 @@ from app.archive import RunRecord
 from app.cli import folders
 from app.cli.project import Project
 from app.cli.terminal import BadInput
-from app.deliberation.casebook import COMMITS, LONG, EarlierCase, Entry, commit_entry, excerpt
 from app.deliberation.repository import Repository
+from app.deliberation.stuck.casebook import COMMITS, LONG, EarlierCase, Entry, commit_entry, excerpt
 from app.ledger.decisions import Decision
 from app.plans import Document
 from app.privacy import PrivacyFilter

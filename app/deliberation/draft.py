@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Scope, require_each_once
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk
 from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
-from app.deliberation.review import NO_REVIEW, estimate, review
-from app.deliberation.seating import scope
+from app.deliberation.review.case import Case
+from app.deliberation.review.protocol import NO_REVIEW, estimate, review
+from app.deliberation.review.seating import scope
 from app.deliberation.setup import terms_for
 from app.deliberation.vendors import outside_vendors
 from app.deliberation.writing import (

@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Point
-from app.deliberation.case import Order
 from app.deliberation.desk import Desk
-from app.deliberation.review import open_case, review
+from app.deliberation.review.case import Order
+from app.deliberation.review.protocol import open_case, review
 from app.evaluation.results import Arm, Shown, Stage, Trial
 from app.ledger import gate
 from app.ledger.findings import Finding

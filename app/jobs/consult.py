@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from app.config import RepoConfig
-from app.deliberation.consult import Step, advance, read_task
-from app.deliberation.consult_files import current_text, files_of
+from app.deliberation.consult.files import current_text, files_of
+from app.deliberation.consult.protocol import Step, advance, read_task
 from app.deliberation.desk import Refused
 from app.jobs.turn import Turn
 from app.jobs.visit import Visit

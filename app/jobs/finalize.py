@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.deliberation.checklist import Basis
 from app.deliberation.desk import Refused
-from app.deliberation.diffs import LARGEST_FILE, Diff, patch_between, reason_to_skip
-from app.deliberation.finalize import Audit, audit
+from app.deliberation.finalize.checklist import Basis
+from app.deliberation.finalize.diffs import LARGEST_FILE, Diff, patch_between, reason_to_skip
+from app.deliberation.finalize.protocol import Audit, audit
 from app.github.diffs import both_sides
 from app.github.errors import Missing
 from app.github.pulls import changed_files, check_runs, read_pull

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from app.deliberation.review import estimate
+from app.deliberation.review.protocol import estimate
 from app.deliberation.setup import Setup
 from app.github.plan_files import files_of
 from app.github.pulls import access_of, read_pull

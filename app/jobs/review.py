@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from pydantic import TypeAdapter
 
 from app.config import ConfigError, check_roles
-from app.deliberation.case import Order
 from app.deliberation.desk import together
-from app.deliberation.review import NO_REVIEW, cause_of, open_case, review
+from app.deliberation.review.case import Order
+from app.deliberation.review.protocol import NO_REVIEW, cause_of, open_case, review
 from app.github.errors import GitHubError
 from app.github.trees import Tree
 from app.jobs.budget import MonthSpent

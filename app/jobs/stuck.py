@@ -4,9 +4,9 @@ import math
 
 from pydantic import JsonValue
 
-from app.deliberation.casebook import LONG, excerpt
 from app.deliberation.desk import Desk
-from app.deliberation.quorum import MOST_USD, Result, convene_quorum, on_budget
+from app.deliberation.stuck.casebook import LONG, excerpt
+from app.deliberation.stuck.protocol import MOST_USD, Result, convene_quorum, on_budget
 from app.jobs.budget import SharedBudget
 from app.jobs.stuck_offer import restart_counts, withdraw_offer
 from app.jobs.stuck_record import gather, remember

@@ -4,10 +4,10 @@ import asyncio
 
 from pydantic import TypeAdapter
 
-from app.deliberation import casebook
-from app.deliberation.casebook import Casebook, EarlierCase, Entry, commit_entry, excerpt
 from app.deliberation.evidence import brief
 from app.deliberation.repository import Repository
+from app.deliberation.stuck import casebook
+from app.deliberation.stuck.casebook import Casebook, EarlierCase, Entry, commit_entry, excerpt
 from app.github.history import FAILED, Commit, check_output, last_commits
 from app.github.pulls import check_runs, read_pull
 from app.github.trees import Tree

@@ -2,8 +2,8 @@
 
 import time
 
-from app.deliberation.quorum import MOST_USD
 from app.deliberation.setup import Setup
+from app.deliberation.stuck.protocol import MOST_USD
 from app.github.errors import Missing, Rejected
 from app.github.history import FAILED
 from app.github.pulls import access_of, check_runs

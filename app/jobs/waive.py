@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from app.archive import Feedback
-from app.deliberation.review import hear_dispute
+from app.deliberation.review.dispute import hear_dispute
 from app.jobs.turn import Turn
 from app.jobs.work import Work
 from app.ledger.findings import Waiver

@@ -28,7 +28,7 @@ def command(
         raise typer.BadParameter("Choose --lite or --ultra, not both.")
     from app.cli import terminal
     from app.cli.review import Options, review_files
-    from app.deliberation.case import Order
+    from app.deliberation.review.case import Order
 
     specs = tuple(roles.lower().replace(",", " ").split())
     order = Order("lite" if lite else "ultra" if ultra else None, specs, force, may_override=True)

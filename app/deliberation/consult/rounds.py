@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from app.deliberation.consult_answers import OpenQuestion, Status
+from app.deliberation.consult.answers import OpenQuestion, Status
 
 USUAL_ROUNDS = 3
 MOST_ROUNDS = 5

@@ -1,13 +1,13 @@
 """The whole panel reads the whole plan."""
 
 from app.deliberation.answers import Point, Reading, Scope
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk, together
 from app.deliberation.evidence import anchored, restate, to_recheck
 from app.deliberation.grounding import Dossier
-from app.deliberation.judging import decisions_of, judge
-from app.deliberation.seating import scope, seating, sure_seats
-from app.deliberation.ultra import second_opinions
+from app.deliberation.review.case import Case
+from app.deliberation.review.judging import decisions_of, judge
+from app.deliberation.review.seating import scope, seating, sure_seats
+from app.deliberation.review.ultra import second_opinions
 from app.ledger.plans import Conflict, Outcome, Review
 
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from app.deliberation.answers import Judgment, Reading, Ruling
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk, together
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.grounding import Dossier
+from app.deliberation.review.case import Case
 from app.ledger.decisions import Decision
 from app.ledger.findings import SEVERITIES, Finding
 from app.llm import InvalidAnswer

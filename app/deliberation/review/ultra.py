@@ -1,11 +1,11 @@
 """Other vendors' models review blind, then weigh the judge's result; a meta-judge rules on it all."""
 
 from app.deliberation.answers import Reading, Weighing
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.grounding import Dossier
-from app.deliberation.judging import Ruled, judge
+from app.deliberation.review.case import Case
+from app.deliberation.review.judging import Ruled, judge
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendors, those_who_answer
 from app.ledger.plans import Consensus
 

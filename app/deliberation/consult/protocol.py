@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from app.deliberation.answers import Dilemma
-from app.deliberation.case import Case
-from app.deliberation.consult_answers import (
+from app.deliberation.consult.answers import (
     MOST_CONCLUSIONS,
     MOST_SLICES,
     Advice,
@@ -13,14 +12,15 @@ from app.deliberation.consult_answers import (
     RequirementsDraft,
     Slicing,
 )
-from app.deliberation.consult_files import approval, current_text, name_for
-from app.deliberation.consult_sources import project_facts
+from app.deliberation.consult.facts import project_facts
+from app.deliberation.consult.files import approval, current_text, name_for
+from app.deliberation.consult.rounds import Round, is_for_people, reason_to_stop
 from app.deliberation.desk import Desk, Refused, Sections
 from app.deliberation.evidence import brief
 from app.deliberation.explore import FILES_A_STEP, TOKEN_BUDGET, explore
 from app.deliberation.grounding import read_files
-from app.deliberation.review import review
-from app.deliberation.rounds import Round, is_for_people, reason_to_stop
+from app.deliberation.review.case import Case
+from app.deliberation.review.protocol import review
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
 from app.ledger.consultation import QUESTION, Consultation, Talks
 from app.ledger.decisions import Decision

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.casebook import Casebook
+from app.deliberation.stuck.casebook import Casebook
 from app.llm import InvalidAnswer
 
 MOST_ATTEMPTS = 3

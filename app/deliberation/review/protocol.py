@@ -3,16 +3,15 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from app.config import ConfigError, check_roles
-from app.deliberation.answers import Appeal, Scope
-from app.deliberation.case import Case, Order
+from app.deliberation.answers import Scope
 from app.deliberation.desk import Desk, Refused
-from app.deliberation.evidence import brief, credential_findings
+from app.deliberation.evidence import credential_findings
 from app.deliberation.grounding import Dossier, gather_dossier
-from app.deliberation.panel import convene
-from app.deliberation.rereview import place_decisions, recheck, review_edit
+from app.deliberation.review.case import Case, Order
+from app.deliberation.review.panel import convene
+from app.deliberation.review.rereview import place_decisions, recheck, review_edit
 from app.deliberation.vendors import outside_vendors
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding
 from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan
 from app.llm import Models, NoAnswer, count_tokens
 from app.plans import Document, Unreadable
@@ -88,8 +87,3 @@ def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
     desk.afford(estimate(desk.models, count_tokens(dossier.material), case.mode), "The review")
     if case.mode == "ultra" and desk.models.vendors:
         outside_vendors(desk)
-
-
-async def hear_dispute(desk: Desk, document: Document, finding: Finding, argument: str) -> Appeal:
-    dossier = await gather_dossier(desk, document)
-    return await desk.ask("arbiter", Appeal, dossier.material, {"finding": brief(finding), "argument": argument})

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from app.config.roles import seat
 from app.deliberation.answers import Scope, Seat
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk
+from app.deliberation.review.case import Case
 from app.ledger.plans import MODES, Mode
 from app.llm import NoAnswer
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.checklist import Basis, Item, checklist
 from app.deliberation.desk import Desk, Refused, together
-from app.deliberation.diffs import Diff, Evidence, Piece, Skip
+from app.deliberation.finalize.checklist import Basis, Item, checklist
+from app.deliberation.finalize.diffs import Diff, Evidence, Piece, Skip
 from app.llm import InvalidAnswer, count_tokens
 from app.privacy import Filtered
 

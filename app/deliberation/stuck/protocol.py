@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from app.deliberation.casebook import Casebook
 from app.deliberation.desk import Desk, Refused
-from app.deliberation.statement import Statement
-from app.deliberation.synthesis import Idea, Ideas, Synthesis, numbered
+from app.deliberation.stuck.casebook import Casebook
+from app.deliberation.stuck.statement import Statement
+from app.deliberation.stuck.synthesis import Idea, Ideas, Synthesis, numbered
 from app.deliberation.vendors import those_who_answer
 from app.ledger.decisions import Decision
 from app.llm import Asker, Budget, Model, Models, NoAnswer, SavedAnswers, count_tokens

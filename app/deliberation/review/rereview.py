@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from app.deliberation.answers import Adherence, Point, Recheck
-from app.deliberation.case import Case
 from app.deliberation.desk import Desk, together
 from app.deliberation.evidence import anchored, restate, to_recheck
 from app.deliberation.grounding import Dossier
-from app.deliberation.judging import admissible, decisions_of, judge
-from app.deliberation.panel import read_as
-from app.deliberation.seating import scope, seating
+from app.deliberation.review.case import Case
+from app.deliberation.review.judging import admissible, decisions_of, judge
+from app.deliberation.review.panel import read_as
+from app.deliberation.review.seating import scope, seating
 from app.ledger.findings import Finding
 from app.ledger.plans import Outcome, Review
 from app.llm import InvalidAnswer

@@ -1,0 +1,1 @@
+"""From a need to requirements, a design and specs. It starts in `protocol`."""

@@ -1,0 +1,1 @@
+"""Checking code against its plan. It starts in `protocol`."""

@@ -1,0 +1,1 @@
+"""The panel's review of a plan. It starts in `protocol`."""

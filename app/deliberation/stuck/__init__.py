@@ -1,0 +1,1 @@
+"""The quorum for work that is stuck. It starts in `protocol`."""
