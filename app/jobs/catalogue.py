@@ -3,7 +3,10 @@
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from app.jobs import apply, challenge, consult, controls, decide, draft, finalize, review, stuck, waive
+from app.jobs.commands import apply, challenge, consult, controls, decide, draft, review, waive
+from app.jobs.commands.finalize import command as finalize
+from app.jobs.commands.stuck import command as stuck
+from app.jobs.commands.stuck import watch as stuck_watch
 from app.jobs.turn import Turn
 from app.jobs.visit import Visit
 from app.jobs.work import Work
@@ -40,7 +43,12 @@ RUNS: dict[str, Callable[[Work], Coroutine[Any, Any, None]]] = {
 RERUNS: dict[str, Callable[[Turn], Awaitable[None]]] = {finalize.CHECK_NAME: finalize.rerun}
 
 # Each looks at the ledger after a change and moves its own work on, if there is any. Repeating one is harmless.
-WATCHERS: tuple[Callable[[Visit], Awaitable[None]], ...] = (draft.watch, consult.watch, finalize.watch, stuck.watch)
+WATCHERS: tuple[Callable[[Visit], Awaitable[None]], ...] = (
+    draft.watch,
+    consult.watch,
+    finalize.watch,
+    stuck_watch.watch,
+)
 
 
 async def conclude(visit: Visit, *, new_check: bool = False) -> None:

@@ -4,7 +4,8 @@ import asyncio
 from datetime import UTC, datetime
 
 from app.github.shapes import Access
-from app.jobs import catalogue, decide, review
+from app.jobs import catalogue
+from app.jobs.commands import decide, review
 from app.jobs.reading import read
 from app.jobs.turn import Turn, admit, identify
 from app.jobs.visit import Visit

@@ -8,9 +8,9 @@ from app.github.errors import Missing, Rejected
 from app.github.history import FAILED
 from app.github.pulls import access_of, check_runs
 from app.github.shapes import CheckRun
+from app.jobs.commands.stuck.offer import ACCEPT, leave_no_record, make_offer, restart_counts, withdraw_offer
+from app.jobs.commands.stuck.record import remember
 from app.jobs.reading import read
-from app.jobs.stuck_offer import ACCEPT, leave_no_record, make_offer, restart_counts, withdraw_offer
-from app.jobs.stuck_record import remember
 from app.jobs.visit import Visit
 from app.ledger import gate
 from app.ledger.ledger import Ledger, Run

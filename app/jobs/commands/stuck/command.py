@@ -8,17 +8,14 @@ from app.deliberation.desk import Desk
 from app.deliberation.stuck.casebook import LONG, excerpt
 from app.deliberation.stuck.protocol import MOST_USD, Result, convene_quorum, on_budget
 from app.jobs.budget import SharedBudget
-from app.jobs.stuck_offer import restart_counts, withdraw_offer
-from app.jobs.stuck_record import gather, remember
-from app.jobs.stuck_watch import watch
+from app.jobs.commands.stuck.offer import restart_counts, withdraw_offer
+from app.jobs.commands.stuck.record import gather, remember
 from app.jobs.turn import Turn
 from app.jobs.work import Work
 from app.ledger.ledger import Ledger
 from app.llm import CappedBudget
 from app.words.render import render
 from handlers.commands import Stuck
-
-__all__ = ["ask", "run", "watch"]
 
 
 async def ask(turn: Turn, command: Stuck) -> None:

@@ -12,15 +12,13 @@ from app.deliberation.desk import together
 from app.deliberation.review.case import Order
 from app.deliberation.review.protocol import NO_REVIEW, cause_of, open_case, review
 from app.github.errors import GitHubError
-from app.github.trees import Tree
 from app.jobs.budget import MonthSpent
-from app.jobs.survey import read_document
+from app.jobs.commands.subjects import chosen_plans, loose_texts
 from app.jobs.turn import Turn
 from app.jobs.work import Unwanted, Work
-from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
-from app.ledger.plans import Cause, Outcome, Plan
-from app.plans import Document, Unreadable
+from app.ledger.plans import Cause, Outcome
+from app.plans import Unreadable
 from app.publish.report import Report
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
@@ -33,34 +31,6 @@ ORDER = TypeAdapter(Order)
 PLANS_AT_ONCE = 4
 SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 LONGEST_OUTAGE_WAIT = 3600
-
-
-async def loose_texts(turn: Turn, paths: tuple[str, ...], text: str = "") -> list[Document]:
-    """What was asked for and is not one of the pull request's plans. Raises Unreadable."""
-    reading, visit = turn.reading, turn.visit
-    plans = {found.file.path for found in reading.found}
-    if missing := [path for path in paths if path not in plans]:
-        tree = await Tree.at(visit.client, reading.pull.head)
-        documents = [await read_document(visit, tree, path) for path in missing]
-    elif plans or not (body := text or reading.pull.body or "").strip():
-        documents = []
-    else:
-        documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]
-    for document in documents:
-        await visit.keep_text(document)
-    return documents
-
-
-def chosen_plans(turn: Turn, ledger: Ledger, paths: tuple[str, ...], loose: list[Document]) -> list[Plan]:
-    """The plans that a command is about. Loose texts join the ledger, outside the gate."""
-    for document in loose:
-        terms = turn.reading.setup.terms(document.path)
-        blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
-        plan = ledger.plans.setdefault(document.path, blank)
-        lineage.follow(ledger, plan, document)
-        plan.seen_at = plan.seen_at or turn.at
-    readable = [*turn.reading.documents, *(document.path for document in loose)]
-    return [ledger.plans[path] for path in readable if path in ledger.plans and (not paths or path in paths)]
 
 
 async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:

@@ -1,18 +1,18 @@
-"""/panel --from-task, and what any plan that was written from a task needs on a pull request."""
+"""/panel --from-task."""
 
-from markupsafe import Markup
 from pydantic import JsonValue
 
 from app.deliberation.draft import Version, draft, draft_cost
-from app.deliberation.writing import Questions, Taken, Task
+from app.deliberation.writing import Questions, Task
+from app.jobs.commands.tasks import ask_questions, committed, offer_draft, start_task, taken_paths, wait_for_answers
 from app.jobs.turn import Turn
 from app.jobs.visit import Visit
 from app.jobs.work import Work
 from app.ledger import lineage
 from app.ledger.decisions import Decision, Option
-from app.ledger.ledger import Ledger, Run, Waiting
+from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Plan
-from app.plans import Document, place, revise
+from app.plans import place, revise
 from app.publish.news import say
 from app.publish.offers import offer_file
 from app.words.render import render
@@ -26,15 +26,6 @@ async def ask(turn: Turn, command: Draft) -> None:
     task = Task(text=command.text).filtered(turn.reading.setup.privacy)
     args: dict[str, JsonValue] = {"text": task.text, "estimate": command.ultra}
     await turn.commit(lambda ledger: start_task(turn, ledger, KIND, args))
-
-
-def start_task(turn: Turn, ledger: Ledger, kind: str, args: dict[str, JsonValue]) -> str | None:
-    if not args["text"]:
-        return render("draft", "no_task")
-    refusal = turn.start(ledger, kind, args)
-    if not refusal and ledger.waiting and ledger.waiting.kind == kind:
-        ledger.waiting = None  # the new task takes the place of the one that asked
-    return refusal
 
 
 async def run(work: Work) -> None:
@@ -52,50 +43,12 @@ async def run(work: Work) -> None:
         offer = offer_draft(work, ledger, document)
         carried = desk.config.is_plan(document.path) and _shelve(ledger, drafted.kept)
         if drafted.questions:
-            _wait(work, ledger, task.asking(drafted.questions))
+            wait_for_answers(work, ledger, task.asking(drafted.questions))
         work.say(ledger, render("draft", "result", drafted, offer, carried, work.run.sender, work.spend))
         return drafted.kept.verdict
 
     papers = {"task.md": task.text, "review.md": render("draft", "paper", drafted), **drafted.papers}
     return await work.finish(record, papers)
-
-
-def committed(ledger: Ledger, path: str) -> bool:
-    """Whether the branch holds a plan there, or once did."""
-    return any(plan and plan.blob for plan in (ledger.plans.get(path), ledger.shelved.get(path)))
-
-
-def taken_paths(work: Work) -> Taken:
-    async def taken(path: str) -> bool:
-        return committed(work.ledger, path) or await (await work.tree()).entry(path) is not None
-
-    return taken
-
-
-async def ask_questions(work: Work, task: Task, asked: Questions) -> None:
-    def record(ledger: Ledger) -> str:
-        _wait(work, ledger, task.asking(asked.questions))
-        work.say(ledger, render("draft", "questions", asked.questions, work.run.sender))
-        return "questions"
-
-    await work.finish(record, {"task.md": task.text, "questions.md": "\n".join(asked.questions)})
-
-
-def _wait(work: Work, ledger: Ledger, task: Task) -> None:
-    ledger.waiting = Waiting(kind=work.run.kind, sender=work.run.sender, args=work.run.args | task.model_dump())
-
-
-def offer_draft(work: Work, ledger: Ledger, document: Document) -> Markup:
-    """It takes the place of another draft that was offered for that path and never committed."""
-    path = document.path
-    unchanged = path in ledger.plans and ledger.plans[path].version == document.digest
-    if not (committed(ledger, path) or unchanged):
-        for plan in filter(None, [ledger.plans.pop(path, None), ledger.shelved.pop(path, None)]):
-            for decision in ledger.decisions_on(plan):
-                decision.path, decision.lapsed = None, True
-    offer = offer_file(ledger, path, document.source.text)
-    ledger.proposals[path].head = work.ledger.head  # only there is the path known to be free
-    return offer
 
 
 def _shelve(ledger: Ledger, kept: Version) -> bool:

@@ -7,8 +7,8 @@ from pydantic import JsonValue
 from app.deliberation.challenge import ORIGIN, Challenged, binding, challenge, challenge_task, put_to_people
 from app.deliberation.desk import together
 from app.deliberation.writing import Questions, Task, edited
-from app.jobs.draft import ask_questions, committed, offer_draft, start_task, taken_paths
-from app.jobs.review import chosen_plans, loose_texts
+from app.jobs.commands.subjects import chosen_plans, loose_texts
+from app.jobs.commands.tasks import ask_questions, committed, offer_draft, start_task, taken_paths
 from app.jobs.survey import read_document
 from app.jobs.turn import Turn
 from app.jobs.work import Work

@@ -1,0 +1,1 @@
+"""/stuck, and noticing unasked that it is needed."""

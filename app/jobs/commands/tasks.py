@@ -1,0 +1,59 @@
+"""What the commands that write a plan from a task share: the task, its questions, and the file on offer."""
+
+from markupsafe import Markup
+from pydantic import JsonValue
+
+from app.deliberation.writing import Questions, Taken, Task
+from app.jobs.turn import Turn
+from app.jobs.work import Work
+from app.ledger.ledger import Ledger, Waiting
+from app.plans import Document
+from app.publish.offers import offer_file
+from app.words.render import render
+
+
+def start_task(turn: Turn, ledger: Ledger, kind: str, args: dict[str, JsonValue]) -> str | None:
+    if not args["text"]:
+        return render("draft", "no_task")
+    refusal = turn.start(ledger, kind, args)
+    if not refusal and ledger.waiting and ledger.waiting.kind == kind:
+        ledger.waiting = None  # the new task takes the place of the one that asked
+    return refusal
+
+
+def committed(ledger: Ledger, path: str) -> bool:
+    """Whether the branch holds a plan there, or once did."""
+    return any(plan and plan.blob for plan in (ledger.plans.get(path), ledger.shelved.get(path)))
+
+
+def taken_paths(work: Work) -> Taken:
+    async def taken(path: str) -> bool:
+        return committed(work.ledger, path) or await (await work.tree()).entry(path) is not None
+
+    return taken
+
+
+async def ask_questions(work: Work, task: Task, asked: Questions) -> None:
+    def record(ledger: Ledger) -> str:
+        wait_for_answers(work, ledger, task.asking(asked.questions))
+        work.say(ledger, render("draft", "questions", asked.questions, work.run.sender))
+        return "questions"
+
+    await work.finish(record, {"task.md": task.text, "questions.md": "\n".join(asked.questions)})
+
+
+def wait_for_answers(work: Work, ledger: Ledger, task: Task) -> None:
+    ledger.waiting = Waiting(kind=work.run.kind, sender=work.run.sender, args=work.run.args | task.model_dump())
+
+
+def offer_draft(work: Work, ledger: Ledger, document: Document) -> Markup:
+    """It takes the place of another draft that was offered for that path and never committed."""
+    path = document.path
+    unchanged = path in ledger.plans and ledger.plans[path].version == document.digest
+    if not (committed(ledger, path) or unchanged):
+        for plan in filter(None, [ledger.plans.pop(path, None), ledger.shelved.pop(path, None)]):
+            for decision in ledger.decisions_on(plan):
+                decision.path, decision.lapsed = None, True
+    offer = offer_file(ledger, path, document.source.text)
+    ledger.proposals[path].head = work.ledger.head  # only there is the path known to be free
+    return offer
