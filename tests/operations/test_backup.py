@@ -86,7 +86,7 @@ async def test_a_newer_store_is_left_alone(operator, idle_stack):
 async def test_a_purge_needs_confirming_and_takes_one_repository(operator, stack, failing, monkeypatch):
     other = await stack.repo("acme/other").open_pr({PATH: variant(1)})
     assert "--yes" in (await operator("runs", "purge", "acme/shop")).err
-    monkeypatch.setattr("app.cli.runs_upkeep.interactive", lambda: True)
+    monkeypatch.setattr("app.cli.runs.upkeep.interactive", lambda: True)
     assert "Nothing was deleted" in (await operator("runs", "purge", "acme/shop", input="y\n")).err
     assert await stack.ledger(failing)
 

@@ -15,6 +15,7 @@ def command(
 
     Run it with the service's environment. It puts one short, paid question to each model, and exits 1 on a failure.
     """
-    from app.cli import doctor, terminal
+    from app.cli import terminal
+    from app.cli.doctor.main import doctor
 
-    terminal.run(doctor.doctor(repository, as_json))
+    terminal.run(doctor(repository, as_json))

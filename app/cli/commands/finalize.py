@@ -16,7 +16,7 @@ def command(
 
     Exit status: 0 SHIP, 1 FIX-FIRST, 2 bad input, 3 not checked.
     """
-    from app.cli.finalize import finalize
+    from app.cli.finalize.main import finalize
     from app.cli.terminal import run
 
     run(finalize(plans, base, as_json=as_json))

@@ -27,7 +27,7 @@ def command(
     if lite and ultra:
         raise typer.BadParameter("Choose --lite or --ultra, not both.")
     from app.cli import terminal
-    from app.cli.review import Options, review_files
+    from app.cli.review.main import Options, review_files
     from app.deliberation.review.case import Order
 
     specs = tuple(roles.lower().replace(",", " ").split())

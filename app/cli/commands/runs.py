@@ -21,17 +21,19 @@ def list_runs(
     as_json: Json = False,
 ) -> None:
     """List runs, newest first."""
-    from app.cli import runs, terminal
+    from app.cli import terminal
+    from app.cli.runs import history
 
-    terminal.run(runs.list_runs(repository, limit, as_json))
+    terminal.run(history.list_runs(repository, limit, as_json))
 
 
 @group.command()
 def show(target: Target, as_json: Json = False) -> None:
     """Show a run or a pull request, with who did what."""
-    from app.cli import runs, terminal
+    from app.cli import terminal
+    from app.cli.runs import history
 
-    terminal.run(runs.show(target, as_json))
+    terminal.run(history.show(target, as_json))
 
 
 @group.command()
@@ -40,25 +42,28 @@ def export(
     to: Annotated[Path | None, typer.Option(metavar="FOLDER", help="In place of a new folder in .plan-panel.")] = None,
 ) -> None:
     """Write runs and their audit trail to a folder."""
-    from app.cli import runs, terminal
+    from app.cli import terminal
+    from app.cli.runs import history
 
-    terminal.run(runs.export(target, to))
+    terminal.run(history.export(target, to))
 
 
 @group.command()
 def backup(file: Annotated[Path, typer.Argument(help="A new file, such as backup.jsonl.gz.")]) -> None:
     """Save the service's record to a file. It may be running."""
-    from app.cli import runs_upkeep, terminal
+    from app.cli import terminal
+    from app.cli.runs import upkeep
 
-    terminal.run(runs_upkeep.back_up(file))
+    terminal.run(upkeep.back_up(file))
 
 
 @group.command()
 def restore(file: Annotated[Path, typer.Argument(help="A file that `runs backup` wrote.")]) -> None:
     """Add what a backup holds and Redis lacks. Nothing is overwritten."""
-    from app.cli import runs_upkeep, terminal
+    from app.cli import terminal
+    from app.cli.runs import upkeep
 
-    terminal.run(runs_upkeep.restore(file))
+    terminal.run(upkeep.restore(file))
 
 
 @group.command()
@@ -67,6 +72,7 @@ def purge(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Delete all that the service has stored about a repository."""
-    from app.cli import runs_upkeep, terminal
+    from app.cli import terminal
+    from app.cli.runs import upkeep
 
-    terminal.run(runs_upkeep.purge(repository, repository if yes else runs_upkeep.ask_to_purge(repository)))
+    terminal.run(upkeep.purge(repository, repository if yes else upkeep.ask_to_purge(repository)))

@@ -25,7 +25,7 @@ def command(
 
     It reads the last commits, the earlier runs in this folder, and the logs. It spends at most $5.
     """
-    from app.cli.stuck import stuck
+    from app.cli.stuck.main import stuck
     from app.cli.terminal import run
 
     run(stuck(" ".join(text or []), tier, log or [], as_json=as_json))

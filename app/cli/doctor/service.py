@@ -6,9 +6,9 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from app.cli.doctor_results import Result
+from app.cli.doctor.results import Result
 from app.cli.models import model_settings
-from app.cli.runs_sources import open_store
+from app.cli.runs.sources import open_store
 from app.cli.terminal import BadInput
 from app.llm import Asker, CappedBudget, Model, Models, NoAnswer, Question, Tier
 from app.privacy import PrivacyFilter

@@ -1,9 +1,9 @@
-"""plan-panel finalize."""
+"""Checks the working tree against plans, and prints the result."""
 
 from dataclasses import asdict
 
 from app.cli import folders
-from app.cli.changes import starting_commit, working_diff
+from app.cli.finalize.changes import starting_commit, working_diff
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.session import project_session
 from app.cli.terminal import (

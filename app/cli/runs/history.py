@@ -10,7 +10,7 @@ from typing import Any
 
 from app.archive import RunRecord
 from app.cli import folders
-from app.cli.runs_sources import Sources, open_sources
+from app.cli.runs.sources import Sources, open_sources
 from app.cli.terminal import (
     PASSED,
     BadInput,

@@ -29,7 +29,7 @@ async def open_subjects(names: Sequence[str], settings: Settings) -> AsyncIterat
     if any(name.lower().startswith(("https://", "http://")) for name in names):
         if len(names) > 1:
             raise BadInput("Give one pull request's URL, or files, but not both.")
-        from app.cli.pull import open_pull  # githubkit is slow to import
+        from app.cli.review.pull import open_pull  # githubkit is slow to import
 
         async with open_pull(names[0], settings) as subjects:
             yield subjects

@@ -1,13 +1,14 @@
-"""plan-panel stuck."""
+"""Convenes the quorum on a checkout's record, and prints its options."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from app.archive import RunRecord
-from app.cli import folders, stuck_record
+from app.cli import folders
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import Project
 from app.cli.session import SavedFiles, Session, project_session
+from app.cli.stuck import record as stuck_record
 from app.cli.terminal import (
     PASSED,
     UNSETTLED,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from app.cli import terminal
 from app.cli.models import model_settings
+from app.cli.review.subjects import Subject
 from app.cli.session import local_desk
-from app.cli.subjects import Subject
 from app.cli.terminal import say
 from app.deliberation.answers import Scope, Seat
 from app.deliberation.desk import silently

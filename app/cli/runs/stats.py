@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from app.archive import Feedback
 from app.cli.folders import NOTEBOOK, read_paper
-from app.cli.runs_sources import Sources, open_sources
+from app.cli.runs.sources import Sources, open_sources
 from app.cli.terminal import PASSED, print_json, print_table, say
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger

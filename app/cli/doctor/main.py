@@ -1,12 +1,12 @@
-"""plan-panel doctor."""
+"""Runs every check and prints the results."""
 
 import asyncio
 import re
 from dataclasses import asdict
 
-from app.cli.doctor_github import check_github
-from app.cli.doctor_results import Result
-from app.cli.doctor_service import check_models, check_store
+from app.cli.doctor.github import check_github
+from app.cli.doctor.results import Result
+from app.cli.doctor.service import check_models, check_store
 from app.cli.terminal import FAILED, PASSED, BadInput, console, plain, print_json
 from app.settings import Settings
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
-from app.cli.subjects import Subject
+from app.cli.review.subjects import Subject
 from app.cli.terminal import BadInput
 from app.deliberation.desk import Refused
 from app.deliberation.setup import parse_setup

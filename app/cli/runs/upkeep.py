@@ -9,7 +9,7 @@ from typing import IO
 
 import typer
 
-from app.cli.runs_sources import has_service, open_sources, open_store
+from app.cli.runs.sources import has_service, open_sources, open_store
 from app.cli.terminal import PASSED, BadInput, interactive, say
 from app.settings import Settings
 from app.store import backup, upkeep

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 
 from app.cli import folders, terminal
 from app.cli.decisions import ask_decision
-from app.cli.dry_run import show_dry_run
 from app.cli.folders import NOTEBOOK
 from app.cli.project import STANDARD_INPUT
-from app.cli.results import Result, exit_status, results_json, show_for_actions, show_result
+from app.cli.results import Result, exit_status, results_json, show_result
+from app.cli.review.actions import show_for_actions
+from app.cli.review.dry_run import show_dry_run
+from app.cli.review.subjects import Subject, open_subjects
 from app.cli.session import open_session
-from app.cli.subjects import Subject, open_subjects
 from app.config import check_roles
 from app.deliberation.desk import Progress, State, together
 from app.deliberation.review.case import Order

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
 
-from app.cli.doctor_results import Result
+from app.cli.doctor.results import Result
 from app.config import CONFIG_PATH, ConfigError, RepoConfig
 from app.deliberation.setup import parse_setup
 from app.github import inspection, manifest

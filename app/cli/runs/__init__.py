@@ -1,0 +1,1 @@
+"""plan-panel runs and stats: reading and keeping the archive."""
