@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.jobs.commands.finalize import command
 from app.sandbox.models import Failure
 from tests.support.consulting import BUILT, CAPPED, HALF_BUILT, KEYED, PLAN, PROOFS, verifies
 from tests.support.plans import FLAW, PATH, REFUNDS, WEAK
@@ -138,6 +139,23 @@ async def test_each_push_is_checked_and_only_a_new_result_is_a_new_comment(repo)
     assert (pr.check_named(NAME).conclusion, len(pr.posts)) == ("success", 1)
     await pr.push(HALF_BUILT)
     assert (pr.check_named(NAME).conclusion, len(pr.posts)) == ("failure", 2)
+
+
+async def test_a_push_that_the_run_sees_before_its_event_supersedes_the_check(repo, github, monkeypatch):
+    pr = await finalized(repo, BUILT)
+    list_files, heads = command.changed_files, []
+
+    async def push_meanwhile(client, number):
+        if not heads:
+            heads.append(pr.head_sha)
+            with github.held():
+                pr.raw.push(HALF_BUILT)
+        return await list_files(client, number)
+
+    monkeypatch.setattr(command, "changed_files", push_meanwhile)
+    await pr.push({"shop/more.py": "pass\n"})
+    assert [run.conclusion for run in repo.checks(heads[0]) if run.name == NAME] == ["cancelled"]
+    assert pr.check_named(NAME).conclusion == "failure"
 
 
 async def test_a_push_during_the_run_leaves_no_check_in_progress(stack, repo, models):

@@ -11,6 +11,7 @@ from app.github.shapes import ChangedFile, Pull
 from app.jobs.commands.finalize.basis import (
     find_basis,
 )
+from app.jobs.reading import refresh
 from app.jobs.turn import Turn
 from app.jobs.visit import Visit
 from app.jobs.work import Work
@@ -83,6 +84,7 @@ async def run(work: Work) -> None:
     files = await changed_files(visit.client, pull.number)
     # The list of files names no commit.
     if not head == pull.head == (await read_pull(visit.client, pull.number)).head:
+        await refresh(visit)  # or the check would end as unfinished, when it is superseded
         return await work.finish(lambda _: "stopped")
     if len(files) < pull.changed_files:
         raise Refused(
