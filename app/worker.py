@@ -35,7 +35,7 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
                 return
             raise SettingsError(f"The server at REDIS_URL refuses this worker ({type(error).__name__}).") from None
         store = Store(connection, settings.lease_seconds)
-        models = Models(model_settings, lambda provider: store.locks.slot(f"calls:{provider}", settings.provider_calls))
+        models = Models(model_settings, lambda provider: store.locks.hold(f"calls:{provider}", settings.provider_calls))
         stack.push_async_callback(models.aclose)
         # Paid for now, so that the first review is as quick as the rest.
         models.preload()

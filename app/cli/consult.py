@@ -11,15 +11,7 @@ from app.cli import folders
 from app.cli.decisions import ask_decision, record_choice, show_decision
 from app.cli.project import Project
 from app.cli.session import project_session
-from app.cli.terminal import (
-    PASSED,
-    UNSETTLED,
-    BadInput,
-    interactive,
-    print_json,
-    progress,
-    say,
-)
+from app.cli.terminal import PASSED, UNSETTLED, BadInput, interactive, print_json, progress, say
 from app.deliberation.consult.files import current_text, files_of
 from app.deliberation.consult.protocol import advance, read_task
 from app.deliberation.desk import Refused

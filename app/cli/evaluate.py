@@ -11,15 +11,7 @@ from rich.table import Column, Table
 from app.cli import folders
 from app.cli.models import model_settings
 from app.cli.project import Project
-from app.cli.terminal import (
-    PASSED,
-    UNSETTLED,
-    BadInput,
-    console,
-    plain,
-    print_json,
-    say,
-)
+from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json, say
 from app.config.errors import nearest
 from app.evaluation.experiment import Experiment
 from app.evaluation.keys import Key, KeyedCase

@@ -13,7 +13,7 @@ from app.cli.models import model_settings
 from app.cli.project import Project
 from app.cli.terminal import BadInput
 from app.deliberation.desk import Desk, Progress, silently
-from app.deliberation.repository import Repository, Tree
+from app.deliberation.repository import Tree
 from app.deliberation.setup import Setup
 from app.ledger.findings import new_uid
 from app.llm import Asker, CappedBudget, Models
@@ -69,11 +69,6 @@ class Session:
         return record
 
 
-def local_desk(models: Models, asker: Asker, setup: Setup, tree: Tree, limit: float, progress: Progress) -> Desk:
-    repository = Repository(tree, setup.privacy)
-    return Desk(models, asker, setup.roles, setup.config, setup.privacy, repository, limit, progress=progress)
-
-
 @asynccontextmanager
 async def open_session(
     kind: str, subject: str, project: str, setup: Setup, tree: Tree, progress: Progress, *, force: bool = False
@@ -86,7 +81,7 @@ async def open_session(
     asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
     subject = setup.privacy(subject)
     folder = folders.new_folder(started, subject if " " in subject else Path(subject).stem)
-    desk = local_desk(models, asker, setup, tree, limit, progress)
+    desk = setup.desk(asker, tree, limit, progress)
     try:
         yield Session(run_id, kind, subject, project, started, folder, desk, settings)
     finally:

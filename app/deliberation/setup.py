@@ -1,10 +1,14 @@
 """A repository's config and roles, checked against each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
+from app.deliberation.desk import Desk, Progress, silently
+from app.deliberation.repository import Repository, Tree
 from app.ledger.plans import Terms
+from app.llm import Asker
 from app.privacy import PrivacyFilter
 
 
@@ -20,6 +24,14 @@ class Setup:
 
     def terms(self, path: str) -> Terms:
         return terms_for(self.config, path)
+
+    def desk(
+        self, asker: Asker, tree: Tree, limit_usd: float, progress: Progress = silently, lessons: Sequence[str] = ()
+    ) -> Desk:
+        repository = Repository(tree, self.privacy)
+        return Desk(
+            asker.models, asker, self.roles, self.config, self.privacy, repository, limit_usd, lessons, progress
+        )
 
 
 def terms_for(config: RepoConfig, path: str) -> Terms:

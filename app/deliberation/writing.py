@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field
 
+from app.config.paths import SUFFIXES
 from app.deliberation.desk import Desk
 from app.deliberation.explore import TOKEN_BUDGET, explore
 from app.deliberation.grounding import BYTES_A_TOKEN, find_template
@@ -17,7 +18,6 @@ from app.words.names import numbered, slug
 MOST_QUESTIONS = 3
 MOST_REPLIES = 2  # after that the planner writes, on stated assumptions
 PLAN_TOKENS = 5_000  # a typical plan with its thinking, for estimates
-PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt")
 
 Taken = Callable[[str], Awaitable[bool]]
 
@@ -70,7 +70,7 @@ class Written:
 
     @property
     def grounded(self) -> bool:
-        return any(not path.lower().endswith(PROSE_SUFFIXES) for path in self.read)
+        return any(not path.lower().endswith(SUFFIXES) for path in self.read)
 
 
 def code_tokens(desk: Desk) -> int:

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, partial
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from functools import partial
 
 from app.demo.markdown import as_html
 from app.demo.scene import VISITOR, Note, Scene
 from app.sandbox.github import Comment, Review
+from app.words.html import html_templates
 
 REGIONS = ("state", "gate", "timeline", "file")
 
@@ -21,7 +20,7 @@ class Thread:
 
 def page(scene: Scene) -> str:
     context = {"scene": scene, "visitor": VISITOR, "regions": regions(scene)}
-    return _environment().get_template("page.html").render(context)
+    return html_templates("demo").get_template("page.html").render(context)
 
 
 def regions(scene: Scene) -> dict[str, str]:
@@ -35,7 +34,7 @@ def regions(scene: Scene) -> dict[str, str]:
         "threads": _threads(scene, lines),
         "markdown": partial(as_html, site=scene.github.web_url),
     }
-    macros = _environment().get_template("regions.html").make_module(context)
+    macros = html_templates("demo").get_template("regions.html").make_module(context)
     return {name: getattr(macros, name)() for name in REGIONS}
 
 
@@ -56,9 +55,3 @@ def _threads(scene: Scene, lines: list[str]) -> dict[int, list[Thread]]:
 
 def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-
-
-@cache
-def _environment() -> Environment:
-    loader = PackageLoader("templates", "demo")
-    return Environment(loader=loader, undefined=StrictUndefined, autoescape=True, trim_blocks=True, lstrip_blocks=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.deliberation.desk import Desk, Refused, together
-from app.deliberation.repository import Repository
 from app.evaluation.arms import Branch, single_prompt
 from app.evaluation.keys import KeyedCase
 from app.evaluation.matching import match_findings
@@ -89,5 +88,4 @@ class _Sitting:
     def _desk(self) -> Desk:
         models, limit, setup = self._experiment.models, self._experiment.limit_usd, self._case.setup
         asker = SharingAsker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), self._shared)
-        repository = Repository(self._case.tree, setup.privacy)
-        return Desk(models, asker, setup.roles, setup.config, setup.privacy, repository, limit)
+        return setup.desk(asker, self._case.tree, limit)

@@ -1,7 +1,7 @@
 """The two texts of a changed file, for when GitHub sends no patch."""
 
 from app.github.client import Client
-from app.github.pulls import merge_base
+from app.github.plan_files import base_tree
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import Entry, Tree, read_blob
 
@@ -10,7 +10,7 @@ SUBMODULE = "160000"
 
 async def both_sides(client: Client, pull: Pull, file: ChangedFile, largest: int) -> tuple[bytes, bytes] | None:
     """Before and after, empty where the file does not exist. None if one has more than `largest` bytes."""
-    base = await Tree.at(client, await merge_base(client, pull.base, pull.head))
+    base = await base_tree(client, pull)
     old = await base.entry(file.previous_path or file.path)
     new = await (await Tree.at(client, pull.head)).entry(file.path)
     if old and new and old.sha == new.sha:

@@ -1,5 +1,6 @@
 """What the App asks of GitHub, and where a GitHub keeps its pages and its API. It imports no client."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -31,6 +32,10 @@ def manifest(owner: str, webhook_url: str, redirect_url: str, *, commits: bool, 
         "default_permissions": PERMISSIONS | ({"contents": "write"} if commits else {}),
         "default_events": EVENTS,
     }
+
+
+def lacking(granted: Mapping[str, str], names: Iterable[str] = PERMISSIONS) -> list[str]:
+    return [name for name in names if granted.get(name) not in (PERMISSIONS[name], "write")]
 
 
 def _in_the_cloud(host: str) -> bool:

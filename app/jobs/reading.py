@@ -8,6 +8,7 @@ from datetime import datetime
 
 from app.deliberation.review.protocol import estimate
 from app.deliberation.setup import Setup
+from app.github import manifest
 from app.github.plan_files import files_of
 from app.github.pulls import access_of, read_pull
 from app.github.shapes import Pull
@@ -22,7 +23,7 @@ from app.publish.news import say
 from app.store.worker import Later
 from app.words.render import render
 
-NEEDED = {"checks": "write", "pull_requests": "write", "contents": "read"}
+NEEDED = ("checks", "pull_requests", "contents")
 BURST_SECONDS = 15
 
 
@@ -191,19 +192,15 @@ async def refresh(visit: Visit) -> None:
 
 async def _lacking(visit: Visit) -> list[str]:
     """A token knows only the permissions that there were when it was made, so a lack is checked with a new one."""
-    for fresh in (False, True):
-        granted = await visit.permissions(fresh=fresh)
-        lacking = [name for name, level in NEEDED.items() if granted.get(name) not in (level, "write")]
-        if not lacking:
-            break
-    return lacking
+    lacking = manifest.lacking(await visit.permissions(), NEEDED)
+    return lacking and manifest.lacking(await visit.permissions(fresh=True), NEEDED)
 
 
 def _obstacle(visit: Visit, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
     if pull.state != "open":
         return Cause(kind="closed")
     if lacking:
-        return Cause(kind="permission", detail=", ".join(f"`{name}: {NEEDED[name]}`" for name in lacking))
+        return Cause(kind="permission", detail=", ".join(f"`{name}: {manifest.PERMISSIONS[name]}`" for name in lacking))
     if pull.locked:
         return Cause(kind="locked")
     if setup.problem:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from app.config.paths import SUFFIXES
 from app.deliberation.setup import Setup
 from app.github.plan_files import base_tree, read_plan
 from app.github.shapes import ChangedFile, Pull
@@ -19,7 +20,7 @@ MOST_PLAN_FILES = 1_000
 READS_AT_ONCE = 12
 MOVE_CANDIDATES = 20
 SAME_DOCUMENT = 0.5  # less than this share of its words changed
-TEXT_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt", "")
+TEXT_SUFFIXES = (*SUFFIXES, "")
 
 
 @dataclass

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from app.archive import RunRecord, lessons
 from app.config import builtin_roles
 from app.deliberation.desk import Desk, Progress, silently
-from app.deliberation.repository import Repository
 from app.github.trees import Tree
 from app.jobs.budget import SharedBudget
 from app.jobs.survey import read_document
@@ -84,9 +83,7 @@ class Work:
         purse = _Purse(self, path, CappedBudget(cap, "one run"), self._shared)
         asker = Asker(models, purse, visit.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
         self._askers.append(asker)
-        repository = Repository(await self.tree(), setup.privacy)
-        learned = lessons(await visit.archive.feedback())
-        return Desk(models, asker, setup.roles, setup.config, setup.privacy, repository, cap, learned, progress)
+        return setup.desk(asker, await self.tree(), cap, progress, lessons(await visit.archive.feedback()))
 
     async def require_wanted(self, path: str | None = None) -> None:
         ledgers, address = self.visit.store.ledgers, self.visit.address

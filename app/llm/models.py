@@ -13,7 +13,7 @@ from app.llm.providers.exchange import Client, Reply, Request
 from app.llm.settings import ModelSettings
 from app.llm.warmup import Warmup
 
-Slots = Callable[[str], AbstractAsyncContextManager[None]]
+Slots = Callable[[str], AbstractAsyncContextManager[object]]
 
 
 class Models:
@@ -58,12 +58,12 @@ class Models:
         return price(chain[0], usage) if chain else 0.0
 
     def preload(self) -> None:
-        """Imports the SDKs and the prices. It blocks for a second or so: run it in a thread."""
+        """Imports the SDKs and the prices. It blocks for a second or so."""
         for vendor in self.vendors:
             self._client(vendor)
             self.estimate("standard", 1, 1, vendor=vendor)
 
-    def slot(self, provider: str) -> AbstractAsyncContextManager[None]:
+    def slot(self, provider: str) -> AbstractAsyncContextManager[object]:
         return self._slots(provider) if self._slots else nullcontext()
 
     async def send(self, request: Request, reply: Reply) -> None:
@@ -84,5 +84,6 @@ class Models:
             await self._clients.popitem()[1].aclose()
 
     def _client(self, provider: str) -> Client:
-        # setdefault, because preload's thread may get there first.
-        return self._clients.get(provider) or self._clients.setdefault(provider, connect(provider, self.settings))
+        if provider not in self._clients:
+            self._clients[provider] = connect(provider, self.settings)
+        return self._clients[provider]

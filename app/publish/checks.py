@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from contextlib import AbstractAsyncContextManager
 from uuid import uuid4
 
 from app.github import writes
@@ -34,8 +35,11 @@ class Checks:
         self._store, self._client, self._address = store, client, address
         self._repo = address.repo.id
 
+    def _lock(self, head: str) -> AbstractAsyncContextManager[Hold]:
+        return self._store.locks.hold(f"head:{self._repo}:{head}")
+
     async def show_gate(self, head: str, *, anew: bool = False) -> None:
-        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+        async with self._lock(head) as hold:
             ledgers = await self._store.ledgers.at_head(self._repo, head)
             if live := [ledger for ledger in ledgers if ledger.open]:
                 worst = _worst(live)
@@ -44,7 +48,7 @@ class Checks:
                 await self._end(hold, head, CHECK_NAME, closed=bool(ledgers))
 
     async def end(self, head: str, name: str, *, closed: bool) -> None:
-        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+        async with self._lock(head) as hold:
             await self._end(hold, head, name, closed)
 
     async def _end(self, hold: Hold, head: str, name: str, closed: bool) -> None:
@@ -57,7 +61,7 @@ class Checks:
 
     async def show_bare_gate(self, head: str) -> None:
         """The conclusion alone, for when the report cannot be written or GitHub will not take it."""
-        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+        async with self._lock(head) as hold:
             live = [ledger for ledger in await self._store.ledgers.at_head(self._repo, head) if ledger.open]
             shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
             worst = _worst(live) if live else None
@@ -67,7 +71,7 @@ class Checks:
                 await self._show(hold, head, CHECK_NAME, bare, worst.address.number, anew=False)
 
     async def show(self, head: str, name: str, check: Check) -> None:
-        async with self._store.locks.hold(f"head:{self._repo}:{head}") as hold:
+        async with self._lock(head) as hold:
             await self._show(hold, head, name, check, self._address.number, anew=False)
 
     async def _show(self, hold: Hold, head: str, name: str, check: Check, number: int, anew: bool) -> None:

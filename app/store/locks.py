@@ -112,11 +112,6 @@ class Locks:
                 del self._visitors[name], self._lobbies[name]
 
     @asynccontextmanager
-    async def slot(self, name: str, capacity: int) -> AsyncIterator[None]:
-        async with self.hold(name, capacity):
-            yield
-
-    @asynccontextmanager
     async def share(self, name: str, capacity: int, party: object, waited: float) -> AsyncIterator[None]:
         """Take one of `capacity` places, or send the job back to the queue. No party can take them all."""
         hold = Hold(self._connection, f"pp:lock:{name}", self._lease, party)

@@ -1,21 +1,10 @@
 """The HTML of /setup. A page runs no script, loads nothing, and can send its form to one place."""
 
 import secrets
-from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-
-@cache
-def _environment() -> Environment:
-    return Environment(
-        loader=PackageLoader("templates", "setup"),
-        undefined=StrictUndefined,
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+from app.words.html import html_templates
 
 
 def page(template: str, status: int = 200, *, posts_to: str = "'none'", **values: object) -> HTMLResponse:
@@ -30,4 +19,6 @@ def page(template: str, status: int = 200, *, posts_to: str = "'none'", **values
         "Referrer-Policy": "strict-origin",
         "X-Content-Type-Options": "nosniff",
     }
-    return HTMLResponse(_environment().get_template(f"{template}.html").render(nonce=nonce, **values), status, headers)
+    return HTMLResponse(
+        html_templates("setup").get_template(f"{template}.html").render(nonce=nonce, **values), status, headers
+    )

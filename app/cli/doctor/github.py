@@ -62,8 +62,7 @@ async def _asking(check: str, results: Awaitable[list[Result]]) -> list[Result]:
 
 
 def _lacking(granted: Mapping[str, str]) -> str:
-    wanted = manifest.PERMISSIONS.items()
-    return ", ".join(f"{name}: {level}" for name, level in wanted if granted.get(name) not in (level, "write"))
+    return ", ".join(f"{name}: {manifest.PERMISSIONS[name]}" for name in manifest.lacking(granted))
 
 
 def _permissions(identity: Identity) -> Result:

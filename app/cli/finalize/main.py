@@ -6,15 +6,7 @@ from app.cli import folders
 from app.cli.finalize.changes import starting_commit, working_diff
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.session import project_session
-from app.cli.terminal import (
-    FAILED,
-    PASSED,
-    cost_line,
-    one_line,
-    print_json,
-    progress,
-    say,
-)
+from app.cli.terminal import FAILED, PASSED, cost_line, one_line, print_json, progress, say
 from app.deliberation.finalize.checklist import Basis
 from app.deliberation.finalize.diffs import Evidence
 from app.deliberation.finalize.protocol import Audit, audit

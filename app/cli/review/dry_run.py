@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from app.cli import terminal
 from app.cli.models import model_settings
 from app.cli.review.subjects import Subject
-from app.cli.session import local_desk
 from app.cli.terminal import say
 from app.deliberation.answers import Scope, Seat
-from app.deliberation.desk import silently
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.review.case import Case, Order
 from app.deliberation.review.protocol import estimate
@@ -19,7 +17,7 @@ from app.llm import Asker, CappedBudget, Models, count_tokens
 
 async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
     setup, document = subject.setup, subject.document
-    desk = local_desk(models, Asker(models, CappedBudget(0, "a dry run")), setup, subject.tree, 0, silently)
+    desk = setup.desk(Asker(models, CappedBudget(0, "a dry run")), subject.tree, 0)
     case = Case(document, Notebook().turn_to(document, setup.terms(document.path)), order=order)
     dossier = await gather_dossier(desk, document)
 

@@ -11,14 +11,7 @@ from typing import Any
 from app.archive import RunRecord
 from app.cli import folders
 from app.cli.runs.sources import Sources, open_sources
-from app.cli.terminal import (
-    PASSED,
-    BadInput,
-    console,
-    print_json,
-    print_table,
-    say,
-)
+from app.cli.terminal import PASSED, BadInput, console, print_json, print_table, say
 from app.ledger.ledger import Ledger
 
 PLACE = re.compile(r"(?P<name>[^/#\s]+/[^/#\s]+)(?:#(?P<number>[0-9]{1,10}))?")

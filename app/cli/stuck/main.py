@@ -9,15 +9,7 @@ from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import Project
 from app.cli.session import SavedFiles, Session, project_session
 from app.cli.stuck import record as stuck_record
-from app.cli.terminal import (
-    PASSED,
-    UNSETTLED,
-    BadInput,
-    interactive,
-    print_json,
-    progress,
-    say,
-)
+from app.cli.terminal import PASSED, UNSETTLED, BadInput, interactive, print_json, progress, say
 from app.deliberation.stuck.casebook import LONG, Casebook, Entry, excerpt
 from app.deliberation.stuck.protocol import MOST_USD, Result, convene_quorum, on_budget
 from app.ledger.stuck import Trigger
