@@ -63,6 +63,12 @@ async def dispute(turn: Turn, command: Dispute) -> None:
             return render("replies", "no_such_finding", command.finding)
         if plan.version in finding.disputed_on:
             return render("replies", "disputed_already", finding.id)
+        # A withdrawal outlives this text, so it must not be won on one that leaves the flaw out.
+        if not plan.reviewed and finding.version != plan.version:
+            return render("replies", "dispute_unreviewed", finding.id)
+        document = turn.reading.documents.get(plan.path)
+        if document and finding.anchor and document.conceals(finding.anchor.quote):
+            return render("replies", "dispute_hidden", finding.id)
         if any(run.args.get("finding") == finding.id for run in ledger.runs):
             return render("replies", "busy")
         return turn.start(

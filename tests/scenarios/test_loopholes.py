@@ -1,0 +1,33 @@
+"""Roundabout ways to a green check, to a red one that stays, and to a leak."""
+
+import pytest
+
+from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
+from tests.support.script import blocker
+
+CONFIG = ".github/plan-panel.yml"
+TYPO_FIXED = REFUNDS.replace("twenty merchants", "twenty retailers")
+NAMES = "# Names\n\nWe name queues after their consumers.\n"
+
+
+async def test_a_blocker_cannot_be_disputed_on_a_text_that_has_no_review(repo, models):
+    models.finds(blocker(FLAW))
+    models.answers("arbiter", {"withdraw": True, "reason": "The plan no longer says so."})
+    pr = await repo.open_pr({PATH: REFUNDS})
+    await pr.comment("/panel pause", by="author")
+    await pr.push({PATH: REFUNDS_FIXED})
+    await pr.comment("/panel dispute F1 The plan says the opposite", by="author")
+    answer = pr.last_word
+    await pr.push({PATH: REFUNDS})
+    assert pr.check.conclusion == "failure"
+    assert "has not been reviewed" in answer
+
+
+@pytest.mark.parametrize("hidden", [f"<private>{FLAW}</private>", f"<!-- {FLAW} -->"])
+async def test_a_hidden_flaw_cannot_be_disputed_away(repo, models, hidden):
+    models.finds(blocker(FLAW))
+    models.answers("arbiter", {"withdraw": True, "reason": "The plan does not say so."})
+    pr = await repo.open_pr({PATH: REFUNDS})
+    await pr.push({PATH: REFUNDS.replace(FLAW, hidden)})
+    await pr.comment("/panel dispute F1 Where does it say that?", by="author")
+    assert pr.check.conclusion == "failure" and "hidden" in pr.last_word
