@@ -3,11 +3,21 @@
 import pytest
 
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
-from tests.support.script import blocker
+from tests.support.script import blocker, dilemma, point
 
 CONFIG = ".github/plan-panel.yml"
 TYPO_FIXED = REFUNDS.replace("twenty merchants", "twenty retailers")
 NAMES = "# Names\n\nWe name queues after their consumers.\n"
+
+
+@pytest.fixture
+async def held(repo, models):
+    """No blocker, but D1 arose from the critical F1 and holds the merge."""
+    models.finds(point(FLAW, "critical", "empirical"))
+    models.judges(decisions=[dilemma(FLAW, ["N1"])])
+    pr = await repo.open_pr({PATH: REFUNDS})
+    assert pr.check.conclusion == "action_required"
+    return pr
 
 
 async def test_a_blocker_cannot_be_disputed_on_a_text_that_has_no_review(repo, models):
@@ -31,3 +41,10 @@ async def test_a_hidden_flaw_cannot_be_disputed_away(repo, models, hidden):
     await pr.push({PATH: REFUNDS.replace(FLAW, hidden)})
     await pr.comment("/panel dispute F1 Where does it say that?", by="author")
     assert pr.check.conclusion == "failure" and "hidden" in pr.last_word
+
+
+async def test_the_author_cannot_end_a_decision_by_dismissing_its_critical(held):
+    await held.comment("/panel dismiss F1 Not my problem", by="author")
+    assert held.check.conclusion == "action_required"
+    await held.comment("/panel dismiss F1 Measured last week")
+    assert held.check.conclusion == "success"

@@ -6,10 +6,16 @@ from app.archive import Feedback
 from app.deliberation.review.dispute import hear_dispute
 from app.jobs.turn import Turn
 from app.jobs.work import Work
-from app.ledger.findings import Waiver
+from app.ledger.findings import Finding, Waiver
 from app.ledger.ledger import Ledger
 from app.words.render import render
 from handlers.commands import Dismiss, Dispute, Override
+
+
+def _takes_a_waiver(ledger: Ledger, finding: Finding) -> bool:
+    """A decision lapses with its findings, so dismissing its critical is as good as settling it."""
+    undecided = any(finding.uid in decision.findings for decision in ledger.open_decisions)
+    return finding.severity == "critical" and (finding.kind == "design" or undecided)
 
 
 async def dismiss(turn: Turn, command: Dismiss) -> None:
@@ -17,7 +23,7 @@ async def dismiss(turn: Turn, command: Dismiss) -> None:
         plan, finding = ledger.locate(command.finding) or (None, None)
         if not (plan and finding and finding.open):
             return render("replies", "no_such_finding", command.finding)
-        if finding.severity == "critical" and finding.kind == "design" and not turn.may_waive:
+        if _takes_a_waiver(ledger, finding) and not turn.may_waive:
             return turn.cannot_waive()
         if not turn.came_after(ledger, plan.seen_at):
             return render("replies", "changed", turn.who)
