@@ -93,7 +93,7 @@ def _supersedes(theirs: Finding, mine: Finding, version: str) -> bool:
 
 
 def _inherit_decisions(ledger: Ledger, plan: Plan, snapshot: Snapshot) -> None:
-    mine = {decision.uid: decision for decision in ledger.decisions}
+    mine = {decision.uid: decision for decision in ledger.decisions_on(plan)}
     for theirs in snapshot.decisions:
         if theirs.uid in mine:
             for act in theirs.acts:

@@ -48,3 +48,11 @@ async def test_the_author_cannot_end_a_decision_by_dismissing_its_critical(held)
     assert held.check.conclusion == "action_required"
     await held.comment("/panel dismiss F1 Measured last week")
     assert held.check.conclusion == "success"
+
+
+async def test_a_decision_follows_a_copy_of_its_plan(held):
+    await held.push({"docs/rfc/copy.md": REFUNDS})
+    await held.push({PATH: None})
+    assert held.check.conclusion == "action_required"
+    await held.tick(held.board("D2"), "A")
+    assert held.check.conclusion == "success"
