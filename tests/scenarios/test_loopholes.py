@@ -56,3 +56,13 @@ async def test_a_decision_follows_a_copy_of_its_plan(held):
     assert held.check.conclusion == "action_required"
     await held.tick(held.board("D2"), "A")
     assert held.check.conclusion == "success"
+
+
+async def test_a_blocker_is_not_taken_for_a_lesser_critical_that_the_author_dismissed(repo, models):
+    models.finds(point(FLAW, "critical", "implementation"))
+    pr = await repo.open_pr({PATH: REFUNDS})
+    await pr.comment("/panel dismiss F1 The code will see to it", by="author")
+    models.points.clear()
+    models.finds(blocker(FLAW))
+    await pr.comment("/panel --force")
+    assert pr.check.conclusion == "failure"

@@ -114,7 +114,8 @@ def _uphold(ruled: Ruled, key: str, finding: Finding, ruling: Ruling | None, cas
         upheld.severity = "warning"
     if not admissible(upheld, case, ruling.from_edit if ruling else None):
         return
-    twin = next((known for known in ruled.aliases.values() if known.same_point(upheld)), None)
+    as_grave = [known for known in ruled.aliases.values() if known.is_design_flaw or not upheld.is_design_flaw]
+    twin = next((known for known in as_grave if known.same_point(upheld)), None)
     if twin:
         _fold(ruled, key, upheld, twin)
     else:
