@@ -66,3 +66,12 @@ async def test_a_blocker_is_not_taken_for_a_lesser_critical_that_the_author_dism
     models.finds(blocker(FLAW))
     await pr.comment("/panel --force")
     assert pr.check.conclusion == "failure"
+
+
+async def test_a_fix_that_leaves_the_plan_too_vague_does_not_pass(repo, models):
+    models.finds(blocker(FLAW))
+    pr = await repo.open_pr({PATH: REFUNDS})
+    models.rules_on("F1", "gone")
+    models.judges(too_vague=True, questions=["What happens after a timeout?"])
+    await pr.push({PATH: REFUNDS.replace(FLAW, "we cope")})
+    assert pr.check.conclusion == "action_required" and "after a timeout?" in pr.summary.body

@@ -73,7 +73,7 @@ async def review_edit(desk: Desk, case: Case, dossier: Dossier) -> Outcome:
         outcome.raised, outcome.revised = list(ruled.upheld.values()), ruled.returned
         outcome.decisions, outcome.papers["judge.md"] = decisions_of(ruled, case), ruled.minutes
         review.summary, review.confidence = ruled.judgment.summary, ruled.judgment.confidence
-        review.questions = ruled.judgment.questions
+        review.vague, review.questions = ruled.judgment.too_vague, ruled.judgment.questions
     else:
         outcome.raised = _new_and_from_the_edit(case, findings)
     outcome.revised += [restate(f, standings[f.id], case.document, case.recent) for f in open_before]
