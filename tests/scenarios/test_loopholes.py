@@ -75,3 +75,11 @@ async def test_a_fix_that_leaves_the_plan_too_vague_does_not_pass(repo, models):
     models.judges(too_vague=True, questions=["What happens after a timeout?"])
     await pr.push({PATH: REFUNDS.replace(FLAW, "we cope")})
     assert pr.check.conclusion == "action_required" and "after a timeout?" in pr.summary.body
+
+
+async def test_a_merged_plan_that_changes_its_format_gets_a_verdict(stack, models):
+    old = REFUNDS.replace("# Refunds", "Refunds\n#######\n\n.. note:: Accepted.\n   By all.")
+    repo = stack.repo(files={"docs/rfc/refunds.rst": old})
+    pr = await repo.open_pr({"docs/rfc/refunds.rst": None, PATH: old.replace("twenty", "thirty")})
+    assert [file.status for file in pr.diff] == ["renamed"]
+    assert pr.check.conclusion == "success"

@@ -53,7 +53,7 @@ async def convene(desk: Desk, case: Case, dossier: Dossier, scoped: Scope | None
         outcome.review = Review(
             version=case.document.digest,
             whole_version=case.document.digest,
-            baseline=case.baseline.digest if case.baseline and case.edit else None,
+            baseline=case.plan.baseline if case.baseline and case.edit else None,
             terms=case.plan.terms,
             mode=seated.mode,
             seats=seated.seats,

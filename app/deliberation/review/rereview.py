@@ -96,8 +96,8 @@ def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Find
 def _carried(case: Case, dossier: Dossier, earlier: Review | None, seats: dict[str, str]) -> Review:
     """The last review, moved on to this text. For a merged plan, the merged text stands in for one."""
     if earlier is None:
-        assert case.baseline is not None
-        merged = case.baseline.digest
+        merged = case.plan.baseline
+        assert merged is not None
         earlier = Review(version=merged, whole_version=merged, baseline=merged, mode=case.mode, seats={})
     return earlier.model_copy(
         update={
