@@ -137,10 +137,12 @@ class Reading:
         ]
         cause = self._reason_to_wait(ledger) or self._too_many(ledger, due)
         for plan in due:
-            plan.cause = cause
-        if due and cause is None:
+            # A review that an outage or the budget cut short needs no second invitation.
+            interrupted = plan.cause and plan.cause.passes_by_itself
+            plan.cause = None if interrupted and cause and cause.lifted_by_asking else cause
+        if starting := {plan.path: plan.version for plan in due if plan.cause is None}:
             delay = self.visit.settings.settle_seconds if self._in_a_burst else 0
-            ledger.runs.append(Run(kind="review", plans={plan.path: plan.version for plan in due}, delay=delay))
+            ledger.runs.append(Run(kind="review", plans=starting, delay=delay))
 
     def _too_many(self, ledger: Ledger, due: list[Plan]) -> Cause | None:
         limit, models, documents = self.visit.settings.max_plans, self.visit.service.models, self.documents

@@ -58,6 +58,10 @@ class Cause(BaseModel):
         return self.kind in ("outage", "budget")
 
     @property
+    def lifted_by_asking(self) -> bool:
+        return self.kind in ("draft", "command", "label", "too_many")
+
+    @property
     def is_waiting(self) -> bool:
         """Nothing went wrong, so the check says it and no comment does."""
         return self.kind in ("draft", "maintainer", "command", "label", "closed", "locked", "permission")

@@ -83,3 +83,14 @@ async def test_a_merged_plan_that_changes_its_format_gets_a_verdict(stack, model
     pr = await repo.open_pr({"docs/rfc/refunds.rst": None, PATH: old.replace("twenty", "thirty")})
     assert [file.status for file in pr.diff] == ["renamed"]
     assert pr.check.conclusion == "success"
+
+
+async def test_a_review_that_was_asked_for_resumes_after_an_outage(stack, models):
+    await stack.start(PLAN_PANEL_RETRY_SECONDS="600")
+    pr = await stack.repo(files={CONFIG: "trigger: command\n"}).open_pr({PATH: REFUNDS})
+    models.server.down = {"anthropic"}
+    await pr.comment("/panel")
+    assert "resumes by itself" in pr.summary.body
+    models.server.down = set()
+    await pr.label("anything")  # the same refresh as the timer's
+    assert pr.check.conclusion == "success"
