@@ -101,6 +101,7 @@ class Reading:
     def _plan_for(self, ledger: Ledger, found: Found) -> Plan:
         path = found.file.path
         if path not in ledger.plans or not ledger.plans[path].is_file:
+            lineage.drop_from_runs(ledger, path)
             plan = ledger.shelved.pop(found.moved_from or path, None) or Plan(path=path, version=found.version)
             for decision in ledger.decisions_on(plan):
                 decision.path = path

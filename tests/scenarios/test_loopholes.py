@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
 from tests.support.script import blocker, dilemma, point
+from tests.support.stack import until
 
 CONFIG = ".github/plan-panel.yml"
 TYPO_FIXED = REFUNDS.replace("twenty merchants", "twenty retailers")
@@ -93,4 +94,15 @@ async def test_a_review_that_was_asked_for_resumes_after_an_outage(stack, models
     assert "resumes by itself" in pr.summary.body
     models.server.down = set()
     await pr.label("anything")  # the same refresh as the timer's
+    assert pr.check.conclusion == "success"
+
+
+async def test_a_file_that_is_edited_while_it_is_reviewed_on_request_gets_its_own_review(stack, models):
+    pr = await stack.repo(files={PATH: REFUNDS}).open_pr({"src/app.py": "pass\n"})
+    models.hold("architect")
+    await pr.comment(f"/panel {PATH}")
+    await until(lambda: models.asked("architect"))
+    await pr.push({PATH: TYPO_FIXED})
+    models.release()
+    await stack.settle()
     assert pr.check.conclusion == "success"
