@@ -15,6 +15,7 @@ from app.github.shapes import Pull
 from app.jobs.survey import MOST_PLAN_FILES, Found, Survey
 from app.jobs.visit import Visit
 from app.ledger import lineage
+from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Plan
 from app.llm import count_tokens
@@ -36,6 +37,7 @@ class Reading:
     at: datetime
     found: list[Found] = field(default_factory=list)
     hold: Cause | None = None
+    hold_override: Waiver | None = None  # in the merge queue: the pull request's own
     obstacle: Cause | None = None  # stops every run
     outsider: bool = False
     _in_a_burst: bool = False
@@ -57,7 +59,9 @@ class Reading:
             ledger.head, ledger.runs = ledger.head or pull.head, []
             return
         ledger.head, ledger.hold = pull.head, self.hold
-        if ledger.hold_override and ledger.hold_override.version != pull.head:
+        if self.hold_override:
+            ledger.hold_override = self.hold_override.model_copy(update={"version": pull.head})
+        elif ledger.hold_override and ledger.hold_override.version != pull.head:
             ledger.hold_override = None
         covered = config.covers_branch(pull.base_ref)
         ledger.looked_in = (
@@ -174,6 +178,8 @@ async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
     if files is None or len(plan_files) > MOST_PLAN_FILES:
         detail = f"It changes more files than can be listed, or over {MOST_PLAN_FILES:,} plans. Split it."
         reading.hold = Cause(kind="limit", detail=detail)
+        if address.queue_commit and (origin := await visit.store.ledgers.find(address.repo.id, str(address.number))):
+            reading.hold_override = origin.hold_override
     elif "contents" in lacking and plan_files:
         reading.hold = reading.obstacle
     else:

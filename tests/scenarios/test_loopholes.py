@@ -106,3 +106,10 @@ async def test_a_file_that_is_edited_while_it_is_reviewed_on_request_gets_its_ow
     models.release()
     await stack.settle()
     assert pr.check.conclusion == "success"
+
+
+async def test_an_override_of_a_pull_too_large_to_list_holds_in_the_queue(repo):
+    repo.raw.tree_limit = 1000
+    pr = await repo.open_pr({f"a/{n}.py": f"x = {n}\n" for n in range(3100)})
+    await pr.comment("/panel override A generated tree")
+    assert repo.checks(await pr.enqueue())[-1].conclusion == "success"
