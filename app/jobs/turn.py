@@ -12,11 +12,9 @@ from app.github.shapes import Access
 from app.jobs.reading import Reading
 from app.jobs.visit import Visit
 from app.ledger.findings import Waiver
-from app.ledger.ledger import Address, Ledger, Run
+from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Plan
 from app.publish.news import say
-from app.store.ledgers import refresh_job
-from app.store.queue import Job
 from app.words.render import render
 from handlers.requests import Sender
 
@@ -68,7 +66,7 @@ class Turn:
 
         A `shared` act also holds in other pull requests that carry the same text, so they are refreshed.
         """
-        carriers = await self._carriers() if shared else []
+        carriers = await self.visit.carriers(found.version for found in self.reading.found) if shared else []
 
         def change(ledger: Ledger) -> None:
             self.reading.apply(ledger)
@@ -98,10 +96,3 @@ class Turn:
         ledger.runs.append(Run(kind=kind, sender=self.who, plans=versions, args=args))
         ledger.log(self.who, f"started a {kind}")
         return None
-
-    async def _carriers(self) -> list[Job]:
-        address, keys = self.visit.address, set[str]()
-        for found in self.reading.found:
-            keys |= (await self.visit.store.ledgers.snapshots(address.repo.id, found.version)).keys()
-        numbers = [int(key) for key in keys - {address.key} if len(key) < len(self.reading.pull.head)]
-        return [refresh_job(Address(repo=address.repo, number=number)) for number in numbers]

@@ -1,6 +1,6 @@
 """What every job has in hand while it deals with one pull request."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -13,11 +13,13 @@ from app.plans import Document
 from app.publish.news import catch_up
 from app.publish.publisher import Publisher
 from app.settings import Settings
+from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from app.store.spending import Balance
 from app.store.store import Store
 
 T = TypeVar("T")
+COMMIT_LENGTH = 40  # the merge queue's ledgers go by commit, not by number
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,14 @@ class Visit:
         ]
         run, pull, month = (limit if lower is None else min(lower, limit) for lower, limit in asked)
         return run, Balance(pull, month)
+
+    async def carriers(self, versions: Iterable[str]) -> list[Job]:
+        """A refresh for each other pull request that has carried one of these texts."""
+        repo, keys = self.address.repo, set[str]()
+        for version in versions:
+            keys |= (await self.store.ledgers.snapshots(repo.id, version)).keys()
+        numbers = [int(key) for key in keys - {self.address.key} if len(key) < COMMIT_LENGTH]
+        return [refresh_job(Address(repo=repo, number=number)) for number in numbers]
 
     async def keep_text(self, document: Document) -> None:
         await self.archive.texts.keep(document.digest, document.text)

@@ -113,3 +113,20 @@ async def test_an_override_of_a_pull_too_large_to_list_holds_in_the_queue(repo):
     pr = await repo.open_pr({f"a/{n}.py": f"x = {n}\n" for n in range(3100)})
     await pr.comment("/panel override A generated tree")
     assert repo.checks(await pr.enqueue())[-1].conclusion == "success"
+
+
+async def test_a_withdrawn_finding_is_withdrawn_in_a_stack(repo, models):
+    models.finds(blocker(FLAW))
+    models.answers("arbiter", {"withdraw": True, "reason": "I misread it."})
+    pr = await repo.open_pr({PATH: REFUNDS})
+    stacked = await repo.open_pr({"src/a.py": "pass\n"}, head_sha=pr.head_sha)
+    await pr.comment("/panel dispute F1 The key is derived", by="author")
+    assert (pr.check.conclusion, stacked.check.conclusion) == ("success", "success")
+
+
+async def test_a_blocker_found_later_shuts_the_gate_wherever_the_text_is(repo, models):
+    pr = await repo.open_pr({PATH: REFUNDS})
+    stacked = await repo.open_pr({"src/a.py": "pass\n"}, head_sha=pr.head_sha)
+    models.finds(blocker(FLAW))
+    await pr.comment("/panel --force")
+    assert (pr.check.conclusion, stacked.check.conclusion) == ("failure", "failure")

@@ -149,4 +149,6 @@ async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts:
         ]
         return [refresh_job(ledger.address, min(waits))] if waits else []
 
-    await work.finish(record, papers, retry)
+    # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
+    carriers = await work.visit.carriers(work.run.plans.values()) if work.run.sender else []
+    await work.finish(record, papers, lambda ledger: [*retry(ledger), *carriers])

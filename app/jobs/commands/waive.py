@@ -109,4 +109,5 @@ async def hear(work: Work) -> None:
             work.say(ledger, render("replies", "appeal", finding_id, appeal))
         return "withdrawn" if appeal.withdraw else "stands"
 
-    await work.finish(record, {"plan.md": document.text, "judge.md": appeal.reason})
+    carriers = await work.visit.carriers(work.run.plans.values()) if appeal.withdraw else []
+    await work.finish(record, {"plan.md": document.text, "judge.md": appeal.reason}, lambda _: carriers)
