@@ -130,3 +130,14 @@ async def test_a_blocker_found_later_shuts_the_gate_wherever_the_text_is(repo, m
     models.finds(blocker(FLAW))
     await pr.comment("/panel --force")
     assert (pr.check.conclusion, stacked.check.conclusion) == ("failure", "failure")
+
+
+async def test_a_push_that_only_moves_lines_during_a_run_moves_its_findings(stack, repo, models):
+    models.finds(blocker(FLAW))
+    models.hold("judge")
+    pr = await repo.open_pr({PATH: REFUNDS})
+    await until(lambda: models.asked("judge"))
+    await pr.push({PATH: f"<!-- a note -->\n\n{REFUNDS}"})
+    models.release()
+    await stack.settle()
+    assert (pr.thread("F1").line, len(models.asked("judge"))) == (13, 1)

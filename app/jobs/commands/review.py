@@ -12,13 +12,16 @@ from app.deliberation.desk import together
 from app.deliberation.review.case import Order
 from app.deliberation.review.protocol import NO_REVIEW, cause_of, open_case, review
 from app.github.errors import GitHubError
+from app.github.trees import Tree
 from app.jobs.budget import MonthSpent
 from app.jobs.commands.subjects import chosen_plans, loose_texts
+from app.jobs.survey import read_document
 from app.jobs.turn import Turn
 from app.jobs.work import Unwanted, Work
+from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Outcome
-from app.plans import Unreadable
+from app.plans import Document, Unreadable
 from app.publish.report import Report
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
@@ -117,13 +120,28 @@ async def _announce_judge(work: Work, judging: asyncio.Event) -> None:
             await work.visit.publisher.publish()
 
 
+async def _shifted(work: Work) -> dict[str, Document]:
+    """The plans that a push during the run left the same in substance, perhaps on other lines."""
+    visit, now = work.visit, await work.visit.load()
+    return {
+        plan.path: await read_document(visit, await Tree.at(visit.client, now.head), plan.path)
+        for plan in now.files
+        if work.run.plans.get(plan.path) == plan.version and plan.blob != work.ledger.plans[plan.path].blob
+        if not now.hold
+    }
+
+
 async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts: dict[str, str]) -> None:
+    shifted = await _shifted(work)
+
     def record(ledger: Ledger) -> str:
         for path in work.run.plans:
             plan, result = ledger.plans[path], results[path]
             if isinstance(result, Outcome):
                 ledger.record(plan, result, work.run.id)
                 ledger.last_review = work.spend
+                if path in shifted and shifted[path].digest == plan.version:
+                    lineage.follow(ledger, plan, shifted[path])
             elif result and plan.reviewed:
                 work.say(ledger, render("replies", "failed", "review", result.detail))
             elif result:
