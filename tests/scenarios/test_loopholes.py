@@ -141,3 +141,9 @@ async def test_a_push_that_only_moves_lines_during_a_run_moves_its_findings(stac
     models.release()
     await stack.settle()
     assert (pr.thread("F1").line, len(models.asked("judge"))) == (13, 1)
+
+
+async def test_a_file_named_beside_the_plans_gets_an_answer(stack):
+    pr = await stack.repo(files={"notes/names.md": NAMES}).open_pr({PATH: REFUNDS})
+    await pr.comment("/panel notes/names.md")
+    assert all(words in pr.last_word for words in ("notes/names.md", "PASS", "does not affect the merge"))

@@ -20,7 +20,7 @@ from app.jobs.turn import Turn
 from app.jobs.work import Unwanted, Work
 from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
-from app.ledger.plans import Cause, Outcome
+from app.ledger.plans import Cause, Outcome, Plan
 from app.plans import Document, Unreadable
 from app.publish.report import Report
 from app.store.ledgers import refresh_job
@@ -56,7 +56,7 @@ async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
                 render("replies", "cannot", causes[0][0]) if causes else render("replies", "no_plan", ledger.looked_in)
             )
         if not due:
-            return render("replies", "unchanged", Report(ledger))
+            return _aside(ledger, plans) or render("replies", "unchanged", Report(ledger))
         if not (due := [plan for plan in due if not ledger.reviewing(plan)]):
             return render("replies", "busy")
         for plan in due:
@@ -73,6 +73,12 @@ async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
         return None
 
     return await turn.commit(lambda ledger: reply if (reply := act(ledger)) and not quietly else None)
+
+
+def _aside(ledger: Ledger, plans: list[Plan]) -> str:
+    """The result for other files than the pull request's plans, which have the summary to themselves."""
+    others = [plan for plan in plans if not plan.is_file] if ledger.files else []
+    return render("replies", "aside", Report(ledger), others) if others else ""
 
 
 async def run(work: Work) -> None:
@@ -146,6 +152,8 @@ async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts:
                 work.say(ledger, render("replies", "failed", "review", result.detail))
             elif result:
                 plan.cause, plan.retries = result, plan.retries + 1
+        if aside := _aside(ledger, [ledger.plans[path] for path in work.run.plans]):
+            work.say(ledger, aside, "aside")
         return Report(ledger).verdict
 
     def papers(ledger: Ledger) -> dict[str, str]:
