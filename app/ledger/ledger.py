@@ -130,6 +130,11 @@ class Ledger(BaseModel):
     def decisions_on(self, plan: Plan) -> list[Decision]:
         return [decision for decision in self.decisions if decision.path == plan.path]
 
+    def holds_the_merge(self, decision: Decision) -> bool:
+        """While it is open."""
+        gating = [plan.path for plan in self.files if plan.terms.gate != "advisory"]
+        return decision.priority == "high" and decision.path in gating
+
     def snapshot(self, plan: Plan) -> Snapshot:
         return Snapshot(plan=plan, decisions=self.decisions_on(plan))
 

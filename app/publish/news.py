@@ -81,7 +81,8 @@ def _review(ledger: Ledger, findings: list[tuple[Plan, Finding]], decisions: lis
 
 def _boards(ledger: Ledger, decisions: list[Decision], review: str) -> None:
     for decision in decisions:
-        body, plan = render("decisions", "board", decision), ledger.plans.get(decision.path or "")
+        body = render("decisions", "board", decision, ledger.holds_the_merge(decision))
+        plan = ledger.plans.get(decision.path or "")
         in_a_thread = plan is not None and plan.is_file and plan.terms.inline != "none"
         post = thread_at(ledger, plan, decision.anchor, body, review) if plan and in_a_thread else Post(body=str(body))
         ledger.posts[decision_key(decision)] = post

@@ -147,3 +147,11 @@ async def test_a_file_named_beside_the_plans_gets_an_answer(stack):
     pr = await stack.repo(files={"notes/names.md": NAMES}).open_pr({PATH: REFUNDS})
     await pr.comment("/panel notes/names.md")
     assert all(words in pr.last_word for words in ("notes/names.md", "PASS", "does not affect the merge"))
+
+
+async def test_a_decision_on_the_description_does_not_claim_to_hold_the_merge(repo, models):
+    models.finds(blocker(FLAW))
+    models.judges(decisions=[dilemma(FLAW, ["N1"])])
+    pr = await repo.open_pr({"src/app.py": "pass\n"}, body=REFUNDS)
+    await pr.comment("/panel")
+    assert pr.check.conclusion == "success" and "holds the merge" not in pr.everything_shown
