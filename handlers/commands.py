@@ -12,6 +12,7 @@ from handlers.values import Value
 from handlers.words import DASH, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
 
 MAX_COMMANDS = 10
+FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
 
 Mode = Literal["lite", "ultra"]
 Tier = Literal["standard", "top", "people"]

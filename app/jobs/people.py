@@ -55,7 +55,9 @@ async def commanded(visit: Visit, request: Commanded, received: float) -> None:
         return await _turn_away(visit, request.sender.login)
     command = request.command
     turn = await _turn(visit, request, received, access, command.paths if isinstance(command, commands.Review) else ())
-    await catalogue.COMMANDS[command.name](turn, command)
+    # The webhook has withheld secrets, but it does not know the repository's `redact` names.
+    typed = {name: str(turn.reading.setup.privacy(text)) for name, text in command if name in commands.FREE_TEXT}
+    await catalogue.COMMANDS[command.name](turn, command.model_copy(update=typed))
     return await catalogue.conclude(visit)
 
 

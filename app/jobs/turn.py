@@ -82,7 +82,7 @@ class Turn:
         await self.commit(lambda _: body)
 
     async def refuse(self, problem: Exception) -> None:
-        await self.reply(render("replies", "problem", str(problem)))
+        await self.reply(render("replies", "problem", self.reading.setup.privacy(str(problem))))
 
     def start(
         self, ledger: Ledger, kind: str, args: dict[str, JsonValue], plans: list[Plan] | None = None

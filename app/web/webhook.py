@@ -15,9 +15,9 @@ from app.privacy import PrivacyFilter
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
 from app.store.queue import Job, Queue
+from handlers.commands import FREE_TEXT
 
 SIGNATURE_LENGTH = len("sha256=") + 64
-FREE_TEXT = ("text", "problem")
 UNVERIFIED_IN_MEMORY = 256 * 1024  # the rest of a body waits on disk until its signature is known
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
-from tests.support.script import blocker, dilemma, point
+from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK
+from tests.support.script import blocker, dilemma, point, warning
 from tests.support.stack import until
 
 CONFIG = ".github/plan-panel.yml"
@@ -155,3 +155,16 @@ async def test_a_decision_on_the_description_does_not_claim_to_hold_the_merge(re
     pr = await repo.open_pr({"src/app.py": "pass\n"}, body=REFUNDS)
     await pr.comment("/panel")
     assert pr.check.conclusion == "success" and "holds the merge" not in pr.everything_shown
+
+
+async def test_a_redacted_name_in_a_command_goes_nowhere(stack, models):
+    models.finds(blocker(FLAW), warning(WEAK))
+    models.judges(decisions=[dilemma(FLAW)])
+    pr = await stack.repo(files={CONFIG: "redact: [Nightjar]\n"}).open_pr({PATH: REFUNDS})
+    for words in ("dispute F1", "dismiss F2", "decide D1 other", "override", "feedback qa wrong", ""):
+        await pr.comment(f"/panel {words} Nightjar says so")
+    await pr.comment("/panel notes/Nightjar.md")
+    await pr.comment("/panel-feedback Nightjar wrong")
+    stored = (await stack.everything_stored()).replace('"redact":["Nightjar"]', "")
+    seen = [*(request.text for request in models.requests), pr.everything_shown, stored]
+    assert not any("nightjar" in text.lower() for text in seen)

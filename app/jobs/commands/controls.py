@@ -50,7 +50,7 @@ async def correct(turn: Turn, mistake: commands.Mistake) -> None:
 async def feedback(turn: Turn, command: commands.Feedback) -> None:
     finding = turn.visit.ledger.finding(command.subject)
     if finding is None and command.subject not in turn.reading.setup.roles:
-        return await turn.reply(render("replies", "no_such_subject", command.subject))
+        return await turn.reply(render("replies", "no_such_subject", turn.reading.setup.privacy(command.subject)))
     await turn.visit.archive.add_feedback(
         Feedback(
             id=turn.id,
