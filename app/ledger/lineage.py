@@ -87,6 +87,8 @@ def _inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -
 def _supersedes(theirs: Finding, mine: Finding, version: str) -> bool:
     if theirs.waived_at and (mine.waived_at is None or theirs.waived_at > mine.waived_at):
         return True
+    if mine.status == "withdrawn" and mine.waiver and mine.waiver.version != version:
+        return theirs.open and theirs.version == version  # the arbiter read another text; it stood on this one
     if mine.status in WAIVED or theirs.status in WAIVED or theirs.version != version:
         return False
     return mine.version != version or (theirs.open and not mine.open)

@@ -168,3 +168,16 @@ async def test_a_redacted_name_in_a_command_goes_nowhere(stack, models):
     stored = (await stack.everything_stored()).replace('"redact":["Nightjar"]', "")
     seen = [*(request.text for request in models.requests), pr.everything_shown, stored]
     assert not any("nightjar" in text.lower() for text in seen)
+
+
+async def test_a_withdrawal_does_not_reach_back_to_a_text_where_the_finding_stood(repo, models):
+    models.finds(blocker(FLAW))
+    models.answers("arbiter", {"withdraw": True, "reason": "The new guard covers it."})
+    pr, guarded = await repo.open_pr({PATH: REFUNDS}), f"{REFUNDS}\nA guard drops duplicates.\n"
+    await pr.push({PATH: guarded})
+    await pr.comment("/panel dispute F1 See the guard", by="author")
+    conclusions = [pr.check.conclusion]
+    for text in (REFUNDS, guarded):
+        await pr.push({PATH: text})
+        conclusions.append(pr.check.conclusion)
+    assert conclusions == ["success", "failure", "success"]
