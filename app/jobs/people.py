@@ -10,6 +10,7 @@ from app.jobs.reading import read
 from app.jobs.turn import Turn, admit, identify
 from app.jobs.visit import Visit
 from app.ledger.ledger import Ledger
+from app.plans import Document
 from app.publish.checks import CHECK_NAME
 from app.publish.comments import SUMMARY
 from app.publish.news import decision_at, say
@@ -26,6 +27,11 @@ async def _turn(visit: Visit, request: Spoken, received: float, access: Access, 
     thread = (comment.thread or comment.id) if comment.place == "thread" else None
     reading = await read(visit, named)
     return Turn(visit, reading, identify(request), request.sender.login, access, comment.at, received, thread)
+
+
+def _visible(turn: Turn, text: str) -> str:
+    """Filtered like a plan. The webhook has withheld secrets, but not hidden text or the `redact` names."""
+    return str(Document.of("comment", text, turn.reading.setup.privacy).text)
 
 
 def _open_to(request: Commanded, ledger: Ledger) -> bool:
@@ -55,8 +61,7 @@ async def commanded(visit: Visit, request: Commanded, received: float) -> None:
         return await _turn_away(visit, request.sender.login)
     command = request.command
     turn = await _turn(visit, request, received, access, command.paths if isinstance(command, commands.Review) else ())
-    # The webhook has withheld secrets, but it does not know the repository's `redact` names.
-    typed = {name: str(turn.reading.setup.privacy(text)) for name, text in command if name in commands.FREE_TEXT}
+    typed = {name: _visible(turn, text) for name, text in command if name in commands.FREE_TEXT}
     await catalogue.COMMANDS[command.name](turn, command.model_copy(update=typed))
     return await catalogue.conclude(visit)
 
@@ -78,7 +83,7 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     if picks:
         await decide.choose(turn, decision, request.letters)
     else:
-        await turn.commit(lambda ledger: _continue(turn, ledger, turn.reading.setup.privacy(request.text)))
+        await turn.commit(lambda ledger: _continue(turn, ledger, _visible(turn, request.text)))
     return await catalogue.conclude(visit)
 
 
