@@ -11,6 +11,10 @@ T = TypeVar("T")
 HOSTED_VENDORS = ("anthropic", "openai", "gemini")
 
 
+class OneVendor(Refused):
+    pass
+
+
 def home_vendor(models: Models) -> str:
     """Whose model judges. Empty if there is none."""
     return next((model.provider for model in models.chain("top")), "")
@@ -23,7 +27,9 @@ def other_vendors(models: Models) -> list[str]:
 def outside_vendors(desk: Desk) -> list[str]:
     """Those that an ultra review adds."""
     if not (others := other_vendors(desk.models)):
-        raise Refused("An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY.")
+        raise OneVendor(
+            "An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY."
+        )
     return others
 
 

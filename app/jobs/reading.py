@@ -56,6 +56,8 @@ class Reading:
         ledger.url, ledger.author, ledger.open = pull.repo_url, pull.author, pull.state == "open"
         ledger.silent = bool(address.queue_commit) or pull.locked
         if not ledger.open:
+            for plan in filter(ledger.reviewing, ledger.plans.values()):
+                plan.cause = self.obstacle
             ledger.head, ledger.runs = ledger.head or pull.head, []
             return
         ledger.head, ledger.hold = pull.head, self.hold

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from app.ledger import gate
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding
+from app.ledger.findings import Finding, Waiver
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
@@ -38,6 +38,15 @@ class Report:
     @cached_property
     def conclusion(self) -> str | None:
         return gate.conclusion(self.ledger)
+
+    @cached_property
+    def overrides(self) -> list[Waiver]:
+        of_the_hold = [self.ledger.hold_override] if self.ledger.hold and self.ledger.hold_override else []
+        return [*(plan.override for plan in self.plans if plan.override and plan.overridden), *of_the_hold]
+
+    @property
+    def overridden(self) -> bool:
+        return bool(self.overrides) and self.conclusion == "success"
 
     def verdict_of(self, plan: Plan) -> Verdict:
         return gate.plan_verdict(self.ledger, plan)
@@ -104,7 +113,8 @@ class Report:
         designed = all(
             plan.at_ceiling or not any(f.severity != "suggestion" for f in plan.open_findings) for plan in self.plans
         )
-        return passing and designed and any(plan.at_ceiling for plan in self.plans)
+        undecided = any(gate.held_by_decision(self.ledger, plan) for plan in self.plans)
+        return passing and designed and not undecided and any(plan.at_ceiling for plan in self.plans)
 
     @property
     def stage(self) -> str:

@@ -10,7 +10,7 @@ from app.deliberation.grounding import Dossier, gather_dossier
 from app.deliberation.review.case import Case, Order
 from app.deliberation.review.panel import convene
 from app.deliberation.review.rereview import place_decisions, recheck, review_edit
-from app.deliberation.vendors import outside_vendors
+from app.deliberation.vendors import OneVendor, outside_vendors
 from app.ledger.decisions import Decision
 from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan
 from app.llm import Models, NoAnswer, count_tokens
@@ -79,7 +79,7 @@ async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome
 def cause_of(failure: Exception) -> Cause:
     if isinstance(failure, NoAnswer) and failure.kind != "budget":
         return Cause(kind=failure.kind, detail=str(failure))
-    kinds: dict[type, CauseKind] = {ConfigError: "config", Unreadable: "unreadable"}
+    kinds: dict[type, CauseKind] = {ConfigError: "config", Unreadable: "unreadable", OneVendor: "no_model"}
     return Cause(kind=kinds.get(type(failure), "limit"), detail=str(failure))
 
 

@@ -105,6 +105,7 @@ def _carried(case: Case, dossier: Dossier, earlier: Review | None, seats: dict[s
             "terms": case.plan.terms,
             "seats": seats or {"rechecker": ""},
             "trivial": earlier.trivial and seats == earlier.seats,
+            "consensus": None,
             "read": list(dossier.sources),
             "unread": dossier.unread,
         }

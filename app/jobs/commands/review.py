@@ -149,7 +149,7 @@ async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts:
                 if path in shifted and shifted[path].digest == plan.version:
                     lineage.follow(ledger, plan, shifted[path])
             elif result and plan.reviewed:
-                work.say(ledger, render("replies", "failed", "review", result.detail))
+                work.say(ledger, render("replies", "result_stands", result.detail))
             elif result:
                 plan.cause, plan.retries = result, plan.retries + 1
         if aside := _aside(ledger, [ledger.plans[path] for path in work.run.plans]):
