@@ -6,7 +6,9 @@ from itertools import count
 
 
 def slug(text: str, fallback: str, longest: int = 40) -> str:
-    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:longest].strip("-") or fallback
+    """As many whole words as fit. Only a first word that is too long by itself is cut."""
+    name = "-".join(re.findall(r"[^\W_]+", text.lower()))
+    return f"{name}-"[: longest + 1].rpartition("-")[0] or name[:longest] or fallback
 
 
 def numbered(name: str) -> Iterator[str]:

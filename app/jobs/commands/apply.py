@@ -1,6 +1,5 @@
 """/panel apply: commits proposed text, and a record of each decision, to the pull request's branch."""
 
-import re
 from itertools import groupby
 
 from app.github.errors import Denied, Rejected
@@ -12,6 +11,7 @@ from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.plans import Document, place, revise
 from app.privacy import has_placeholder, without_placeholders
+from app.words.names import slug
 from app.words.render import render
 from handlers.commands import Apply
 
@@ -81,9 +81,9 @@ async def _files(turn: Turn, ledger: Ledger, decisions: list[Decision]) -> dict[
         raise _Declined("stale")
     texts = {each.path: each.content for each in proposals if each.content is not None}
     for decision in decisions:
-        slug = "-".join(re.findall(r"\w+", without_placeholders(decision.question).lower())[:8])[:60]
+        name = slug(without_placeholders(decision.question), "decision", longest=60)
         record = without_placeholders(render("decisions", "record", decision, pull.number))
-        path = f"{config.records}/pr{pull.number}-{decision.id.lower()}-{slug}.md"
+        path = f"{config.records}/pr{pull.number}-{decision.id.lower()}-{name}.md"
         texts[path] = f"{record}\n"
         version = Document.of(path, texts[path], turn.reading.setup.privacy).digest
         await turn.visit.archive.notes.put(record_note(version), path)
