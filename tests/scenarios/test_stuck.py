@@ -40,12 +40,13 @@ async def test_three_vendors_offer_three_ways_and_the_choice_is_recorded(stack, 
     assert sorted(request.provider for request in models.asked("pathfinder")) == sorted(VENDORS)
     [result], board = pr.marked("result."), pr.board("D1")
     assert f"commit {pr.head_sha[:7]}" in result.body and "3 vendors" in result.body
+    assert "### D1 · No refund is paid twice: how do we get there?" in board.body
     assert board.body.count("- [ ]") == 3 and "Recommended: B" in board.body
     assert pr.check.conclusion == "success"
 
     await pr.tick(board, "B")
     await pr.comment("/panel apply")
-    assert WAYS[1] in pr.file("docs/decisions/pr1-d1-no-refund-is-paid-twice.md")
+    assert WAYS[1] in pr.file("docs/decisions/pr1-d1-no-refund-is-paid-twice-how-do-we-get-there.md")
     [run] = [run for run in await stack.store.archive(pr.repo.id).runs() if run.kind == "stuck"]
     assert {"statement.md", "answers.json", "synthesis.json"} <= run.papers.keys()
     assert len(run.calls) == 5 and run.cost_usd == pytest.approx(sum(each.usd for each in models.requests[:5]))

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.ledger.decisions import LETTERS, Decision, Option
 from app.llm import InvalidAnswer
+from app.words.render import render
 
 OPTIONS = 3
 ORIGIN = "stuck"
@@ -73,8 +74,14 @@ class Synthesis(BaseModel):
             for group in best
         ]
         letter = next(letter for letter, group in zip(LETTERS, best, strict=False) if self.recommended in group.ideas)
+        question = str(render("stuck", "which_way", goal))
         return Decision(
-            origin=ORIGIN, question=goal, background=bottleneck, options=options, recommended=letter, reason=self.reason
+            origin=ORIGIN,
+            question=question,
+            background=bottleneck,
+            options=options,
+            recommended=letter,
+            reason=self.reason,
         )
 
 
