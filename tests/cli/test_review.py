@@ -179,3 +179,8 @@ async def test_init_writes_a_starter_whose_every_example_is_valid(cli):
     assert config.is_plan("specs/search.md") and config.is_context("docs/adr/0001-x.md")
     assert "gate" in json.loads((cli.root / ".github/plan-panel.schema.json").read_text())["properties"]
     assert (await cli("init")).status == 2
+
+
+async def test_a_mangled_url_is_bad_input(cli):
+    result = await cli("review", "https://[github.com/acme/shop/pull/1")
+    assert result.status == 2 and "OWNER/REPO/pull/N" in result.err

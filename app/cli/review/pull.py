@@ -21,29 +21,27 @@ from app.github.trees import Tree
 from app.plans import Unreadable
 from app.settings import Settings
 
-PULL_PATH = re.compile(r"/([\w.-]+/[\w.-]+)/pull/(\d+)(?:/.*)?", re.ASCII)
+PULL_URL = re.compile(r"https?://([\w.-]+)(?::\d+)?/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#].*)?", re.A | re.I)
 
 
 @asynccontextmanager
 async def open_pull(url: str, settings: Settings) -> AsyncIterator[list[Subject]]:
-    parts, api_host = urlsplit(url), urlsplit(settings.github_api_url).hostname or ""
-    match = PULL_PATH.fullmatch(parts.path)
+    match, api_host = PULL_URL.fullmatch(url), urlsplit(settings.github_api_url).hostname or ""
     if match is None:
         raise BadInput("A pull request's URL looks like https://github.com/OWNER/REPO/pull/N.")
+    host, name, number = match[1].lower(), match[2], int(match[3])
     # The token goes only to the configured API, whatever the URL says.
-    if (parts.hostname or "").removeprefix("www.") not in ("github.com", api_host.removeprefix("api.")):
-        raise BadInput(f"For a pull request on {parts.hostname}, set GITHUB_API_URL to that server's API.")
+    if host.removeprefix("www.") not in ("github.com", api_host.removeprefix("api.")):
+        raise BadInput(f"For a pull request on {host}, set GITHUB_API_URL to that server's API.")
 
     async def token(_fresh: bool) -> str | None:
         return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
 
     transport = Transport(settings.github_api_url)
     try:
-        yield await _plans(Client(transport, match[1], token, Recent()), int(match[2]), settings.max_plan_kib)
+        yield await _plans(Client(transport, name, token, Recent()), number, settings.max_plan_kib)
     except (Denied, Missing):
-        raise BadInput(
-            f"Cannot read {match[1]}#{match[2]}: check the URL, and that GITHUB_TOKEN can read it."
-        ) from None
+        raise BadInput(f"Cannot read {name}#{number}: check the URL, and that GITHUB_TOKEN can read it.") from None
     except GitHubError as error:
         raise Refused(str(error)) from None
     finally:
