@@ -105,6 +105,9 @@ async def measure_load(_plans):
                 peak = max(peak, rig.memory_mib())
                 await asyncio.sleep(0.5)
         yield Row("Peak memory, 500 reviews in flight on one worker", peak, "MiB", at_most=600, note="all finished")
+        await rig.stack.settle()
+        stored = (await rig.stack.connection.redis.info("memory"))["used_memory"]
+        yield Row("Redis memory for each of them", stored / 500 / 1024, "KiB")
 
     async with rigged() as rig:
         await rig.start("web")
