@@ -11,7 +11,8 @@ from app.ledger.posts import Check, Post
 RERUN_BUTTON = {"label": "Re-run", "description": "Review what has no finished review", "identifier": "rerun"}
 THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
-    nodes { id isResolved comments(first: 1) { nodes { databaseId } } } pageInfo { hasNextPage endCursor } } } } }"""
+    nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+    pageInfo { hasNextPage endCursor } } } } }"""
 RESOLVE = "mutation($input: ResolveReviewThreadInput!) { resolveReviewThread(input: $input) { thread { id } } }"
 COMMIT = "mutation($input: CreateCommitOnBranchInput!) { createCommitOnBranch(input: $input) { commit { oid } } }"
 
@@ -82,7 +83,8 @@ class Conversation:
             data = await self._client.graphql(THREADS, owner=owner, name=name, number=self._number, after=after)
             threads = data["repository"]["pullRequest"]["reviewThreads"]
             for thread in threads["nodes"]:
-                if not thread["isResolved"] and first_comments & {c["databaseId"] for c in thread["comments"]["nodes"]}:
+                ids = {int(comment["fullDatabaseId"]) for comment in thread["comments"]["nodes"]}
+                if not thread["isResolved"] and ids & first_comments:
                     await self._client.graphql(RESOLVE, input={"threadId": thread["id"]})
             if not threads["pageInfo"]["hasNextPage"]:
                 return

@@ -35,7 +35,7 @@ def _repo(call: Call, full_name: str) -> Repo:
 
 
 def _thread(root: Comment) -> Json:
-    first = {"nodes": [{"databaseId": root.id, "fullDatabaseId": str(root.id)}]}
+    first = {"nodes": [{"fullDatabaseId": str(root.id)}]}
     return {"id": payloads.thread_id(root), "isResolved": root.resolved, "comments": first}
 
 
