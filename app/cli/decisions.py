@@ -1,11 +1,10 @@
 """Shows a decision in a terminal, and asks it where there is someone to answer."""
 
-import getpass
 from datetime import UTC, datetime
 
 import typer
 
-from app.cli.terminal import say
+from app.cli.terminal import say, user
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.findings import new_uid
 
@@ -27,7 +26,7 @@ def record_choice(decision: Decision, answer: str, version: str = "") -> None:
     """`answer` is an option's letter, or an answer in one's own words."""
     letter = answer.strip().rstrip(".").upper()
     picked, why = (letter, "") if letter in decision.lettered else (OWN_ANSWER, answer.strip())
-    act = Act(id=new_uid(), who=getpass.getuser(), at=datetime.now(UTC), version=version, ticked=(picked,), why=why)
+    act = Act(id=new_uid(), who=user(), at=datetime.now(UTC), version=version, ticked=(picked,), why=why)
     decision.record(act)
 
 

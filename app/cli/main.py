@@ -1,5 +1,7 @@
 """plan-panel."""
 
+import gc
+
 import typer
 
 from app.cli.commands import (
@@ -44,4 +46,6 @@ cli.command("eval")(evaluate.command)
 
 
 def main() -> None:
+    # The SDKs make so many objects as they load that the default threshold spends a third of start-up collecting.
+    gc.set_threshold(50_000)
     cli(prog_name="plan-panel")

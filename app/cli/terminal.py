@@ -1,7 +1,9 @@
 """Output for people: results on standard output, progress and errors on standard error."""
 
 import asyncio
+import getpass
 import json
+import os
 import re
 import sys
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
@@ -70,6 +72,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"user {os.getuid()}"
 
 
 def interactive() -> bool:

@@ -1,6 +1,5 @@
 """plan-panel review: the same engine as on a pull request, with run folders for a memory."""
 
-import getpass
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -92,7 +91,7 @@ def _dismiss(notebook: Notebook, plan: Plan, words: str) -> None:
     finding = notebook.ledger.finding(name.upper())
     if not (finding and finding.open and why.strip()):
         raise terminal.BadInput(f"--dismiss takes an open finding and a reason, such as 'F3 Out of scope': {words}")
-    finding.waive("dismissed", Waiver(who=getpass.getuser(), why=why, at=datetime.now(UTC), version=plan.version))
+    finding.waive("dismissed", Waiver(who=terminal.user(), why=why, at=datetime.now(UTC), version=plan.version))
     notebook.ledger.settle(plan)
 
 
