@@ -46,6 +46,12 @@ class Reading:
     def documents(self) -> dict[str, Document]:
         return {each.file.path: each.document for each in self.found if each.document}
 
+    @property
+    def authors(self) -> set[str]:
+        """A waiver follows the text back, so whoever first proposed it counts as an author here too."""
+        earlier = [each for found in self.found for each in found.snapshots if each.number < self.pull.number]
+        return {self.pull.author.lower(), *(each.author.lower() for each in earlier)}
+
     def apply(self, ledger: Ledger) -> None:
         if self.ticket < ledger.reading:
             return
@@ -60,7 +66,7 @@ class Reading:
                 plan.cause = self.obstacle
             ledger.head, ledger.runs = ledger.head or pull.head, []
             return
-        ledger.head, ledger.hold = pull.head, self.hold
+        ledger.head, ledger.hold, ledger.advisory = pull.head, self.hold, config.gate == "advisory"
         if self.hold_override:
             ledger.hold_override = self.hold_override.model_copy(update={"version": pull.head})
         elif ledger.hold_override and ledger.hold_override.version != pull.head:

@@ -47,7 +47,7 @@ class Turn:
 
     @property
     def may_waive(self) -> bool:
-        access, own = self.access, self.who.lower() == self.reading.pull.author.lower()
+        access, own = self.access, self.who.lower() in self.reading.authors
         named = self.reading.setup.config.may_waive(self.who, access.role_name, access.permission)
         return access.writes and named and (not own or access.permission == "admin")
 

@@ -77,5 +77,5 @@ def verdict(ledger: Ledger) -> Verdict:
 def conclusion(ledger: Ledger) -> Conclusion | None:
     results = [plan_conclusion(ledger, plan) for plan in ledger.files]
     if ledger.hold and not (ledger.hold_override and ledger.hold_override.version == ledger.head):
-        results.append("action_required")
+        results.append("neutral" if ledger.advisory else "action_required")
     return min(results, key=WORST_FIRST.index, default="success")

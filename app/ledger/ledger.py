@@ -74,6 +74,7 @@ class Ledger(BaseModel):
     silent: bool = False  # the App may not comment here
     looked_in: str = ""
     hold: Cause | None = None  # the list of plans itself is in doubt
+    advisory: bool = False  # then even a hold blocks nothing
     hold_override: Waiver | None = None
 
     plans: dict[str, Plan] = {}
@@ -136,7 +137,7 @@ class Ledger(BaseModel):
         return decision.priority == "high" and decision.path in gating
 
     def snapshot(self, plan: Plan) -> Snapshot:
-        return Snapshot(plan=plan, decisions=self.decisions_on(plan))
+        return Snapshot(plan=plan, decisions=self.decisions_on(plan), number=self.address.number, author=self.author)
 
     def log(self, who: str, what: str, why: str = "") -> None:
         self.trail.append(Entry(at=datetime.now(UTC), who=who, what=what, why=why))

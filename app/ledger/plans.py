@@ -187,6 +187,8 @@ class Snapshot(BaseModel):
 
     plan: Plan
     decisions: list[Decision]
+    number: int = 0
+    author: str = ""
 
 
 class Outcome(BaseModel):

@@ -207,6 +207,15 @@ async def test_c10_waivers_hold_in_a_stack_and_in_the_queue(repo, pr, models, ac
     )
 
 
+@pytest.mark.parametrize("act", ["/panel override Fine", "/panel dismiss F1 Fine", "/panel decide D1 A"])
+async def test_an_author_cannot_waive_their_blocker_through_a_colleagues_stacked_pull(repo, pr, act):
+    stacked = await repo.open_pr({"src/a.py": "pass\n"}, head_sha=pr.head_sha, by="second")
+    await stacked.comment(act, by="author")
+    assert [each.check.conclusion for each in (pr, stacked)] == ["failure", "failure"]
+    await pr.comment(act, by="second")
+    assert [each.check.conclusion for each in (pr, stacked)] == ["success", "success"]
+
+
 async def test_c11_resolving_a_blockers_thread_gets_one_reply(pr):
     thread = pr.thread("F1")
     await pr.resolve(thread, by="author")

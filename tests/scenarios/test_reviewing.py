@@ -79,6 +79,12 @@ async def test_a2_when_no_listing_is_whole_the_answer_is_not_no_plan(repo):
     assert pr.check.conclusion == "success"
 
 
+async def test_an_advisory_gate_does_not_block_on_a_listing_either(stack):
+    repo = stack.repo(files={CONFIG: "gate: advisory\n"})
+    pr = await repo.open_pr({f"rfcs/{n}.md": f"# {n}\n" for n in range(1001)})
+    assert (pr.check.conclusion, pr.check.title) == ("neutral", "NOT REVIEWED: over a limit")
+
+
 async def test_a2_a_plan_is_read_from_a_tree_too_large_to_list(stack, models):
     repo = stack.repo(files={f"a/{n}/x.py": "pass\n" for n in range(8)})
     repo.raw.tree_limit = 10
