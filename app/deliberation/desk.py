@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel
@@ -28,6 +29,12 @@ class Refused(Exception):
 
 def silently(_role: str, _state: State) -> None:
     """Progress that nobody is shown."""
+
+
+@lru_cache(maxsize=128)
+def _filtered_brief(text: str, names: tuple[str, ...]) -> Filtered:
+    """The same few briefs go into every call."""
+    return PrivacyFilter(names)(text)
 
 
 @dataclass(frozen=True)
@@ -91,12 +98,12 @@ class Desk:
         """`material` comes first, so that roles who share it (and `answer`) can share one cached prefix."""
         brief = self.roles[role]
         language = f"\n\nWrite your prose in {self.config.language}." if self.config.language else ""
-        head = self.privacy(f"Your role: {role}\n\n{brief.text}{language}")
+        head = _filtered_brief(f"Your role: {role}\n\n{brief.text}{language}", self.config.redact)
         tier = tier or brief.tier
         question = Question(
             role=role,
             tier=tier,
-            system=self.privacy(self.roles["charter"].text),
+            system=_filtered_brief(self.roles["charter"].text, self.config.redact),
             prefix=material,
             task=Filtered(f"{head}\n\n{self.compose(sections or {})}".rstrip()),
             answer=answer,

@@ -21,7 +21,7 @@ from arq.worker import Retry, Worker, func
 from app.store.connection import NOW, Connection, NewerFormat, Unavailable
 from app.store.queue import FUNCTION, dump
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.03
 LONGEST_JOB = 24 * 3600
 log = structlog.get_logger()
 
