@@ -75,8 +75,7 @@ async def open_session(
 ) -> AsyncIterator[Session]:
     """`subject` is a plan's path or a task's text. With `force`, no saved answer is used."""
     settings, models, run_id, started = Settings.load(), Models(model_settings()), new_uid(), datetime.now(UTC)
-    lower = setup.config.budget.run
-    limit = settings.run_budget if lower is None else min(settings.run_budget, lower)
+    limit = setup.config.budget.lowers("run", settings.run_budget)
     saved = SavedFiles(settings.data_dir, project)
     asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
     subject = setup.privacy(subject)

@@ -48,6 +48,10 @@ class Budget(Section):
     pr: Dollars | None = Field(default=None, description="The most for one pull request.")
     month: Dollars | None = Field(default=None, description="The most for a month.")
 
+    def lowers(self, scope: Literal["run", "pr", "month"], operators_limit: float) -> float:
+        asked: float | None = getattr(self, scope)
+        return operators_limit if asked is None else min(asked, operators_limit)
+
 
 class StuckConfig(Section):
     """When a pull request counts as stuck, and what happens then."""

@@ -30,6 +30,11 @@ class Role(_FrontMatter):
     name: str
     text: str
 
+    @property
+    def from_team(self) -> bool:
+        """Added or changed by the repository."""
+        return self != builtin_roles().get(self.name)
+
 
 def parse_role(name: str, data: bytes, replaces: Role | None = None) -> Role:
     """Read a role's file. Front matter that it leaves out comes from the role that it replaces."""

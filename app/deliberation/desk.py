@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel
 
 from app.config import RepoConfig
-from app.config.roles import Role, builtin_roles
+from app.config.roles import Role
 from app.deliberation.repository import Repository
 from app.llm import Answered, Asker, Model, Models, Question, Tier
 from app.privacy import Filtered, PrivacyFilter
@@ -53,7 +53,7 @@ class Desk:
 
     @property
     def team_roles(self) -> list[str]:
-        return [name for name, role in self.roles.items() if role.reviewer and role != builtin_roles().get(name)]
+        return [name for name, role in self.roles.items() if role.reviewer and role.from_team]
 
     def afford(self, cost: float, what: str = "It", advice: str = "") -> None:
         if cost > self.limit_usd:

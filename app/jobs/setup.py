@@ -29,7 +29,7 @@ async def read_setup(client: Client, archive: Archive) -> Setup:
         setup = parse_setup(files.config, files.roles)
     except ConfigError as error:
         return replace(await last_valid_setup(archive), problem=str(error))
-    team_roles = [role for name, role in setup.roles.items() if role != builtin_roles().get(name)]
+    team_roles = [role for role in setup.roles.values() if role.from_team]
     stored = _Stored(config=setup.config, team_roles=team_roles).model_dump_json(exclude_defaults=True)
     if stored != (await archive.notes.get(NOTE) or "{}"):
         await archive.notes.put(NOTE, stored)

@@ -73,13 +73,8 @@ class Visit:
     async def limits(self) -> tuple[float, Balance]:
         """For one run; and for the pull request and the month. Config can only lower the operator's."""
         budget, settings = (await self.setup()).config.budget, self.settings
-        asked = [
-            (budget.run, settings.run_budget),
-            (budget.pr, settings.pr_budget),
-            (budget.month, settings.month_budget),
-        ]
-        run, pull, month = (limit if lower is None else min(lower, limit) for lower, limit in asked)
-        return run, Balance(pull, month)
+        shared = Balance(budget.lowers("pr", settings.pr_budget), budget.lowers("month", settings.month_budget))
+        return budget.lowers("run", settings.run_budget), shared
 
     async def carriers(self, versions: Iterable[str]) -> list[Job]:
         """A refresh for each other pull request that has carried one of these texts."""
