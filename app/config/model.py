@@ -88,6 +88,8 @@ class RepoConfig(Section):
     context: Globs = Field(default=(), description="Extra files for reviewers to read, as paths or gitignore patterns.")
     language: Text | None = Field(default=None, description="The language of reviews. The plan's own, if not set.")
     redact: Texts = Field(default=(), description="Names to withhold from models.")
+    search: bool = Field(default=True, description="Whether models may search and read the repository's code.")
+    hide: Globs = Field(default=(), description="Files that no model may read or find, as gitignore patterns.")
     waivers: Waivers = Field(
         default=(),
         description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
@@ -127,6 +129,9 @@ class RepoConfig(Section):
 
     def is_context(self, path: str) -> bool:
         return matches(self.context, path.lower())
+
+    def is_hidden(self, path: str) -> bool:
+        return matches(self.hide, path.lower())
 
     def allows_bot(self, login: str) -> bool:
         return login.lower().removesuffix("[bot]") in {bot.lower().removesuffix("[bot]") for bot in self.bots}

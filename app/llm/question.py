@@ -15,7 +15,11 @@ T = TypeVar("T", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """The prompt is `system`, `prefix`, `task`. Set `cache` when other questions share the first two."""
+    """The prompt is `system`, `prefix`, `evidence`, `task`.
+
+    Set `cache` when other questions share the first two. `cached_evidence` is how many of the `evidence` blocks
+    an earlier question held or a later one will.
+    """
 
     role: str
     tier: Tier
@@ -29,11 +33,14 @@ class Question(Generic[T]):
     vendor: str | None = None
     model: Model | None = None
     cache: bool = False
+    evidence: tuple[Filtered, ...] = ()
+    cached_evidence: int = 0
 
     def __post_init__(self) -> None:
-        for part in ("system", "prefix", "task"):
-            if not isinstance(getattr(self, part), Filtered):
-                raise TypeError(f"the {part} of a question must pass the privacy filter first")
+        parts = [("system", self.system), ("prefix", self.prefix), ("task", self.task)]
+        for name, text in [*parts, *(("evidence", block) for block in self.evidence)]:
+            if not isinstance(text, Filtered):
+                raise TypeError(f"the {name} of a question must pass the privacy filter first")
 
     @property
     def provider(self) -> str | None:

@@ -25,5 +25,5 @@ class SavedAnswer(BaseModel):
 def key_of(question: Question[Any], salt: str) -> str:
     answer: type[BaseModel] = question.answer
     who = [question.role, question.tier, question.effort, question.provider, str(question.model)]
-    what = [question.system, question.prefix, question.task, portable_schema(answer)]
+    what = [question.system, question.prefix, *question.evidence, question.task, portable_schema(answer)]
     return hashlib.sha256(json.dumps([salt, who, what]).encode()).hexdigest()

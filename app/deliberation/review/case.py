@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.deliberation.evidence import FILTER_ROLE, brief, teams_word, to_recheck
+from app.deliberation.credentials import FILTER_ROLE
+from app.deliberation.evidence import brief, teams_word, to_recheck
 from app.ledger.decisions import Decision
 from app.ledger.plans import Mode, Plan
 from app.plans import Change, Document, compare

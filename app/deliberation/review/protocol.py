@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from app.config import ConfigError, check_roles
 from app.deliberation.answers import Scope
+from app.deliberation.credentials import credential_findings
 from app.deliberation.desk import Desk, Refused
-from app.deliberation.evidence import credential_findings
 from app.deliberation.grounding import Dossier, gather_dossier
 from app.deliberation.review.case import Case, Order
 from app.deliberation.review.panel import convene

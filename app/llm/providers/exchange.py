@@ -26,28 +26,36 @@ class Request:
     max_tokens: int
     effort: Effort
     cache: bool
+    evidence: tuple[str, ...] = ()
+    cached_evidence: int = 0
 
     @classmethod
     def of(cls, question: Question[Any], model: Model) -> "Request":
         prompt = (question.system, question.prefix, question.task)
-        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, question.cache)
+        caching = (question.cache, question.evidence, question.cached_evidence)
+        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, *caching)
 
     @property
     def schema(self) -> Schema:
         return portable_schema(self.answer)
 
     def blocks(self, plain: dict[str, Any], breakpoint: dict[str, Any] | None = None) -> list[Any]:
-        """The user's turn. `plain` goes on each block, and `breakpoint` on a prefix that is to be cached."""
-        mark = breakpoint if self.cache and breakpoint else {}
-        blocks = [{**plain, "text": self.prefix, **mark}, {**plain, "text": self.task}]
+        """The user's turn. `plain` goes on each block, and `breakpoint` on the last of a stretch to be cached."""
+        blocks = [{**plain, "text": text} for text in (self.prefix, *self.evidence, self.task)]
+        # Providers take four marks. The last turn's mark is repeated so that its entry is read.
+        marked = [0] if self.cache else []
+        marked += range(1, self.cached_evidence + 1)[-2:]
+        for index in marked:
+            blocks[index].update(breakpoint or {})
         return [block for block in blocks if block["text"].strip()]  # Providers reject a blank block.
 
     def input_tokens(self) -> int:
-        return sum(map(count_tokens, (self.system, self.prefix, self.task, str(self.schema))))
+        return sum(map(count_tokens, (self.system, self.prefix, *self.evidence, self.task, str(self.schema))))
 
     def worst_usage(self) -> Usage:
         tokens = int(self.input_tokens() * TOKENIZER_MARGIN)
-        return Usage(tokens, cache_write_tokens=tokens if self.cache else 0, output_tokens=self.max_tokens)
+        written = tokens if self.cache or self.cached_evidence else 0
+        return Usage(tokens, cache_write_tokens=written, output_tokens=self.max_tokens)
 
 
 @dataclass

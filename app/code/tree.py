@@ -1,0 +1,21 @@
+"""What every source of a repository's files offers. Nothing here is filtered yet."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+
+class Tree(Protocol):
+    @property
+    def sizes(self) -> Mapping[str, int]:
+        """Bytes of each regular file, by path. Symlinks and submodules are not listed."""
+
+    async def read(self, path: str) -> bytes: ...
+
+
+@runtime_checkable
+class SearchableTree(Tree, Protocol):
+    async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
+        """A file that cannot be read is left out."""
+
+    async def files_matching(self, patterns: Sequence[str]) -> list[list[str] | None]:
+        """For each RE2 pattern, every file with a line that matches it, or None if that took too long."""
