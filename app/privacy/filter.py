@@ -3,13 +3,12 @@
 import hashlib
 import ipaddress
 import re
-from bisect import bisect_right
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
-Kind = Literal["private", "credential", "email", "tax_id", "host", "name"]
+from app.privacy.invisible import without_invisible
+from app.privacy.private_blocks import private_blocks
+from app.privacy.spans import Kind, Span
 
 PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|name)-[0-9a-f]{4}\]")
 
@@ -31,12 +30,7 @@ class Withheld:
 class Scan:
     text: Filtered
     withheld: tuple[Withheld, ...]
-
-
-class _Span(NamedTuple):
-    start: int
-    end: int
-    kind: Kind
+    unclosed_private: int | None = None  # the line of a <private> block that never closes
 
 
 class PrivacyFilter:
@@ -52,17 +46,21 @@ class PrivacyFilter:
     def scan(self, text: str) -> Scan:
         text = without_invisible(text)
         withheld: list[Withheld] = []
+        unclosed_line = None
         # A placeholder can lay bare a secret that was glued to the one it replaces, hence the further rounds.
         for _ in range(_ROUNDS):
-            spans = _merged([*_private_blocks(text), *self._sensitive(text)])
+            blocks, unclosed = private_blocks(text)
+            if unclosed is not None:
+                unclosed_line = text.count("\n", 0, unclosed) + 1
+            spans = _merged([*blocks, *self._sensitive(text)])
             if not spans:
                 break
             text, found = _replace(text, spans)
             text = without_invisible(text)
             withheld += found
-        return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)))
+        return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)), unclosed_line)
 
-    def _sensitive(self, text: str) -> Iterator[_Span]:
+    def _sensitive(self, text: str) -> Iterator[Span]:
         # Placeholders are masked, so that no rule or configured name matches a part of one.
         text = PLACEHOLDER.sub(lambda match: "<" * len(match[0]), text)
         lower = _lower(text)
@@ -72,7 +70,7 @@ class PrivacyFilter:
         yield from _addresses(text)
         yield from _tax_ids(lower)
         for name in self._names:
-            yield from (_Span(*match.span(), "name") for match in name.finditer(lower))
+            yield from (Span(*match.span(), "name") for match in name.finditer(lower))
 
 
 def without_placeholders(text: str) -> str:
@@ -92,8 +90,8 @@ def _lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def _merged(spans: Iterable[_Span]) -> list[_Span]:
-    merged: list[_Span] = []
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
@@ -102,7 +100,7 @@ def _merged(spans: Iterable[_Span]) -> list[_Span]:
     return merged
 
 
-def _replace(text: str, spans: list[_Span]) -> tuple[str, list[Withheld]]:
+def _replace(text: str, spans: list[Span]) -> tuple[str, list[Withheld]]:
     parts, withheld = [], []
     done, line = 0, 1
     for start, end, kind in spans:
@@ -114,108 +112,6 @@ def _replace(text: str, spans: list[_Span]) -> tuple[str, list[Withheld]]:
         withheld.append(Withheld(kind, line, line + breaks))
         done, line = end, line + breaks
     return "".join(parts) + text[done:], withheld
-
-
-# Invisible characters
-
-_INVISIBLE = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b\u200e\u200f\u202a-\u202e"
-    r"\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffb\U000e0000-\U000e0fff]"
-)
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
-_JOINERS = re.compile(r"[\u200c\u200d\ufe0e\ufe0f][\u200c\u200d\ufe0e\ufe0f]*")
-_JOINING = re.compile(r"[\u0600-\u109f\u1780-\u18af\u203c-\u2bff\ufb50-\ufdff\U0001f000-\U0001faff]")
-
-
-def without_invisible(text: str) -> str:
-    """Drops what a reader cannot see, except the joiners that scripts and emoji need."""
-    text = _INVISIBLE.sub("", _TERMINAL_COLOUR.sub("", text))
-    return text if text.isascii() else _JOINERS.sub(_needed_joiner, text)
-
-
-def _needed_joiner(run: re.Match[str]) -> str:
-    joins = run.start() > 0 and _JOINING.match(run.string, run.start() - 1)
-    keycap = run.string.startswith("\u20e3", run.end())
-    return run[0] if (joins or keycap) and (len(run[0]) == 1 or run[0] == "\ufe0f\u200d") else ""
-
-
-# Code and <private> blocks
-
-_FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}+(?![^`\n]*+`)|~{3,}+)(.*)", re.MULTILINE)
-_TICKS_OR_BLANK = re.compile(r"`+|\n[ \t\r]*+(?=\n)")
-_PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
-
-
-def _fences(text: str) -> Iterator[tuple[int, int]]:
-    """Offsets of each closed Markdown code fence, from the start of its first line to the end of its last."""
-    opener = None
-    for match in _FENCE.finditer(text):
-        if opener is None:
-            above = text[text.rfind("\n", 0, max(match.start() - 1, 0)) + 1 : match.start()].strip()
-            underlines_a_title = match[1][0] == "~" and not match[2].strip() and 3 < len(above) <= len(match[1])
-            opener = None if underlines_a_title else match
-        elif match[1].startswith(opener[1]) and not match[2].strip():
-            yield opener.start(), match.end()
-            opener = None
-
-
-class _Code:
-    """Where a text holds fenced or inline code."""
-
-    def __init__(self, text: str) -> None:
-        self._spans: list[tuple[int, int]] = []
-        done = 0
-        for start, end in _fences(text):
-            self._spans += [*_code_spans(text, done, start), (start, end)]
-            done = end
-        self._spans += _code_spans(text, done, len(text))
-
-    def around(self, offset: int) -> tuple[int, int] | None:
-        index = bisect_right(self._spans, offset, key=lambda span: span[0]) - 1
-        return self._spans[index] if index >= 0 and offset < self._spans[index][1] else None
-
-
-def _code_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Pairs each run of backticks with the next run of that length in its paragraph."""
-    runs = []
-    alike: dict[tuple[int, int], deque[re.Match[str]]] = defaultdict(deque)
-    paragraph = 0
-    for match in _TICKS_OR_BLANK.finditer(text, start, end):
-        if match[0][0] == "\n":
-            paragraph += 1
-        else:
-            peers = alike[paragraph, len(match[0])]
-            peers.append(match)
-            runs.append(peers)
-    for peers in runs:
-        run = peers.popleft()
-        if run.start() >= start and peers and text[run.start() - 1 : run.start()] != "\\":
-            start = peers[0].end()
-            yield run.start(), start
-
-
-def _private_blocks(text: str) -> Iterator[_Span]:
-    tags = list(_PRIVATE_TAG.finditer(text))
-    if not tags:
-        return
-    code = _Code(text)
-    depth = start = 0
-    for tag, following in zip(tags, [*tags[1:], None], strict=True):
-        closes = bool(tag[1])
-        if depth:
-            if not (text.startswith("`", tag.start() - 1) and text.startswith("`", tag.end())):
-                depth += -1 if closes else 1
-            if not depth:
-                yield _Span(start, tag.end(), "private")
-        elif not closes:
-            # In code the tag is only talked about, unless that same code closes it.
-            around = code.around(tag.start())
-            if around is None:
-                depth, start = 1, tag.start()
-            elif following and following[1] and following.end() <= around[1]:
-                yield _Span(tag.start(), following.end(), "private")
-    if depth:
-        yield _Span(start, len(text.rstrip()), "private")
 
 
 # Credentials
@@ -263,22 +159,22 @@ _REFERENCE = re.compile(r"[$%<{\[(/~*&!@#:=]|[\w.:-]*[(\[<{]|\w+://|arn:|[A-Za-z
 _IDENTIFIER_PART = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[vV]){0,8}[0-9]{0,4}")
 
 
-def _key_blocks(text: str) -> Iterator[_Span]:
-    return (_Span(*match.span(), "credential") for match in _KEY_BLOCK.finditer(text))
+def _key_blocks(text: str) -> Iterator[Span]:
+    return (Span(*match.span(), "credential") for match in _KEY_BLOCK.finditer(text))
 
 
-def _vendor_keys(text: str) -> Iterator[_Span]:
+def _vendor_keys(text: str) -> Iterator[Span]:
     for match in _VENDOR_KEY.finditer(text):
         key = match[0]
         only_json = key.startswith("eyJ") and "." not in key
         dummy = "EXAMPLE" in key or "your" in key.lower()[:24] or key.lower().endswith("x" * 12)
         if _AT_WORD_START.match(text, match.start()) and not only_json and not dummy:
-            yield _Span(*match.span(), "credential")
-    yield from (_Span(*match.span(), "credential") for match in _GITHUB_TOKEN.finditer(text))
-    yield from (_Span(*match.span(1), "credential") for match in _BOT_TOKEN.finditer(text))
+            yield Span(*match.span(), "credential")
+    yield from (Span(*match.span(), "credential") for match in _GITHUB_TOKEN.finditer(text))
+    yield from (Span(*match.span(1), "credential") for match in _BOT_TOKEN.finditer(text))
 
 
-def _labelled_secrets(text: str, lower: str) -> Iterator[_Span]:
+def _labelled_secrets(text: str, lower: str) -> Iterator[Span]:
     for match in _ASSIGNMENT.finditer(lower):
         start, end = match.span("value")
         value = text[start:end] if match["quote"] else text[start:end].rstrip(".)]}|*?:")
@@ -291,11 +187,11 @@ def _labelled_secrets(text: str, lower: str) -> Iterator[_Span]:
         else:
             secret = _is_random(value)
         if secret:
-            yield _Span(start, start + len(value), "credential")
+            yield Span(start, start + len(value), "credential")
     for match in _AUTHORIZATION.finditer(lower):
         value = text[match.start(1) : match.end(1)].rstrip(".")
         if _is_random(value) and not _DUMMY.search(value):
-            yield _Span(match.start(1), match.start(1) + len(value), "credential")
+            yield Span(match.start(1), match.start(1) + len(value), "credential")
 
 
 def _is_password(value: str, literal: bool) -> bool:
@@ -336,22 +232,22 @@ _MAILBOX = re.compile(_WORD_START + r"[A-Za-z0-9À-ɏА-яЁё][A-Za-z0-9À-ɏА
 _NOT_A_MAIL_DOMAIN = re.compile(r"^v?\d+\.(?:\d|x\.)|\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|ya?ml|service|socket)$")
 
 
-def _addresses(text: str) -> Iterator[_Span]:
+def _addresses(text: str) -> Iterator[Span]:
     logins = set()
     for url in _AUTHORITY.finditer(text):
         password = url["password"]
         logins.add(url.start("host"))
         if password and password != url["user"] and password[0] not in "$%<{[" and not _DUMMY.search(password):
-            yield _Span(*url.span("password"), "credential")
+            yield Span(*url.span("password"), "credential")
         if _is_private_host(url["host"].lower()):
-            yield _Span(*url.span("host"), "host")
+            yield Span(*url.span("host"), "host")
     for match in _MAIL_DOMAIN.finditer(text):
         domain = match[1].lower()
         if match.start(1) in logins or _PUBLIC_EXAMPLE.search(domain) or _NOT_A_MAIL_DOMAIN.search(domain):
             continue
         mailbox = _MAILBOX.search(text, max(0, match.start() - 64), match.start())
         if mailbox and mailbox[0] != "git":
-            yield _Span(mailbox.start(), match.end(), "email")
+            yield Span(mailbox.start(), match.end(), "email")
 
 
 def _is_private_host(host: str) -> bool:
@@ -373,13 +269,13 @@ _LABELLED_TAX_ID = re.compile(
 )
 
 
-def _tax_ids(lower: str) -> Iterator[_Span]:
+def _tax_ids(lower: str) -> Iterator[Span]:
     for match in _SSN_TAIL.finditer(lower):
-        yield _Span(match.start() - 3, match.end(), "tax_id")
+        yield Span(match.start() - 3, match.end(), "tax_id")
     for match in _LABELLED_TAX_ID.finditer(lower):
         is_date = re.match(r"(?:[a-z]+ )?\d{4}-\d\d-\d\d", match[1])
         if _AT_WORD_START.match(lower, match.start()) and sum(map(str.isdigit, match[1])) >= 8 and not is_date:
-            yield _Span(*match.span(1), "tax_id")
+            yield Span(*match.span(1), "tax_id")
 
 
 # Names

@@ -1,0 +1,23 @@
+"""The privacy filter, which stands before every model call and everything that is stored."""
+
+from app.privacy.filter import (
+    PLACEHOLDER,
+    Filtered,
+    PrivacyFilter,
+    Scan,
+    Withheld,
+    has_placeholder,
+    without_placeholders,
+)
+from app.privacy.invisible import without_invisible
+
+__all__ = [
+    "PLACEHOLDER",
+    "Filtered",
+    "PrivacyFilter",
+    "Scan",
+    "Withheld",
+    "has_placeholder",
+    "without_invisible",
+    "without_placeholders",
+]
