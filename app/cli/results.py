@@ -19,7 +19,7 @@ from app.ledger.plans import Plan
 from app.publish.report import Report
 from app.words.render import render
 
-COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red"}
+COLOURS: dict[str, str] = {Verdict.PASS: "green", Verdict.FAIL: "red"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,11 @@ class Result:
     def verdict(self) -> Verdict:
         return gate.plan_verdict(self.ledger, self.plan)
 
+    @property
+    def headline(self) -> str:
+        """What the App's check would have for a title."""
+        return Report(self.ledger).title
+
 
 def exit_status(results: Sequence[Result]) -> int:
     verdict = gate.worst(result.verdict for result in results)
@@ -54,6 +59,7 @@ def finding_json(finding: Finding) -> dict[str, object]:
     return {
         **finding.model_dump(include={"id", "severity", "kind", "title", "failure", "fix", "roles", "status"}),
         "blocker": finding.blocker,
+        "waiver": finding.waiver and finding.waiver.model_dump(include={"who", "why"}),
         "quote": anchor and anchor.quote,
         "line": placed and placed.line,
         "end_line": placed and placed.end_line,
@@ -67,6 +73,7 @@ def results_json(results: Sequence[Result]) -> dict[str, object]:
         {
             "path": result.name,
             "verdict": result.verdict,
+            "headline": result.headline,
             "findings": [finding_json(finding) for finding in result.plan.open_findings],
             "closed": [finding_json(finding) for finding in result.plan.findings if not finding.open],
             "decisions": [
@@ -110,11 +117,10 @@ def show_finding(name: str, finding: Finding) -> None:
 def show_result(result: Result, *, with_decisions: bool) -> None:
     out, plan, report = terminal.console(), result.plan, Report(result.ledger)
     review = plan.review if plan.reviewed else None
-    tally = f" · {render('report', 'tally', report)}" if review and not review.uncertain else ""
-    out.print(
-        plain(result.verdict, f"bold {COLOURS.get(result.verdict, 'yellow')}") + plain(f" {result.name}{tally}", "bold")
-    )
-    if review and review.summary:
+    details = render("headline", "details", report)
+    label = plain(report.label, f"bold {COLOURS.get(report.label, 'yellow')}")
+    out.print(label + plain(f" {result.name} · {details}" if details else f" {result.name}", "bold"))
+    if review and review.summary and not report.waived:  # the summary was written before the waiver
         say(one_line(review.summary))
     for question in review.questions if review and review.uncertain else ():
         say(f"  ? {one_line(question)}")
@@ -130,6 +136,7 @@ def show_result(result: Result, *, with_decisions: bool) -> None:
 def _notes(result: Result, report: Report) -> list[str]:
     plan, record, review = result.plan, result.record, result.plan.review
     notes = [f"{f.id} {f.status}: {f.title}" for f in plan.findings if f.closed_in == record.id]
+    notes += [f"{f.id} {f.status} by {f.waiver.who}: {f.title} ({f.waiver.why})" for f in plan.findings if f.waiver]
     if report.at_ceiling:
         notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
     if review and plan.reviewed:

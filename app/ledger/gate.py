@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.posts import Conclusion
@@ -28,6 +29,8 @@ CONCLUSIONS: dict[Verdict, Conclusion | None] = {
     Verdict.PASS: "success",
 }
 WORST_FIRST: tuple[Conclusion | None, ...] = (None, "failure", "action_required", "neutral", "success")
+BLOCKING: tuple[Conclusion, ...] = ("failure", "action_required")
+PASSING: tuple[Conclusion, ...] = ("neutral", "success")
 WARNINGS_THAT_NEED_WORK = 3
 
 
@@ -47,35 +50,48 @@ def plan_verdict(ledger: Ledger, plan: Plan) -> Verdict:
     return Verdict.PASS
 
 
+def holding_decisions(ledger: Ledger, plan: Plan) -> list[Decision]:
+    return [decision for decision in ledger.decisions_on(plan) if decision.open and decision.priority == "high"]
+
+
 def held_by_decision(ledger: Ledger, plan: Plan) -> bool:
-    return any(decision.open and decision.priority == "high" for decision in ledger.decisions_on(plan))
+    return bool(holding_decisions(ledger, plan))
+
+
+def would_block(ledger: Ledger, plan: Plan) -> bool:
+    """Whether the plan blocks the merge, or would if its gate were not advisory."""
+    return _enforced_conclusion(ledger, plan) in BLOCKING
 
 
 def plan_conclusion(ledger: Ledger, plan: Plan) -> Conclusion | None:
+    if plan.terms.gate == "advisory" and would_block(ledger, plan):
+        return "neutral"
+    return _enforced_conclusion(ledger, plan)
+
+
+def _enforced_conclusion(ledger: Ledger, plan: Plan) -> Conclusion | None:
     if plan.overridden or plan.exempt:
         return "success"
     verdict = plan_verdict(ledger, plan)
-    result = CONCLUSIONS[verdict]
     if verdict == Verdict.NEEDS_WORK and plan.terms.gate == "strict":
-        result = "failure"
-    if result in ("success", "neutral") and held_by_decision(ledger, plan):
-        result = "action_required"
-    if result in ("failure", "action_required") and plan.terms.gate == "advisory":
-        result = "neutral"
-    return result
+        return "failure"
+    if CONCLUSIONS[verdict] in PASSING and held_by_decision(ledger, plan):
+        return "action_required"
+    return CONCLUSIONS[verdict]
+
+
+def hold_stands(ledger: Ledger) -> bool:
+    """Whether the list of plans is in doubt, and nobody has overridden that on this commit."""
+    overridden = ledger.hold_override is not None and ledger.hold_override.version == ledger.head
+    return ledger.hold is not None and not overridden
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=list(Verdict).index, default=Verdict.PASS)
 
 
-def verdict(ledger: Ledger) -> Verdict:
-    held = [Verdict.NOT_REVIEWED] if ledger.hold else []
-    return worst([*held, *(plan_verdict(ledger, plan) for plan in ledger.files if not plan.exempt)])
-
-
 def conclusion(ledger: Ledger) -> Conclusion | None:
     results = [plan_conclusion(ledger, plan) for plan in ledger.files]
-    if ledger.hold and not (ledger.hold_override and ledger.hold_override.version == ledger.head):
+    if hold_stands(ledger):
         results.append("neutral" if ledger.advisory else "action_required")
     return min(results, key=WORST_FIRST.index, default="success")

@@ -67,7 +67,7 @@ class Checks:
             worst = _worst(live) if live else None
             if worst and not (shown and shown.digest and shown.conclusion == gate.conclusion(worst)):
                 report = str(render("causes", "explain", Cause(kind="fault")))
-                bare = Check(conclusion=gate.conclusion(worst), title=gate.verdict(worst), report=report)
+                bare = Check(conclusion=gate.conclusion(worst), title=Report(worst).label, report=report)
                 await self._show(hold, head, CHECK_NAME, bare, worst.address.number, anew=False)
 
     async def show(self, head: str, name: str, check: Check) -> None:

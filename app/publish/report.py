@@ -6,15 +6,28 @@ from functools import cached_property
 
 from app.ledger import gate
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding, Waiver
+from app.ledger.findings import WAIVED, Finding, Waiver
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
 from app.ledger.posts import Check
+from app.words.escape import clip
 from app.words.render import render
 
 TOP_ACTIONS = 5
+LONGEST_TITLE = 250
+DECISION_NEEDED = "DECISION NEEDED"
 Located = tuple[Plan, Finding]
+
+
+@dataclass(frozen=True)
+class WaivedFindings:
+    """Findings of one weight that one person set aside in one way."""
+
+    noun: str
+    status: str
+    who: str
+    findings: list[Finding]
 
 
 @dataclass
@@ -30,10 +43,25 @@ class Report:
         return self.ledger.files or loose
 
     @cached_property
+    def counted(self) -> list[Plan]:
+        """The plans that the headline is about. Where only some are overridden, the others hold things up."""
+        return [plan for plan in self.plans if not plan.exempt and (self.overridden or not plan.overridden)]
+
+    @property
+    def all_exempt(self) -> bool:
+        return bool(self.plans) and all(plan.exempt for plan in self.plans) and not self.ledger.hold
+
+    @cached_property
     def verdict(self) -> Verdict:
-        if self.ledger.files or self.ledger.hold:
-            return gate.verdict(self.ledger)
-        return gate.worst(map(self.verdict_of, self.plans))
+        held = self.ledger.hold if self.overridden else gate.hold_stands(self.ledger)
+        verdicts = [self.verdict_of(plan) for plan in self.counted]
+        return gate.worst([*verdicts, Verdict.NOT_REVIEWED] if held else verdicts)
+
+    @property
+    def label(self) -> str:
+        """The headline's first word: the verdict, unless that would read as a pass while a decision holds the merge."""
+        passing = self.verdict in (Verdict.PASS, Verdict.NEEDS_WORK)
+        return DECISION_NEEDED if passing and self.conclusion == "action_required" else self.verdict
 
     @cached_property
     def conclusion(self) -> str | None:
@@ -41,12 +69,47 @@ class Report:
 
     @cached_property
     def overrides(self) -> list[Waiver]:
-        of_the_hold = [self.ledger.hold_override] if self.ledger.hold and self.ledger.hold_override else []
-        return [*(plan.override for plan in self.plans if plan.override and plan.overridden), *of_the_hold]
+        waivers = [plan.override for plan in self.plans if plan.overridden]
+        if self.ledger.hold and not gate.hold_stands(self.ledger):
+            waivers.append(self.ledger.hold_override)
+        return [waiver for waiver in waivers if waiver]
+
+    @cached_property
+    def overridden(self) -> bool:
+        return bool(self.overrides) and self.conclusion in gate.PASSING
+
+    @cached_property
+    def holding(self) -> list[Decision]:
+        """The open decisions that hold the merge."""
+        gating = [plan for plan in self.ledger.files if gate.plan_conclusion(self.ledger, plan) not in gate.PASSING]
+        decisions = [decision for plan in gating for decision in gate.holding_decisions(self.ledger, plan)]
+        return [decision for decision in decisions if self.ledger.holds_the_merge(decision)]
 
     @property
-    def overridden(self) -> bool:
-        return bool(self.overrides) and self.conclusion == "success"
+    def blocked_by_strict_gate(self) -> bool:
+        failing = [plan for plan in self.ledger.files if gate.plan_conclusion(self.ledger, plan) == "failure"]
+        return bool(failing) and not any(plan.blockers for plan in failing)
+
+    @property
+    def spared_by_advisory_gate(self) -> bool:
+        would_block = any(gate.would_block(self.ledger, plan) for plan in self.ledger.files)
+        return self.conclusion == "neutral" and (would_block or gate.hold_stands(self.ledger))
+
+    @cached_property
+    def waived(self) -> list[WaivedFindings]:
+        """What people set aside, worst first. A warning is named only beside a PASS, which it may have bought."""
+        severities = ("critical", "warning") if self.verdict == Verdict.PASS else ("critical",)
+        groups: dict[tuple[str, str, str], list[Finding]] = {}
+        for _, finding in self.closed:
+            if finding.waiver and finding.status in WAIVED and finding.severity in severities:
+                noun = "blocker" if finding.is_design_flaw else finding.severity
+                groups.setdefault((noun, finding.status, finding.waiver.who), []).append(finding)
+        return [WaivedFindings(*key, findings) for key, findings in groups.items()]
+
+    @property
+    def qualified(self) -> bool:
+        """Whether the verdict alone would mislead."""
+        return bool(self.waived or self.holding) or self.blocked_by_strict_gate or self.spared_by_advisory_gate
 
     def verdict_of(self, plan: Plan) -> Verdict:
         return gate.plan_verdict(self.ledger, plan)
@@ -65,7 +128,7 @@ class Report:
 
     @property
     def blockers(self) -> list[Located]:
-        return [(plan, finding) for plan, finding in self.open if finding.blocker]
+        return [(plan, finding) for plan in self.counted for finding in plan.blockers]
 
     @property
     def done_items(self) -> list[Located]:
@@ -79,7 +142,8 @@ class Report:
         return rest[:TOP_ACTIONS]
 
     def count(self, severity: str) -> int:
-        return sum(finding.severity == severity and not finding.blocker for _, finding in self.open)
+        findings = [finding for plan in self.counted for finding in plan.open_findings]
+        return sum(finding.severity == severity and not finding.blocker for finding in findings)
 
     @property
     def movement(self) -> tuple[int, int, int] | None:
@@ -143,6 +207,13 @@ class Report:
             for plan, finding in self.open[:12]
         )
 
+    @property
+    def title(self) -> str:
+        """The check's title, as plain text. A review of a description or a comment has no bearing on it."""
+        if not (self.ledger.files or self.ledger.hold):
+            return str(render("headline", "no_plan"))
+        return clip(str(render("headline", "title", self)), LONGEST_TITLE)
+
     def summary(self) -> str:
         return str(render("report", "summary", self))
 
@@ -150,5 +221,4 @@ class Report:
         return str(render("report", "full", self))
 
     def check(self) -> Check:
-        title = str(render("report", "check_title", self))
-        return Check(conclusion=gate.conclusion(self.ledger), title=title[:250], report=self.full())
+        return Check(conclusion=gate.conclusion(self.ledger), title=self.title, report=self.full())

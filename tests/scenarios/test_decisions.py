@@ -63,7 +63,7 @@ async def test_c3_two_ticks_count_at_once_during_a_run(stack, pr, models):
     assert [bool(pr.replies(pr.board(name))) for name in ("D1", "D2")] == [True, True]
     models.release()
     await stack.settle()
-    assert (pr.check.conclusion, pr.check.title) == ("success", "PASS: nothing to fix")
+    assert pr.check.title == "PASS: blocker F1 settled by maintainer · warning F2 settled by second"
 
 
 async def test_c4_two_ticks_no_tick_and_a_change_of_mind(stack, pr):

@@ -82,7 +82,7 @@ async def test_a2_when_no_listing_is_whole_the_answer_is_not_no_plan(repo):
 async def test_an_advisory_gate_does_not_block_on_a_listing_either(stack):
     repo = stack.repo(files={CONFIG: "gate: advisory\n"})
     pr = await repo.open_pr({f"rfcs/{n}.md": f"# {n}\n" for n in range(1001)})
-    assert (pr.check.conclusion, pr.check.title) == ("neutral", "NOT REVIEWED: over a limit")
+    assert pr.check.conclusion == "neutral" and pr.check.title.startswith("NOT REVIEWED: over a limit · advisory")
 
 
 async def test_a2_a_plan_is_read_from_a_tree_too_large_to_list(stack, models):

@@ -73,7 +73,7 @@ def _show(results: list[Result]) -> None:
                 ask_decision(decision, result.plan.version)
             result.ledger.settle(result.plan)
             (result.folder / NOTEBOOK).write_text(result.notebook.model_dump_json(), encoding="utf-8")
-            print(f"\nNow: {result.verdict}")
+            print(f"\nNow: {result.headline}")
 
 
 def _last_run(subject: Subject) -> tuple[Notebook, dict[str, str]]:
