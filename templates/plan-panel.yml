@@ -32,4 +32,6 @@
 
 # waivers: ["role:maintain"]  # who may dismiss a blocker or override; any writer but the author by default
 # redact: ["Project Nightjar"]  # names that no model sees
+# hide: ["secrets/**", "*.pem"]  # files that no model may read or find
+# search: true  # false keeps models from searching the code
 # budget: {run: 2, pr: 6}  # US dollars; only lower than the operator's

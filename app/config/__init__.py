@@ -12,6 +12,7 @@ from app.config.model import (
     RepoConfig,
     Rule,
     StuckConfig,
+    Unmatched,
     parse_config,
 )
 from app.config.roles import (
@@ -42,6 +43,7 @@ __all__ = [
     "Role",
     "Rule",
     "StuckConfig",
+    "Unmatched",
     "builtin_roles",
     "check_roles",
     "parse_config",

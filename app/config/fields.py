@@ -1,14 +1,25 @@
 """Kinds of value in a configuration file, each as forgiving as it can safely be."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
+from app.config import names, patterns
 from app.config.errors import shown
-from app.config.paths import check_glob
 
-ROLE_NAME = r"\w[\w-]{0,63}"
+# The validation context for a config that was valid when it was stored. It opens even if the rules are stricter now.
+STORED = {"stored": True}
 
 
 class Section(BaseModel):
@@ -26,30 +37,16 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+def _read_by(reader: Callable[[object], list[str]]) -> BeforeValidator:
+    def read(value: object, info: ValidationInfo) -> object:
+        try:
+            return reader(value)
+        except ValueError:
+            if info.context == STORED:
+                return value
+            raise
 
-
-def _comma_separated(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _role_spec(spec: str) -> str:
-    if not re.fullmatch(f"[+-]?{ROLE_NAME}", spec):
-        raise ValueError(f"{shown(spec)} is not a role's name, with or without `+` or `-` before it")
-    return spec.lower()
-
-
-def _login(typed: str) -> str:
-    login = typed.removeprefix("@")
-    if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,38}(\[bot\])?", login):
-        raise ValueError(f"{shown(typed)} is not one account's GitHub login")
-    return login
-
-
-def _waiver(typed: str) -> str:
-    role = re.fullmatch(r"role:\s*+(\S.*)", typed.lower())
-    return f"role:{role[1]}" if role else _login(typed).lower()
+    return BeforeValidator(read, json_schema_input_type=str | list[str])
 
 
 def _folder(typed: str) -> str:
@@ -62,15 +59,16 @@ def _folder(typed: str) -> str:
 
 
 AnyCase = BeforeValidator(_lower)
-_OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
-_Names = BeforeValidator(_comma_separated, json_schema_input_type=str | list[str])
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
-Texts = Annotated[tuple[Text, ...], _OneOrMany]
-Globs = Annotated[tuple[Annotated[Text, AfterValidator(check_glob)], ...], Field(max_length=100), _OneOrMany]
-RoleSpecs = Annotated[tuple[Annotated[Text, AfterValidator(_role_spec)], ...], _Names]
-Logins = Annotated[tuple[Annotated[Text, AfterValidator(_login)], ...], _Names]
-Waivers = Annotated[tuple[Annotated[Text, AfterValidator(_waiver)], ...], _OneOrMany]
+Globs = Annotated[tuple[str, ...], _read_by(patterns.read_globs)]
+PlanGlobs = Annotated[tuple[str, ...], _read_by(patterns.read_plan_globs)]
+HiddenGlobs = Annotated[tuple[str, ...], _read_by(patterns.read_hidden_globs)]
+Branches = Annotated[tuple[str, ...], _read_by(patterns.read_branches)]
+Redacted = Annotated[tuple[Text, ...], _read_by(names.read_redacted)]
+RoleSpecs = Annotated[tuple[str, ...], _read_by(names.read_roles)]
+Logins = Annotated[tuple[str, ...], _read_by(names.read_logins)]
+Waivers = Annotated[tuple[Text, ...], _read_by(names.read_waivers)]
 Folder = Annotated[Text, AfterValidator(_folder)]
 Dollars = Annotated[
     float,

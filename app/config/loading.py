@@ -52,6 +52,16 @@ class _ShallowLoader(yaml.BaseLoader):
         self.depth -= 1
         return node
 
+    # Nobody wraps a name or a pattern, so a line break parts two of them. YAML would fold it into a space.
+
+    def scan_plain_spaces(self, indent: int, start_mark: yaml.Mark) -> Any:
+        line = self.line
+        spaces = super().scan_plain_spaces(indent, start_mark)
+        return ["\n"] if spaces and self.line != line else spaces
+
+    def scan_block_scalar(self, style: str) -> Any:
+        return super().scan_block_scalar("|")
+
 
 def _refusal(problem: str, node: yaml.Node) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)

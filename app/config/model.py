@@ -1,15 +1,31 @@
 """The keys of `.github/plan-panel.yml`, and the questions that they answer."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from app.config.errors import ConfigError
-from app.config.fields import AnyCase, Dollars, Folder, Globs, Logins, RoleSpecs, Section, Text, Texts, Waivers
+from app.config.fields import (
+    AnyCase,
+    Branches,
+    Dollars,
+    Folder,
+    Globs,
+    HiddenGlobs,
+    Logins,
+    PlanGlobs,
+    Redacted,
+    RoleSpecs,
+    Section,
+    Text,
+    Waivers,
+)
 from app.config.loading import load
 from app.config.paths import FOLDERS, SUFFIXES, is_configured_plan, is_default_plan, matches
+from app.config.patterns import covers
 
 CONFIG_PATH = ".github/plan-panel.yml"
 MAX_CONFIG_BYTES = 64 * 1024
@@ -31,10 +47,20 @@ class Policy:
     inline: Inline
 
 
+class Unmatched(NamedTuple):
+    """A pattern that matches no file, and the key that holds it."""
+
+    key: str
+    pattern: str
+
+    def __str__(self) -> str:
+        return f"`{self.pattern}` in `{self.key}`"
+
+
 class Rule(Section):
     """Settings for some of the plans."""
 
-    paths: Globs = Field(min_length=1, description="The plans that this rule covers, as gitignore patterns.")
+    paths: PlanGlobs = Field(min_length=1, description="The plans that this rule covers, as gitignore patterns.")
     mode: Annotated[Mode | None, AnyCase] = Field(default=None, description="Replaces `mode` for these plans.")
     roles: RoleSpecs | None = Field(default=None, description="Replaces `roles` for these plans.")
     gate: Annotated[Gate | None, AnyCase] = Field(default=None, description="Replaces `gate` for these plans.")
@@ -67,7 +93,7 @@ class StuckConfig(Section):
 class RepoConfig(Section):
     """Plan Panel's settings for one repository. Every key is optional."""
 
-    paths: Globs = Field(
+    paths: PlanGlobs = Field(
         default=(), description="Where plans are, as gitignore patterns. Replaces the usual RFC, ADR and plan folders."
     )
     exclude: Globs = Field(default=(), description="Files that are never plans, as gitignore patterns.")
@@ -75,7 +101,9 @@ class RepoConfig(Section):
         default="auto", description="What starts a review: any push, the label, or only a command."
     )
     label: Text = Field(default="plan-panel", description="The label that starts a review, with `trigger: label`.")
-    branches: Texts = Field(default=(), description="Base branches to cover; `*` is a wildcard. All, if empty.")
+    branches: Branches = Field(
+        default=(), description="Base branches to cover; `*` is a wildcard, and `!` leaves out. All, if empty."
+    )
     mode: Annotated[Mode, AnyCase] = Field(default="standard", description="How deep a review goes.")
     roles: RoleSpecs = Field(
         default=(), description="Reviewers. Plain names replace the automatic choice; `+name` and `-name` adjust it."
@@ -87,9 +115,9 @@ class RepoConfig(Section):
     rules: tuple[Rule, ...] = Field(default=(), max_length=100, description="Settings by path. Later rules win.")
     context: Globs = Field(default=(), description="Extra files for reviewers to read, as paths or gitignore patterns.")
     language: Text | None = Field(default=None, description="The language of reviews. The plan's own, if not set.")
-    redact: Texts = Field(default=(), description="Names to withhold from models.")
+    redact: Redacted = Field(default=(), description="Names to withhold from models.")
     search: bool = Field(default=True, description="Whether models may search and read the repository's code.")
-    hide: Globs = Field(default=(), description="Files that no model may read or find, as gitignore patterns.")
+    hide: HiddenGlobs = Field(default=(), description="Files that no model may read or find, as gitignore patterns.")
     waivers: Waivers = Field(
         default=(),
         description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
@@ -117,8 +145,31 @@ class RepoConfig(Section):
         return f"{places}, except {_listing(self.exclude)}" if self.exclude else places
 
     def covers_branch(self, name: str) -> bool:
-        name = name.removeprefix("refs/heads/").lower()
-        return not self.branches or any(fnmatchcase(name, branch.lower()) for branch in self.branches)
+        return covers(self.branches, name)
+
+    @property
+    def patterns(self) -> dict[str, tuple[str, ...]]:
+        """The patterns that choose files, by key. A `!` pattern chooses none."""
+        of_rules = tuple(glob for rule in self.rules for glob in rule.paths)
+        by_key = {
+            "paths": self.paths,
+            "exclude": self.exclude,
+            "rules.paths": of_rules,
+            "context": self.context,
+            "hide": self.hide,
+        }
+        return {key: tuple(glob for glob in globs if glob[0] != "!") for key, globs in by_key.items() if globs}
+
+    def unmatched(self, paths: Collection[str], keys: Collection[str] | None = None) -> list[Unmatched]:
+        """The patterns that match none of `paths`: those of every key, or only of `keys`."""
+        wanted = {key: globs for key, globs in self.patterns.items() if keys is None or key in keys}
+        lowered = [path.lower() for path in paths] if wanted else []
+        return [
+            Unmatched(key, glob)
+            for key, globs in wanted.items()
+            for glob in dict.fromkeys(globs)
+            if not any(map(partial(is_configured_plan if key == "paths" else matches, (glob,)), lowered))
+        ]
 
     def policy(self, path: str) -> Policy:
         settings = self.model_dump(include={"mode", "roles", "gate", "inline"})

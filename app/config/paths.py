@@ -5,8 +5,6 @@ from functools import lru_cache
 
 from pathspec import PathSpec, Pattern
 
-from app.config.errors import shown
-
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt")
 FOLDERS = ("rfc", "rfcs", "rfd", "rfds", "adr", "adrs", "decisions", "plans", "proposals", "design", "keps", "peps")
 
@@ -14,25 +12,8 @@ _NUMBERED_TEXT = re.compile(r"text/[0-9]{4}-[^/]*\.md")
 _TEMPLATE = re.compile(r"(?:[0-9]++[-_ ]?)?(?:(?:rfc|adr)-)?(?:[0-9]++[-_ ]?)?template")
 
 
-def check_glob(typed: str) -> str:
-    """Refuse a pattern that would silently match nothing, or that could take long to match."""
-    glob = typed[1:] if typed.startswith("./") else typed
-    if re.search(r"\{[^{}]*,|\\\w|^#", glob):
-        raise ValueError(f"{shown(typed)}: write one pattern for each alternative, with `/` between folders")
-    names = glob.split("/")
-    if names.count("**") > 2 or any(name.count("*") > 3 for name in names) or glob.count("*") > 7:
-        raise ValueError(
-            f"{shown(typed)} has too many wildcards: 3 `*` in a name, 2 `**` and 7 stars in all are allowed"
-        )
-    try:
-        _compiled((glob,))
-    except (ValueError, re.error):
-        raise ValueError(f"{shown(typed)} is not a valid pattern") from None
-    return glob
-
-
 def matches(globs: tuple[str, ...], path: str) -> bool:
-    return bool(globs) and _compiled(globs).match_file(path)
+    return bool(globs) and compiled(globs).match_file(path)
 
 
 def is_default_plan(path: str) -> bool:
@@ -52,7 +33,7 @@ def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _compiled(globs: tuple[str, ...]) -> PathSpec[Pattern]:
+def compiled(globs: tuple[str, ...]) -> PathSpec[Pattern]:
     return PathSpec.from_lines("gitignore", [glob.lower() for glob in globs])
 
 

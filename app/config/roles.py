@@ -10,8 +10,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from app.config.errors import ConfigError, nearest, shown
-from app.config.fields import ROLE_NAME, AnyCase, Section
+from app.config.fields import AnyCase, Section
 from app.config.loading import load
+from app.config.names import ROLE_NAME
 
 ROLES_FOLDER = ".github/plan-panel/roles"
 MAX_ROLE_BYTES = 16 * 1024

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from app.config import ConfigError, RepoConfig, Role, builtin_roles
+from app.config.fields import STORED
 from app.deliberation.setup import Setup, parse_setup
 from app.github.client import Client
 from app.github.config_files import read_config_files
@@ -19,7 +20,7 @@ class _Stored(BaseModel):
 
 
 async def last_valid_setup(archive: Archive) -> Setup:
-    stored = _Stored.model_validate_json(await archive.notes.get(NOTE) or "{}")
+    stored = _Stored.model_validate_json(await archive.notes.get(NOTE) or "{}", context=STORED)
     return Setup(stored.config, builtin_roles() | {role.name: role for role in stored.team_roles})
 
 
