@@ -41,6 +41,8 @@ class Question(Generic[T]):
         for name, text in [*parts, *(("evidence", block) for block in self.evidence)]:
             if not isinstance(text, Filtered):
                 raise TypeError(f"the {name} of a question must pass the privacy filter first")
+        if not 0 <= self.cached_evidence <= len(self.evidence):
+            raise ValueError("cached_evidence must count blocks that the question has")
 
     @property
     def provider(self) -> str | None:

@@ -1,6 +1,7 @@
 """The providers' prompt caches."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from app.sandbox.models.request import ModelRequest, Usage
@@ -11,10 +12,11 @@ class Rules:
     minimum_tokens: int
     seconds: float
     bills_writes: bool
+    lookback: int = 1  # How many block ends are tried for a hit, from each breakpoint backwards.
 
 
 RULES = {
-    "anthropic": Rules(512, 300, bills_writes=True),
+    "anthropic": Rules(512, 300, bills_writes=True, lookback=20),
     "openai": Rules(1024, 1800, bills_writes=True),
     "gemini": Rules(4096, 300, bills_writes=False),
 }
@@ -27,21 +29,29 @@ class PromptCache:
 
     def usage(self, request: ModelRequest) -> Usage:
         """Splits the input by what is readable at this moment."""
-        entries, now = _entries(request), time.monotonic()
-        read = max((tokens for key, tokens in entries.items() if self._expiry.get(key, 0) > now), default=0)
-        written = max(entries.values()) - read if entries and RULES[request.provider].bills_writes else 0
-        return Usage(request.tokens_through(len(request.blocks)) - read - written, written, read)
+        total = request.tokens_through(len(request.blocks))
+        if request.provider not in RULES:
+            return Usage(total)
+        read = max(self._hits(request).values(), default=0)
+        marked = max(_entries(request, request.breakpoints).values(), default=0)
+        written = marked - read if RULES[request.provider].bills_writes else 0
+        return Usage(total - read - written, written, read)
 
     def store(self, request: ModelRequest) -> None:
-        for key in _entries(request):
-            self._expiry[key] = time.monotonic() + RULES[request.provider].seconds
+        """Writes an entry at each breakpoint, and renews those that were read."""
+        if request.provider in RULES:
+            for key in self._hits(request) | _entries(request, request.breakpoints):
+                self._expiry[key] = time.monotonic() + RULES[request.provider].seconds
+
+    def _hits(self, request: ModelRequest) -> dict[int, int]:
+        lookback, now = RULES[request.provider].lookback, time.monotonic()
+        ends = {end - back for end in request.breakpoints for back in range(min(lookback, end + 1))}
+        return {key: tokens for key, tokens in _entries(request, ends).items() if self._expiry.get(key, 0) > now}
 
 
-def _entries(request: ModelRequest) -> dict[int, int]:
-    """The size in tokens of each prefix that can be cached, by its key."""
-    if request.provider not in RULES:
-        return {}
+def _entries(request: ModelRequest, ends: Iterable[int]) -> dict[int, int]:
+    """The size in tokens, by key, of each prefix of that many blocks that is long enough to be cached."""
     minimum = HIGHER_MINIMUMS.get(request.model, RULES[request.provider].minimum_tokens)
     setup = (request.model, request.schema_text, request.effort, request.system)
-    sizes = {hash((*setup, *request.blocks[:end])): request.tokens_through(end) for end in request.breakpoints}
+    sizes = {hash((*setup, *request.blocks[:end])): request.tokens_through(end) for end in ends}
     return {key: tokens for key, tokens in sizes.items() if tokens >= minimum}
