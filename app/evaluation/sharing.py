@@ -1,4 +1,4 @@
-"""Arms that put the same question get the same answer, bought once."""
+"""Arms that put the same question to the same models get the same answer, bought once."""
 
 import asyncio
 from copy import deepcopy
@@ -19,7 +19,7 @@ class SharingAsker(Asker):
         self._shared = shared
 
     async def answer(self, question: Question[T]) -> Answered[T]:
-        key = key_of(question, "")
+        key = key_of(question, salt=str(self.models.chain_for(question)))
         if key not in self._shared:
             buyer = Asker(self.models, self._budget)
             self._shared[key] = buyer, asyncio.create_task(buyer.answer(question))

@@ -3,8 +3,9 @@
 from app.llm.asker import Answered, Asker, Call
 from app.llm.budget import Budget, CappedBudget
 from app.llm.catalog import Model, Tier
-from app.llm.errors import InvalidAnswer, NoAnswer, OverBudget
+from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, OverBudget
 from app.llm.models import Models
+from app.llm.outages import Losses
 from app.llm.prices import count_tokens
 from app.llm.question import Effort, Question
 from app.llm.saved import SavedAnswers
@@ -18,6 +19,8 @@ __all__ = [
     "CappedBudget",
     "Effort",
     "InvalidAnswer",
+    "KeptBreaking",
+    "Losses",
     "Model",
     "ModelSettings",
     "Models",

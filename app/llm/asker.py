@@ -3,17 +3,20 @@
 import asyncio
 import random
 import time
+from collections import deque
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from app.llm import explain
+from app.llm import context, explain
 from app.llm.budget import Budget
 from app.llm.catalog import Model
-from app.llm.errors import InvalidAnswer, Kind, NoAnswer, ProviderError
+from app.llm.errors import InvalidAnswer, Kind, NoAnswer, PromptCut, ProviderError, TimedOut
 from app.llm.models import Models
+from app.llm.outages import WORTH_A_PROBE, Losses, Probe, Probes, probe_for
 from app.llm.prices import price
 from app.llm.providers.exchange import Reply, Request
 from app.llm.question import Question, T
@@ -56,6 +59,8 @@ class Asker:
     def __init__(self, models: Models, budget: Budget, saved: SavedAnswers | None = None, salt: str = "") -> None:
         self.models = models
         self.calls: list[Call] = []
+        self.losses = Losses()
+        self._probes = Probes()
         self._budget = budget
         self._saved = saved
         self._salt = salt
@@ -68,30 +73,65 @@ class Asker:
         return (await self.answer(question)).value
 
     async def answer(self, question: Question[T]) -> Answered[T]:
-        if replayed := await self._replay(question):
-            return replayed
-        failures: list[NoAnswer] = []
-        for model in self._chain(question):
+        key = key_of(question, self._salt)
+        untried = deque(self.models.chain_for(question))
+        failures: dict[Model, NoAnswer] = {}
+        while untried:
+            if replayed := await self._replay(question):
+                return replayed
+            if self.losses.exhausted(key):
+                raise explain.kept_breaking(question, self.losses.calls[key])
+            model = untried.popleft()
             try:
-                return await self._with_repair(question, model)
+                return await self._ask_model(question, model, key)
             except InvalidAnswer as error:
-                failures.append(explain.invalid(question, model, error))
+                failures[model] = explain.invalid(question, model, error)
+            except PromptCut as cut:
+                failures[model] = explain.prompt_cut(question, model, cut)
             except ProviderError as error:
-                failures.append(explain.failed(question, model, error))
+                failures[model] = explain.failed(question, model, error)
+                if error.billed:
+                    self.losses.add(key, model, error)
+                    self._probes.broke(model)
+                    untried.append(model)  # The one repeat is better spent on a fallback, if one works.
+                    await self._back_off(0)
         if not failures:
             raise explain.no_model(question, self.models.settings)
         # An outage ends by itself, so it is the failure that tells the caller to try later.
-        raise next((failure for failure in failures if failure.kind == "outage"), failures[0])
+        outages = [failure for failure in failures.values() if failure.kind == "outage"]
+        raise next(iter(outages or failures.values()))
 
-    def _chain(self, question: Question[T]) -> list[Model]:
-        if question.model:
-            return [question.model] if self.models.settings.enables(question.model.provider) else []
-        return self.models.chain(question.tier, question.vendor)
+    async def _ask_model(self, question: Question[T], model: Model, key: str) -> Answered[T]:
+        """Asks one model, unless earlier losses show that the money would be wasted."""
+        asked = f"{key} {model}"
+        if asked in self.losses.invalid:
+            raise InvalidAnswer(self.losses.invalid[asked])
+        request = Request.of(question, model)
+        if self.losses.calls and request.input_tokens() > WORTH_A_PROBE:
+            await self._probes.require_working(model, lambda: self._probe(question, model))
+        try:
+            return await self._with_repair(question, request)
+        except InvalidAnswer as error:
+            self.losses.invalid[asked] = error.reason
+            raise
+
+    async def _probe(self, question: Question[T], model: Model) -> None:
+        probe = probe_for(question)
+        try:
+            with suppress(InvalidAnswer):  # Any reply that reaches its end shows that the model is back.
+                await self._attempt(probe, Request.of(probe, model))
+        except ProviderError as error:
+            error.billed = False  # A probe is not one of the question's own calls.
+            raise
 
     async def _replay(self, question: Question[T]) -> Answered[T] | None:
         if self._saved is None or (stored := await self._saved.get(key_of(question, self._salt))) is None:
             return None
         saved = SavedAnswer.model_validate_json(stored)
+        if saved.model not in self.models.chain_for(question):
+            return None
+        if not saved.prompt_checked and context.needs_recount(Request.of(question, saved.model)):
+            return None
         try:
             value = validate(question, saved.text)
         except InvalidAnswer:  # The check can depend on more than the prompt.
@@ -99,8 +139,7 @@ class Asker:
         self.calls.append(Call(role=question.role, model=str(saved.model), replayed=True, answer=saved.text))
         return Answered(value, saved.model)
 
-    async def _with_repair(self, question: Question[T], model: Model) -> Answered[T]:
-        request = Request.of(question, model)
+    async def _with_repair(self, question: Question[T], request: Request) -> Answered[T]:
         try:
             return await self._with_retries(question, request)
         except InvalidAnswer as error:
@@ -110,18 +149,27 @@ class Asker:
             )
             # Thinking counts toward the limit, so the same limit would cut the same answer off again.
             room = request.max_tokens * (2 if isinstance(error, _CutOff) else 1)
-        return await self._with_retries(question, replace(request, task=f"{request.task}\n\n{note}", max_tokens=room))
+        repair = replace(request, task=f"{request.task}\n\n{note}", max_tokens=room)
+        try:
+            return await self._with_retries(question, repair)
+        except ProviderError as error:
+            error.billed = error.kind == "outage" and _costs_money(request)  # The first answer will be bought again.
+            raise
 
     async def _with_retries(self, question: Question[T], request: Request) -> Answered[T]:
+        """Repeats a call for as long as its failures are free."""
         for retry in range(RETRIES):
             try:
                 return await self._attempt(question, request)
             except ProviderError as error:
-                if error.kind != "outage" or error.retry_after > LONGEST_WAIT_SECONDS:
+                if error.kind != "outage" or error.billed or error.retry_after > LONGEST_WAIT_SECONDS:
                     raise
-                back_off = self.models.settings.model_retry_seconds * 2**retry * random.uniform(1, 1.5)
-                await asyncio.sleep(max(back_off, error.retry_after))
+                await self._back_off(retry, error.retry_after)
         return await self._attempt(question, request)
+
+    async def _back_off(self, retry: int, at_least: float = 0) -> None:
+        seconds = self.models.settings.model_retry_seconds * 2**retry * random.uniform(1, 1.5)
+        await asyncio.sleep(max(seconds, at_least))
 
     async def _attempt(self, question: Question[T], request: Request) -> Answered[T]:
         reply = Reply()
@@ -134,8 +182,15 @@ class Asker:
                     if replayed := await self._replay(question):  # another run bought it while this one waited
                         return replayed
                     await self.models.send(request, reply)
+                    await context.require_whole_prompt(self.models, request, reply.usage)
+                    outcome = "ok"
+            except PromptCut:
+                outcome = "limit"
+                raise
             except ProviderError as error:
                 outcome = error.kind
+                at_work = reply.started or isinstance(error, TimedOut)
+                error.billed = error.kind == "outage" and at_work and _costs_money(request)
                 raise
             finally:
                 result = await _uninterrupted(self._conclude(question, request, reply, reserved, outcome))
@@ -144,32 +199,40 @@ class Asker:
         return Answered(result, request.model)
 
     async def _conclude(
-        self, question: Question[T], request: Request, reply: Reply, reserved: float, unfinished: Outcome
+        self, question: Question[T], request: Request, reply: Reply, reserved: float, outcome: Outcome
     ) -> T | InvalidAnswer:
         """Records the call, saves a valid answer and settles the money, however the call ended."""
         usage = reply.billable(request)
         call = Call(role=question.role, model=str(request.model), usd=price(request.model, usage), **asdict(usage))
-        call.outcome = "invalid" if reply.stop else unfinished
-        call.answer = reply.text[:KEPT_OF_A_BAD_ANSWER]
+        call.outcome = outcome
         if reply.sent_at is not None:
             call.seconds = time.monotonic() - reply.sent_at
             self.calls.append(call)
         try:
+            if outcome != "ok" and (context.needs_recount(request) or context.far_too_few(request, reply.usage)):
+                return InvalidAnswer("the model may not have read the whole prompt")
             result = _read(question, reply)
-            if not isinstance(result, InvalidAnswer):
+            if isinstance(result, InvalidAnswer):
+                call.outcome = "invalid" if reply.stop else outcome
+                call.answer = reply.text[:KEPT_OF_A_BAD_ANSWER]
+            else:
                 call.outcome, call.answer = "ok", reply.text
-                await self._save(question, SavedAnswer(model=request.model, text=call.answer))
+                await self._save(question, SavedAnswer(model=request.model, text=call.answer, prompt_checked=True))
             return result
         finally:
             await self._budget.settle(reserved, call.usd)
 
     async def _save(self, question: Question[T], answer: SavedAnswer) -> None:
-        if self._saved is not None:
+        if self._saved is not None and question.answer is not Probe:
             await self._saved.put(key_of(question, self._salt), answer.model_dump_json())
 
 
 class _CutOff(InvalidAnswer):
     pass
+
+
+def _costs_money(request: Request) -> bool:
+    return price(request.model, request.worst_usage()) > 0
 
 
 def _read(question: Question[T], reply: Reply) -> T | InvalidAnswer:

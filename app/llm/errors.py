@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Kind = Literal["no_model", "credentials", "rejected", "outage", "invalid", "budget"]
+Kind = Literal["no_model", "credentials", "rejected", "outage", "invalid", "budget", "limit"]
 
 
 class NoAnswer(Exception):
@@ -17,6 +17,23 @@ class NoAnswer(Exception):
 class OverBudget(NoAnswer):
     def __init__(self, message: str) -> None:
         super().__init__("budget", message)
+
+
+class KeptBreaking(NoAnswer):
+    """An outage that probes do not show. Only the costly call could tell its end, so a person must ask again."""
+
+    def __init__(self, message: str, role: str) -> None:
+        super().__init__("outage", message, role)
+
+
+class PromptCut(Exception):
+    """The server answered after reading only part of the prompt. The sizes are in tokens."""
+
+    def __init__(self, read: int, sent: int, answer_room: int) -> None:
+        super().__init__("the server cut the prompt")
+        self.read = read
+        self.sent = sent
+        self.answer_room = answer_room
 
 
 class InvalidAnswer(Exception):
@@ -34,6 +51,7 @@ class ProviderError(Exception):
         super().__init__(cause)
         self.status = status
         self.retry_after = retry_after
+        self.billed = False  # Money went on the question, and no answer came of it.
 
     @classmethod
     def from_status(cls, status: int, retry_after: str = "") -> "ProviderError":
@@ -50,3 +68,7 @@ class ProviderError(Exception):
         if self.status is None or self.status in (408, 409, 429) or self.status >= 500:
             return "outage"
         return "credentials" if self.status in (401, 402, 403) else "rejected"
+
+
+class TimedOut(ProviderError):
+    """The model may have been at work all along, even if nothing arrived."""

@@ -1,10 +1,12 @@
 """Turns a failure into one sentence that names the cause and the fix."""
 
+import math
 from textwrap import shorten
 from typing import Any
 
 from app.llm.catalog import PROVIDER_VARIABLES, Model, tier_variable
-from app.llm.errors import InvalidAnswer, NoAnswer, ProviderError
+from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, PromptCut, ProviderError
+from app.llm.providers.exchange import TOKENIZER_MARGIN
 from app.llm.question import Question
 from app.llm.settings import ModelSettings
 
@@ -31,6 +33,25 @@ def invalid(question: Question[Any], model: Model, error: InvalidAnswer) -> NoAn
         f"run it again, or name another model in {tier_variable(question.tier)}."
     )
     return NoAnswer("invalid", message, question.role)
+
+
+def prompt_cut(question: Question[Any], model: Model, cut: PromptCut) -> NoAnswer:
+    needed = max(cut.sent, cut.read) * TOKENIZER_MARGIN + cut.answer_room
+    message = (
+        f"{model} read only part of the {question.role}'s prompt ({cut.read:,} tokens), "
+        f"because its context length is too short: raise it to {math.ceil(needed / 1024) * 1024:,} tokens "
+        f"(in Ollama, with OLLAMA_CONTEXT_LENGTH), or name another model in {tier_variable(question.tier)}."
+    )
+    return NoAnswer("limit", message, question.role)
+
+
+def kept_breaking(question: Question[Any], lost_calls: list[str]) -> KeptBreaking:
+    message = (
+        f"The {question.role}'s call was paid for twice and never finished ({'; '.join(dict.fromkeys(lost_calls))}), "
+        "so it will not be repeated until someone asks: "
+        f"try again later, or name another model in {tier_variable(question.tier)}."
+    )
+    return KeptBreaking(message, question.role)
 
 
 def failed(question: Question[Any], model: Model, error: ProviderError) -> NoAnswer:

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import Any
 
 from app.llm.catalog import DEFAULT_MODELS, PROVIDER_VARIABLES, Model, Tier, provider_named
-from app.llm.errors import ProviderError
+from app.llm.errors import ProviderError, TimedOut
 from app.llm.prices import Usage, price
 from app.llm.providers import connect
 from app.llm.providers.exchange import Client, Reply, Request
+from app.llm.question import Question
 from app.llm.settings import ModelSettings
 from app.llm.warmup import Warmup
 
@@ -49,6 +51,12 @@ class Models:
             choices = [list(named[tier]), local[:1], defaults]
         return [model for model in next(filter(None, choices), []) if self.settings.enables(model.provider)]
 
+    def chain_for(self, question: Question[Any]) -> list[Model]:
+        """The models that the operator's settings would put this question to, in order."""
+        if question.model:
+            return [question.model] if self.settings.enables(question.model.provider) else []
+        return self.chain(question.tier, question.vendor)
+
     def estimate(
         self, tier: Tier, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0, vendor: str | None = None
     ) -> float:
@@ -75,7 +83,7 @@ class Models:
                 await client.stream(request, reply)
         except TimeoutError:
             limit = f"{self.settings.model_timeout:g} seconds"
-            raise ProviderError(f"no answer in {limit}, the PLAN_PANEL_MODEL_TIMEOUT") from None
+            raise TimedOut(f"no answer in {limit}, the PLAN_PANEL_MODEL_TIMEOUT") from None
         if reply.stop is None:
             raise ProviderError.dropped()
 

@@ -20,6 +20,7 @@ class SavedAnswers(Protocol):
 class SavedAnswer(BaseModel):
     model: Model
     text: str
+    prompt_checked: bool = False  # The call was checked for a prompt that the server had cut.
 
 
 def key_of(question: Question[Any], salt: str) -> str:

@@ -7,14 +7,7 @@ import pytest
 
 from app.llm import Asker, CappedBudget, InvalidAnswer, Model, Models, ModelSettings, NoAnswer, OverBudget
 from app.sandbox.models import Failure, Raw
-
-
-class Shelf(dict):
-    async def get(self, key):
-        return super().get(key)
-
-    async def put(self, key, value):
-        self[key] = value
+from tests.support.shelf import Shelf
 
 
 async def until(condition):
@@ -98,7 +91,7 @@ async def test_a_saved_answer_is_replayed_for_free_unless_salted(connect, questi
     shelf = Shelf()
     first = await connect(saved=shelf).answer(question())
 
-    resumed = connect("openai", saved=shelf, budget=CappedBudget(0, "nothing"))
+    resumed = connect(saved=shelf, budget=CappedBudget(0, "nothing"))
     assert await resumed.answer(question()) == first
     assert (resumed.cost_usd, resumed.calls[0].replayed, len(server.requests)) == (0, True, 1)
 

@@ -15,17 +15,18 @@ from app.github.errors import GitHubError
 from app.github.trees import Tree
 from app.jobs.budget import MonthSpent
 from app.jobs.commands.subjects import chosen_plans, loose_texts
+from app.jobs.resuming import losses_carried_over, seconds_to_resume
 from app.jobs.survey import read_document
 from app.jobs.turn import Turn
 from app.jobs.work import Unwanted, Work
 from app.ledger import lineage
 from app.ledger.ledger import Ledger, Run
 from app.ledger.plans import Cause, Outcome, Plan
+from app.llm import KeptBreaking
 from app.plans import Document, Unreadable
 from app.publish.report import Report
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
-from app.store.spending import seconds_to_next_month
 from app.store.worker import Later
 from app.words.render import render
 from handlers.commands import Review
@@ -33,7 +34,6 @@ from handlers.commands import Review
 ORDER = TypeAdapter(Order)
 PLANS_AT_ONCE = 4
 SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
-LONGEST_OUTAGE_WAIT = 3600
 
 
 async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
@@ -97,11 +97,12 @@ async def run(work: Work) -> None:
                 order = ORDER.validate_python(work.run.args)
                 decisions = work.ledger.decisions_on(plan)
                 case = await open_case(document, plan, decisions, order, lambda v: work.visit.earlier_text(path, v))
-                return await work.watched(review(desk, case), path)
+                async with losses_carried_over(work, plan, desk.asker):
+                    return await work.watched(review(desk, case), path)
         except Unwanted:
             return None
         except NO_REVIEW as failure:
-            return Cause(kind="budget", detail=str(failure)) if isinstance(failure, MonthSpent) else cause_of(failure)
+            return _cause(failure)
 
     announcing = asyncio.create_task(_announce_judge(work, judging))
     try:
@@ -110,6 +111,14 @@ async def run(work: Work) -> None:
         judging.set()
         announcing.cancel()
     await _record(work, results, texts)
+
+
+def _cause(failure: Exception) -> Cause:
+    if isinstance(failure, MonthSpent):
+        return Cause(kind="budget", detail=str(failure))
+    if isinstance(failure, KeptBreaking):  # unlike an outage, this cause waits for `/panel`
+        return Cause(kind="invalid", detail=str(failure))
+    return cause_of(failure)
 
 
 async def _announce_judge(work: Work, judging: asyncio.Event) -> None:
@@ -166,10 +175,7 @@ async def _record(work: Work, results: dict[str, Outcome | Cause | None], texts:
 
     def retry(ledger: Ledger) -> list[Job]:
         waits = [
-            min(
-                work.visit.settings.retry_seconds * 2 ** min(plan.retries - 1, 20),
-                LONGEST_OUTAGE_WAIT if plan.cause.kind == "outage" else seconds_to_next_month(),
-            )
+            seconds_to_resume(plan, work.visit.settings.retry_seconds)
             for plan in ledger.files
             if plan.path in results and plan.cause and plan.cause.passes_by_itself
         ]

@@ -122,10 +122,24 @@ class LocalClient(_SdkClient):
         await self._post("/chat/completions", body, _take_chat_chunk, reply)
 
 
+def _chat_usage(usage: Event, timings: Event) -> Usage:
+    """Servers name their cached tokens in several ways, and some leave them out of `prompt_tokens`."""
+    cached = (
+        (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+        or usage.get("cache_read_input_tokens")
+        or usage.get("prompt_cache_hit_tokens")
+        or timings.get("cache_n")
+        or 0
+    )
+    prompt = usage.get("prompt_tokens") or 0
+    total = prompt + cached if cached > prompt else prompt
+    return Usage(total, cached, output_tokens=usage.get("completion_tokens") or 0)
+
+
 def _take_chat_chunk(chunk: Event, reply: Reply) -> None:
     reply.start()
     if usage := chunk.get("usage"):
-        reply.usage = Usage(usage.get("prompt_tokens") or 0, output_tokens=usage.get("completion_tokens") or 0)
+        reply.usage = _chat_usage(usage, chunk.get("timings") or {})
     for choice in chunk.get("choices") or ():
         reply.parts.append((choice.get("delta") or {}).get("content") or "")
         if reason := choice.get("finish_reason"):

@@ -65,6 +65,14 @@ class ModelRequest:
     def tokens_through(self, blocks: int) -> int:
         return sum(map(count_tokens, [self.schema_text, self.system, *self.blocks[:blocks]]))
 
+    def tokens_kept(self, context_length: int) -> int:
+        """What Ollama would read: it drops whole blocks from the front, then cuts the last one to fit."""
+        tokens = self.tokens_through(len(self.blocks))
+        for block in self.blocks[:-1]:
+            if tokens > context_length:
+                tokens -= count_tokens(block)
+        return min(tokens, context_length)
+
     @property
     def usd(self) -> float:
         return self._price(self.usage)

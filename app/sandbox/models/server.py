@@ -19,7 +19,7 @@ from app.sandbox.models.chat import Chat
 from app.sandbox.models.gemini import Gemini
 from app.sandbox.models.openai import Responses
 from app.sandbox.models.replies import Completion, Failure, Responder
-from app.sandbox.models.request import ModelRequest, count_tokens
+from app.sandbox.models.request import ModelRequest, Usage, count_tokens
 from app.sandbox.models.schemas import broken_limits
 from app.sandbox.models.wire import Rejected, Wire, require
 from app.sandbox.server import serving
@@ -42,6 +42,7 @@ class ModelServer:
         self.latency = 0.0
         self.first_token: float | None = None  # A tenth of the latency, unless set.
         self.down: set[str] = set()
+        self.context_length: int | None = None  # A longer prompt is cut without a word.
         self.requests: list[ModelRequest] = []
         self.errors: list[str] = []
         self.in_flight: Counter[str] = Counter()
@@ -90,6 +91,8 @@ class ModelServer:
         opens = clock() + (self.latency / 10 if self.first_token is None else self.first_token)
         ends = clock() + self.latency
         usage = self._cache.usage(request)
+        if self.context_length and usage.input > self.context_length:
+            usage = Usage(request.tokens_kept(self.context_length))
         with _running(asyncio.create_task(self._complete(request))) as thinking:
             await asyncio.wait([thinking], timeout=max(opens - clock(), RESPONDER_GRACE_SECONDS))
             await asyncio.sleep(opens - clock())
