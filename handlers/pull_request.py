@@ -1,7 +1,7 @@
-"""A change to a pull request that can move its check. The sender never matters."""
+"""A change to a pull request that can move its check. It counts whoever sent it."""
 
-from handlers.payloads import Numbered, RepoEvent
-from handlers.requests import PullChanged, Request
+from handlers.payloads import Numbered, RepoEvent, Sha, User
+from handlers.requests import PullChanged, Push, Request
 from handlers.values import Value
 
 ACTIONS = {
@@ -26,10 +26,19 @@ class _Changes(Value):
 class _Event(RepoEvent):
     pull_request: Numbered
     changes: _Changes | None = None
+    sender: User | None = None
+    before: Sha | None = None
+    after: Sha | None = None
+
+    @property
+    def push(self) -> Push | None:
+        if self.sender and self.before and self.after:
+            return Push(who=self.sender.login, before=self.before, after=self.after)
+        return None
 
 
 def read(payload: object) -> list[Request]:
     event = _Event.model_validate(payload)
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
         return []
-    return [PullChanged(repo=event.repo, number=event.pull_request.number, action=event.action)]
+    return [PullChanged(repo=event.repo, number=event.pull_request.number, action=event.action, push=event.push)]

@@ -34,6 +34,12 @@ class Comment(Value):
     at: datetime
 
 
+class Push(Value):
+    who: str
+    before: str
+    after: str
+
+
 class OnPull(Value):
     repo: Repo
     number: int
@@ -42,6 +48,7 @@ class OnPull(Value):
 class PullChanged(OnPull):
     type: Literal["pull_changed"] = "pull_changed"
     action: str
+    push: Push | None = None
 
 
 class Commanded(OnPull):

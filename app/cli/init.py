@@ -12,6 +12,7 @@ from app.cli import terminal
 from app.cli.project import Project
 from app.cli.terminal import say
 from app.config import CONFIG_PATH, RepoConfig
+from app.config.places import CONFIG_PATHS, find_config
 
 SCHEMA_PATH = ".github/plan-panel.schema.json"
 PLAN_LIKE = re.compile(
@@ -38,7 +39,7 @@ async def initialise(*, only_schema: bool) -> int:
         return terminal.PASSED
     project, defaults = Project.around(), RepoConfig()
     target = project.root / CONFIG_PATH
-    if target.exists() or target.with_suffix(".yaml").exists():
+    if any((project.root / path).exists() for path in CONFIG_PATHS) or find_config(project.sizes):
         raise terminal.BadInput(f"{CONFIG_PATH} exists already, and was left as it is.")
     found = _folders([path for path in project.sizes if defaults.is_plan(path)])
     missed = _folders([path for path in project.sizes if PLAN_LIKE.search(path) and not defaults.is_plan(path)])

@@ -148,6 +148,11 @@ class RepoConfig(Section):
         return covers(self.branches, name)
 
     @property
+    def branch_names(self) -> list[str]:
+        """The entries of `branches` that name one branch to cover."""
+        return [branch for branch in self.branches if set(branch).isdisjoint("!*?[")]
+
+    @property
     def patterns(self) -> dict[str, tuple[str, ...]]:
         """The patterns that choose files, by key. A `!` pattern chooses none."""
         of_rules = tuple(glob for rule in self.rules for glob in rule.paths)

@@ -28,6 +28,8 @@ class Setup:
     def desk(
         self, asker: Asker, tree: Tree, limit_usd: float, progress: Progress = silently, lessons: Sequence[str] = ()
     ) -> Desk:
+        if self.problem:  # the broken file may hide or redact more than the last valid one
+            raise ConfigError(self.problem)
         repository = Repository(tree, self.privacy)
         return Desk(
             asker.models, asker, self.roles, self.config, self.privacy, repository, limit_usd, lessons, progress

@@ -1,43 +1,57 @@
 """The repository's config and role files, from the default branch and never from a pull request."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from app.config import ConfigError
+from app.config import ROLES_FOLDER, ConfigError
+from app.config.places import find_config
 from app.github.client import Client
-from app.github.errors import Missing
-from app.github.trees import Tree, read_blob
+from app.github.trees import Entry, Tree, read_blob
 
-CONFIG_NAMES = ("plan-panel.yml", "plan-panel.yaml")
 LARGEST_FILE = 2**20  # the parsers' own limits are lower; this only spares the download
 MOST_ROLE_FILES = 50
 
 
 @dataclass
 class ConfigFiles:
-    config: bytes = b""
-    roles: dict[str, bytes] = field(default_factory=dict)
+    config: bytes
+    roles: dict[str, bytes]
+
+
+@dataclass
+class SettingsFolders:
+    """The files at the root of the default branch and under `.github`."""
+
+    client: Client
+    entries: dict[str, Entry]
+
+    @classmethod
+    async def listed(cls, client: Client) -> "SettingsFolders":
+        # Not a `Tree`, which is remembered by name: HEAD moves.
+        root = (await client.get("/git/trees/HEAD"))["tree"]
+        entries = {each["path"]: Entry(each["mode"], each["sha"], each.get("size", 0)) for each in root}
+        if ".github" in entries and entries[".github"].folder:
+            below = await Tree.at(client, entries[".github"].sha)
+            entries |= {f".github/{path}": entry for path, entry in below.entries.items()}
+        return cls(client, {path: entry for path, entry in entries.items() if not entry.folder})
+
+    async def read(self, path: str) -> bytes:
+        if self.entries[path].size > LARGEST_FILE:
+            raise ConfigError(f"{path} is too large.")
+        return await read_blob(self.client, self.entries[path].sha)
+
+    async def config(self) -> bytes:
+        path = find_config(self.entries)
+        return await self.read(path) if path else b""
+
+    async def roles(self) -> dict[str, bytes]:
+        regular = [path for path, entry in self.entries.items() if entry.regular]
+        paths = [path for path in regular if path.rpartition("/")[0] == ROLES_FOLDER and path.lower().endswith(".md")]
+        paths = paths[:MOST_ROLE_FILES]
+        texts = await asyncio.gather(*map(self.read, paths))
+        return {path.rpartition("/")[2]: text for path, text in zip(paths, texts, strict=True)}
 
 
 async def read_config_files(client: Client) -> ConfigFiles:
-    try:
-        listing = await client.get("/contents/.github")
-    except Missing:
-        return ConfigFiles()
-    entries = {each["name"]: each for each in listing} if isinstance(listing, list) else {}
-
-    async def read(path: str, sha: str, size: int) -> bytes:
-        if size > LARGEST_FILE:
-            raise ConfigError(f".github/{path} is too large.")
-        return await read_blob(client, sha)
-
-    files = ConfigFiles()
-    if name := next((name for name in CONFIG_NAMES if name in entries), None):
-        files.config = await read(name, entries[name]["sha"], entries[name]["size"])
-    if entries.get("plan-panel", {}).get("type") == "dir":
-        tree = await Tree.at(client, entries["plan-panel"]["sha"])
-        paths = [path for path in tree.sizes if path.rpartition("/")[0] == "roles" and path.lower().endswith(".md")]
-        paths = paths[:MOST_ROLE_FILES]
-        texts = await asyncio.gather(*(read(f"plan-panel/{p}", tree.entries[p].sha, tree.sizes[p]) for p in paths))
-        files.roles = {path.removeprefix("roles/"): text for path, text in zip(paths, texts, strict=True)}
-    return files
+    folders = await SettingsFolders.listed(client)
+    return ConfigFiles(await folders.config(), await folders.roles())

@@ -1,5 +1,6 @@
 """Reads about a pull request and the people on it."""
 
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from app.github.client import Client
@@ -41,6 +42,19 @@ async def merge_base(client: Client, base: str, head: str) -> str:
         return str(reply["merge_base_commit"]["sha"])
 
     return await client.remembered(("merge base", base, head), load, len)
+
+
+async def missing_branches(client: Client, names: Iterable[str], default_branch: str) -> list[str]:
+    async def exists(name: str) -> bool:
+        try:
+            # The old name of a renamed branch leads to the new one.
+            return (
+                name.lower() == default_branch.lower() or (await client.get(f"/branches/{quote(name)}"))["name"] == name
+            )
+        except Missing:
+            return False
+
+    return [name for name in names if not await exists(name)]
 
 
 async def access_of(client: Client, login: str) -> Access:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import AliasPath, BaseModel, Field
 
 HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+REQUESTER = re.compile(r"\b(?:(?:requested|started|triggered|initiated) by|on behalf of)[\s:*\[]{1,8}@([\w-]+)", re.I)
 
 
 class Identity(BaseModel):
@@ -38,6 +39,10 @@ class Label(BaseModel):
     name: str
 
 
+class User(BaseModel):
+    login: str
+
+
 class Pull(BaseModel):
     number: int
     state: str
@@ -49,11 +54,14 @@ class Pull(BaseModel):
     changed_files: int = 0
     updated_at: datetime
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
+    author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
+    assignees: list[User] | None = None
     head: str = Field(validation_alias=AliasPath("head", "sha"))
     head_ref: str = Field(validation_alias=AliasPath("head", "ref"))
     head_repo: int | None = Field(None, validation_alias=AliasPath("head", "repo", "id"))
     base: str = Field(validation_alias=AliasPath("base", "sha"))
     base_ref: str = Field(validation_alias=AliasPath("base", "ref"))
+    stack_base_ref: str | None = Field(None, validation_alias=AliasPath("stack", "base", "ref"))
     base_repo: int = Field(validation_alias=AliasPath("base", "repo", "id"))
     repo_name: str = Field(validation_alias=AliasPath("base", "repo", "full_name"))
     repo_url: str = Field(validation_alias=AliasPath("base", "repo", "html_url"))
@@ -61,6 +69,23 @@ class Pull(BaseModel):
     @property
     def from_fork(self) -> bool:
         return self.head_repo != self.base_repo
+
+    @property
+    def trunk(self) -> str:
+        """The branch where it will land. Each layer of a stack is held to the rules of the stack's base."""
+        return self.stack_base_ref or self.base_ref
+
+    @property
+    def by_bot(self) -> bool:
+        return self.author_type == "Bot" or self.author == "Copilot"
+
+    @property
+    def requesters(self) -> set[str]:
+        """Whom a coding agent opened it for, in lower case. Copilot assigns it to them, and others name them."""
+        if not self.by_bot:
+            return set()
+        named = [*(user.login for user in self.assignees or ()), *REQUESTER.findall(self.body or "")]
+        return {login.lower() for login in named} - {self.author.lower()}
 
 
 class ChangedFile(BaseModel):

@@ -14,7 +14,7 @@ from app.jobs.visit import Service, Visit
 from app.ledger.ledger import Address, Ledger
 from app.store.queue import Job
 from app.store.worker import Attempt
-from handlers.requests import Installed, MergeQueued, OnPull, Repo, Request, Rerun, Uninstalled
+from handlers.requests import Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
 
 REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
@@ -47,7 +47,11 @@ class Errand:
         elif isinstance(request, MergeQueued):
             number = int(match[1]) if (match := QUEUE_BRANCH.search(request.head_ref)) else 0
             address = Address(
-                repo=request.repo, number=number, queue_commit=request.head_sha, queue_base=request.base_sha
+                repo=request.repo,
+                number=number,
+                queue_commit=request.head_sha,
+                queue_base=request.base_sha,
+                queue_branch=request.base_ref.removeprefix("refs/heads/"),
             )
         if address is None:
             return
@@ -107,7 +111,7 @@ class Errand:
         elif self.name == "adopt":
             await installations.adopt(visit, self.payload["since"])
         else:
-            await refresh(visit)
+            await refresh(visit, self.request.push if isinstance(self.request, PullChanged) else None)
             await catalogue.conclude(visit)
 
     async def _find_pulls(self, request: Rerun) -> None:

@@ -3,26 +3,28 @@
 import asyncio
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from app.deliberation.review.protocol import estimate
 from app.deliberation.setup import Setup
 from app.github import manifest
 from app.github.plan_files import files_of
-from app.github.pulls import access_of, read_pull
+from app.github.pulls import access_of, missing_branches, read_pull
 from app.github.shapes import Pull
+from app.jobs import coverage
 from app.jobs.survey import MOST_PLAN_FILES, Found, Survey
 from app.jobs.visit import Visit
 from app.ledger import lineage
 from app.ledger.findings import Waiver
-from app.ledger.ledger import Ledger, Run
-from app.ledger.plans import Cause, Plan
+from app.ledger.ledger import Address, Ledger, Run
+from app.ledger.plans import Cause, Plan, Snapshot
 from app.llm import count_tokens
 from app.plans import Document
 from app.publish.news import say
 from app.store.worker import Later
 from app.words.render import render
+from handlers.requests import Push
 
 NEEDED = ("checks", "pull_requests", "contents")
 BURST_SECONDS = 15
@@ -35,11 +37,15 @@ class Reading:
     pull: Pull
     setup: Setup
     at: datetime
+    known: Ledger  # as it was before this reading
+    covered: bool = True  # by config `branches`
+    looked_in: str = ""  # what to say if there is no plan
     found: list[Found] = field(default_factory=list)
     hold: Cause | None = None
     hold_override: Waiver | None = None  # in the merge queue: the pull request's own
     obstacle: Cause | None = None  # stops every run
     outsider: bool = False
+    writers: set[str] = field(default_factory=set)  # found to have written or pushed a plan
     _in_a_burst: bool = False
 
     @property
@@ -47,10 +53,36 @@ class Reading:
         return {each.file.path: each.document for each in self.found if each.document}
 
     @property
+    def paths(self) -> set[str]:
+        return {each.file.path for each in self.found}
+
+    @property
     def authors(self) -> set[str]:
-        """A waiver follows the text back, so whoever first proposed it counts as an author here too."""
-        earlier = [each for found in self.found for each in found.snapshots if each.number < self.pull.number]
-        return {self.pull.author.lower(), *(each.author.lower() for each in earlier)}
+        """Those who are known so far, in lower case.
+
+        A waiver follows the text back, so whoever first proposed it counts as an author here too.
+        """
+        earlier = [snapshot.author.lower() for found in self.found for snapshot in self._earlier(found)]
+        return {self.pull.author.lower(), *(self.known.requesters or self.pull.requesters), *self.writers, *earlier}
+
+    @property
+    def earlier_pulls(self) -> set[int]:
+        remembered = [plan.earlier_pulls for plan in [*self.known.files, *self.known.shelved.values()]]
+        return set[int]().union(*remembered, *map(self._pulls_before, self.found))
+
+    def _earlier(self, found: Found) -> list[Snapshot]:
+        """Of the pull requests that were opened before this one, or had the text before it."""
+        plan = self.known.plans.get(found.file.path)
+        seen_here = (plan.seen_at if plan and plan.version == found.version else None) or self.at
+        return [
+            each
+            for each in found.snapshots
+            if each.number < self.pull.number or (each.plan.seen_at and each.plan.seen_at < seen_here)
+        ]
+
+    def _pulls_before(self, found: Found) -> set[int]:
+        numbers = {number for each in self._earlier(found) for number in (each.number, *each.plan.earlier_pulls)}
+        return numbers - {self.pull.number}
 
     def apply(self, ledger: Ledger) -> None:
         if self.ticket < ledger.reading:
@@ -60,6 +92,7 @@ class Reading:
         repo = address.repo.model_copy(update={"name": pull.repo_name})
         ledger.address, ledger.reading = address.model_copy(update={"repo": repo}), self.ticket
         ledger.url, ledger.author, ledger.open = pull.repo_url, pull.author, pull.state == "open"
+        ledger.requesters = ledger.requesters or pull.requesters
         ledger.silent = bool(address.queue_commit) or pull.locked
         if not ledger.open:
             for plan in filter(ledger.reviewing, ledger.plans.values()):
@@ -71,12 +104,7 @@ class Reading:
             ledger.hold_override = self.hold_override.model_copy(update={"version": pull.head})
         elif ledger.hold_override and ledger.hold_override.version != pull.head:
             ledger.hold_override = None
-        covered = config.covers_branch(pull.base_ref)
-        ledger.looked_in = (
-            f"No plan changed in substance. Plans are {config.where_it_looks()}."
-            if covered
-            else f"Pull requests into `{pull.base_ref}` are not reviewed (config `branches`)."
-        )
+        ledger.looked_in = self.looked_in
         running = list(ledger.runs)
         if self.hold is None:
             self._place_plans(ledger)
@@ -88,7 +116,7 @@ class Reading:
             ledger.changed_at, ledger.edited = time.time(), not first
 
     def _place_plans(self, ledger: Ledger) -> None:
-        present = {each.file.path for each in self.found}
+        present = self.paths
         for plan in ledger.files:
             if plan.path not in present:
                 ledger.shelved[plan.path] = ledger.plans.pop(plan.path)
@@ -102,6 +130,7 @@ class Reading:
                 plan.override = None  # it vouched for another edit
                 lineage.drop_from_runs(ledger, plan.path)
             plan.baseline = baseline
+            plan.earlier_pulls |= self._pulls_before(found)
             lineage.advance(ledger, plan, found.version)
             lineage.inherit(ledger, plan, found.snapshots)
             if found.document:
@@ -175,9 +204,12 @@ async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
     setup_read = visit.setup() if "contents" in lacking else visit.fresh_setup()
     pull, setup, known = await asyncio.gather(read_pull(client, address.number), setup_read, visit.load())
     if address.queue_commit:
-        pull = pull.model_copy(update={"head": address.queue_commit, "base": address.queue_base, "locked": False})
-    reading = Reading(visit, ticket, pull, setup, client.clock, obstacle=_obstacle(visit, pull, setup, lacking))
-    if pull.state != "open" or not setup.config.covers_branch(pull.base_ref):
+        pull = _as_queued(pull, address)
+    reading = Reading(visit, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
+    if pull.state == "open" and not setup.config.covers_branch(pull.trunk):
+        await _leave_out(reading, may_read="contents" not in lacking)
+    reading.obstacle = _obstacle(visit, pull, reading.setup, lacking)
+    if pull.state != "open" or not reading.covered:
         return reading
 
     survey = Survey(visit, pull, setup, known)
@@ -194,13 +226,35 @@ async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
         reading.found, _ = await asyncio.gather(survey.find(files, plan_files), _confirm_unmoved(visit, pull))
     if reading.found and pull.from_fork and not known.approved_by:
         reading.outsider = not (await access_of(client, pull.author)).writes
+    if not (reading.found or reading.hold or "contents" in lacking):
+        reading.looked_in = await coverage.unmatched_note(client, setup, pull, files or []) + reading.looked_in
     return reading
 
 
-async def refresh(visit: Visit) -> None:
+def _as_queued(pull: Pull, address: Address) -> Pull:
+    commits = {"head": address.queue_commit, "base": address.queue_base}
+    return pull.model_copy(update=commits | {"stack_base_ref": address.queue_branch or pull.trunk, "locked": False})
+
+
+async def _leave_out(reading: Reading, *, may_read: bool) -> None:
+    """`branches` does not cover this pull request. If that looks like a slip, the config counts as broken."""
+    visit, setup = reading.visit, reading.setup
+    trunk, default_branch = reading.pull.trunk, visit.address.repo.default_branch
+    missing = await missing_branches(visit.client, setup.config.branch_names, default_branch) if may_read else []
+    if problem := coverage.misspelt_branch(missing, trunk, default_branch):
+        reading.setup = replace(setup, problem=setup.problem or problem)
+        reading.looked_in = coverage.where_plans_are(reading.setup)
+    else:
+        reading.covered = False
+        reading.looked_in = coverage.left_out_note(setup.config, trunk, missing)
+
+
+async def refresh(visit: Visit, push: Push | None = None) -> None:
     reading = await read(visit)
 
     def change(ledger: Ledger) -> None:
+        if push and push.who != reading.pull.author and push not in ledger.pushes:
+            ledger.pushes.append(push)
         reading.apply(ledger)
         reading.schedule(ledger, retry=True)
 

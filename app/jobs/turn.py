@@ -9,6 +9,7 @@ from pydantic import BaseModel, JsonValue
 
 from app.github.pulls import access_of
 from app.github.shapes import Access
+from app.jobs.authors import is_author
 from app.jobs.reading import Reading
 from app.jobs.visit import Visit
 from app.ledger.findings import Waiver
@@ -47,9 +48,15 @@ class Turn:
 
     @property
     def may_waive(self) -> bool:
+        """Commits count only after `check_authorship`."""
         access, own = self.access, self.who.lower() in self.reading.authors
         named = self.reading.setup.config.may_waive(self.who, access.role_name, access.permission)
         return access.writes and named and (not own or access.permission == "admin")
+
+    async def check_authorship(self) -> None:
+        """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""
+        if self.may_waive and self.access.permission != "admin" and await is_author(self.reading, self.who):
+            self.reading.writers.add(self.who.lower())
 
     def cannot_waive(self) -> str:
         return render("replies", "needs_waiver", self.who, self.reading.setup.config.waivers)
@@ -65,7 +72,10 @@ class Turn:
         """Bring the ledger up to date and apply `act`, once. What it returns is the reply.
 
         A `shared` act also holds in other pull requests that carry the same text, so they are refreshed.
+        Every waiver is such an act.
         """
+        if shared:
+            await self.check_authorship()
         carriers = await self.visit.carriers(found.version for found in self.reading.found) if shared else []
 
         def change(ledger: Ledger) -> None:

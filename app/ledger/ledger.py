@@ -10,7 +10,7 @@ from app.ledger.findings import Finding, Waiver, new_uid
 from app.ledger.plans import Cause, Outcome, Plan, Snapshot
 from app.ledger.posts import Check, Post, Proposal
 from app.ledger.stuck import Impasse
-from handlers.requests import Repo
+from handlers.requests import Push, Repo
 
 
 class Address(BaseModel):
@@ -22,6 +22,7 @@ class Address(BaseModel):
     number: int
     queue_commit: str = ""
     queue_base: str = ""
+    queue_branch: str = ""  # the branch that the queue merges into
 
     @property
     def key(self) -> str:
@@ -70,6 +71,8 @@ class Ledger(BaseModel):
     head: str = ""
     url: str = ""  # the repository's page
     author: str = ""
+    requesters: set[str] = set()  # whom a coding agent opened it for, as first seen: assignees can change
+    pushes: list[Push] = []  # by others than the author
     open: bool = True
     silent: bool = False  # the App may not comment here
     looked_in: str = ""

@@ -132,6 +132,7 @@ class Plan(BaseModel):
     blob: str = ""
     seen_at: datetime | None = None  # when this version was first read, on GitHub's clock
     baseline: str | None = None  # the merged version that it edits
+    earlier_pulls: set[int] = set()  # those that proposed this text first, or one that it was made from
     hunks: list[tuple[int, int]] = []
     withheld_lines: int = 0
     terms: Terms = Terms()

@@ -88,3 +88,12 @@ async def test_the_check_must_be_required_from_this_app(operator, idle_stack, ru
     faults = await diagnose(operator, "acme/shop")
     assert told in faults["Required check"]
     assert "gaet" in faults["Config"]
+
+
+async def test_e6_patterns_branches_and_files_that_have_no_effect_are_named(operator, idle_stack):
+    config = "branches: [master]\ncontext: [ARCHITECTURE.md, docs/]\n"
+    idle_stack.repo(files={".github/plan-panel.yml": config, "docs/plan-panel.yml": "", PATH: REFUNDS})
+    faults = await diagnose(operator, "acme/shop")
+    assert "No file matches `ARCHITECTURE.md` in `context`." in faults["Patterns"]
+    assert "no branch master" in faults["Branches"]
+    assert "docs/plan-panel.yml is not read" in faults["Config"]

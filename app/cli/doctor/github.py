@@ -3,20 +3,16 @@
 from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
 
+from app.cli.doctor.config import check_config
 from app.cli.doctor.results import Result
-from app.config import CONFIG_PATH, ConfigError, RepoConfig
-from app.deliberation.setup import parse_setup
 from app.github import inspection, manifest
 from app.github.app import App
-from app.github.config_files import read_config_files
 from app.github.errors import Denied, GitHubError, Missing
 from app.github.inspection import Account, Requirement
 from app.github.shapes import Identity
-from app.github.trees import Tree
 from app.publish.checks import CHECK_NAME
 from app.settings import Settings, SettingsError
 
-PLANS_NAMED = 5
 APP_SETTINGS = "In the App's settings on GitHub"
 UNREACHABLE = "Check GITHUB_API_URL and the network, then try again."
 DELIVERY_FIXES = {
@@ -132,27 +128,8 @@ async def _repository(app: App, identity: Identity, name: str) -> list[Result]:
         return [Result("Repository", "failed", f"The App is not installed on {name}.", fix)]
     client = app.client(repo)
     commit, required = await inspection.read_branch(client, repo.default_branch)
-    gate = _gate(required, identity, repo.default_branch)
-    try:
-        files = await read_config_files(client)
-        config = parse_setup(files.config, files.roles).config
-    except ConfigError as error:
-        return [Result("Config", "failed", str(error), f"Correct it on {repo.default_branch}."), gate]
-    source = f"{CONFIG_PATH} is valid" if files.config else "No config file, so the defaults apply"
-    return [
-        Result("Config", "ok", f"{source}: trigger {config.trigger}, mode {config.mode}, gate {config.gate}."),
-        _plans(config, await Tree.at(client, commit)),
-        gate,
-    ]
-
-
-def _plans(config: RepoConfig, tree: Tree) -> Result:
-    plans = sorted(filter(config.is_plan, tree.sizes))
-    if not plans:
-        detail = f"No file counts as a plan yet. Plans are {config.where_it_looks()}."
-        return Result("Plans", "warning", detail, f"If yours are elsewhere, set `paths` in {CONFIG_PATH}.")
-    others = f" and {len(plans) - PLANS_NAMED} more" if len(plans) > PLANS_NAMED else ""
-    return Result("Plans", "ok", f"{', '.join(plans[:PLANS_NAMED])}{others}")
+    config = await check_config(client, commit, repo.default_branch)
+    return [*config, _gate(required, identity, repo.default_branch)]
 
 
 def _gate(required: list[Requirement], identity: Identity, branch: str) -> Result:

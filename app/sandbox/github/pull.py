@@ -40,6 +40,8 @@ class Pull:
         self.base_sha = repo.tip(base)  # As on GitHub, it lags behind the base branch until the next push.
         self.former_heads: set[str] = set()
         self.labels: list[str] = []
+        self.assignees: list[str] = []
+        self.stack: list[Pull] = []  # the layers of its stack, from the bottom
         self.locked = False
         self.merged_by: str | None = None
         self.created_at = self.updated_at = repo.github.now
@@ -80,30 +82,45 @@ class Pull:
     def commits(self) -> list[Commit]:
         return self.repo.objects.between(self.base_sha, self.head_sha)
 
+    @property
+    def trunk(self) -> str:
+        return self.stack[0].base if self.stack else self.base
+
     def file(self, path: str) -> str:
         return self.repo.objects.read(self.head_sha, path)
 
     # The branch
 
-    def push(self, files: Files, message: str = "Revise", by: str | None = None) -> str:
+    def push(self, files: Files, message: str = "Revise", by: str | None = None, written_by: str | None = None) -> str:
         self._begin_action()
         by = by or self.author
-        return self._move_head(self.repo.write((self.head_sha,), self.repo.objects.store(files), message, by), by)
+        sha = self.repo.write((self.head_sha,), self.repo.objects.store(files), message, written_by or by)
+        return self._move_head(sha, by)
 
-    def rebase(self) -> str:
+    def rebase(self, by: str | None = None) -> str:
         """Replays the changes as one commit on the base. Where both changed a file, this side's is kept."""
         self._begin_action()
         tip = self.repo.tip(self.base)
-        return self._move_head(self._replay((tip,), self.title, self.author), self.author)
+        return self._move_head(self._replay((tip,), self.title, self.author), by or self.author)
 
-    def update_branch(self) -> str:
-        """Merges the base in."""
+    def update_branch(self, by: str | None = None, merged: Files | None = None) -> str:
+        """Merges the base in. `merged` gives the result for files that both sides changed."""
         self._begin_action()
+        by = by or self.author
         tip, objects = self.repo.tip(self.base), self.repo.objects
         ours = objects.changes(tip, self.head_sha)
         theirs = {path: entry for path, entry in objects.changes(self.head_sha, tip).items() if path not in ours}
-        sha = self.repo.write((self.head_sha, tip), theirs, f"Merge branch '{self.base}'", self.author)
-        return self._move_head(sha, self.author)
+        changes = {**theirs, **objects.store(merged or {})}
+        return self._move_head(self.repo.write((self.head_sha, tip), changes, f"Merge branch '{self.base}'", by), by)
+
+    def stack_on(self, below: Pull, by: str | None = None) -> None:
+        """Becomes the top layer of the stack of the pull request whose branch is its base."""
+        if self.base != below.branch:
+            raise ValueError("A layer's base is the branch of the layer below")
+        self._begin_action()
+        self.stack = below.stack = below.stack or [below]
+        self.stack.append(self)
+        self.announce("stacked", by)
 
     def change_base(self, base: str, by: str | None = None) -> None:
         self._begin_action()
@@ -127,6 +144,12 @@ class Pull:
         self._begin_action()
         self.labels.append(name)
         self.announce("labeled", by, label=payloads.label(self.repo, name))
+
+    def assign(self, *logins: str, by: str | None = None) -> None:
+        """Replaces the assignees."""
+        self._begin_action()
+        self.assignees = list(logins)
+        self.announce("assigned" if logins else "unassigned", by)
 
     def lock(self, by: str = "maintainer") -> None:
         self._begin_action()
@@ -156,9 +179,9 @@ class Pull:
     def enqueue(self, by: str = "maintainer") -> str:
         """Joins the merge queue behind the pull requests already in it, and returns the queue's commit."""
         self._begin_action()
-        queue, prefix = self.repo.merge_queue, f"gh-readonly-queue/{self.base}/"
+        queue, prefix = self.repo.merge_queue, f"gh-readonly-queue/{self.trunk}/"
         queue.pop(self.number, None)
-        ahead = next((branch for branch in reversed(queue.values()) if branch.startswith(prefix)), self.base)
+        ahead = next((branch for branch in reversed(queue.values()) if branch.startswith(prefix)), self.trunk)
         base_sha = self.repo.tip(ahead)
         branch = queue[self.number] = f"{prefix}pr-{self.number}-{base_sha}"
         sha = self.repo.branches[branch] = self._merge_onto(base_sha, by)

@@ -151,7 +151,7 @@ async def _idle(visit: Visit, setup: Setup) -> Trigger | None:
 async def _may_start_unasked(visit: Visit) -> bool:
     reading = await read(visit)
     pull = reading.pull
-    if reading.obstacle or not reading.setup.config.covers_branch(pull.base_ref):
+    if reading.obstacle or not reading.covered:
         return False
     return not pull.from_fork or bool(visit.ledger.approved_by) or (await access_of(visit.client, pull.author)).writes
 

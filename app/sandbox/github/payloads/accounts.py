@@ -60,7 +60,7 @@ def user(github: GitHub, login: str, kind: str = "User") -> Json:
         "login": login,
         "id": number,
         "node_id": f"U_{number}",
-        "type": "Bot" if login.endswith("[bot]") else kind,
+        "type": "Bot" if login.endswith("[bot]") or login == "Copilot" else kind,
         "site_admin": False,
         "gravatar_id": "",
         "html_url": f"{github.web_url}/{login}",

@@ -90,7 +90,7 @@ def merge_group(pr: Pull, branch: str, base_sha: str) -> Json:
         "head_sha": head.sha,
         "head_ref": f"refs/heads/{branch}",
         "base_sha": base_sha,
-        "base_ref": f"refs/heads/{pr.base}",
+        "base_ref": f"refs/heads/{pr.trunk}",
         "head_commit": facts | _signatures(head),
     }
 

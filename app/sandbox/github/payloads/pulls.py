@@ -59,7 +59,7 @@ def _topic(pr: Pull) -> Json:
         "created_at": stamp(pr.created_at),
         "updated_at": stamp(pr.updated_at),
         "closed_at": stamp(pr.closed_at),
-        "assignees": [],
+        "assignees": [user(pr.repo.github, login) for login in pr.assignees],
         **dict.fromkeys(("active_lock_reason", "assignee", "milestone")),
         **_written_by(pr.repo, pr.author),
     }
@@ -80,6 +80,17 @@ def issue(pr: Pull) -> Json:
 
 def _end(repo: Json, ref: str, sha: str) -> Json:
     return {"label": f"{repo['owner']['login']}:{ref}", "ref": ref, "sha": sha, "user": repo["owner"], "repo": repo}
+
+
+def _stack(pr: Pull) -> Json:
+    bottom = pr.stack[0]
+    return {
+        "id": bottom.id,
+        "number": bottom.number,
+        "base": {"ref": bottom.base, "sha": bottom.base_sha},
+        "size": len(pr.stack),
+        "position": pr.stack.index(pr) + 1,
+    }
 
 
 def pull(pr: Pull) -> Json:
@@ -106,6 +117,7 @@ def pull(pr: Pull) -> Json:
         "auto_merge": None,
         "requested_reviewers": [],
         "requested_teams": [],
+        **({"stack": _stack(pr)} if pr.stack else {}),
     }
 
 

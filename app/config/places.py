@@ -1,0 +1,46 @@
+"""Where the config is kept, and the names and places under which people save it by mistake."""
+
+import re
+from collections.abc import Collection
+from difflib import SequenceMatcher
+
+from app.config.errors import ConfigError, shown
+from app.config.model import CONFIG_PATH
+
+CONFIG_PATHS = (CONFIG_PATH, ".github/plan-panel.yaml")
+SETTINGS_FOLDERS = ("", ".github", ".github/plan-panel")
+
+_NAME = re.compile(r"(\.?(?:plan\.)?[^.]{1,40}?)(?:rc|[-_.]config)?(?:\.(?:ya?ml|ym|json5?|toml))*(?:\.txt)?")
+
+
+class MisplacedConfig(ConfigError):
+    """A file that looks like the config is not where the config is read from."""
+
+    def __init__(self, path: str, problem: str) -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+def find_config(paths: Collection[str]) -> str | None:
+    """The config among a repository's files. To pass over a misnamed one would drop its `paths` and `redact`."""
+    found = [path for path in CONFIG_PATHS if path in paths]
+    if len(found) > 1:
+        raise MisplacedConfig(found[1], f"`{found[0]}` and `{found[1]}` both exist. Keep one.")
+    if found:
+        return found[0]
+    for path in paths:
+        if path.rpartition("/")[0] in SETTINGS_FOLDERS and looks_like_config(path):
+            raise MisplacedConfig(path, f"{shown(path)} is not read as config. Move it to `{CONFIG_PATH}`.")
+    return None
+
+
+def looks_like_config(path: str) -> bool:
+    folder, _, name = path.lower().rpartition("/")
+    is_yaml = name.endswith((".yml", ".yaml"))
+    if folder == ".github/plan-panel":
+        return is_yaml
+    # Elsewhere, `plan-panel.json` is a saved result, `plan-panel` a script, and a workflow runs the Action.
+    if folder.endswith("workflows") or not (is_yaml or folder == ".github" or name.startswith(".")):
+        return False
+    stem = _NAME.fullmatch(name)
+    return stem is not None and SequenceMatcher(None, re.sub(r"[\W_]", "", stem[1]), "planpanel").ratio() > 0.85
