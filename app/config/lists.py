@@ -9,6 +9,7 @@ _SEPARATORS = ",;|，、；"
 _ENTRY = re.compile(r"(?:\\.|\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]|[^" + _SEPARATORS + "])+")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)|^#.*")
 _BULLET = re.compile(r"^[-*•]\s+")
+_PASTED_ALONG = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")  # invisible, and in no file's name
 _QUOTES = {"''", '""', "``", "“”", "‘’", "«»"}
 
 
@@ -19,7 +20,7 @@ def items(value: object) -> list[str]:
         raise ValueError("it must be a list")
     if not all(isinstance(item, str) and item.strip() for item in found):
         raise ValueError("each entry must be plain text, and not empty. Put quotes around one that holds `:` or `#`")
-    return list(found)
+    return [_PASTED_ALONG.sub("", item) for item in found]
 
 
 def lines(item: str) -> list[str]:

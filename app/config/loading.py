@@ -15,6 +15,13 @@ MAX_VALUES = 10_000
 _Model = TypeVar("_Model", bound=BaseModel)
 _Key = tuple[str | int, ...]
 _QUOTE_HINT = "A value that starts with `*`, `!` or `@` needs quotes."
+_HINTS = {
+    "scanning an alias|undefined alias|'@'": _QUOTE_HINT,
+    r"'\\t'": "Indent with spaces, not tabs.",
+    "'`'": "Remove the backticks.",
+    "expected ':'": "A key needs `:` and an ordinary space after it.",
+    "flow sequence": "Close the `[`, and put quotes around an entry that holds `[`, `{` or `?`.",
+}
 
 
 def load(model: type[_Model], source: bytes | str, file: str) -> _Model:
@@ -25,7 +32,7 @@ def load(model: type[_Model], source: bytes | str, file: str) -> _Model:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))[:300].rstrip(".")
-        hint = f" {_QUOTE_HINT}" if re.search("scanning an alias|undefined alias|'@'", problem) else ""
+        hint = next((f" {hint}" for sign, hint in _HINTS.items() if re.search(sign, problem)), "")
         raise ConfigError(f"{file}{line}: {problem}.{hint}") from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two from an escape such as "\UFFFFFFFF"
         raise ConfigError(f"{file}: it holds a character that YAML does not allow. Save it as UTF-8 text.") from error
