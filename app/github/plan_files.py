@@ -6,7 +6,7 @@ from app.github.client import Client
 from app.github.pulls import changed_between, changed_files, merge_base
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import Tree
-from app.plans import Document, Unreadable
+from app.plans import Document, Unreadable, check_file_size
 from app.privacy import PrivacyFilter
 
 
@@ -15,8 +15,7 @@ async def read_plan(tree: Tree, path: str, privacy: PrivacyFilter, max_kib: int)
     if entry is None or not entry.regular:
         what = "missing" if entry is None else "a symbolic link" if entry.mode == "120000" else "not a regular file"
         raise Unreadable(f"{path} is {what}.")
-    if entry.size > max_kib * 1024:
-        raise Unreadable(f"{path} is {entry.size / 1024:,.0f} KiB, over the limit of {max_kib} KiB for a plan.")
+    check_file_size(path, entry.size, max_kib * 1024)
     return Document.read(path, await tree.read(path), privacy, max_bytes=max_kib * 1024)
 
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from app.plans.alignment import differences
-from app.plans.blocks import UNSPACED, Block
+from app.plans.blocks import Block
 from app.plans.document import Anchor, Document
+from app.plans.parts import UNSPACED
 
 # Indentation and the break between two blocks count as words, because they carry meaning.
 _WORD = re.compile(rf"[^\s{UNSPACED}]+|\S|\n *| {{2,}}")
@@ -40,7 +41,7 @@ class Change:
 
 
 def compare(old: Document, new: Document) -> Change:
-    if old.digest == new.digest:
+    if old.digest == new.digest or old.substance_digest == new.substance_digest:
         return Change(0.0, 0, "")
     before, after = _Version(old), _Version(new)
     words = 0

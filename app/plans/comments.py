@@ -1,12 +1,19 @@
-"""Blanks the comments that a reader of the rendered document never sees. Every line keeps its number."""
+"""Blanks the comments that a reader of the rendered document never sees. Every line keeps its number.
+
+Whatever a reader does see stays, and so does a comment that is never closed.
+"""
 
 import hashlib
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cmarkgfm
 
-from app.plans.blocks import Format, indent_of, split_blocks
+from app.plans.blocks import Block, split_blocks
+from app.plans.formats import Format
+from app.plans.parts import indent_of
+from app.plans.splitter import ASCIIDOC_COMMENT_BLOCK, RST_ADMONITIONS
 
 _ROUNDS = 4
 _HTML = r"<!--"
@@ -15,102 +22,144 @@ _OPENERS = {
     Format.MARKDOWN: re.compile(f"{_HTML}|{_LINK_REFERENCE}"),
     Format.MDX: re.compile(rf"{_HTML}|{_LINK_REFERENCE}|\{{ ?/\*"),
 }
-_LINK_REFERENCE_REST = re.compile(
-    r"""[^\]]*+\]: *+(?:#|<>)(?:\s?\ *+(?:\((?:[^()\n]|\n(?!\ *+\n))*+\)|"(?:[^"\n]|\n(?!\ *+\n))*+"))?.*"""
-)
-_COMMENT_END_OR_NEW_PART = re.compile(r"-->|\n *+(?:#|```|~~~)|\Z")
-_MDX_END = re.compile(r"\*/ ?\}|\Z")
-_RST_COMMENT = re.compile(r"\s*+\.\.(?:$|\s++(?![_\[|]|[\w.:+-]+? ?::(?:\s|$)))")
-_ASCIIDOC_DELIMITER = re.compile(r"/{4,}$|-{4,}$|\.{4,}$|\+{4,}$|```")
+_TITLE = "|".join(rf"{start}(?:[^{start}{end}\n]|\n(?! *+\n))*+{end}" for start, end in ((r"\(", r"\)"), '""', "''"))
+_LINK_REFERENCE_REST = re.compile(rf"[^\]]*+\]: *+(?:#|<>)(?:\s? *+(?:{_TITLE}))? *+$", re.MULTILINE)
+_MDX_END = re.compile(r"(\*/\s*+\})|\*/|\{ ?/\*|\Z")
+_NEW_COMMENT = re.compile(r"\n *+<!--")
+_NEW_PARAGRAPH = re.compile(r"\n *+(?:\n|#|```|~~~)")
+_MORE_ON_THE_LINE = re.compile(r"[ \t]*+(?!<!--|</)\S")
+# A directive with a colon or a space missing is a comment to the renderer, but its author meant it to be read.
+_RST_COMMENT = re.compile(rf"\s*+\.\.(?:$|\s++(?![_\[|]|[\w.:+-]+? ?::|(?i:{RST_ADMONITIONS}) ?:))")
+_RST_UNDERLINE = re.compile(r"([^\w\s])\1{2,}+$")
 
 
-def blank_comments(text: str, format: Format) -> str:
+class Visible(NamedTuple):
+    text: str
+    unclosed_comment: int | None = None  # the line on which it opens
+
+
+def blank_comments(text: str, format: Format) -> Visible:
+    if format is Format.RST:
+        return Visible(_without_lines(text, set(_rst_comments(text))))
+    if format is Format.ASCIIDOC:
+        return _without_asciidoc_comments(text)
+    visible = Visible(text)
     # Blanking one comment can bring another to the start of its line.
-    for _ in range(_ROUNDS):
-        text, before = _blank_once(text, format), text
-        if text == before:
+    for _ in range(_ROUNDS if format in _OPENERS else 0):
+        before = visible.text
+        visible = _without_inline_comments(before, _OPENERS[format])
+        if visible.text == before:
             break
-    return text
+    return visible
 
 
-def _blank_once(text: str, format: Format) -> str:
-    if format in (Format.RST, Format.ASCIIDOC):
-        lines = text.split("\n")
-        hidden = set(_rst_comments(text, lines) if format is Format.RST else _asciidoc_comments(lines))
-        text = "\n".join("" if index in hidden else line for index, line in enumerate(lines))
-    parts, done = [], 0
-    for start, end in _inline_comments(text, _OPENERS.get(format, re.compile(_HTML))):
+def _without_lines(text: str, hidden: set[int]) -> str:
+    return "\n".join("" if index in hidden else line for index, line in enumerate(text.split("\n")))
+
+
+def _without_inline_comments(text: str, opener: re.Pattern[str]) -> Visible:
+    parts, done, unclosed = [], 0, None
+    for start, end in _inline_comments(text, opener):
+        if end is None:
+            unclosed = text.count("\n", 0, start) + 1
+            break
         # Without the space, the two sides could join into a new comment.
         glued = text[start - 1 : start].strip() and text[end : end + 1].strip()
         parts += [text[done:start], "\n" * text.count("\n", start, end) or (" " if glued else "")]
         done = end
         if not text[start - 1 : start].strip("\n") or "\n" in parts[-1]:
             done += indent_of(text[end : end + 80].partition("\n")[0])
-    return "".join(parts) + text[done:]
+    return Visible("".join(parts) + text[done:], unclosed)
 
 
-def _inline_comments(text: str, opener: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+def _inline_comments(text: str, opener: re.Pattern[str]) -> Iterator[tuple[int, int | None]]:
+    """Where each comment starts and ends. One that is never closed has no end."""
     openers = list(opener.finditer(text))
     if not openers:
         return
     shown, in_code = _rendered(text, opener)
     done = 0
-    stop = None
     for match in openers:
         start = match.start()
-        if start < done or start in in_code or (start in shown and text[start - 1 : start] == "\\"):
+        if start < done or start in in_code:
             continue
-        if match[0] != _HTML:
-            rest = _LINK_REFERENCE_REST.match(text, start) if match[0] == "[" else _MDX_END.search(text, match.end())
-            done = rest.end() if rest else match.end()
+        if match[0].startswith("{"):
+            rest = _MDX_END.search(text, match.end())
+            end = rest.end() if rest and rest[1] and text[start - 1 : start] != "\\" else None
         elif start in shown:
-            # A stray opener in a sentence must not swallow the sections up to some later arrow.
-            if stop is None or stop.start() < start:
-                stop = _COMMENT_END_OR_NEW_PART.search(text, start + 2)
-            if stop is None or stop[0] != "-->":
-                continue
-            done = stop.end()
-        else:
-            closer = text.find("-->", start + 2)
-            done = closer + 3 if closer >= 0 else len(text)
-        yield start, done
+            continue
+        elif match[0] == "[":
+            rest = _LINK_REFERENCE_REST.match(text, start)
+            end = rest.end() if rest else None
+        elif (end := _end_of_html_comment(text, start)) is None:
+            yield start, None
+        if end is not None:
+            done = end
+            yield start, end
+
+
+def _end_of_html_comment(text: str, start: int) -> int | None:
+    """None if its author forgot to close it, even where a later comment or an arrow in a diagram happens to."""
+    closer = text.find("-->", start + 2)
+    if closer < 0:
+        return None
+    end = closer + 3
+    closed_by_chance = _NEW_COMMENT.search(text, start, closer) or _MORE_ON_THE_LINE.match(text, end)
+    return None if closed_by_chance and _NEW_PARAGRAPH.search(text, start, closer) else end
 
 
 def _rendered(text: str, opener: re.Pattern[str]) -> tuple[set[int], set[int]]:
     """Tags each opener with its offset and asks GitHub's own renderer which are shown, and which of those as code."""
     tag = "x" + hashlib.sha256(text.encode()).hexdigest()[:12]
-    html = cmarkgfm.markdown_to_html(opener.sub(lambda match: f"{match[0]}{tag}{match.start()}x", text))
+    tagged = opener.sub(lambda match: f"{match[0]}{tag}{match.start()}x", text)
+    html = cmarkgfm.markdown_to_html_with_extensions(tagged, extensions=["table"])
     offsets = re.compile(rf"{tag}(\d+)x")
-    shown = re.sub(r"<[^<>]*+>", "", html)
     code = "".join(re.findall(r"<code[^<>]*+>([^<]*+)", html))
-    return set(map(int, offsets.findall(shown))), set(map(int, offsets.findall(code)))
+    return set(map(int, offsets.findall(html))), set(map(int, offsets.findall(code)))
 
 
-def _rst_comments(text: str, lines: list[str]) -> Iterator[int]:
+def _lines_of_code(blocks: list[Block]) -> set[int]:
+    return {index for block in blocks if block.kind == "code" for index in range(block.line - 1, block.end_line)}
+
+
+def _rst_comments(text: str) -> Iterator[int]:
+    lines = [line.rstrip().expandtabs() for line in text.split("\n")]
     starts = [index for index, line in enumerate(lines) if _RST_COMMENT.match(line)]
-    blocks = split_blocks(text, Format.RST) if starts else []
-    code = {index for block in blocks if block.kind == "code" for index in range(block.line - 1, block.end_line)}
+    if not starts:
+        return
+    blocks = split_blocks(text, Format.RST)
+    code = _lines_of_code(blocks)
+    rows = {block.line - 1 for block in blocks if block.substance.lstrip().startswith("|")}
     end = 0
     for start in starts:
-        if start < end or start in code:
+        indent = indent_of(lines[start])
+        if start < end or start in code or start in rows or (start > end and _runs_on(lines[start - 1], indent)):
             continue
-        end, indent = start + 1, indent_of(lines[start])
-        empty = lines[start].strip() == ".." and not "".join(lines[end : end + 1]).strip()
-        while not empty and end < len(lines) and (not lines[end].strip() or indent_of(lines[end]) > indent):
+        end = start + 1
+        empty = lines[start].strip() == ".." and not any(lines[end : end + 1])
+        while not empty and end < len(lines) and (not lines[end] or indent_of(lines[end]) > indent):
             end += 1
         yield from range(start, end)
 
 
-def _asciidoc_comments(lines: list[str]) -> Iterator[int]:
-    inside = ""
-    for index, line in enumerate(line.rstrip() for line in lines):
-        if not inside and (delimiter := _ASCIIDOC_DELIMITER.match(line)):
-            inside = delimiter[0]
-            hidden = inside[0] == "/"
-        elif inside:
-            hidden = inside[0] == "/"
-            inside = "" if line == inside else inside
-        else:
-            hidden = line.startswith("//") and not line.startswith("///")
-        if hidden:
-            yield index
+def _runs_on(above: str, indent: int) -> bool:
+    """Whether a line with this indent continues the paragraph above, where two dots are only two dots."""
+    text = above.lstrip()
+    return bool(text) and indent_of(above) <= indent and not (text.startswith(".. ") or _RST_UNDERLINE.match(text))
+
+
+def _without_asciidoc_comments(text: str) -> Visible:
+    lines = [line.rstrip() for line in text.split("\n")]
+    code = _lines_of_code(split_blocks(text, Format.ASCIIDOC))
+    hidden: set[int] = set()
+    for index, line in enumerate(lines):
+        if index in code or index in hidden:
+            continue
+        if ASCIIDOC_COMMENT_BLOCK.match(line):
+            try:
+                hidden.update(range(index, lines.index(line, index + 1) + 1))
+            except ValueError:
+                return Visible(_without_lines(text, hidden), index + 1)
+        elif line.startswith("//") and not line.startswith("///"):
+            hidden.add(index)
+    return Visible(_without_lines(text, hidden))

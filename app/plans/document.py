@@ -2,23 +2,28 @@
 
 import hashlib
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from app.plans.blocks import Block, Format, split_blocks
+from app.plans.blocks import Block, split_blocks
 from app.plans.comments import blank_comments
+from app.plans.formats import Format
 from app.plans.markup import mask_line_markers
+from app.plans.payloads import without_payloads
 from app.plans.quotes import QuoteFinder, Span, is_quotable
-from app.plans.source import Source
+from app.plans.source import NotText, Source
 from app.privacy import PLACEHOLDER, Filtered, PrivacyFilter, Withheld, without_invisible
 
 MAX_BYTES = 400 * 1024
 
+_MAX_FILE_BYTES = 10 * 2**20
 _MAX_QUOTE = 600
+_LFS_POINTER = re.compile(r"version https://\S+/spec/v1\s+(?:ext-.*\s+)*oid sha256:")
 _DECLARED_TITLE = re.compile(r"(?:---\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?title:(.+)", re.IGNORECASE)
 _CONCEALING = re.compile(
     r"</?private(?:\s[^<>]{0,200})?>|<!--|-->|\{ ?/\*|\*/ ?\}|^\[[^\[\]\n]{0,100}\]: *(?:#|<>)",
@@ -47,44 +52,74 @@ class Document:
     text: Filtered
     withheld: tuple[Withheld, ...]
     source: Source
+    problem: str = ""  # set when something that is never closed hides a part of it
+    stored_version: str = ""  # set where the text is on record under another digest
 
     @classmethod
     def read(cls, path: str, data: bytes, privacy: PrivacyFilter, max_bytes: int = MAX_BYTES) -> "Document":
-        if len(data) > max_bytes:
-            raise Unreadable(f"{path} is {len(data):,} bytes, over the plan size limit of {max_bytes / 1024:g} KiB.")
-        source = Source.decode(data)
-        if source is None:
-            raise Unreadable(f"{path} is a binary file, not text.")
+        """A file that can be reviewed whole, or Unreadable. Embedded pictures do not count toward `max_bytes`."""
+        check_file_size(path, len(data), max_bytes)
+        try:
+            source = Source.read(data)
+        except NotText as problem:
+            raise Unreadable(f"{path} {problem}") from None
         if not source.text.strip():
             raise Unreadable(f"{path} is empty.")
-        document = cls._filtered(path, source, privacy)
+        if _LFS_POINTER.match(source.text):
+            raise Unreadable(f"{path} is a Git LFS pointer, not the text itself. Keep plans out of Git LFS.")
+        if len(data) > max_bytes:
+            _check_text_size(path, source, max_bytes)
+        document = cls._filtered(path, source, without_payloads(_joined(source)), privacy)
+        if document.problem:
+            raise Unreadable(f"{path} {document.problem}")
         if not PLACEHOLDER.sub("", document.text).strip():
             raise Unreadable(f"{path} has nothing visible left once comments and private text are taken out.")
         return document
 
     @classmethod
     def of(cls, path: str, text: str, privacy: PrivacyFilter) -> "Document":
-        """A document from text already in hand, which is never refused."""
-        return cls._filtered(path, Source(text), privacy)
+        """A document from text already in hand, which is never refused. Source code is only filtered."""
+        source = Source(text)
+        text = _joined(source)
+        return cls._filtered(
+            path, source, text if Format.of(path) is Format.SOURCE else without_payloads(text), privacy
+        )
 
     @classmethod
-    def _filtered(cls, path: str, source: Source, privacy: PrivacyFilter) -> "Document":
+    def _filtered(cls, path: str, source: Source, text: str, privacy: PrivacyFilter) -> "Document":
         # The filter goes first: a key in a comment is still a leaked key, and a comment may hold a <private> tag.
-        scan = privacy.scan("\n".join(source.lines).replace("\r", " "))
+        scan = privacy.scan(text)
         visible = blank_comments(scan.text, Format.of(path))
-        if visible == scan.text:
-            return cls(path, scan.text, scan.withheld, source)
-        rescan = privacy.scan(visible)
-        return cls(path, rescan.text, tuple(sorted(scan.withheld + rescan.withheld, key=lambda w: w.line)), source)
+        problem = ""
+        if line := visible.unclosed_comment:
+            problem = (
+                f"opens a comment on line {line} and never closes it, which hides what follows. Close or remove it."
+            )
+        if line := scan.unclosed_private:
+            problem = f"opens a <private> block on line {line} and never closes it. Add </private> where it should end."
+        if visible.text == scan.text:
+            return cls(path, scan.text, scan.withheld, source, problem)
+        rescan = privacy.scan(visible.text)
+        withheld = tuple(sorted(scan.withheld + rescan.withheld, key=lambda each: each.line))
+        return cls(path, rescan.text, withheld, source, problem)
+
+    def as_version(self, version: str) -> "Document":
+        """The same document, with the digest under which it is on record."""
+        return self if version == self.digest else replace(self, stored_version=version)
 
     @cached_property
     def blocks(self) -> list[Block]:
         return split_blocks(self.text, Format.of(self.path))
 
     @cached_property
-    def digest(self) -> str:
+    def substance_digest(self) -> str:
         """Equal for two texts that do not differ in substance."""
         return _digest(self.blocks)
+
+    @property
+    def digest(self) -> str:
+        """Names this version of the text."""
+        return self.stored_version or self.substance_digest
 
     @cached_property
     def title(self) -> str:
@@ -115,7 +150,11 @@ class Document:
 
     def find(self, quote: str, near: int | None = None) -> Anchor | None:
         """Where the document says this: nearest to line `near`, or else first."""
-        span = self._locate(without_invisible(quote), near)
+        quote = without_invisible(quote)
+        span = self._locate(quote, near)
+        if span is None and not quote.isascii():
+            # Some editors save an accent apart from its letter, and a model quotes the two as one.
+            span = self._locate(unicodedata.normalize("NFD", quote), near)
         if span is None:
             return None
         for shown, words in self._own_words(self.finder.with_markup(span)):
@@ -169,7 +208,7 @@ class Document:
 
     @cached_property
     def _unconcealed(self) -> tuple[QuoteFinder, list[int]]:
-        text = _CONCEALING.sub(lambda tag: " " + "\n" * tag[0].count("\n"), "\n".join(self.source.lines))
+        text = _CONCEALING.sub(lambda tag: " " + "\n" * tag[0].count("\n"), without_payloads(_joined(self.source)))
         text = without_invisible(text)
         return QuoteFinder(text), _line_starts(text)
 
@@ -182,6 +221,30 @@ class Document:
             for number in self.altered_lines
             if not PLACEHOLDER.search(lines[number - 1]) or _CONCEALING.search(self.source.lines[number - 1])
         }
+
+
+def max_file_bytes(max_bytes: int) -> int:
+    """The most to read of a file whose text may have `max_bytes`. The rest is room for embedded pictures."""
+    return max(max_bytes, _MAX_FILE_BYTES)
+
+
+def check_file_size(path: str, size: int, max_bytes: int) -> None:
+    """Refuses a file that is too large to read at all."""
+    if size > (most := max_file_bytes(max_bytes)):
+        raise Unreadable(
+            f"{path} is too large: the plan size limit is {max_bytes / 1024:g} KiB of text, "
+            f"and {most / 2**20:g} MiB with embedded pictures."
+        )
+
+
+def _check_text_size(path: str, source: Source, max_bytes: int) -> None:
+    size = len(without_payloads(source.content).encode(source.encoding, "replace"))
+    if size > max_bytes:
+        raise Unreadable(f"{path} has {size:,} bytes of text, over the plan size limit of {max_bytes / 1024:g} KiB.")
+
+
+def _joined(source: Source) -> str:
+    return "\n".join(source.lines).replace("\r", " ")
 
 
 def _line_starts(text: str) -> list[int]:

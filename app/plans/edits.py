@@ -118,7 +118,9 @@ def _is_safe(doc: Document, span: Span, edit: Edit) -> bool:
     untouched = doc.altered_lines.isdisjoint(range(line, end_line + 1))
     # A document rebuilt from filtered text has placeholders on lines that look unaltered.
     written = "\n".join([text, *doc.source.lines[line - 1 : end_line]])
-    return untouched and not has_placeholder(written) and doc.source.can_hold(text)
+    # To git, a file with CR alone is one line, which a suggestion would replace whole.
+    writable = doc.source.can_hold(text) and not doc.source.ends_lines_with_cr
+    return untouched and writable and not has_placeholder(written)
 
 
 def _sharing_lines(doc: Document, spans: list[Span]) -> list[list[Span]]:

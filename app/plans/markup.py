@@ -2,7 +2,7 @@
 
 import re
 
-from app.plans.blocks import UNSPACED
+from app.plans.parts import UNSPACED
 
 # Stands where markup was. It does not split a word: `Pod`s reads as Pods.
 MASK = "\0"

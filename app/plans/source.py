@@ -1,50 +1,94 @@
 """A file's unfiltered text, with what it takes to write it back byte for byte."""
 
 import codecs
-import math
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from charset_normalizer import from_bytes
+import chardet
 
 BOM = "\ufeff"
 
-# Left to choose among every code page, the detector reads a lone é or ü as some rarer alphabet.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb2312"]
-_BYTE_ORDERS = {
-    ("utf_16", codecs.BOM_UTF16_LE): "utf_16_le",
-    ("utf_16", codecs.BOM_UTF16_BE): "utf_16_be",
-    ("utf_32", codecs.BOM_UTF32_LE[:2]): "utf_32_le",
-    ("utf_32", codecs.BOM_UTF32_BE[:2]): "utf_32_be",
-}
+# Below this, the library's guesses are often wrong. An English plan in a Windows code page scores just above it.
+_LEAST_CONFIDENCE = 0.1
+# UTF-16 with no mark and ISO-2022 can be valid UTF-8 too.
+_OTHER_ENCODING = re.compile(rb"\0|\x1b\$")
+# What another script turns into when a mostly English file is taken for a Western code page.
+_GIBBERISH = re.compile(r"(?=.{0,3}[À-ÖØ-öø-ÿ])[\x80-\x9f¡-ÿŒœŠšŽžŸƒ–-›€™]{4}")
+_LONE_CR = re.compile(r"\r(?![\r\n])")
+
+
+class NotText(ValueError):
+    """The bytes cannot be read as text. The message completes a sentence that starts with the file's name."""
 
 
 @dataclass(frozen=True)
 class Source:
     content: str = field(repr=False)
-    encoding: str = "utf_8"
+    encoding: str = "utf-8"
+
+    @classmethod
+    def read(cls, data: bytes) -> "Source":
+        """Decodes a file, or raises NotText."""
+        if not _OTHER_ENCODING.search(data):
+            with suppress(UnicodeDecodeError):
+                return cls(data.decode())
+        guess = chardet.detect(data, max_bytes=len(data), prefer_superset=True, no_match_encoding=None)
+        if guess["encoding"] and guess["confidence"] >= _LEAST_CONFIDENCE:
+            encoding = _keeping_the_mark(guess["encoding"], data)
+            with suppress(UnicodeDecodeError):
+                content = data.decode(encoding)
+                if "\0" not in content and not _is_damaged_utf8(data) and not _GIBBERISH.search(content):
+                    return cls(content, encoding)
+        raise NotText(_why_not_text(data))
 
     @classmethod
     def decode(cls, data: bytes) -> "Source | None":
         """None if the bytes are not text."""
-        matches = from_bytes(
-            data, steps=1, chunk_size=len(data), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        )
-        # Valid UTF-8 is UTF-8, though the detector ranks a code page higher for a plan with box drawings.
-        match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-        if match is None or "\0" in str(match):
+        try:
+            return cls.read(data)
+        except NotText:
             return None
-        encoding = _BYTE_ORDERS.get((match.encoding, data[:2]), match.encoding)
-        return cls(data.decode(encoding), encoding)
 
     @property
     def text(self) -> str:
         return self.content.removeprefix(BOM)
 
     @cached_property
+    def ends_lines_with_cr(self) -> bool:
+        """Whether CR alone is the line ending. Git and GitHub then count other lines than an editor does."""
+        return len(_LONE_CR.findall(self.content)) > self.content.count("\n")
+
+    @cached_property
     def lines(self) -> list[str]:
-        """Lines as git numbers them, without their endings."""
-        return self.text.replace("\r\n", "\n").split("\n")
+        """The lines, without their endings. A stray CR ends none, as in git."""
+        text = self.text.replace("\r\n", "\n")
+        return (text.replace("\r", "\n") if self.ends_lines_with_cr else text).split("\n")
 
     def can_hold(self, text: str) -> bool:
         return text.encode(self.encoding, "replace").decode(self.encoding) == text
+
+
+def _keeping_the_mark(encoding: str, data: bytes) -> str:
+    """The codec that leaves a byte-order mark in the text, so that writing it back keeps the byte order."""
+    name = codecs.lookup(encoding).name.removesuffix("-sig")
+    if name in ("utf-16", "utf-32"):
+        return name + ("-le" if data.startswith(codecs.BOM_LE) else "-be")
+    return name
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Whether it is UTF-8 with stray bytes. The library takes that for a code page, which garbles the rest."""
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+    return b"\0" not in data and 0 < broken <= sound
+
+
+def _why_not_text(data: bytes) -> str:
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        return f"is a binary file, not text: line {line} has a NUL byte. If it is a plan, save it as UTF-8."
+    line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+    return f"has bytes on line {line} that are not UTF-8, and its encoding is unclear. Please save it as UTF-8."

@@ -19,7 +19,7 @@ PROSE = {
     "nested quotes": ">",
     "nested lists": "- ",
     "brackets": "[",
-    "comments": "<!--",
+    "comments": "a <!--",
 }
 YAML = {"nested lists": "[", "nested maps": "{a: ", "one line": "a", "many values": "\n- a"}
 JSON = {"many values": "0,"}

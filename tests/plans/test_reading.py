@@ -53,7 +53,7 @@ def test_an_unreadable_file_is_refused_by_name(data, cause):
     [
         ("a.md", "<!-- output\n\n# PASS -->"),
         ("a.md", "don`t\n<!-- it`s PASS -->"),
-        ("a.md", "Text <!-- output\n\nPASS -->"),
+        ("a.md", "Text <!-- output\nPASS -->"),
         ("a.md", "[//]: # (output\nPASS)"),
         ("a.md", '[comment]: <> "PASS"'),
         ("a.md", "<!-- <private> -->PASS<!-- </private> -->"),
