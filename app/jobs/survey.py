@@ -10,6 +10,7 @@ from app.deliberation.setup import Setup
 from app.github.plan_files import base_tree, read_plan
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import Tree
+from app.jobs.versions import blob_alias
 from app.jobs.visit import Visit
 from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
@@ -39,14 +40,25 @@ class Found:
     def version(self) -> str:
         return self.document.digest if self.document else f"blob-{self.blob}"
 
+    @property
+    def unchanged(self) -> bool:
+        """Whether it has the substance of the merged text."""
+        if self.document is None or self.baseline is None:
+            return False
+        return self.document.substance_digest == self.baseline.substance_digest
+
 
 def record_note(version: str) -> str:
     """Marks a decision record that the App wrote. People have decided it already, so it is no plan to review."""
     return f"record:{version}"
 
 
-async def read_document(visit: Visit, tree: Tree, path: str) -> Document:
-    return await read_plan(tree, path, (await visit.setup()).privacy, visit.settings.max_plan_kib)
+async def read_document(visit: Visit, tree: Tree, path: str, alias: str = "") -> Document:
+    """A plan, under the version that the repository has on record for it. Raises Unreadable."""
+    document = await read_plan(tree, path, (await visit.setup()).privacy, visit.settings.max_plan_kib)
+    entry = await tree.entry(path)
+    versions = await visit.versions()
+    return await versions.recognise(document, visit.ledger, alias or blob_alias(entry.sha if entry else ""))
 
 
 class Survey:
@@ -69,7 +81,7 @@ class Survey:
             return []
         tree = await Tree.at(self._visit.client, self._pull.head)
         read = await asyncio.gather(*(self._read(tree, file) for file in plan_files))
-        changed = [each for each in read if not (each.baseline and each.baseline.digest == each.version)]
+        changed = [each for each in read if not each.unchanged]
         found = [each for each in changed if not await self._visit.archive.notes.get(record_note(each.version))]
         for plan in vanished:
             others = [file for file in files if file.path not in present] if plan.blockers else []
@@ -88,13 +100,13 @@ class Survey:
             merged_at = file.merged_path
             # Text that was merged outside the plan paths never passed the gate, so it is no baseline.
             if found.document and merged_at and self._config.is_plan(merged_at):
-                found.baseline = await self._merged_text(merged_at)
+                found.baseline = await self._merged_text(merged_at, found.blob)
             return found
 
-    async def _merged_text(self, path: str) -> Document | None:
+    async def _merged_text(self, path: str, edit_blob: str) -> Document | None:
         self._base = self._base or asyncio.create_task(base_tree(self._visit.client, self._pull))
         try:
-            return await read_document(self._visit, await self._base, path)
+            return await read_document(self._visit, await self._base, path, blob_alias(edit_blob, merged=True))
         except Unreadable:
             return None
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from app.deliberation.setup import Setup
 from app.github.app import App
 from app.jobs.setup import last_valid_setup, read_setup
+from app.jobs.versions import Versions
 from app.ledger.ledger import Address, Ledger
 from app.llm import Models
 from app.plans import Document
@@ -39,6 +40,7 @@ class Visit:
         self.publisher = Publisher(self.store, service.app, self.client, address, self.settings.writes_per_minute)
         self.ledger = Ledger(address=address)  # as last loaded or written
         self._setup: Setup | None = None
+        self._caught_up = False
 
     async def load(self) -> Ledger:
         self.ledger = await self.store.ledgers.load(self.address)
@@ -84,9 +86,15 @@ class Visit:
         numbers = [int(key) for key in keys - {self.address.key} if len(key) < COMMIT_LENGTH]
         return [refresh_job(Address(repo=repo, number=number)) for number in numbers]
 
+    async def versions(self) -> Versions:
+        versions = Versions(self.store, self.address.repo.id, (await self.setup()).privacy)
+        if not self._caught_up:
+            await versions.catch_up()
+            self._caught_up = True
+        return versions
+
     async def keep_text(self, document: Document) -> None:
-        await self.archive.texts.keep(document.digest, document.text)
+        await self.archive.keep_text(document.digest, document.text, document.substance_digest)
 
     async def earlier_text(self, path: str, version: str) -> Document | None:
-        text = await self.archive.texts.get(version)
-        return None if text is None else Document.of(path, text, (await self.setup()).privacy)
+        return await (await self.versions()).text(path, version)

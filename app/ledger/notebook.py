@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from app.ledger import lineage
 from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Plan, Terms
+from app.ledger.versions import renew_passages, spare_version
 from app.plans import Document
 from app.privacy import PrivacyFilter
 from handlers.requests import Repo
@@ -17,6 +18,19 @@ NOWHERE = Address(repo=Repo(id=0, name="", installation=0, default_branch=""), n
 class Notebook(BaseModel):
     ledger: Ledger = Ledger(address=NOWHERE)
     texts: dict[str, str] = {}  # filtered, by version
+
+    def recognise(self, document: Document, privacy: PrivacyFilter) -> Document:
+        """The document under the version that it has here, which an earlier release may have given it."""
+        plan = self.ledger.plans.get(document.path)
+        if plan is None:
+            return document
+        stored = {version: Document.of(document.path, text, privacy) for version, text in self.texts.items()}
+        if plan.review and (reviewed := stored.get(plan.review.version)) and reviewed.digest != plan.review.version:
+            renew_passages(self.ledger.decisions_on(plan), reviewed)
+        same = [version for version, each in stored.items() if each.digest == document.digest]
+        if same:
+            return document.as_version(plan.version if plan.version in same else same[0])
+        return document.as_version(spare_version(document.digest)) if document.digest in stored else document
 
     def turn_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
         plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
@@ -31,6 +45,7 @@ class Notebook(BaseModel):
         """Finds the document's earlier versions."""
 
         async def earlier_text(version: str) -> Document | None:
-            return Document.of(document.path, text, privacy) if (text := self.texts.get(version)) else None
+            text = self.texts.get(version)
+            return Document.of(document.path, text, privacy).as_version(version) if text else None
 
         return earlier_text

@@ -104,9 +104,11 @@ def _terms(subject: Subject, order: Order) -> Terms:
 
 
 async def _review(subject: Subject, options: Options, progress: Progress, several: bool) -> Result:
-    document, setup, order = subject.document, subject.setup, Order(force=options.order.force)
+    setup, order = subject.setup, Order(force=options.order.force)
     notebook, earlier_papers = _last_run(subject)
-    ledger, plan = notebook.ledger, notebook.turn_to(document, _terms(subject, options.order), subject.baseline)
+    document = notebook.recognise(subject.document, setup.privacy)
+    baseline = subject.baseline and notebook.recognise(subject.baseline, setup.privacy)
+    ledger, plan = notebook.ledger, notebook.turn_to(document, _terms(subject, options.order), baseline)
     for words in options.dismissals:
         _dismiss(notebook, plan, setup.privacy(words))
 
