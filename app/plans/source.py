@@ -39,7 +39,8 @@ class Source:
             encoding = _keeping_the_mark(guess["encoding"], data)
             with suppress(UnicodeDecodeError):
                 content = data.decode(encoding)
-                if "\0" not in content and not _is_damaged_utf8(data) and not _GIBBERISH.search(content):
+                garbled = len(content) == len(data) and _GIBBERISH.search(content)
+                if not ("\0" in content or garbled or _is_damaged_utf8(data)):
                     return cls(content, encoding)
         raise NotText(_why_not_text(data))
 
