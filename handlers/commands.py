@@ -6,10 +6,12 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from handlers.markdown import quote_depths, split_lines
+from handlers.intent import is_mentioned, is_talk
+from handlers.mail import is_sender_line, own_words
+from handlers.markdown import quote_depths
 from handlers.phrases import PHRASE
 from handlers.values import Value
-from handlers.words import DASH, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
+from handlers.words import DASH, PUNCTUATION, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
 
 MAX_COMMANDS = 10
 FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
@@ -162,18 +164,57 @@ _ALIASES = {
 }
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+_MUST_BE_MEANT = ("override", "dismiss", "decide", "dispute", "apply", "cancel", "pause")
+# One of those up to its reason, with the punctuation in between.
+_COMMAND_WORDS = re.compile(
+    rf".*?(?:override|apply|cancel|pause|(?:dismiss|dispute)\W++\D++\d++"
+    rf"|decide\W++\D++\d++\W++(?:(?:option|вариант)\W++)?\w++)(?:[\s\u200b`*)'\"”{PUNCTUATION}]|{DASH})*+",
+    re.I,
+)
+_DOUBT = (
+    "That reads like a question or a remark about the command, so it did nothing. "
+    "If you mean it, put it first in a comment of its own."
+)
 
 
 def parse(body: str) -> list[Parsed]:
     """The first ten commands in a comment. Raises Malformed for a comment that is longer than GitHub allows."""
-    lines = split_lines(body)
+    own = own_words(body)
+    lines = own.lines
     heads = {index: head for index, line in enumerate(lines) if (head := _head(line))}
     depths = quote_depths(lines, {index: head.start() for index, head in heads.items()})
     starts = sorted(index for index, depth in depths.items() if depth == 0)
-    return [
-        _read(heads[start], "\n".join(lines[start + 1 : end]))
-        for start, end in zip(starts[:MAX_COMMANDS], [*starts[1:], len(lines)], strict=False)
-    ]
+    if not starts:
+        return []
+    preamble = lines[: starts[0]]
+    # Whatever makes one command an example or an option does the same for those after it.
+    mentioned = any(map(is_sender_line, preamble))
+    above = preamble
+    found: list[Parsed] = []
+    doubted = False
+    for start, end in zip(starts[:MAX_COMMANDS], [*starts[1:], len(lines)], strict=False):
+        below = lines[start + 1 : end]
+        parsed = _read(heads[start], "\n".join(below))
+        mentioned = mentioned or start >= own.certain or is_mentioned(above, lines[start], below)
+        above = below
+        name = parsed.command.name
+        if name not in _MUST_BE_MEANT or not (mentioned or _is_talk(parsed.command, lines[start], below)):
+            found.append(parsed)
+        elif not doubted:
+            found.append(Parsed(Mistake(problem=_DOUBT, usage=_GRAMMAR[name][1])))
+            doubted = True
+    return found
+
+
+def _is_talk(command: Command, line: str, below: list[str]) -> bool:
+    match = _COMMAND_WORDS.match(line)
+    typed = match[0] if match else ""
+    reason = line[len(typed) :]
+    # Where no reason is needed, the lines under a finished command are about something else.
+    if reason.strip() or isinstance(command, Override | Dismiss):
+        reason = "\n".join([reason, *below])
+    own_answer = isinstance(command, Decide) and command.option is None
+    return is_talk(typed, reason.strip(), "answer" if own_answer else command.name)
 
 
 def _head(line: str) -> re.Match[str] | None:

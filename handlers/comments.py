@@ -3,6 +3,7 @@
 from pydantic import AwareDatetime
 
 from handlers.commands import parse
+from handlers.mail import own_words
 from handlers.payloads import Id, Post, RepoEvent, User
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
 from handlers.ticks import read_edit, read_reply
@@ -58,6 +59,7 @@ def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Commen
     decision, letters = read_reply(body)
     if comment.place == "review" and not letters:
         return []
+    text = own_words(body).text
     return [
-        Replied(repo=repo, number=number, sender=sender, comment=comment, text=body, decision=decision, letters=letters)
+        Replied(repo=repo, number=number, sender=sender, comment=comment, text=text, decision=decision, letters=letters)
     ]

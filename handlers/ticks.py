@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
+from handlers.mail import own_words
 from handlers.markdown import quote_depths, split_lines
+from handlers.signatures import without_courtesies
 from handlers.words import DASH, latin
 
 MARKER = "<!-- plan-panel:"
@@ -23,7 +25,7 @@ _TICKED_LINE = re.compile(
     re.I,
 )
 _NAMED = re.compile(_DECISION, re.I)
-_QUOTED_TITLE = re.compile(rf"\s*+>\s*+(?:{MARKER}|(?:#|\*\*).*?){_DECISION}", re.I)
+_TITLE = re.compile(rf"(?:\s*+>\s*+(?:{MARKER}|(?:#|\*\*).*?)|[\s>#]*+(?=D[0-9]++ · )){_DECISION}", re.I)
 
 
 class Change(NamedTuple):
@@ -49,11 +51,16 @@ def read_edit(old: str | None, new: str) -> Change:
 
 def read_reply(body: str) -> Pick:
     """The options that a new comment picks. The writer's own words count before what they quote."""
-    lines = split_lines(body)
-    own = "\n".join(line for line in lines if not line.lstrip().startswith(">")).strip()
-    quoted = {match["decision"] for line in lines if (match := _QUOTED_TITLE.match(line))}
-    named = quoted or set(_NAMED.findall(own))
-    picks = [bare] if (bare := _BARE_PICK.fullmatch(latin(own))) else _ticked_lines(lines)
+    own = own_words(body)
+    lines = own.lines[: own.certain]
+    unquoted = [line for line in lines if not line.lstrip().startswith(">")]
+    # The comment that is being answered says which decision is meant, even from a mail's history.
+    titles = {match["decision"] for line in split_lines(body) if (match := _TITLE.match(line))}
+    named = titles or set(_NAMED.findall("\n".join(unquoted)))
+    if bare := _BARE_PICK.fullmatch(latin("\n".join(without_courtesies(unquoted)))):
+        picks = [bare]
+    else:
+        picks = _ticked_lines(lines)
     decisions = {pick["decision"] for pick in picks if pick["decision"]} or named
     decision = f"D{int(decisions.pop())}" if len(decisions) == 1 else None
     return Pick(decision, tuple(sorted({pick["letter"].upper() for pick in picks})))

@@ -73,7 +73,8 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     about = decision_at(ledger, board) if board else None
     decision = about.id if about else request.decision
     picks = bool(request.letters and (decision or (ledger.open_decisions and not thread)))
-    answers = not picks and not thread and ledger.waiting is not None and ledger.waiting.sender == request.sender.login
+    asked = ledger.waiting is not None and ledger.waiting.sender == request.sender.login
+    answers = asked and not picks and not thread and bool(request.text.strip())
     access = await admit(visit, request.sender) if (picks and ledger.decisions) or answers else None
     if access is None:
         return None
