@@ -39,12 +39,17 @@ class Pick(NamedTuple):
     letters: tuple[str, ...]
 
 
+def ticked_options(body: str) -> set[str]:
+    """The letters that are ticked in a comment of ours."""
+    return set(_TICKED_OPTION.findall(body))
+
+
 def read_edit(old: str | None, new: str) -> Change:
     """The difference that one edit made to a comment of ours."""
     if old is None:
         return Change((), (), tampered=True)
     old, new = ("\n".join(split_lines(body)).rstrip() for body in (old, new))  # GitHub trims the end on saving
-    before, after = set(_TICKED_OPTION.findall(old)), set(_TICKED_OPTION.findall(new))
+    before, after = ticked_options(old), ticked_options(new)
     tampered = _BOX_STATE.sub(r"\1[ ]", old) != _BOX_STATE.sub(r"\1[ ]", new)
     return Change(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
 

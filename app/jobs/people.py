@@ -67,7 +67,7 @@ async def commanded(visit: Visit, request: Commanded, received: float) -> None:
 
 
 async def replied(visit: Visit, request: Replied, received: float) -> None:
-    """Most comments are no business of ours, and cost no request."""
+    """Most comments are no business of ours, and cost no request unless a decision is on show."""
     ledger, thread = await visit.load(), request.comment.thread
     board = await _our_key(visit, thread) if thread and request.letters and ledger.decisions else None
     about = decision_at(ledger, board) if board else None
@@ -77,7 +77,7 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     answers = asked and not picks and not thread and bool(request.text.strip())
     access = await admit(visit, request.sender) if (picks and ledger.decisions) or answers else None
     if access is None:
-        return None
+        return await _look_at_boards(visit)
     if not access.writes:
         return await _turn_away(visit, request.sender.login)
     turn = await _turn(visit, request, received, access)
@@ -86,6 +86,12 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     else:
         await turn.commit(lambda ledger: _continue(turn, ledger, _visible(turn, request.text)))
     return await catalogue.conclude(visit)
+
+
+async def _look_at_boards(visit: Visit) -> None:
+    """Any comment is a chance to notice a tick whose delivery never came."""
+    if visit.ledger.open and any(not decision.lapsed for decision in visit.ledger.decisions):
+        await visit.publisher.publish()
 
 
 def _continue(turn: Turn, ledger: Ledger, answer: str) -> str | None:

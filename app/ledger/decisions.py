@@ -32,6 +32,7 @@ class Act(BaseModel):
     board: int | None = None
     ticked: tuple[str, ...] = ()
     unticked: tuple[str, ...] = ()
+    in_step: bool = False  # the boxes showed the choice so far. Older comments showed only their own ticks.
 
 
 class Choice(BaseModel):
@@ -75,6 +76,11 @@ class Decision(BaseModel):
         for act in self.history:
             if act.board is None:
                 picked = dict.fromkeys(act.ticked, act)
+                continue
+            if act.in_step:
+                cleared = {*act.unticked, OWN_ANSWER} if act.ticked else set(act.unticked)
+                picked = {letter: by for letter, by in picked.items() if letter not in cleared}
+                picked |= dict.fromkeys(act.ticked, act)
                 continue
             boxes = boards.setdefault(act.board, {})
             for letter in act.unticked:

@@ -13,10 +13,12 @@ from app.github.shapes import Posted
 from app.github.writes import Conversation
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post
+from app.publish.boards import Board, live_boards
 from app.publish.checks import digest
 from app.publish.report import Report
 from app.store.shown import Page, ShownPost
 from app.store.worker import Later
+from app.words.render import render
 
 SUMMARY = "summary"
 MARKER = re.compile(r"<!-- plan-panel:(\S+) -->")
@@ -43,14 +45,46 @@ class Comments:
 
     async def show(self) -> None:
         await self._confirm_unknown()
+        boards = live_boards(self.ledger, self.page)  # those that are posted below need no second look
         if SUMMARY not in self.page.posts:
             await self._summary()  # first in the timeline
         for key, post in self.ledger.posts.items():
             await self._show(key, post)
         await self._summary()
+        wait = await self._align_boards(boards)
         await self._resolve_threads()
         if self._rejections:
             raise Later(REJECTION_PAUSE**self._rejections)
+        if wait:
+            raise Later(wait)
+
+    async def _align_boards(self, boards: list[Board]) -> float:
+        """Make their boxes show the decisions. Returns how soon to look again, or 0."""
+        listed: list[Posted] = []
+        if any(board.shown.threaded for board in boards):
+            listed += await self.conversation.threaded()
+        if not all(board.shown.threaded for board in boards):
+            listed += await self.conversation.comments()
+        bodies = {posted.id: MARKER.sub("", posted.body or "", count=1).lstrip() for posted in listed}
+        waits = [await self._align(board, bodies[board.shown.id]) for board in boards if board.shown.id in bodies]
+        return max(waits, default=0)
+
+    async def _align(self, board: Board, body: str) -> float:
+        shown = board.shown
+        if unheard := board.unheard(body):
+            if (wait := board.seconds_to_wait()) > 0:
+                return wait
+            # Said before the box is reset, so that a crash in between cannot lose it.
+            notice = str(render("decisions", "unheard", board.decision, unheard))
+            await self._show(f"unheard.{board.key}.{shown.resets}", Post(body=notice, kind="reply", parent=board.key))
+        if shown.id and board.differs_from(body):
+            wanted = _marked(board.key, Post(body=board.wanted_body))
+            with suppress(Missing, Rejected):
+                await self.conversation.edit(shown.id, wanted.body, threaded=shown.threaded)
+        if unheard:
+            shown.resets += 1
+        board.note_in_step()
+        return 0
 
     async def _summary(self) -> None:
         report = Report(self.ledger, {key: shown.url for key, shown in self.page.posts.items()})
@@ -89,8 +123,7 @@ class Comments:
         if post.kind == "review":
             return await self._create_review(key, post)
         marked = _marked(key, post)
-        parent = self.page.posts.get(post.parent)
-        thread = post.thread or (parent.id if parent and parent.threaded else None)
+        thread = post.thread or self.page.thread_of(post.parent)
         # Each way of posting falls back to a plainer one: the lines, the file or the thread may be gone by now.
         ways: list[Callable[[], Awaitable[Posted]]] = []
         if post.kind == "thread" and post.lines:

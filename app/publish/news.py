@@ -21,6 +21,10 @@ def decision_at(ledger: Ledger, key: str) -> Decision | None:
     return ledger.decision(key.partition(".")[0])
 
 
+def board_text(ledger: Ledger, decision: Decision) -> str:
+    return str(render("decisions", "board", decision, ledger.holds_the_merge(decision)))
+
+
 def say(ledger: Ledger, key: str, body: str, *, thread: int | None = None, under: str = "") -> None:
     """A comment, once for each key. It goes in `thread`, or under our post `under`, where that is a thread."""
     threaded = thread is not None or (under in ledger.posts and ledger.posts[under].kind == "thread")
@@ -81,10 +85,10 @@ def _review(ledger: Ledger, findings: list[tuple[Plan, Finding]], decisions: lis
 
 def _boards(ledger: Ledger, decisions: list[Decision], review: str) -> None:
     for decision in decisions:
-        body = render("decisions", "board", decision, ledger.holds_the_merge(decision))
+        body = board_text(ledger, decision)
         plan = ledger.plans.get(decision.path or "")
         in_a_thread = plan is not None and plan.is_file and plan.terms.inline != "none"
-        post = thread_at(ledger, plan, decision.anchor, body, review) if plan and in_a_thread else Post(body=str(body))
+        post = thread_at(ledger, plan, decision.anchor, body, review) if plan and in_a_thread else Post(body=body)
         ledger.posts[decision_key(decision)] = post
 
 

@@ -16,6 +16,11 @@ class ShownPost(BaseModel):
     digest: str = ""
     resolved: bool = False
     sent_at: float = 0  # while the outcome is unknown
+    # For a decision's comment: its ticks and the decision's acts, when the two last agreed.
+    boxes: list[str] | None = None
+    acts: list[str] = []
+    unheard_since: float = 0  # when a tick was first seen that no delivery had brought
+    resets: int = 0  # how often such a tick was undone
 
 
 class ShownCheck(BaseModel):
@@ -36,6 +41,11 @@ class Page(BaseModel):
 
     def key_of(self, comment_id: int) -> str | None:
         return next((key for key, shown in self.posts.items() if shown.id == comment_id), None)
+
+    def thread_of(self, key: str) -> int | None:
+        """Where replies to our post `key` appear: in its thread, or with None in the conversation."""
+        shown = self.posts.get(key)
+        return shown.id if shown and shown.threaded else None
 
 
 class Showcase:

@@ -1,10 +1,10 @@
 """For any order and repetition of ticks, pushes, dismissals and overrides, the gate is what the table says."""
 
 import random
-from collections import defaultdict
 
 import pytest
 
+from handlers.ticks import ticked_options
 from tests.support.plans import FLAW, PATH, REFUNDS, WEAK, variant
 from tests.support.script import blocker, dilemma, point
 
@@ -14,12 +14,10 @@ class Expected:
 
     def __init__(self):
         self.dismissed = self.overridden = False
-        self.boxes = defaultdict(set)
         self.picked = set()
 
-    def tick(self, board, letter, ticked):
-        (self.boxes[board].add if ticked else self.boxes[board].discard)(letter)
-        self.picked = self.boxes[board] if ticked else self.picked
+    def tick(self, letter, ticked):
+        self.picked = self.picked | {letter} if ticked else self.picked - {letter}
 
     @property
     def conclusion(self):
@@ -39,7 +37,7 @@ def act(dice, pr, board, expected, counts):
             ticked = f"[ ] **{letter}" in board.body
             (pr.tick if ticked else pr.untick)(board, letter, by=who)
             if counts:
-                expected.tick(board.id, letter, ticked)
+                expected.tick(letter, ticked)
         case "decide":
             letter = dice.choice("AB")
             pr.comment(f"/panel decide D1 {letter}", by=who)
@@ -78,4 +76,5 @@ async def test_the_gate_follows_the_table_and_no_choice_is_lost(stack, github, r
         await stack.settle()
 
         assert set((await stack.ledger(pr)).decision("D1").picked) == expected.picked
+        assert ticked_options(pr.board("D1").body) == expected.picked
         assert pr.check.conclusion == expected.conclusion

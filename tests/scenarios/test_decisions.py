@@ -78,9 +78,8 @@ async def test_c4_two_ticks_no_tick_and_a_change_of_mind(stack, pr):
     await pr.tick(board, "B")
     await pr.comment("/panel decide D1 A Simpler after all")
     assert "changed from B" in pr.replies(board)[-1]
-    await pr.untick(board, "B")
     decision = (await stack.ledger(pr)).decision("D1")
-    assert (decision.choice.letter, decision.choice.act.why, len(decision.history)) == ("A", "Simpler after all", 7)
+    assert (decision.choice.letter, decision.choice.act.why, len(decision.history)) == ("A", "Simpler after all", 6)
 
 
 async def test_c5_ticks_apply_once_in_the_order_they_were_made(stack, github, pr):

@@ -14,6 +14,8 @@ async def decide(turn: Turn, command: Decide) -> None:
 
 
 async def choose(turn: Turn, decision_id: str | None, letters: tuple[str, ...], why: str = "") -> None:
+    page = await turn.visit.store.shown.page(turn.visit.address)
+
     def act(ledger: Ledger) -> str | None:
         only = ledger.open_decisions[0] if len(ledger.open_decisions) == 1 else None
         decision = ledger.decision(decision_id) if decision_id else only
@@ -21,9 +23,12 @@ async def choose(turn: Turn, decision_id: str | None, letters: tuple[str, ...], 
             return render("decisions", "unknown", decision_id, ledger.open_decisions)
         if not set(letters) <= {*decision.lettered, OWN_ANSWER}:
             return render("decisions", "no_such_option", decision)
-        if (refusal := _refusal(turn, ledger, decision)) is None:
-            _record(turn, ledger, decision, _act(turn, ticked=letters, why=why))
-        return refusal
+        if refusal := _refusal(turn, ledger, decision):
+            return refusal
+        announced = _record(turn, ledger, decision, _act(turn, ticked=letters, why=why))
+        if announced and page.thread_of(decision_key(decision)) == turn.thread:
+            return None
+        return render("decisions", "confirmed", decision)
 
     await turn.commit(act, shared=True)
 
@@ -40,7 +45,7 @@ async def tick(turn: Turn, key: str, board: int, ticked: tuple[str, ...], untick
             replace_board(ledger, key)
         else:
             # A tick on a board that has since been retired was still made in good faith.
-            _record(turn, ledger, decision, _act(turn, board=board, ticked=ticked, unticked=unticked))
+            _record(turn, ledger, decision, _act(turn, board=board, ticked=ticked, unticked=unticked, in_step=True))
 
     await turn.commit(act, shared=True)
 
@@ -66,7 +71,8 @@ def _refusal(turn: Turn, ledger: Ledger, decision: Decision) -> str | None:
     return None
 
 
-def _record(turn: Turn, ledger: Ledger, decision: Decision, act: Act) -> None:
+def _record(turn: Turn, ledger: Ledger, decision: Decision, act: Act) -> bool:
+    """Returns whether the act changed the decision, which is then announced under its comment."""
     plan = ledger.plans.get(decision.path or "")
     act.version = plan.version if plan else ""
     before, picked_before = decision.choice, dict(decision.picked)
@@ -80,8 +86,10 @@ def _record(turn: Turn, ledger: Ledger, decision: Decision, act: Act) -> None:
     if plan:
         ledger.settle(plan)
     if decision.picked == picked_before:
-        return
+        return False
     ledger.proposals.pop(decision.id, None)
     document, edit = turn.reading.documents.get(decision.path or ""), decision.chosen_edit
     offer = offer_edits(ledger, decision.id, document, [edit]) if document and edit else ""
-    say(ledger, f"re.{turn.id}", render("decisions", "state", decision, before, offer), under=decision_key(decision))
+    state = render("decisions", "state", decision, before, offer)
+    say(ledger, f"state.{turn.id}", state, under=decision_key(decision))
+    return True

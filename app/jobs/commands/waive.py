@@ -8,6 +8,7 @@ from app.jobs.turn import Turn
 from app.jobs.work import Work
 from app.ledger.findings import Finding, Waiver
 from app.ledger.ledger import Ledger
+from app.store.shown import Page
 from app.words.render import render
 from handlers.commands import Dismiss, Dispute, Override
 
@@ -18,7 +19,14 @@ def _takes_a_waiver(ledger: Ledger, finding: Finding) -> bool:
     return finding.severity == "critical" and (finding.kind == "design" or undecided)
 
 
+def _announced_in(thread: object, ledger: Ledger, page: Page, finding_id: str) -> bool:
+    """Whether the finding's own thread, which tells of its closing, is where the command was typed."""
+    return finding_id in ledger.posts and page.thread_of(finding_id) == thread
+
+
 async def dismiss(turn: Turn, command: Dismiss) -> None:
+    page = await turn.visit.store.shown.page(turn.visit.address)
+
     def act(ledger: Ledger) -> str | None:
         plan, finding = ledger.locate(command.finding) or (None, None)
         if not (plan and finding and finding.open):
@@ -30,7 +38,7 @@ async def dismiss(turn: Turn, command: Dismiss) -> None:
         finding.waive("dismissed", turn.waiver(command.text, plan.version))
         ledger.settle(plan)
         ledger.log(turn.who, f"dismissed {finding.id}", command.text)
-        return None if finding.id in ledger.posts else render("replies", "dismissed", finding)
+        return None if _announced_in(turn.thread, ledger, page, finding.id) else render("replies", "dismissed", finding)
 
     await turn.commit(act, shared=True)
     finding = turn.visit.ledger.finding(command.finding)
@@ -90,6 +98,7 @@ async def hear(work: Work) -> None:
     assert located is not None  # the run is dropped with its plan
     document = await work.document(located[0])
     appeal = await hear_dispute(await work.desk(), document, located[1], argument)
+    page = await work.visit.store.shown.page(work.visit.address)
 
     def record(ledger: Ledger) -> str:
         plan, finding = ledger.locate(finding_id) or located
@@ -105,7 +114,7 @@ async def hear(work: Work) -> None:
             f"disputed {finding_id}, which {'was withdrawn' if appeal.withdraw else 'stands'}",
             argument,
         )
-        if not (appeal.withdraw and finding_id in ledger.posts):  # then its own thread says so
+        if not (appeal.withdraw and _announced_in(work.run.args.get("thread"), ledger, page, finding_id)):
             work.say(ledger, render("replies", "appeal", finding_id, appeal))
         return "withdrawn" if appeal.withdraw else "stands"
 
