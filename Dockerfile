@@ -11,10 +11,10 @@ FROM python:3.11-slim-bookworm
 # Debian serves only its newest build, so a pinned version would break at each security update.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends redis-server \
+    && apt-get install --yes --no-install-recommends ca-certificates git redis-server \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --home-dir /data plan-panel \
-    && install --directory --owner plan-panel --mode 700 /data
+    && install --directory --owner plan-panel --mode 700 /data /code
 COPY --from=build /opt/plan-panel /opt/plan-panel
 ENV PATH="/opt/plan-panel/bin:$PATH" PLAN_PANEL_DATA_DIR=/data
 USER 10001

@@ -9,6 +9,7 @@ x-plan-panel: &plan-panel
       required: false
   environment:
     REDIS_URL: redis://redis:6379/0
+    PLAN_PANEL_CODE_DIR: /code
   depends_on:
     redis:
       condition: service_healthy
@@ -23,13 +24,13 @@ services:
     <<: *plan-panel
     command: [web, --host, 0.0.0.0]
     ports: ["127.0.0.1:8000:8000"]
-    volumes: ["credentials:/data"]
+    volumes: ["credentials:/data", "code:/code"]
 
   # Until /setup has saved the credentials, a worker exits and is started again.
   worker:
     <<: *plan-panel
     command: [worker]
-    volumes: ["credentials:/data:ro"]
+    volumes: ["credentials:/data:ro", "code:/code"]
     healthcheck:
       disable: true
 
@@ -44,5 +45,6 @@ services:
       start_period: 2m
 
 volumes:
+  code:
   credentials:
   redis:

@@ -43,12 +43,14 @@ class Settings(BaseSettings):
     github_api_url: str = Field("https://api.github.com", validation_alias="GITHUB_API_URL")
     redis_url: SecretStr | None = Field(None, validation_alias="REDIS_URL")
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/plan-panel")
+    code_dir: Path | None = None  # for fetched code; by default, `code` in the data folder
     allowed_owners: str = ""
     log_level: str = "info"
 
     max_plan_kib: int = Field(400, gt=0)
     max_plans: int = Field(10, gt=0)
     max_delivery_mb: float = Field(25, gt=0)
+    code_mb: float = Field(5000, gt=0)  # of disk, for all fetched code
     run_budget: float = Field(5, ge=0)
     pr_budget: float = Field(15, ge=0)
     month_budget: float = Field(200, ge=0)
@@ -61,6 +63,7 @@ class Settings(BaseSettings):
     drain_seconds: float = Field(20, ge=0)
     settle_seconds: float = Field(5, ge=0)  # how long a burst of pushes must pause before it is reviewed
     retry_seconds: float = Field(60, gt=0)  # the first wait after a provider's outage
+    new_token_seconds: float = Field(15, ge=0)  # how long GitHub may refuse a token that it has just made
 
     @field_validator("github_api_url")
     @classmethod
@@ -69,7 +72,7 @@ class Settings(BaseSettings):
             raise ValueError("must start with https://")
         return url.rstrip("/")
 
-    @field_validator("data_dir", "github_private_key_file")
+    @field_validator("data_dir", "code_dir", "github_private_key_file")
     @classmethod
     def _at_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
@@ -105,6 +108,10 @@ class Settings(BaseSettings):
             Path(draft.name).replace(file)
         except OSError as error:
             raise SettingsError(f"PLAN_PANEL_DATA_DIR ({self.data_dir}) cannot be used: {error.strerror}.") from None
+
+    @property
+    def code_folder(self) -> Path:
+        return self.code_dir or self.data_dir / "code"
 
     @property
     def missing_credentials(self) -> list[str]:

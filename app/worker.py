@@ -1,13 +1,17 @@
 """A worker: the two queues and the sweeper, in one process."""
 
 import asyncio
+import shutil
+import tempfile
 from contextlib import AsyncExitStack, suppress
 from functools import partial
+from pathlib import Path
 
 import structlog
 
 from app.github.app import App
 from app.jobs.recovery import perform
+from app.jobs.sweeper import sweep_code
 from app.jobs.visit import Service
 from app.llm import Models, ModelSettings
 from app.settings import Settings, SettingsError
@@ -23,7 +27,7 @@ log = structlog.get_logger()
 
 async def work(settings: Settings, model_settings: ModelSettings, redis_url: str, stop: asyncio.Event) -> None:
     async with AsyncExitStack() as stack:
-        app = App(settings)
+        app = App(settings.model_copy(update={"code_dir": _code_folder(settings, stack)}))
         stack.push_async_callback(app.transport.aclose)
         connection = Connection(redis_url, patient=True)
         stack.push_async_callback(connection.aclose)
@@ -40,6 +44,8 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
         # Paid for now, so that the first review is as quick as the rest.
         models.preload()
         render.preload()
+        if shutil.which("git") is None:
+            log.error("git is not on PATH: install it, or no repository that has `search` on can be reviewed")
 
         try:
             await _serve(Service(settings, store, app, models), stop)
@@ -47,10 +53,26 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
             raise refusals.exceptions[0] from None
 
 
+def _code_folder(settings: Settings, stack: AsyncExitStack) -> Path:
+    """A worker's data folder may be mounted read-only. Then its code is kept in a temporary folder."""
+    try:
+        settings.code_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=settings.code_folder).close()
+    except OSError as error:
+        if settings.code_dir:
+            raise SettingsError(
+                f"PLAN_PANEL_CODE_DIR ({settings.code_dir}) cannot be used: {error.strerror}."
+            ) from None
+        log.warning("fetched code is kept in a temporary folder: set PLAN_PANEL_CODE_DIR", reason=error.strerror)
+        return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="plan-panel-", ignore_cleanup_errors=True)))
+    return settings.code_folder
+
+
 async def _serve(service: Service, stop: asyncio.Event) -> None:
     settings, connection = service.settings, service.store.connection
     async with asyncio.TaskGroup() as group:
         sweeping = group.create_task(_sweep_forever(service.store, settings.lease_seconds))
+        sweeping_code = group.create_task(_sweep_code_forever(service))
         for queue, slots in ((QUICK, QUICK_JOBS), (SLOW, settings.worker_runs)):
             worker = LeasedWorker(
                 connection, queue, partial(perform, service), slots=slots, lease=settings.lease_seconds
@@ -60,6 +82,7 @@ async def _serve(service: Service, stop: asyncio.Event) -> None:
         await stop.wait()
         log.info("draining", seconds=settings.drain_seconds)
         sweeping.cancel()
+        sweeping_code.cancel()
 
 
 async def _stop_waiting_for_redis(connection: Connection, stop: asyncio.Event, drain_seconds: float) -> None:
@@ -76,3 +99,14 @@ async def _sweep_forever(store: Store, period: float) -> None:
                 if await store.locks.first_in(name, every):
                     await store.queue.add(Job(name, {}, id=name))
         await asyncio.sleep(period / 2)
+
+
+async def _sweep_code_forever(service: Service) -> None:
+    """Every worker does this itself, since each may have a disk of its own."""
+    while True:
+        try:
+            with suppress(*Unavailable):
+                await sweep_code(service)
+        except OSError as error:
+            log.warning("fetched code cannot be removed", reason=error.strerror)
+        await asyncio.sleep(service.settings.lease_seconds)

@@ -1,6 +1,5 @@
 """The files of a working folder: a git checkout, or a plain folder such as an unpacked zip."""
 
-import asyncio
 import os
 import stat
 import subprocess
@@ -14,6 +13,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from app.code import reading
 from app.code.git import NO_GIT, GitError
 from app.code.matching import files_matching
 from app.code.tree import LARGEST_FILE
@@ -72,10 +72,7 @@ class Checkout:
             raise Unreadable(f"{path}: {error.strerror}.") from None
 
     async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
-        def read_all() -> dict[str, bytes]:
-            return {path: data for path in paths if (data := self._content(path)) is not None}
-
-        return await asyncio.to_thread(read_all)
+        return await reading.read_many(paths, self._content)
 
     async def files_matching(self, patterns: Sequence[str]) -> list[list[str] | None]:
         return await files_matching(patterns, self.sizes, self._content)

@@ -1,31 +1,25 @@
-"""The App itself: its identity, its installations, its tokens and its deliveries."""
+"""The App itself: its identity, its installations, its tokens, its deliveries and the code that it has fetched."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from githubkit.auth.app import AppAuth
 
+from app.code.copies import Copies
 from app.github.client import Client, pages
 from app.github.errors import Denied, Missing, Rejected
 from app.github.recent import Recent
 from app.github.shapes import Delivery, Identity, Installation
+from app.github.tokens import Token
 from app.github.transport import Transport
 from app.settings import Settings, SettingsError
 from handlers.requests import Repo
 
 TOKEN_SECONDS = 50 * 60
-
-
-@dataclass(frozen=True)
-class Token:
-    value: str = field(repr=False)
-    permissions: dict[str, str]
-    expires: float
 
 
 class App:
@@ -36,7 +30,9 @@ class App:
         except (ValueError, TypeError):
             raise SettingsError("GITHUB_PRIVATE_KEY is not the PEM file that GitHub gave you for the App.") from None
         self.transport = Transport(settings.github_api_url, shelf_life=settings.lease_seconds / 4)
+        self.copies = Copies(settings.code_folder, settings.code_mb)
         self._auth = AppAuth(self.transport.client, settings.github_app_id, key)
+        self._new_token_seconds = settings.new_token_seconds
         self._recent = Recent()
         self._identity: Identity | None = None
         # Tokens stay in this process: never in Redis, never in a log.
@@ -68,11 +64,12 @@ class App:
             minted = (await self.transport.send("POST", path, self._auth.get_jwt(), json=scope)).json()
         except (Missing, Rejected):
             raise Denied("The App is not installed on this repository.") from None
-        return Token(minted["token"], minted.get("permissions", {}), time.time() + TOKEN_SECONDS)
+        now = time.time()
+        return Token(minted["token"], minted.get("permissions", {}), now + TOKEN_SECONDS, now + self._new_token_seconds)
 
     def client(self, repo: Repo) -> Client:
-        async def credentials(fresh: bool) -> str:
-            return (await self.token(repo.installation, repo.id, fresh=fresh)).value
+        async def credentials(fresh: bool) -> Token:
+            return await self.token(repo.installation, repo.id, fresh=fresh)
 
         return Client(self.transport, repo.name, credentials, self._recent, cache_scope=repo.id)
 

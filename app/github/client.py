@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel
 
-from app.github.errors import Denied, RateLimited, Rejected
+from app.github.errors import Denied, Missing, RateLimited, Rejected, Unauthorized
 from app.github.recent import Recent
+from app.github.tokens import Token
 from app.github.transport import SECONDARY_LIMIT_WAIT, Transport
 
 T = TypeVar("T")
@@ -37,11 +38,15 @@ class Client:
         self,
         transport: Transport,
         name: str,
-        credentials: Callable[[bool], Awaitable[str | None]],
+        credentials: Callable[[bool], Awaitable[Token]],
         recent: Recent,
         cache_scope: Hashable = None,
     ) -> None:
-        self._transport, self._credentials, self._recent, self._scope = transport, credentials, recent, cache_scope
+        self._transport = transport
+        self._recent = recent
+        self._scope = cache_scope
+        self.api_url = transport.base_url
+        self.credentials = credentials
         self.name = name
         self._date = ""
 
@@ -52,12 +57,22 @@ class Client:
 
     async def _send(self, method: str, url: str, params: dict[str, Any] | None, json: object) -> httpx.Response:
         send = partial(self._transport.send, method, url, params=params, json=json, decided_at=time.monotonic())
-        token = await self._credentials(False)
+
+        async def send_with(token: Token) -> httpx.Response:
+            # Once a token has been accepted, a 404 or a 403 is an answer and not worth waiting out.
+            response = await token.patiently(partial(send, token.value), () if token.accepted else (Denied, Missing))
+            token.accepted = True
+            return response
+
+        token = await self.credentials(False)
         try:
-            response = await send(token)
-        except Denied:
+            response = await send_with(token)
+        except Denied as refusal:
             # The token may have expired, or be older than a newly granted permission.
-            response = await send(await self._credentials(True))
+            fresh = await self.credentials(True)
+            if not isinstance(refusal, Unauthorized):
+                fresh.accepted = True  # two tokens agree, so a second 403 is no delay
+            response = await send_with(fresh)
         self._date = response.headers.get("date", "")
         return response
 

@@ -1,5 +1,6 @@
-"""Looks for what fell through: checks left in progress, and deliveries that never arrived."""
+"""Looks for what fell through: checks left in progress, deliveries that never arrived, and code left on disk."""
 
+import asyncio
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,15 @@ async def sweep(service: Service) -> None:
     for ledger in await service.store.ledgers.unfinished(2 * service.settings.lease_seconds):
         address = ledger.address
         await service.store.queue.add(replace(tend_job(address), id=f"tend:{address.repo.id}:{address.key}"))
+
+
+async def sweep_code(service: Service) -> None:
+    """Removes the code of repositories that were purged, and whatever is over the cap and no longer in use."""
+    copies = service.app.copies
+    if held := await asyncio.to_thread(copies.repository_ids):
+        for repo_id in held.difference(await service.store.ledgers.repositories()):
+            await copies.remove(str(repo_id), wait=False)
+        await asyncio.to_thread(copies.trim)
 
 
 async def tend(visit: Visit) -> None:

@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+import structlog
+
 from app.archive import RunRecord, lessons
+from app.code.snapshot import Snapshot
 from app.config import builtin_roles
 from app.deliberation.desk import Desk, Progress, silently
+from app.github.remote import NoCode, fetch_code
 from app.github.trees import Tree
 from app.jobs.budget import SharedBudget
 from app.jobs.survey import read_document
 from app.jobs.visit import Visit
 from app.ledger.ledger import Ledger, Run, Spend
 from app.ledger.plans import Plan
-from app.llm import Asker, Call, CappedBudget
+from app.llm import Asker, Call, CappedBudget, NoAnswer
 from app.plans import Document
 from app.publish.news import say
 from app.store.counters import Count
@@ -24,6 +28,7 @@ from app.store.queue import Job
 
 T = TypeVar("T")
 WATCH_SECONDS = 0.5, 3  # a long run looks less often, or hundreds of them would keep the worker busy looking
+log = structlog.get_logger()
 
 
 class Unwanted(Exception):
@@ -64,9 +69,32 @@ class Work:
         self._revision: bytes | None = None
         self._current: Run | None = run
         self._finishing = False
+        self._job = asyncio.current_task()
+        self._code: Snapshot | NoCode | None = None
+        self._fetching = asyncio.Lock()
 
     async def tree(self) -> Tree:
         return await Tree.at(self.visit.client, self.ledger.head)
+
+    async def code(self) -> Snapshot:
+        """The head commit's files, fetched once for the run and held until its job ends."""
+        async with self._fetching:
+            self._code = self._code or await self._fetch_code()
+        if isinstance(self._code, NoCode):
+            raise NoAnswer("outage", str(self._code))
+        return self._code
+
+    async def _fetch_code(self) -> Snapshot | NoCode:
+        visit = self.visit
+        copies = visit.service.app.copies
+        try:
+            code = await fetch_code(copies, str(visit.address.repo.id), visit.client, self.ledger.head)
+        except NoCode as failure:
+            log.warning("no code", reason=str(failure))
+            return failure
+        assert self._job is not None
+        self._job.add_done_callback(lambda _: code.close())
+        return code
 
     async def document(self, plan: Plan) -> Document:
         if plan.is_file:
@@ -83,7 +111,8 @@ class Work:
         purse = _Purse(self, path, CappedBudget(cap, "one run"), self._shared)
         asker = Asker(models, purse, visit.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
         self._askers.append(asker)
-        return setup.desk(asker, await self.tree(), cap, progress, lessons(await visit.archive.feedback()))
+        tree = await self.code() if setup.config.search and models.vendors else await self.tree()
+        return setup.desk(asker, tree, cap, progress, lessons(await visit.archive.feedback()))
 
     async def require_wanted(self, path: str | None = None) -> None:
         ledgers, address = self.visit.store.ledgers, self.visit.address

@@ -21,6 +21,7 @@ QUICK_TIMINGS = {
     "PLAN_PANEL_SETTLE_SECONDS": "0",
     "PLAN_PANEL_DRAIN_SECONDS": "0",
     "PLAN_PANEL_MODEL_RETRY_SECONDS": "0",
+    "PLAN_PANEL_NEW_TOKEN_SECONDS": "0",
 }
 SOON = 3  # a job that is due later than this is a timer, and nothing to wait for
 

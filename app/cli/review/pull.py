@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from app.cli.review.subjects import Subject
 from app.cli.terminal import BadInput
+from app.code.copies import Copies, name_for
 from app.deliberation.desk import Refused
 from app.deliberation.setup import parse_setup
 from app.github.client import Client
@@ -16,6 +18,8 @@ from app.github.errors import Denied, GitHubError, Missing
 from app.github.plan_files import base_tree, files_of, read_plan
 from app.github.pulls import read_pull
 from app.github.recent import Recent
+from app.github.remote import NoCode, fetch_code
+from app.github.tokens import Token
 from app.github.transport import Transport
 from app.github.trees import Tree
 from app.plans import Unreadable
@@ -34,21 +38,29 @@ async def open_pull(url: str, settings: Settings) -> AsyncIterator[list[Subject]
     if host.removeprefix("www.") not in ("github.com", api_host.removeprefix("api.")):
         raise BadInput(f"For a pull request on {host}, set GITHUB_API_URL to that server's API.")
 
-    async def token(_fresh: bool) -> str | None:
-        return (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip() or None
+    async def token(_fresh: bool) -> Token:
+        return Token((os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip())
 
     transport = Transport(settings.github_api_url)
     try:
-        yield await _plans(Client(transport, name, token, Recent()), number, settings.max_plan_kib)
+        client = Client(transport, name, token, Recent())
+        head, subjects = await _plans(client, number, settings.max_plan_kib)
+        if subjects and subjects[0].setup.config.search:
+            copies = Copies(settings.code_folder, settings.code_mb)
+            with closing(await fetch_code(copies, name_for(name.lower()), client, head)) as code:
+                yield [replace(subject, tree=code) for subject in subjects]
+        else:
+            yield subjects
     except (Denied, Missing):
         raise BadInput(f"Cannot read {name}#{number}: check the URL, and that GITHUB_TOKEN can read it.") from None
-    except GitHubError as error:
+    except (GitHubError, NoCode) as error:
         raise Refused(str(error)) from None
     finally:
         await transport.aclose()
 
 
-async def _plans(client: Client, number: int, max_kib: int) -> list[Subject]:
+async def _plans(client: Client, number: int, max_kib: int) -> tuple[str, list[Subject]]:
+    """The head commit, and each plan that changed in substance."""
     pull, config = await read_pull(client, number), await read_config_files(client)
     setup, files = parse_setup(config.config, config.roles), await files_of(client, pull)
     if files is None:
@@ -66,4 +78,4 @@ async def _plans(client: Client, number: int, max_kib: int) -> list[Subject]:
                 baseline = await read_plan(await base_tree(client, pull), file.merged_path, setup.privacy, max_kib)
         if baseline is None or baseline.digest != document.digest:
             subjects.append(Subject(file.path, f"{pull.repo_name}#{number}", setup, tree, document, baseline))
-    return subjects
+    return pull.head, subjects

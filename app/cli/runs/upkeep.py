@@ -11,6 +11,7 @@ import typer
 
 from app.cli.runs.sources import has_service, open_sources, open_store
 from app.cli.terminal import PASSED, BadInput, interactive, say
+from app.code.copies import Copies, name_for
 from app.settings import Settings
 from app.store import backup, upkeep
 from app.store.connection import NewerFormat
@@ -76,6 +77,16 @@ def _warning(name: str) -> str:
     return f"This deletes the findings, decisions, runs and audit trail of {name} for good."
 
 
+async def _remove_code(settings: Settings, names: list[str]) -> None:
+    """From this machine. A worker elsewhere removes its own copy at its next sweep."""
+    copies = Copies(settings.code_folder, settings.code_mb)
+    try:
+        for name in names:
+            await copies.remove(name)
+    except OSError as error:
+        say(f"The fetched code is left for a worker to remove: {error.strerror}.", whole=True)
+
+
 async def purge(name: str, typed: str | None) -> int:
     if typed is None:
         raise BadInput(f"{_warning(name)} Add --yes to go on.")
@@ -90,5 +101,6 @@ async def purge(name: str, typed: str | None) -> int:
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
+        await _remove_code(sources.settings, [*map(str, repo_ids), name_for(name.lower())])
     say(f"Deleted the record of {_pulls(len(ledgers))} in {name}.", whole=True)
     return PASSED

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-FILE, SYMLINK, DIRECTORY = "100644", "120000", "040000"
+FILE, SYMLINK, DIRECTORY, SUBMODULE = "100644", "120000", "040000", "160000"
 _FROM_BASE, _FROM_HEAD, _FROM_BOTH = 1, 2, 3
 
 
@@ -17,7 +17,12 @@ class Symlink:
     target: str
 
 
-Files = Mapping[str, str | bytes | Symlink | None]
+@dataclass(frozen=True)
+class Submodule:
+    commit: str
+
+
+Files = Mapping[str, str | bytes | Symlink | Submodule | None]
 
 
 class Entry(NamedTuple):
@@ -51,6 +56,7 @@ class Objects:
         self.blobs: dict[str, bytes] = {}
         self.trees: dict[str, dict[str, Entry]] = {EMPTY_TREE: {}}
         self.commits: dict[str, Commit] = {}
+        self.encoded: dict[str, bytes] = {EMPTY_TREE: b""}  # trees and commits, as git stores them
 
     def store(self, files: Files) -> Changes:
         return {path: None if content is None else self._blob(content) for path, content in files.items()}
@@ -60,7 +66,7 @@ class Objects:
         tree = self._edit(self.commits[parents[0]].tree if parents else EMPTY_TREE, changes)
         who = f"{author} <{author}@example.com> {int(at.timestamp())} +0000"
         lines = [f"tree {tree}", *(f"parent {sha}" for sha in parents), f"author {who}", f"committer {who}"]
-        sha = _name("commit", "\n".join([*lines, "", message, ""]).encode())
+        sha = self._encode("commit", "\n".join([*lines, "", message, ""]).encode())
         self.commits.setdefault(sha, Commit(sha, tree, parents, message, author, at, len(self.commits)))
         return sha
 
@@ -122,7 +128,14 @@ class Objects:
                     heapq.heappush(frontier, (-self.commits[parent].order, parent))
                 reach[parent] = reach.get(parent, 0) | reach[commit.sha]
 
-    def _blob(self, content: str | bytes | Symlink) -> Entry:
+    def _encode(self, kind: str, content: bytes) -> str:
+        sha = _name(kind, content)
+        self.encoded[sha] = content
+        return sha
+
+    def _blob(self, content: str | bytes | Symlink | Submodule) -> Entry:
+        if isinstance(content, Submodule):
+            return Entry(SUBMODULE, content.commit)
         if isinstance(content, Symlink):
             return self._blob(content.target)._replace(mode=SYMLINK)
         data = content.encode() if isinstance(content, str) else content
@@ -148,7 +161,7 @@ class Objects:
     def _tree(self, entries: dict[str, Entry]) -> str:
         ordered = sorted(entries.items(), key=lambda item: item[0] + "/" * (item[1].mode == DIRECTORY))
         rows = (f"{entry.mode.lstrip('0')} {name}\0".encode() + bytes.fromhex(entry.sha) for name, entry in ordered)
-        sha = _name("tree", b"".join(rows))
+        sha = self._encode("tree", b"".join(rows))
         self.trees[sha] = dict(ordered)
         return sha
 

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from starlette.responses import Response
 
 from app.sandbox.github.api.gateway import Gateway
+from app.sandbox.github.api.smart_http import GitRequest
 from app.sandbox.github.auth import Token, private_key_pem
 from app.sandbox.github.faults import ApiError, Fault, RequestRecord
 from app.sandbox.github.git import Files
@@ -39,6 +40,7 @@ class GitHub(WebhookSender):
         self.latency = 0.0
         self.intercept: Intercept | None = None  # A response that it returns replaces the real one.
         self.requests: list[RequestRecord] = []
+        self.git_requests: list[GitRequest] = []  # kept apart, since they cost no quota
         self.faults: list[Fault] = []
         self.installations: dict[int, Installation] = {}
         self.repos: dict[int, Repo] = {}

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.routing import Call, Routes, found
-from app.sandbox.github.git import DIRECTORY, EMPTY_TREE, FILE, SYMLINK, Commit, Entry
+from app.sandbox.github.git import DIRECTORY, EMPTY_TREE, FILE, SUBMODULE, SYMLINK, Commit, Entry
 from app.sandbox.github.records import Json
 
 routes = Routes()
@@ -69,8 +69,14 @@ def get_tree(call: Call) -> Json:
         "sha": sha,
         "url": str(call.request.url),
         "truncated": len(listed) < len(entries),
-        "tree": [payloads.tree_entry(repo, name, entry) for name, entry in listed],
+        "tree": [_tree_entry(call, name, entry) for name, entry in listed],
     }
+
+
+def _tree_entry(call: Call, path: str, entry: Entry) -> Json:
+    if entry.mode == SUBMODULE:
+        return {"path": path, "mode": entry.mode, "type": "commit", "sha": entry.sha}
+    return payloads.tree_entry(call.repo, path, entry)
 
 
 @routes.on("GET", "/repo/git/blobs/{sha}", "contents=read")

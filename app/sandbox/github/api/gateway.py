@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from app.sandbox.github.api import apps, checks, code, comments, graphql, repos
+from app.sandbox.github.api import apps, checks, code, comments, graphql, repos, smart_http
 from app.sandbox.github.api.fields import Fields
 from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, Call, Route, found, match
 from app.sandbox.github.auth import check_jwt
@@ -37,6 +37,10 @@ class Gateway:
             content = await request.body()
         except ClientDisconnect:
             return
+        if smart_http.ADDRESS.fullmatch(scope["path"]):
+            response = await self._answer_git(request, content)
+            await response(scope, receive, send)
+            return
         path = scope["path"].removeprefix(_ENTERPRISE_PREFIX)
         record = RequestRecord(request.method, path, scope["query_string"].decode())
         github.requests.append(record)
@@ -49,6 +53,19 @@ class Gateway:
         for name, value in {"date": format_datetime(github.now, usegmt=True), **call.reply_headers}.items():
             response.headers.setdefault(name, value)
         await response(scope, receive, send)
+
+    async def _answer_git(self, request: Request, content: bytes) -> Response:
+        record = smart_http.GitRequest(request.method, request.scope["path"], request.url.query)
+        self._github.git_requests.append(record)
+        if self._github.latency:
+            await asyncio.sleep(self._github.latency)
+        response = await self._interfere(record, "before")
+        if response is None:
+            response = smart_http.answer(self._github, request, content, record)
+            response = await self._interfere(record, "after") or response
+        record.status = response.status_code
+        record.bytes_sent = len(response.body)
+        return response
 
     async def _answer(self, call: Call, record: RequestRecord, content: bytes) -> Response:
         token = self._github.tokens.get(_credential(call))
