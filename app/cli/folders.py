@@ -1,6 +1,7 @@
-"""Run folders: `.plan-panel/<time>-<slug>/`, each linked from the data folder."""
+"""Run folders: `.plan-panel/<time>-<slug>/` at the project's root, each linked from the data folder."""
 
 import json
+import os
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from app.archive import RunRecord
+from app.cli.project import Project, root_of
 from app.cli.terminal import BadInput
 from app.ledger.notebook import Notebook
+from app.settings import Settings
 from app.words.names import numbered, slug
 
-RUNS_FOLDER = Path(".plan-panel")
+RUNS_NAME = ".plan-panel"
 METADATA = "metadata.json"
 NOTEBOOK = "state.json"
 FORMAT = 1
@@ -21,21 +24,43 @@ FORMAT = 1
 M = TypeVar("M", bound=BaseModel)
 
 
+class RunsFolder:
+    """The runs of the project around the current folder. Paths are relative to the current folder, to be shown."""
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.relpath(Project.around().root / RUNS_NAME))
+
+    def glob(self, pattern: str) -> list[Path]:
+        """Also in subfolders, where earlier releases kept the runs that were started there."""
+        project = Project.around()
+        listed = map(Path, {path.rpartition("/")[0] for path in project.paths()})
+        subfolders = {project.root / folder for path in listed for folder in (path, *path.parents)}
+        linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
+        places = [place for place in {Path.cwd(), *subfolders, *linked} if (place / RUNS_NAME).is_dir()]
+        own = {project.root, *(place for place in places if root_of(place) == project.root)}
+        return [file for place in sorted(own) for file in Path(os.path.relpath(place), RUNS_NAME).glob(pattern)]
+
+
+RUNS_FOLDER = RunsFolder()
+
+
 def folder_name(started: datetime, subject: str) -> str:
     return f"{started:%Y%m%d-%H%M%S}-{slug(subject, 'run')}"
 
 
 def new_folder(started: datetime, subject: str) -> Path:
+    runs = RUNS_FOLDER.path
     for name in numbered(folder_name(started, subject)):
-        folder = RUNS_FOLDER / name
+        folder = runs / name
         try:
             folder.mkdir(parents=True)
         except FileExistsError:
-            if RUNS_FOLDER.is_dir():
+            if runs.is_dir():
                 continue
-            raise BadInput(f"{RUNS_FOLDER} is in the way: it must be a folder.") from None
+            raise BadInput(f"{runs} is in the way: it must be a folder.") from None
         except OSError as error:
-            raise BadInput(f"{RUNS_FOLDER} cannot be written here: {error.strerror}.") from None
+            raise BadInput(f"{runs} cannot be written here: {error.strerror}.") from None
         (folder / ".gitignore").write_text("*\n")
         break
     return folder
@@ -81,21 +106,40 @@ def read_run(folder: Path) -> RunRecord:
     return RunRecord.model_validate(metadata | {"papers": papers})
 
 
-def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
-    """Finished runs in the current folder, newest first. A finished draft counts as a review of its plan."""
+def _finished_runs(kind: str) -> Iterator[tuple[dict[str, Any], Path]]:
+    """Newest first. A finished draft counts as a review of its plan."""
     found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
     for metadata, folder in sorted(found, key=lambda each: each[0]["started"], reverse=True):
         reviewed_draft = (kind, metadata["kind"]) == ("review", "draft")
-        if metadata["subject"] == subject and (metadata["kind"] == kind or reviewed_draft):
-            yield folder
+        if metadata["kind"] == kind or reviewed_draft:
+            yield metadata, folder
+
+
+def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
+    """The project's finished runs on that subject, newest first."""
+    return (folder for metadata, folder in _finished_runs(kind) if metadata["subject"] == subject)
 
 
 def earlier_reviews(project: str, path: str) -> Iterator[tuple[Notebook, RunRecord]]:
     """Where each earlier review of that plan left it, newest first."""
-    for folder in earlier_runs("review", path):
+    for metadata, folder in _finished_runs("review"):
+        # Outside git, earlier releases took the current folder for the root, and named the plan from there.
+        if Path(metadata["repository"], metadata["subject"]) != Path(project, path):
+            continue
         record = read_run(folder)
-        if record.repository == project and NOTEBOOK in record.papers:
-            yield read_paper(Notebook, folder / NOTEBOOK), record
+        if NOTEBOOK in record.papers:
+            notebook = read_paper(Notebook, folder / NOTEBOOK)
+            _rename_plan(notebook, record.subject, path)
+            yield notebook, record
+
+
+def _rename_plan(notebook: Notebook, old: str, new: str) -> None:
+    ledger = notebook.ledger
+    if old != new and old in ledger.plans:
+        ledger.plans[new] = plan = ledger.plans.pop(old)
+        for decision in ledger.decisions_on(plan):
+            decision.path = new
+        plan.path = new
 
 
 def link(data_dir: Path, folder: Path, run_id: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import sys
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from app.cli.terminal import BadInput
@@ -13,16 +14,29 @@ from app.deliberation.setup import Setup, parse_setup
 from app.plans import Document
 
 STANDARD_INPUT = "-"
+CONFIG_NAMES = CONFIG_PATH, CONFIG_PATH.replace(".yml", ".yaml")
+
+
+def root_of(folder: Path) -> Path | None:
+    """The checkout around a folder, or else the nearest folder with a config, or the outermost with a .gitignore."""
+    upwards = [folder, *folder.parents]
+    # A home folder often has a .gitignore, and is no project.
+    below_home = [each for each in upwards if not Path.home().resolve().is_relative_to(each)]
+    candidates = chain(
+        (each for each in upwards if (each / ".git").exists()),
+        (each for each in below_home if any((each / name).is_file() for name in CONFIG_NAMES)),
+        (each for each in reversed(below_home) if (each / ".gitignore").is_file()),
+    )
+    return next(candidates, None)
 
 
 class Project(Checkout):
     @classmethod
     def around(cls, file: Path | None = None) -> "Project":
-        """The checkout that holds the file. Failing that the current folder, or the file's own if it is elsewhere."""
+        """The project that holds the file. Failing that the current folder, or the file's own if it is elsewhere."""
         here = Path.cwd()
         start = file.absolute().parent.resolve() if file else here
-        checkout = next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
-        return cls(checkout or (here if start.is_relative_to(here) else start))
+        return cls(root_of(start) or (here if start.is_relative_to(here) else start))
 
     def git(self, *args: str) -> bytes:
         """Raises BadInput with git's own words."""
@@ -33,8 +47,7 @@ class Project(Checkout):
 
     @cached_property
     def setup(self) -> Setup:
-        names = [CONFIG_PATH, CONFIG_PATH.replace(".yml", ".yaml")]
-        config = next((path.read_bytes() for name in names if (path := self.root / name).is_file()), b"")
+        config = next((path.read_bytes() for name in CONFIG_NAMES if (path := self.root / name).is_file()), b"")
         roles = {file.name: file.read_bytes() for file in sorted((self.root / ROLES_FOLDER).glob("*.md"))}
         return parse_setup(config, roles)
 

@@ -14,6 +14,7 @@ from app.code.tree import LARGEST_FILE
 
 PIECE_BYTES = 32 * 1024  # RE2 cannot be interrupted, so it is given this much at a time
 PIECE_OVERLAP = 4 * 1024  # where a line is longer than a piece
+CUT = b"\0"  # stands where such a line is cut, so that `^` and `$` do not match there
 LARGEST_PROGRAM = 10_000  # RE2's instructions, which bound what one byte can cost
 # Processor time, so that a busy machine does not change the answer. An ordinary pattern takes a twentieth of this.
 SECONDS_AT_FIRST = 0.25
@@ -54,16 +55,16 @@ def _pieces(data: bytes) -> Iterator[bytes]:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
     data = data.removeprefix(b"\xef\xbb\xbf")
-    start = 0
+    start, lead = 0, b""
     while len(data) - start > PIECE_BYTES:
         end = data.rfind(b"\n", start, start + PIECE_BYTES)
         if end < 0:
-            yield data[start : start + PIECE_BYTES]
-            start += PIECE_BYTES - PIECE_OVERLAP
+            yield lead + data[start : start + PIECE_BYTES] + CUT
+            start, lead = start + PIECE_BYTES - PIECE_OVERLAP, CUT
         else:
-            yield data[start:end]
-            start = end + 1
-    yield data[start:].removesuffix(b"\n")
+            yield lead + data[start:end]
+            start, lead = end + 1, b""
+    yield lead + data[start:].removesuffix(b"\n")
 
 
 def _compile(patterns: Sequence[str]) -> Any:

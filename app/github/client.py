@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel
 
-from app.github.errors import Denied, Missing, RateLimited, Rejected, Unauthorized
+from app.github.errors import Denied, RateLimited, Rejected, Unauthorized
 from app.github.recent import Recent
 from app.github.tokens import Token
 from app.github.transport import SECONDARY_LIMIT_WAIT, Transport
@@ -59,8 +59,8 @@ class Client:
         send = partial(self._transport.send, method, url, params=params, json=json, decided_at=time.monotonic())
 
         async def send_with(token: Token) -> httpx.Response:
-            # Once a token has been accepted, a 404 or a 403 is an answer and not worth waiting out.
-            response = await token.patiently(partial(send, token.value), () if token.accepted else (Denied, Missing))
+            # Once a token has been accepted, a 403 is an answer and not worth waiting out.
+            response = await token.patiently(partial(send, token.value), () if token.accepted else (Denied,))
             token.accepted = True
             return response
 
