@@ -1,5 +1,6 @@
 """A repository's code, fetched with git. It costs no REST quota, and no listing is cut short."""
 
+from contextlib import suppress
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -32,13 +33,9 @@ async def fetch_code(copies: Copies, copy_name: str, client: Client, commit: str
         return await token.patiently(fetch, (AccessRefused,))
 
     try:
-        token = await client.credentials(False)
-        was_new = token.is_new
-        try:
-            return await fetch_with(token)
-        except AccessRefused:
-            if was_new:
-                raise
-            return await fetch_with(await client.credentials(True))
+        with suppress(AccessRefused):
+            return await fetch_with(await client.credentials(False))
+        # The token may have expired, or be older than a newly granted permission.
+        return await fetch_with(await client.credentials(True))
     except GitError as error:
         raise NoCode(f"The repository's code could not be fetched: {error}") from None

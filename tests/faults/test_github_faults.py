@@ -98,7 +98,7 @@ async def test_d4_work_goes_on_when_a_rate_limit_ends_or_a_token_expires(stack, 
     github.fail("POST", "/reviews$", 403, headers={"retry-after": "1"}, message="A secondary rate limit.")
     models.release()
     await drained(stack)
-    assert {401, 403} <= {request.status for request in github.requests}
+    assert {401, 403} <= {request.status for request in [*github.requests, *github.git_requests]}
     assert (markers(pr), pr.check.conclusion, len(models.requests)) == (ONE_REVIEW, "failure", 4)
 
 
