@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from handlers.intent import is_mentioned, is_talk
+from handlers.intent import asks_to_choose, is_mentioned, is_talk
 from handlers.mail import is_sender_line, own_words
 from handlers.markdown import quote_depths
 from handlers.phrases import PHRASE
@@ -188,7 +188,7 @@ def parse(body: str) -> list[Parsed]:
         return []
     preamble = lines[: starts[0]]
     # Whatever makes one command an example or an option does the same for those after it.
-    mentioned = any(map(is_sender_line, preamble))
+    mentioned = any(map(is_sender_line, preamble)) or asks_to_choose(lines[starts[-1] + 1 :])
     above = preamble
     found: list[Parsed] = []
     doubted = False

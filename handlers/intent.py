@@ -27,22 +27,33 @@ _ASKS_FOR_LEAVE = _any_of(
     r"(?:is|would) (?:it|this|that) (?:be )?(?:ok|okay|fine|right|allowed|wise|safe|acceptable|work|help)\?",
     r"(?:what|how) (?:does|would|will) (?:it|this|that) (?:do|mean|work)|what do you think|wdyt|are you sure",
     r"(?:how|what) about(?: this| that)?[?:]|(?:i'm|i am) not sure|just asking",
+    r"^why(?: (?:would|should) (?:we|i))?\?",
+)
+_ASKS_WITHOUT_A_MARK = _any_of("(?:should|shall) (?:we|i)")
+_ASKS_TO_CHOOSE = _any_of(
+    r"which(?: one| of (?:these|them)| option)? (?:do|would|should|shall) (?:you|we|i)(?: \w++)?\?",
+    r"^\s*+(?:is|was) what",
 )
 _REFUSAL = _any_of(
-    r"no|nope|no way|no thanks|never|never ?mind|not (?:yet|now|here|today|this time|approved|an option|from me)",
-    rf"(?:please )?(?:do{_NOT}|never)(?: (?:do|use|run|type) (?:it|this|that))?(?: yet)?|just kidding|maybe|perhaps",
+    r"(?:h?m++,? )?no|not|nope|no way|no thanks|never|never ?mind",
+    r"not (?:yet|now|here|today|this time|approved|an option|from me)",
+    rf"(?:please )?(?:do{_NOT}|never)(?: (?:do|use|run|type) (?:it|this|that))?(?: yet)?",
+    "just kidding|maybe|perhaps",
     "nein|bitte nicht|non|não|нет|не надо|不|不要|不行",
 )
 _DISOWNED = _any_of(
     rf"(?:i|we)(?: would{_NOT}|'d not| would never|'d never| won't) "
     r"(?:do|use|run|type|recommend)(?: (?:it|this|that))?$",
     rf"(?:is|was){_NOT}? what \S++ (?:would|typed|wrote|suggested|proposed|ran)",
+    rf"(?:is|was){_NOT} something (?:i|we)|(?:(?<![a-z] )|please )do{_NOT} (?:do|use|run|type) (?:this|that)$",
 )
 _PLACEHOLDER = re.compile(r"REASON\b|TEXT\b|[<\[{(](?i:(?:your |a |the |some )?(?:reason|text|why))[\w ]*+[>\]})]")
 # What follows a command that is the subject of a sentence, or one branch of a choice.
 _TALK = _any_of(
-    r"or|vs|versus|(?:only )?if|unless|once|whenever|when you|and /\w+|(?:as a |is a )?last resort|instead\?",
-    rf"(?:would|might|could){_NOT}?(?! only| never| need| require| happen)",
+    r"or|vs|versus|(?:only )?if|unless|once(?! a | per )|whenever|when you|and /\w+|(?:as a |is a )?last resort|instead\?",
+    rf"(?:would{_NOT}?|might{_NOT}?|could(?! not))"
+    r"(?! only| never| need| require| happen| be \w+ed (?:by|in|at))",
+    rf"(?:should{_NOT}|won't|will not) be (?:necessary|needed)",
     rf"(?:is|was|seems|sounds|looks|feels){_NOT}?(?: like| also| just| probably)? (?:what|how|tempting|premature"
     r"|(?:an?|one|another|the|my|our|your)(?: \w++)? "
     r"(?:option|way|command|answer|mistake(?! by| of)|idea|alternative))",
@@ -52,17 +63,18 @@ _TALK = _any_of(
 _TALK_WITHOUT_SPACES = re.compile("还是|或者|不是|吗|[はをか]")
 # A finding or an option can be the subject too: "dismiss F1 is a false alarm". A bare command has no such reading.
 _TALK_OF_A_BARE_COMMAND = _any_of(
-    rf"(?:is|was|does|should|has){_NOT}?|seems|sounds|feels|means|exists|lets|opens|skips|bypasses|lapses|requires",
+    rf"(?:is|was|does|should|has){_NOT}?(?! (?:been )?(?:approved|agreed|accepted|authori[sz]ed|signed off))",
+    "seems|sounds|feels|means|exists|lets|opens|skips|bypasses|lapses|requires|can wait",
     r"(?:only )?works|needs (?:a reason|write|an? (?:admin|maintainer))|can(?:'t|not)? (?:only )?be|and|but",
     r"(?:will|won't)(?: not| just| only)? (?:open|skip|bypass|hide|let|make|lapse|unblock)|here (?:is|would)",
-    "ist|sollte|est|n'est|no es|не (?:нужен|нужно|стоит|надо|поможет|работает)",
+    "ist|sollte|est|n'est|no es|это не|не (?:нужен|нужно|стоит|надо|поможет|работает)",
 )
 _AGAINST_AN_OPTION = _any_of(rf"(?:is|was){_NOT}|is (?:wrong|worse|bad|too)|won't|does{_NOT} make")
 
 _UNFINISHED = _any_of(
     r"(?:an?|the|to|of|for|with|without|by|via|about|than|like|as|or|and|nor|if|whether|is|was|be|not|never|\w++n't"
     r"|just|simply|ever|use|using|used|run|running|ran|type|typing|typed|try|tried|write|wrote|say|says|said|post|posted"
-    r"|do|should|could|would|can|might|we|i|you|command|against|avoid|suggests?|suggested|recommend|e\.g\.|i\.e\."
+    r"|(?<!will )do|should|could|would|can|might|we|i|command|against|avoid|suggests?|suggested|recommend|e\.g\.|i\.e\."
     r"|nicht|kein|mit|oder|pas|de|avec|ou|utiliser|con|usar|не|или|через|команду|использовать)$",
     r"(?:can|could|to|not|never|\w++n't|please|just) comment$",
 )
@@ -74,6 +86,7 @@ _HYPOTHETICAL = _any_of(
     r"optionen|möglichkeiten|oder|nicht|schrieb|ou|opciones|opções|варианты?|или|можно|пишет",
 )
 _ALTERNATIVE = re.compile(r"\W*+(?:or|alternatively|oder|ou|или|或者?)\b", re.I)
+_NUMBERED_OPTION = re.compile(r"(?:option|alternative|plan) \w\W*+", re.I)
 _CONDITION = _any_of("if|unless|when|otherwise|either")
 _LIST_ITEM = re.compile(r"\s*+(?:[-*+•]|\w[.)])\s")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s++|(?<=[。！？])|\n(?=[A-ZА-Я])")
@@ -102,6 +115,8 @@ def is_talk(typed: str, reason: str, command: str) -> bool:
     if command == "answer":  # to a decision's question, so it may well be "No"
         return _is_question(sentences)
     first = sentences[0].rstrip(".!。！")
+    if _REFUSAL.fullmatch(paragraph.strip("().! ")) or _ASKS_WITHOUT_A_MARK.match(first):
+        return True
     if _REFUSAL.fullmatch(first) or _DISOWNED.search(first) or _is_question(sentences):
         return True
     if command == "override" and _REFUSAL.fullmatch(_CLAUSE_BREAK.split(first)[0]):
@@ -109,6 +124,11 @@ def is_talk(typed: str, reason: str, command: str) -> bool:
     # A colon or a capital starts a sentence of its own.
     continues = not typed.rstrip().endswith((":", "：")) and (first.isupper() or not first[:1].isupper())
     return continues and _has_command_as_subject(first, command)
+
+
+def asks_to_choose(lines: list[str]) -> bool:
+    """Whether a comment goes on to ask which of its commands to use, or to say whose they are."""
+    return any(_ASKS_TO_CHOOSE.search(line[:READ_CHARACTERS]) for line in lines)
 
 
 def is_mentioned(above: list[str], line: str, below: list[str]) -> bool:
@@ -123,20 +143,24 @@ def is_mentioned(above: list[str], line: str, below: list[str]) -> bool:
         return True
     text = before.strip()[-READ_CHARACTERS:].replace("’", "'").strip("*_# ")
     sentence = _SENTENCE_BREAK.split(text)[-1]
-    if _ASKS_FOR_LEAVE.search(sentence) or _ALTERNATIVE.fullmatch(sentence.rstrip(",:. ")):
+    if _ASKS_FOR_LEAVE.search(sentence) or _DISOWNED.search(sentence.rstrip(".!:")):
+        return True
+    if _ALTERNATIVE.fullmatch(sentence.rstrip(",:. ")) or _NUMBERED_OPTION.fullmatch(sentence):
         return True
     if sentence.endswith((":", "：")) or before.startswith("#"):
         return _HYPOTHETICAL.search(sentence) is not None
-    return bool(above[-1].strip()) and _runs_on(text, sentence)
+    return bool(above[-1].strip()) and _runs_on(text, sentence, line)
 
 
-def _runs_on(line: str, last_sentence: str) -> bool:
+def _runs_on(line: str, last_sentence: str, next_line: str) -> bool:
     """Whether the line stops in the middle of a sentence. Many people end a short one with no full stop."""
     if _UNFINISHED.search(last_sentence):
         return True
     if _ENDED.search(line):
         return False
-    return len(line) in WRAPPED_WIDTHS or _CONDITION.match(last_sentence) is not None
+    # Whoever ends the next line with a full stop would have ended this one too.
+    punctuates = next_line.rstrip().endswith(".") and len(last_sentence.split()) > 4
+    return punctuates or len(line) in WRAPPED_WIDTHS or _CONDITION.match(last_sentence) is not None
 
 
 def _is_question(sentences: list[str]) -> bool:
@@ -144,6 +168,8 @@ def _is_question(sentences: list[str]) -> bool:
     if any(map(_ASKS_FOR_LEAVE.search, sentences)) and any(map(_asks, sentences)):
         return True
     if not _asks(sentences[0]):
+        return False
+    if any(sentence.lower().startswith("yes") for sentence in sentences[1:2]):
         return False
     if _QUESTION_WORD.match(sentences[0]):
         return all(map(_asks, sentences))

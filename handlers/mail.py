@@ -12,6 +12,7 @@ from handlers.signatures import without_courtesies, without_signature
 
 LONGEST_HEADER = 400
 HEADER_LINES = 8
+LONGEST_NAME = 4  # words
 
 _GITHUB_ADDRESS = re.compile(r"\*\*\*@\*\*\*|@\*{1,3}\.\*|(?:notifications@|@reply\.|@noreply\.)github\.com", re.I)
 _ADDRESS = re.compile(rf"\w@[\w-]++\.\w|{_GITHUB_ADDRESS.pattern}", re.I)
@@ -114,9 +115,11 @@ def _end_of_first_paragraph(lines: list[str]) -> int:
 
 
 def is_sender_line(line: str) -> bool:
-    """Whether it starts with "From:", in any language."""
+    """Whether it is "From:", in any language, and no more than a name and an address."""
     header = _HEADER.match(line.strip())
-    return header is not None and _FROM.fullmatch(header["label"]) is not None
+    if header is None or not _FROM.fullmatch(header["label"]):
+        return False
+    return len(header["value"].split()) <= LONGEST_NAME or _ADDRESS.search(header["value"]) is not None
 
 
 def _plain(lines: list[str]) -> list[str]:

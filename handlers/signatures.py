@@ -34,8 +34,9 @@ _GREETING = re.compile(
     r"(?: [\w@-]++){0,2}[,.!:，！]?",
     re.I,
 )
+_POSTSCRIPT = re.compile(r"p\.? ?s\b", re.I)
 _CONTACT = re.compile(r"\+\d[\d ()-]{6}|\d{3}[ .-]\d{3,4}[ .-]\d{4}|[\w*]@[\w*]|www\.| \| ")
-_NAME = re.compile(r"[-–—~/]{0,2} ?(?P<words>[^\W\d][\w.'’-]*+(?: [^\W\d][\w.'’-]*+){0,3})(?: ?[,|(].*)?")
+_NAME = re.compile(r"[-–—~/]{0,2} ?(?P<words>[^\W\d][\w.'’-]*+(?: [^\W\d][\w.'’-]*+){0,4})(?: ?[,|(].*)?")
 _NOT_A_NAME = re.compile(r"(?:no|not|nope|yes|wait|maybe|or|but|actually|option|[a-d])\b(?!\. \w)", re.I)
 
 
@@ -69,7 +70,7 @@ def _without_sign_off(lines: list[str], by_mail: bool) -> list[str]:
         ending = [line.strip() for line in lines[index:] if line.strip()]
         if any(re.match(r"[/／]\w{4}|@|[-*] \[|```", line) for line in ending):
             continue  # a command, a tick or code is part of the message
-        if _is_closing(ending):
+        if _is_closing(ending, by_mail):
             return lines[:index]
         # A name and a title look like a short list, so it takes a way to reach the person, or a mail.
         above = lines[filled[filled.index(index) - 1]]
@@ -80,11 +81,13 @@ def _without_sign_off(lines: list[str], by_mail: bool) -> list[str]:
     return lines
 
 
-def _is_closing(lines: list[str]) -> bool:
+def _is_closing(lines: list[str], by_mail: bool) -> bool:
     closing = _CLOSING.fullmatch(lines[0])
     if closing is None:
         return False
     below = [closing["name"], *lines[1:]] if closing["name"] else lines[1:]
+    if by_mail and not any(map(_POSTSCRIPT.match, below)):
+        below = below[:1]  # a company may add any sentence under the name
     return not below or _is_name_block(below) or (len(below) == 1 and below[0].isalpha())
 
 

@@ -16,7 +16,10 @@ _BOX_STATE = re.compile(r"^( *+- )\[[xX]\]", re.M)
 _DECISION = r"(?<![a-z0-9])D(?P<decision>[0-9]{1,6})(?![a-z0-9])"
 _BEFORE_LETTER = rf"(?:{_DECISION}(?:[\s:：.,=*`]|{DASH})*+)?(?:(?:option|вариант|选项|方案|选)\s*+)?[*`(]*+"
 _BARE_PICK = re.compile(
-    rf"[*`]*+{_BEFORE_LETTER}(?P<letter>[A-D])[*`).!。！]*+".replace("вариант", latin("вариант")), re.I
+    rf"[*`]*+{_BEFORE_LETTER}(?P<letter>[A-D])[*`).!。！]*+(?:,? (?:please|thanks|thank you)[.!]?)?".replace(
+        "вариант", latin("вариант")
+    ),
+    re.I,
 )
 # The letter must stand apart, or "- [x] A test was added" would pick A.
 _TICKED_LINE = re.compile(

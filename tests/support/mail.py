@@ -50,6 +50,7 @@ SIGNATURES = [
     "Mit freundlichen Grüßen\nSam Reyes",
     "С уважением,\nСэм",
     "Sam Reyes\nStaff Engineer | Acme\n+1 555 010 0199",
+    "Dr. Sam van der Berg\nPrincipal Engineer\nwww.example.com",
     "Regards\nSam\n\nThis email and its attachments are confidential.",
 ]
 
