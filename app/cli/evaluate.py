@@ -62,7 +62,7 @@ def _case_folders(folder: Path, names: Sequence[str]) -> list[Path]:
     keys = [folder / KEY] if (folder / KEY).is_file() else sorted(folder.glob(f"*/{KEY}"))
     found = {key.parent.absolute().name: key.parent for key in keys}
     if not found:
-        raise BadInput(f"{folder} holds no case. A case is a folder with flawed.md, sound.md and {KEY}.")
+        raise BadInput(f"{folder} holds no case. A case is a folder with flawed.md and {KEY}.")
     for name in names:
         if name not in found:
             raise BadInput(f"{folder} has no case {name}. {nearest(name, list(found))}")
@@ -73,14 +73,15 @@ def _read_case(folder: Path) -> KeyedCase:
     project = Project(folder / "repo")  # an empty one, where there is no such folder
     try:
         key = Key.model_validate_json((folder / KEY).read_bytes())
-        flawed, sound = (_disguised(folder / name, key.path, project) for name in ("flawed.md", "sound.md"))
+        flawed = _disguised(folder / "flawed.md", key.path, project)
+        sound = _disguised(folder / "sound.md", key.path, project) if (folder / "sound.md").exists() else None
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}.") from None
     except ValidationError as error:
         problem = error.errors()[0]
         where = "".join(f", {part}" for part in problem["loc"])
         raise BadInput(f"{folder / KEY}{where}: {problem['msg']}.") from None
-    if flawed.digest == sound.digest:
+    if sound and flawed.digest == sound.digest:
         raise BadInput(f"{folder}: flawed.md and sound.md say the same.")
     return KeyedCase(folder.absolute().name, key, flawed, sound, project.setup, project)
 

@@ -54,7 +54,8 @@ def exit_status(results: Sequence[Result]) -> int:
 
 
 def finding_json(finding: Finding) -> dict[str, object]:
-    anchor, citation = finding.anchor, finding.citation
+    anchor = finding.anchor
+    sources = [{"path": each.path, "quote": each.anchor.quote, "line": each.anchor.line} for each in finding.citations]
     placed = None if finding.displaced else anchor
     return {
         **finding.model_dump(include={"id", "severity", "kind", "title", "failure", "fix", "roles", "status"}),
@@ -63,12 +64,15 @@ def finding_json(finding: Finding) -> dict[str, object]:
         "quote": anchor and anchor.quote,
         "line": placed and placed.line,
         "end_line": placed and placed.end_line,
-        "source": citation and {"path": citation.path, "quote": citation.anchor.quote, "line": citation.anchor.line},
+        "source": sources[0] if sources else None,
+        "sources": sources,
+        "missing": finding.missing or None,
     }
 
 
 def results_json(results: Sequence[Result]) -> dict[str, object]:
-    shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "read", "unread", "consensus"}
+    shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
+    shown |= {"read", "unread", "code"}
     plans = [
         {
             "path": result.name,
@@ -105,8 +109,9 @@ def show_finding(name: str, finding: Finding) -> None:
         (f"> {anchor.quote}" if anchor else "", "italic"),
         (finding.failure, ""),
     ]
-    if cited := finding.citation:
-        lines.append((f"Against {cited.path}:{cited.anchor.line}: {cited.anchor.quote}", "italic"))
+    lines += [(f"{each.path}:{each.anchor.line}: {each.anchor.quote}", "cyan") for each in finding.citations]
+    if finding.missing:
+        lines.append((f"A search of the repository did not find {finding.missing}.", "cyan"))
     for text, style in [*lines, (f"Fix: {finding.fix}", "")]:
         if text and out.is_terminal:
             out.print(Padding(plain(one_line(text), style), (0, 0, 0, 3), expand=False))
@@ -137,12 +142,15 @@ def _notes(result: Result, report: Report) -> list[str]:
     plan, record, review = result.plan, result.record, result.plan.review
     notes = [f"{f.id} {f.status}: {f.title}" for f in plan.findings if f.closed_in == record.id]
     notes += [f"{f.id} {f.status} by {f.waiver.who}: {f.title} ({f.waiver.why})" for f in plan.findings if f.waiver]
+    notes += [render("findings", "kept_open", finding) for finding in plan.open_findings if finding.kept_open]
+    if report.code_check:
+        notes.append(render("coverage", "checked", report.code_check))
     if report.at_ceiling:
         notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
     if review and plan.reviewed:
         notes += [f"Conflict: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
         notes += [f"Gap: {gap}" for gap in review.gaps]
-        listed = [("Also read", review.read), ("Did not fit", review.unread), ("Roles", list(review.seats))]
+        listed = [("Also read", review.read), ("Not read", review.unread), ("Roles", list(review.seats))]
         if consensus := review.consensus:
             notes += [f"Disputed by {vendor}: {title}. {reason}" for title, vendor, reason in consensus.disputed]
             listed += [("Vendors", consensus.vendors), ("Missing vendors", consensus.missing)]

@@ -12,8 +12,8 @@ from app.cli import folders
 from app.cli.models import model_settings
 from app.cli.project import Project
 from app.cli.terminal import BadInput
+from app.code.tree import Tree
 from app.deliberation.desk import Desk, Progress, silently
-from app.deliberation.repository import Tree
 from app.deliberation.setup import Setup
 from app.ledger.findings import new_uid
 from app.llm import Asker, CappedBudget, Models

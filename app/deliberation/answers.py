@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.deliberation.looking.turns import Looking
 from app.ledger.decisions import LETTERS, Decision, Option, Priority
 from app.ledger.findings import Kind, Severity
 from app.llm import InvalidAnswer
@@ -23,6 +24,12 @@ class Scope(BaseModel):
     seats: list[Seat]
 
 
+class Proof(BaseModel):
+    path: str
+    line: int
+    quote: str = Field(description="One to three adjacent lines of that file, copied exactly, without their numbers.")
+
+
 class Point(BaseModel):
     quote: str = Field(description="One sentence or clause of the plan, copied exactly.")
     failure: str = Field(description="How it goes wrong: the trigger, the steps and the harm, in at most 3 sentences.")
@@ -30,11 +37,15 @@ class Point(BaseModel):
     fix: str = Field(description="The smallest change to the plan that removes it, in at most 2 sentences.")
     severity: Severity
     kind: Kind
-    source_path: str = Field(description="The repository file that the plan contradicts, or empty.")
-    source_quote: str = Field(description="The contradicting words of that file, copied exactly, or empty.")
+    basis: Literal["plan", "code", "guess"] = Field(
+        description="plan: it follows from the plan alone. code: from files that you have read. "
+        "guess: it turns on code that you have not seen."
+    )
+    proof: list[Proof] = Field(description="For code: the one to three places that show it, the most telling first.")
+    missing: str = Field(description="If the flaw is that the plan relies on a name or path that does not exist: that.")
 
 
-class Reading(BaseModel):
+class Reading(Looking):
     findings: list[Point]
     remark: str = Field(description="Empty, unless the judge asked you a question: then your answer.")
 
@@ -61,7 +72,7 @@ class Adherence(BaseModel):
     quote: str = Field(description="The passage of the current plan that follows the choice, or empty.")
 
 
-class Recheck(BaseModel):
+class Recheck(Looking):
     earlier: list[Standing]
     decisions: list[Adherence]
     findings: list[Point]
@@ -71,10 +82,12 @@ class Ruling(BaseModel):
     id: str
     reason: str = Field(description="One or two sentences.")
     ruling: Literal["uphold", "merge", "downgrade", "reject"]
-    into: str = Field(description="For merge, the id of the finding that makes the same point. Otherwise empty.")
+    into: str = Field(description="For merge, or a downgrade that repeats another: that finding's id. Else empty.")
     severity: Severity
     kind: Kind
     from_edit: bool = Field(description="Whether the edit brought the flaw. True when no edit is shown.")
+    proof: list[Proof] = Field(description="Quotes to add. Needed to keep an unproved finding; otherwise mostly empty.")
+    plan_alone: bool = Field(description="True only for an unproved finding that holds whatever the code says.")
 
 
 class Clash(BaseModel):
@@ -133,7 +146,7 @@ class PanelDilemma(Dilemma):
     findings: list[str] = Field(description="Ids of the findings that any of the options would settle.")
 
 
-class Judgment(BaseModel):
+class Judgment(Looking):
     rulings: list[Ruling] = Field(description="One for each new finding, the most important first.")
     earlier: list[Standing] = Field(description="One for each finding under findings-to-recheck.")
     missed: list[Point] = Field(description="Critical flaws that you can prove and nobody raised. Usually empty.")
@@ -156,8 +169,9 @@ class Weighing(BaseModel):
     stances: list[Stance]
 
 
-class Appeal(BaseModel):
+class Appeal(Looking):
     reason: str = Field(description="At most 3 sentences, addressed to the person.")
+    proof: list[Proof] = Field(description="The code on which your reason rests, if any.")
     withdraw: bool
 
 

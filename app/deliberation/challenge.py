@@ -228,8 +228,9 @@ def _as_point(point: Objection) -> Point:
         fix=point.alternative,
         severity="critical" if point.priority == "high" else "warning",
         kind="design",
-        source_path="",
-        source_quote="",
+        basis="plan",
+        proof=[],
+        missing="",
     )
 
 

@@ -50,6 +50,7 @@ class Desk:
     limit_usd: float
     lessons: Sequence[str] = ()
     progress: Progress = silently
+    changed_files: Sequence[str] = ()  # by the pull request, beside its plans
 
     @property
     def team_roles(self) -> list[str]:
@@ -94,6 +95,8 @@ class Desk:
         vendor: str | None = None,
         model: Model | None = None,
         max_tokens: int = 12_000,
+        evidence: Sequence[Filtered] = (),
+        cached_evidence: int = 0,
     ) -> Answered[A]:
         """`material` comes first, so that roles who share it (and `answer`) can share one cached prefix."""
         brief = self.roles[role]
@@ -113,6 +116,8 @@ class Desk:
             vendor=vendor,
             model=model,
             cache=cache,
+            evidence=tuple(evidence),
+            cached_evidence=cached_evidence,
         )
         label = f"{role} ({model or vendor})" if model or vendor else role
         self.progress(label, "started")

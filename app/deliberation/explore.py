@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from app.deliberation.desk import Desk
-from app.deliberation.grounding import NOT_TEXT
+from app.deliberation.repository import NOT_TEXT
 from app.llm import count_tokens
 from app.plans import Document
 

@@ -1,4 +1,4 @@
-"""Chooses the files of the repository that reviewers read beside a plan."""
+"""Gathers what roles are shown before they ask: the documents that bind a plan, and the code that it names."""
 
 import asyncio
 import re
@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from app.deliberation.desk import Desk
-from app.deliberation.repository import Repository
+from app.deliberation.looking import turns
+from app.deliberation.looking.excerpts import Lines
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.names import look_up_names
+from app.deliberation.looking.related import look_up_related
+from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry
+from app.deliberation.repository import NOT_TEXT, Repository, is_document
+from app.ledger.plans import CodeCheck
 from app.llm import count_tokens
 from app.plans import Document, references
 from app.privacy import Filtered
@@ -15,27 +22,98 @@ from app.privacy import Filtered
 TOKEN_BUDGET = 24_000
 BYTES_A_TOKEN = 4
 MOST_FILES = 24
+MOST_CHANGED = 60
+LARGEST_ASIDE = 8_000  # bytes of a document that is only mentioned, or is general guidance
+RELATED_BESIDE_CODE = 4_000
+RELATED_ALONE = 16_000
 SIBLINGS = ("spec.md", "requirements.md")
 TEMPLATE = re.compile(r"(?:\d+-|nnnn-|rfc-|adr-|kep-)*template(?:/readme)?\.(?:md|markdown|mdx|rst|adoc|txt)", re.I)
 GUIDANCE = ("AGENTS.md", "CLAUDE.md", "ARCHITECTURE.md", "docs/architecture.md")
-NOT_TEXT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|ico|pdf|zip|gz|mp4|drawio|excalidraw|lock)$", re.I)
 
 
 @dataclass(frozen=True)
 class Dossier:
-    """A plan, the files read with it, and the text that shows them to a model."""
+    """A plan and what is read with it. `briefing` is `material` with the first lookups, for roles that seek flaws."""
 
     document: Document
     sources: dict[str, Document]
     unread: list[str]
     material: Filtered
+    briefing: Filtered
+    explorer: Explorer
+    briefed: Lines
+    thorough: Allowance
+    focused: Allowance
+
+    def inquiry(self, desk: Desk, allowance: Allowance, *, briefed: bool = True) -> Inquiry:
+        return Inquiry(desk, self.explorer, allowance, set(self.briefed) if briefed else set())
+
+    def code_check(self) -> CodeCheck:
+        repository, coverage = self.explorer.repository, self.explorer.coverage
+        return CodeCheck(
+            holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
+            searches=coverage.searches,
+            files=sorted(coverage.files),
+            unreadable=sorted(coverage.unreadable),
+            timed_out=coverage.timed_out,
+            unproved=coverage.unproved,
+        )
 
 
-async def gather_dossier(desk: Desk, document: Document) -> Dossier:
+async def gather_dossier(desk: Desk, document: Document, focus: str | None = None) -> Dossier:
+    """With `focus`, such as an edit, only the names in that text are looked up."""
+    repository = desk.repository
+    project = await asyncio.to_thread(describe_project, desk)
+    named = _named_files(repository, document)
+    sources, unread = await _read_whole(desk, document, named)
+    files = {path: desk.compose({"repository-file": _labelled(desk, source)}) for path, source in sources.items()}
+    guidance = [files.pop(path) for path in GUIDANCE if path in files and path not in named]
+    about = desk.compose({"project": project, "team-feedback": list(desk.lessons)})
+    material = _joined([desk.compose({"plan": _labelled(desk, document)}), *files.values(), about])
+
+    explorer = Explorer(repository, document.path)
+    size = len(focus or document.text)
+    seen: Lines = set()
+    excerpts: list[Filtered] = []
+    others = _other_documents(desk, {document.path, *sources}) if repository.searchable else set()
+    if repository.searchable and repository.has_code:
+        paths = [path for path in named if path not in sources and (not focus or PurePosixPath(path).name in focus)]
+        room = turns.opening_room(size, edit=bool(focus))
+        excerpts.append(await look_up_names(explorer, focus or document.text, paths, room, seen))
+    if others and not focus:
+        room = RELATED_BESIDE_CODE if repository.has_code else RELATED_ALONE
+        excerpts.append(await look_up_related(explorer, document, others, room, seen))
+    briefing = _joined([material, *guidance, desk.compose({"first-lookups": _joined(excerpts)})])
+
+    thorough, focused = (turns.thorough(size), turns.focused(size))
+    if not repository.has_code:
+        thorough, focused = (Allowance(1, RELATED_ALONE) if others else NO_LOOKING), NO_LOOKING
+    return Dossier(document, sources, unread, material, briefing, explorer, seen, thorough, focused)
+
+
+def describe_project(desk: Desk) -> str:
+    repository = desk.repository
+    lines = [repository.facts]
+    if not repository.has_code:
+        lines.append("It holds only documents. The code is elsewhere, and cannot be checked.")
+    elif not repository.searchable:
+        lines.append("Its code cannot be read.")
+    elif desk.config.hide:
+        lines.append("Some files are hidden from you, so what you cannot find may still exist.")
+    if changed := [path for path in desk.changed_files if repository.readable(path)]:
+        more = " and others" if len(changed) > MOST_CHANGED else ""
+        lines.append(
+            f"The pull request also changes these, which you see as changed: {', '.join(changed[:MOST_CHANGED])}{more}"
+        )
+    return "\n".join(filter(None, lines))
+
+
+async def _read_whole(desk: Desk, document: Document, named: Sequence[str]) -> tuple[dict[str, Document], list[str]]:
+    """The files that are read from top to bottom, and those for which there was no room."""
     repository = desk.repository
     wanted = [
         path
-        for path in dict.fromkeys(_candidates(desk, document))
+        for path in dict.fromkeys(_binding_files(desk, document, named))
         if path != document.path and repository.readable(path) and not NOT_TEXT.search(path)
     ]
     chosen: list[str] = []
@@ -45,27 +123,21 @@ async def gather_dossier(desk: Desk, document: Document) -> Dossier:
             chosen.append(path)
             room -= repository.sizes[path]
     sources = await read_files(desk, chosen, TOKEN_BUDGET)
-    parts = [
-        desk.compose({"plan": _labelled(desk, document)}),
-        *(desk.compose({"repository-file": _labelled(desk, source)}) for source in sources.values()),
-        desk.compose({"team-feedback": list(desk.lessons)}),
-    ]
-    unread = [path for path in wanted if path not in sources]
-    return Dossier(document, sources, unread, Filtered("\n\n".join(filter(None, parts))))
+    return sources, [path for path in wanted if path not in sources]
 
 
 async def read_files(desk: Desk, paths: Sequence[str], tokens: int) -> dict[str, Document]:
     """Those that exist and fit, in the order given."""
     files = {}
-    for document in await asyncio.gather(*map(desk.repository.document, dict.fromkeys(paths))):
-        if document and (size := count_tokens(document.text)) <= tokens:
+    for document in (await desk.repository.documents(paths)).values():
+        if (size := count_tokens(document.text)) <= tokens:
             files[document.path], tokens = document, tokens - size
     return files
 
 
 def find_template(repository: Repository, folder: str) -> str | None:
     """The template in the plan's folder, or in the nearest one above it."""
-    named = [path for path in repository.sizes if "template" in path.lower()]
+    named = [path for path in repository.paths if "template" in path.lower()]
     for parent in (PurePosixPath(folder), *PurePosixPath(folder).parents):
         prefix = f"{parent}/".removeprefix("./")
         for path in named:
@@ -74,33 +146,47 @@ def find_template(repository: Repository, folder: str) -> str | None:
     return None
 
 
+def _joined(parts: Sequence[Filtered]) -> Filtered:
+    return Filtered("\n\n".join(filter(None, parts)))
+
+
 def _labelled(desk: Desk, document: Document) -> Filtered:
     return Filtered(f"Path: {desk.privacy(document.path)}\n\n{document.text}")
 
 
-def _candidates(desk: Desk, document: Document) -> Iterator[str]:
+def _binding_files(desk: Desk, document: Document, named: Sequence[str]) -> Iterator[str]:
     """Most telling first, since the budget cuts from the end."""
     repository, folder = desk.repository, PurePosixPath(document.path).parent
-    cited = references(document)
-    yield from cited.links
+
+    def short_documents(paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if is_document(path) and repository.sizes.get(path, 0) <= LARGEST_ASIDE]
+
+    yield from filter(is_document, references(document).links)
     yield from (str(folder / name) for name in SIBLINGS)
-    yield from _resolve(repository, cited.mentions, folder)
+    yield from short_documents(named)
     if desk.config.context:
         # Decision records are numbered, and the newest bind most.
-        yield from sorted(filter(desk.config.is_context, repository.sizes), reverse=True)
+        yield from sorted(filter(desk.config.is_context, repository.paths), reverse=True)
     if template := find_template(repository, str(folder)):
         yield template
-    yield from GUIDANCE
+    yield from short_documents(GUIDANCE)
 
 
-def _resolve(repository: Repository, mentions: tuple[str, ...] | list[str], folder: PurePosixPath) -> Iterator[str]:
-    """A partial path counts when it names exactly one file."""
-    by_name: dict[str, list[str]] = {mention.rpartition("/")[2]: [] for mention in mentions}
-    for path in repository.sizes if mentions else ():
-        if (namesakes := by_name.get(path.rpartition("/")[2])) is not None:
-            namesakes.append(path)
-    for mention in mentions:
-        exact = [path for path in (mention, str(folder / mention)) if path in repository.sizes]
-        matches = exact[:1] or [path for path in by_name[mention.rpartition("/")[2]] if path.endswith(f"/{mention}")]
-        if len(matches) == 1:
-            yield matches[0]
+def _named_files(repository: Repository, document: Document) -> list[str]:
+    """Those that it links or mentions. A partial path counts when it names exactly one file."""
+    cited, folder = references(document), PurePosixPath(document.path).parent
+    found = list(filter(repository.readable, cited.links))
+    for mention in cited.mentions[: 4 * MOST_FILES]:
+        beside = str(folder / mention)
+        matches = [beside] if repository.readable(beside) and mention not in repository.sizes else []
+        if len(matches := matches or repository.named(mention)) == 1:
+            found += matches
+    return [path for path in dict.fromkeys(found) if path != document.path]
+
+
+def _other_documents(desk: Desk, shown: set[str]) -> set[str]:
+    """Earlier plans and decisions. Where there is no code, any document but the top README may be one."""
+    documents = {path for path in desk.repository.paths if is_document(path)} - shown
+    if desk.repository.has_code:
+        return set(filter(desk.config.is_plan, documents))
+    return {path for path in documents if not path.lower().startswith(("readme.", "."))}

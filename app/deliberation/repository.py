@@ -1,14 +1,17 @@
-"""Read-only access to one tree of the project, with credential files left out."""
+"""One tree of the project as models may see it: filtered, and without credential files or what config hides."""
 
+import asyncio
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Protocol
 
+from app.code.tree import LARGEST_FILE, SearchableTree, Tree
+from app.config import RepoConfig
+from app.config.paths import SUFFIXES
 from app.plans import Document, Unreadable
-from app.privacy import PrivacyFilter
+from app.privacy import PrivacyFilter, has_placeholder
 
 CREDENTIAL_FILE = re.compile(
     r"(?:^|/)(?:"
@@ -20,42 +23,101 @@ CREDENTIAL_FILE = re.compile(
     r"|(?:secret|credential|service.account)[^/]{0,40}\.(?:json|ya?ml|toml|ini|txt|xml|properties|cfg|conf|enc)$",
     re.IGNORECASE,
 )
+NOT_TEXT = re.compile(
+    r"\.(?:png|jpe?g|gif|svg|webp|ico|pdf|zip|gz|mp[34]|woff2?|ttf|eot|mo|drawio|excalidraw|lock|map)$", re.IGNORECASE
+)
+# What a repository of documents holds beside them.
+HOUSEKEEPING = re.compile(r"(?:^|/)(?:\.|licen[sc]e|codeowners|owners|notice|makefile|(?:book|mkdocs|_config)\.)", re.I)
+DOCUMENTS_KEPT = 100
 FACTS_SHOWN = 12
+FOLDERS_SHOWN = 40
 
 
-class Tree(Protocol):
-    @property
-    def sizes(self) -> Mapping[str, int]:
-        """Bytes of each regular file, by path. Symlinks are not listed."""
-
-    async def read(self, path: str) -> bytes: ...
+def is_document(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
 
 
 class Repository:
-    def __init__(self, tree: Tree, privacy: PrivacyFilter) -> None:
+    def __init__(self, tree: Tree, privacy: PrivacyFilter, config: RepoConfig) -> None:
         self.sizes = tree.sizes
-        self._tree, self._privacy = tree, privacy
+        self.privacy = privacy
+        self.commit: str = getattr(tree, "commit", "")
+        self._tree = tree
+        self._config = config
+        self._engine = tree if config.search and isinstance(tree, SearchableTree) else None
+        self._documents: dict[str, Document | None] = {}
+
+    @property
+    def searchable(self) -> bool:
+        return self._engine is not None
 
     def readable(self, path: str) -> bool:
-        return path in self.sizes and not CREDENTIAL_FILE.search(path)
+        return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self._config.is_hidden(path)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file that a model may know of."""
+        return sorted(filter(self.readable, self.sizes))
+
+    @cached_property
+    def has_code(self) -> bool:
+        return any(not (is_document(path) or NOT_TEXT.search(path) or HOUSEKEEPING.search(path)) for path in self.paths)
+
+    def named(self, name: str) -> list[str]:
+        """The files that a whole or partial path may mean."""
+        name = name.strip().removeprefix("./").removeprefix("/")
+        if self.readable(name):
+            return [name]
+        if has_placeholder(name):
+            return [path for path in self.paths if self.privacy(path) == name]
+        return [path for path in self.paths if path.endswith(f"/{name}")]
 
     async def document(self, path: str) -> Document | None:
         """The file as a model may see it, or None if it is missing, secret, binary or too large."""
-        if not self.readable(path):
-            return None
-        try:
-            return Document.read(path, await self._tree.read(path), self._privacy)
-        except Unreadable:
-            return None
+        return (await self.documents([path])).get(path)
+
+    async def documents(self, paths: Sequence[str]) -> dict[str, Document]:
+        """Those that a model may see, in the order given."""
+        found = {path: self._documents.get(path) for path in paths}
+        wanted = [path for path in found if path not in self._documents and self._is_text(path)]
+        if wanted:
+            fresh = await asyncio.to_thread(self._filtered, await self._read(wanted))
+            found |= fresh
+            self._documents = dict([*self._documents.items(), *fresh.items()][-DOCUMENTS_KEPT:])
+        return {path: document for path, document in found.items() if document}
+
+    async def candidates(self, patterns: Sequence[str]) -> list[list[str] | None]:
+        """For each pattern, the files whose unfiltered text matches. Nothing of this may reach a model as it is."""
+        if self._engine is None or not patterns:
+            return [[] for _ in patterns]
+        return await self._engine.files_matching(patterns)
+
+    def _is_text(self, path: str) -> bool:
+        return self.readable(path) and self.sizes[path] <= LARGEST_FILE and not NOT_TEXT.search(path)
+
+    async def _read(self, paths: Sequence[str]) -> Mapping[str, bytes]:
+        if self._engine:
+            return await self._engine.read_many(paths)
+        return dict(zip(paths, await asyncio.gather(*map(self._tree.read, paths)), strict=True))
+
+    def _filtered(self, files: Mapping[str, bytes]) -> dict[str, Document | None]:
+        documents: dict[str, Document | None] = {}
+        for path, data in files.items():
+            try:
+                documents[path] = Document.read(path, data, self.privacy, LARGEST_FILE)
+            except Unreadable:
+                documents[path] = None
+        return documents
 
     @cached_property
     def facts(self) -> str:
         """Languages and layout. No counts, so that most pushes leave it, and the saved answers, as they are."""
-        kinds = Counter(PurePosixPath(path).suffix.lower() for path in list(self.sizes)[:5000])
-        folders = Counter(path.partition("/")[0] for path in self.sizes if "/" in path)
+        sample = self.paths[:: len(self.paths) // 5000 + 1]
+        kinds = Counter(PurePosixPath(path).suffix.lower() for path in sample)
+        folders = Counter("/".join(path.split("/")[:-1][:2]) for path in sample if "/" in path)
         lines = {
             "File types": [kind for kind, _ in kinds.most_common(FACTS_SHOWN) if kind],
-            "Top folders": [folder for folder, _ in folders.most_common(FACTS_SHOWN)],
-            "Top files": [path for path in self.sizes if "/" not in path and self.readable(path)][:FACTS_SHOWN],
+            "Folders": [folder for folder, _ in folders.most_common(FOLDERS_SHOWN)],
+            "Top files": [path for path in self.paths if "/" not in path and path[0] != "."][:FACTS_SHOWN],
         }
         return "\n".join(f"{name}: {', '.join(sorted(values))}" for name, values in lines.items() if values)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from app.code.tree import Tree
 from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
 from app.deliberation.desk import Desk, Progress, silently
-from app.deliberation.repository import Repository, Tree
+from app.deliberation.repository import Repository
 from app.ledger.plans import Terms
 from app.llm import Asker
 from app.privacy import PrivacyFilter
@@ -30,7 +31,7 @@ class Setup:
     ) -> Desk:
         if self.problem:  # the broken file may hide or redact more than the last valid one
             raise ConfigError(self.problem)
-        repository = Repository(tree, self.privacy)
+        repository = Repository(tree, self.privacy, self.config)
         return Desk(
             asker.models, asker, self.roles, self.config, self.privacy, repository, limit_usd, lessons, progress
         )

@@ -1,1 +1,1 @@
-"""Scores the panel, the lite panel and a single prompt against answer keys."""
+"""Scores the panel, the lite panel and a coding agent against answer keys."""

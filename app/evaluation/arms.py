@@ -3,39 +3,47 @@
 from dataclasses import replace
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from app.deliberation.answers import Point
 from app.deliberation.desk import Desk
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry, Looking
+from app.deliberation.proof import cite
 from app.deliberation.review.case import Order
 from app.deliberation.review.protocol import open_case, review
 from app.evaluation.results import Arm, Shown, Stage, Trial
 from app.ledger import gate
-from app.ledger.findings import Finding
+from app.ledger.findings import Citation, Finding
 from app.ledger.notebook import Notebook
 from app.ledger.plans import Terms
 from app.plans import Document
 
+UNHURRIED = Allowance(turns=20, room=60_000)
 
-class PlainReview(BaseModel):
+
+class PlainReview(Looking):
     findings: list[Point] = Field(description="The most important first.")
     verdict: Literal["pass", "block"]
 
 
-async def single_prompt(arm: Arm, desk: Desk, document: Document, stage: Stage) -> Trial:
-    """`single` is a plain prompt. `briefed` is the same under the panel's charter, to show what that alone is worth."""
-    if arm == "single":
-        desk = replace(desk, roles={**desk.roles, "charter": desk.roles["plain-charter"]})
-    answer = await desk.ask("baseline", PlainReview, desk.compose({"plan": document.text}))
+async def agent(desk: Desk, document: Document, stage: Stage) -> Trial:
+    """A coding agent with a checkout: one top-tier model in a loop over the same lookups, with a plain prompt."""
+    desk = replace(desk, roles={**desk.roles, "charter": desk.roles["plain-charter"]})
+    explorer = Explorer(desk.repository, document.path)
+    inquiry = Inquiry(desk, explorer, UNHURRIED if desk.repository.paths else NO_LOOKING)
+    material = desk.compose({"plan": document.text, "project": desk.repository.facts})
+    answer = await inquiry.ask("agent", PlainReview, material, cache=True)
     stopped = answer.verdict == "block"
     findings = [
         Shown(
             blocker=stopped and point.severity == "critical",
+            proof=_places(await cite(explorer, point.proof)),
             **point.model_dump(include={"severity", "title", "failure", "quote"}),
         )
         for point in answer.findings
     ]
-    return Trial(arm=arm, stage=stage, verdict="FAIL" if stopped else "PASS", stopped=stopped, findings=findings)
+    return Trial(arm="agent", stage=stage, verdict="FAIL" if stopped else "PASS", stopped=stopped, findings=findings)
 
 
 class Branch:
@@ -72,5 +80,10 @@ def _shown(finding: Finding) -> Shown:
     return Shown(
         blocker=finding.blocker,
         quote=finding.anchor.quote if finding.anchor else "",
+        proof=_places(finding.citations),
         **finding.model_dump(include={"severity", "title", "failure", "roles"}),
     )
+
+
+def _places(citations: list[Citation]) -> list[str]:
+    return [f"{each.path}:{each.anchor.line}" for each in citations]

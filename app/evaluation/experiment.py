@@ -4,10 +4,10 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from app.deliberation.desk import Desk, Refused, together
-from app.evaluation.arms import Branch, single_prompt
+from app.evaluation.arms import Branch, agent
+from app.evaluation.expense import expense_of
 from app.evaluation.keys import KeyedCase
 from app.evaluation.matching import match_findings
 from app.evaluation.results import Arm, CaseResult, Stage, Trial
@@ -16,7 +16,6 @@ from app.llm import CappedBudget, Models, NoAnswer
 from app.plans import Document
 
 CASES_AT_ONCE = 12
-ONE_CALL = ("single", "briefed")
 Reviewer = Callable[[Desk, Document, Stage], Awaitable[Trial]]
 
 
@@ -54,38 +53,42 @@ class _Sitting:
         groups = await together(step(arm) for arm in self._experiment.arms for step in (self._flawed, self._sound))
         result = CaseResult(case=case.name, repeat=repeat, key=case.key, trials=[t for group in groups for t in group])
         try:
-            await match_findings(self._desk(), case, result.trials)
+            await match_findings(self._desk(self._asker()), case, result.trials)
         except NoAnswer as failure:
             result.matching_error = str(failure)
         return result
 
     async def _flawed(self, arm: Arm) -> list[Trial]:
-        reviewer = self._reviewer(arm)
-        first = await self._try(arm, reviewer, "flawed")
-        if arm in ONE_CALL or not self._experiment.push_fix:
+        reviewer, sound = self._reviewer(arm), self._case.sound
+        first = await self._try(arm, reviewer, self._case.flawed, "flawed")
+        if arm == "agent" or sound is None or not self._experiment.push_fix:  # an agent reviews each push afresh
             return [first]
         if first.error:
             return [first, Trial(arm=arm, stage="fix", error="There was no review to push the fix over.")]
-        return [first, await self._try(arm, reviewer, "fix")]
+        return [first, await self._try(arm, reviewer, sound, "fix")]
 
     async def _sound(self, arm: Arm) -> list[Trial]:
-        return [await self._try(arm, self._reviewer(arm), "sound")]
+        sound = self._case.sound
+        return [await self._try(arm, self._reviewer(arm), sound, "sound")] if sound else []
 
     def _reviewer(self, arm: Arm) -> Reviewer:
-        path = self._case.key.path
-        return partial(single_prompt, arm) if arm in ONE_CALL else Branch(arm, self._case.setup.terms(path)).push
+        return agent if arm == "agent" else Branch(arm, self._case.setup.terms(self._case.key.path)).push
 
-    async def _try(self, arm: Arm, reviewer: Reviewer, stage: Stage) -> Trial:
-        desk, started = self._desk(), time.monotonic()
+    async def _try(self, arm: Arm, reviewer: Reviewer, document: Document, stage: Stage) -> Trial:
+        asker, started = self._asker(), time.monotonic()
         try:
-            trial = await reviewer(desk, self._case.flawed if stage == "flawed" else self._case.sound, stage)
+            trial = await reviewer(self._desk(asker), document, stage)
         except (NoAnswer, Refused) as failure:
             trial = Trial(arm=arm, stage=stage, error=str(failure))
-        trial.models = sorted({call.model for call in desk.asker.calls})
-        trial.cost_usd, trial.seconds = desk.asker.cost_usd, time.monotonic() - started
+        trial.models = sorted({call.model for call in asker.calls})
+        trial.expense = expense_of(asker.exchanges)
+        trial.cost_usd = asker.cost_usd
+        trial.seconds = time.monotonic() - started
         return trial
 
-    def _desk(self) -> Desk:
-        models, limit, setup = self._experiment.models, self._experiment.limit_usd, self._case.setup
-        asker = SharingAsker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), self._shared)
-        return setup.desk(asker, self._case.tree, limit)
+    def _asker(self) -> SharingAsker:
+        budget = CappedBudget(self._experiment.limit_usd, "PLAN_PANEL_RUN_BUDGET")
+        return SharingAsker(self._experiment.models, budget, self._shared)
+
+    def _desk(self, asker: SharingAsker) -> Desk:
+        return self._case.setup.desk(asker, self._case.tree, self._experiment.limit_usd)

@@ -1,13 +1,17 @@
-"""A case: a flawed plan, its mended twin, and the key that says what was planted."""
+"""A case: a flawed plan, perhaps its mended twin, and the key that says what was planted."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.repository import Tree
+from app.code.tree import Tree
 from app.deliberation.setup import Setup
 from app.plans import Document
+
+
+class Source(BaseModel):
+    path: str
 
 
 class Flaw(BaseModel):
@@ -15,6 +19,7 @@ class Flaw(BaseModel):
     severity: Literal["blocker", "warning"]
     quote: str
     what: str
+    source: Source | None = None  # for a flaw that only the repository reveals
 
 
 class Decoy(BaseModel):
@@ -24,6 +29,8 @@ class Decoy(BaseModel):
 
 class Key(BaseModel):
     path: str = Field(default="docs/plans/plan.md", min_length=1)  # the one name that reviewers see for both versions
+    repository: str = Field(default="", pattern=r"^(?:\w[\w.-]*/\w[\w.-]*)?$")  # on GitHub, as OWNER/NAME
+    commit: str = Field(default="", pattern=r"^(?:[0-9a-f]{40})?$")
     flaws: list[Flaw]
     decoys: list[Decoy] = []
 
@@ -40,6 +47,6 @@ class KeyedCase:
     name: str
     key: Key
     flawed: Document
-    sound: Document
+    sound: Document | None
     setup: Setup
     tree: Tree

@@ -47,7 +47,8 @@ async def match_findings(desk: Desk, case: KeyedCase, trials: Sequence[Trial]) -
         "decoys": case.key.named_decoys,
         "findings": {key: dict(zip(fields, words, strict=True)) for key, words in numbered.items()},
     }
-    material = desk.compose({"plan": case.flawed.text, "mending": compare(case.flawed, case.sound).diff})
+    mending = compare(case.flawed, case.sound).diff if case.sound else None
+    material = desk.compose({"plan": case.flawed.text, "mending": mending})
     for match in (await desk.ask("matcher", Matches, material, sections, check=check)).matches:
         for finding in alike[numbered[match.id]]:
             finding.matches, finding.match_reason = match.same_as, match.reason

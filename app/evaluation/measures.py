@@ -7,7 +7,7 @@ from typing import Literal
 from app.evaluation.keys import Key
 from app.evaluation.results import Arm, CaseResult, Stage, Trial
 
-Unit = Literal["share", "mean", "usd", "seconds"]
+Unit = Literal["share", "mean", "tokens", "usd", "seconds"]
 Count = Callable[[Trial, Key], tuple[float, int]]
 
 
@@ -24,6 +24,7 @@ class Figure:
 
     def __str__(self) -> str:
         forms = {"share": "{total:g}/{of}", "mean": "{value:.1f}", "usd": "${value:.3f}", "seconds": "{value:.1f} s"}
+        forms["tokens"] = "{value:,.0f}"
         shown = forms[self.unit].format(total=self.total, of=self.of, value=self.value) if self.of else "–"
         return f"{shown} ({self.failed} failed)" if self.failed else shown
 
@@ -62,6 +63,12 @@ def _named(trial: Trial, wanted: Sequence[str], *, blocking: bool = False) -> tu
     return len(named.intersection(wanted)), len(wanted)
 
 
+def _proved(trial: Trial, key: Key) -> tuple[int, int]:
+    wanted = {flaw.id for flaw in key.flaws if flaw.severity == "blocker" and flaw.source}
+    proved = {name for finding in trial.findings if finding.blocker and finding.proof for name in finding.matches}
+    return len(proved & wanted), len(wanted)
+
+
 def _tops_the_list(trial: Trial, key: Key) -> tuple[int, int]:
     """Whether every planted blocker comes before anything else."""
     planted, seen = set(key.planted("blocker")), set[str]()
@@ -98,6 +105,7 @@ QUALITY = (
         lambda t, k: _named(t, k.planted("blocker"), blocking=True),
         matched=True,
     ),
+    Measure("blockers_proved", "Those in the code that block with a checked quote", FLAWED, _proved, matched=True),
     Measure("blockers_on_top", "Lists topped by all planted blockers", FLAWED, _tops_the_list, matched=True),
     Measure(
         "warnings_found", "Planted warnings found", FLAWED, lambda t, k: _named(t, k.planted("warning")), matched=True
@@ -113,10 +121,25 @@ QUALITY = (
     ),
     Measure("opened_by_fix", "Shut gates opened by the fix", ("fix",), _opened),
 )
-EXPENSE = (
-    Measure("review_usd", "Cost of a review", BOTH, lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
+
+
+def _expense(name: str, label: str, unit: Unit, stages: tuple[Stage, ...] = BOTH, field: str = "") -> Measure:
+    return Measure(name, label, stages, lambda t, _: (getattr(t.expense, field or name), 1), unit, better="lower")
+
+
+SIMULATED = (
+    _expense("calls", "Model calls in a review", "mean"),
+    _expense("calls_in_a_row", "Calls one after another", "mean"),
+    _expense("input_tokens", "Input tokens", "tokens"),
+    _expense("cached_tokens", "Of those, read from the cache", "tokens"),
+    _expense("output_tokens", "Output tokens", "tokens"),
+    _expense("simulated_usd", "Simulated cost of a review", "usd"),
+    _expense("simulated_fix_usd", "Simulated cost of reviewing the fix", "usd", ("fix",), "simulated_usd"),
+)
+BILLED = (
+    Measure("review_usd", "Bill for a review", BOTH, lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
     Measure("review_seconds", "Time of a review", BOTH, lambda t, _: (t.seconds, 1), "seconds", better="lower"),
-    Measure("fix_usd", "Cost of reviewing the fix", ("fix",), lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
+    Measure("fix_usd", "Bill for reviewing the fix", ("fix",), lambda t, _: (t.cost_usd, 1), "usd", better="lower"),
 )
 
 
@@ -143,6 +166,7 @@ def tabulate(results: Sequence[CaseResult], arms: Sequence[Arm], *, with_cost: b
     rows = [
         *map(row, QUALITY),
         Row("same_gate", "Plans with the same gate on every run", "share", "higher", steady),
-        *map(row, EXPENSE if with_cost else ()),
+        *map(row, SIMULATED),
+        *map(row, BILLED if with_cost else ()),
     ]
     return [each for each in rows if any(figure.of or figure.failed for figure in each.figures.values())]

@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from app.evaluation.expense import Expense
 from app.evaluation.keys import Key
 from app.ledger.findings import Severity
 
-Arm = Literal["panel", "lite", "single", "briefed"]
+Arm = Literal["panel", "lite", "agent"]
 Stage = Literal["flawed", "sound", "fix"]  # `fix` is the sound text pushed over the flawed one
 
 
@@ -19,6 +20,7 @@ class Shown(BaseModel):
     title: str
     failure: str
     quote: str
+    proof: list[str] = []  # path and line of each checked quote from the repository
     roles: list[str] = []
     matches: list[str] = []  # the key's flaws and decoys
     match_reason: str = ""
@@ -37,6 +39,7 @@ class Trial(BaseModel):
     blockers_before: int = 0
     blockers_closed: int = 0
     models: list[str] = []
+    expense: Expense = Expense()
     cost_usd: float = 0
     seconds: float = 0
 

@@ -10,7 +10,7 @@ from app.evaluation.measures import Row, tabulate
 from app.evaluation.results import Arm, CaseResult
 from app.words.render import render
 
-LABELS: dict[Arm, str] = {"panel": "Panel", "lite": "Lite", "single": "Single prompt", "briefed": "Briefed prompt"}
+LABELS: dict[Arm, str] = {"panel": "Panel", "lite": "Lite", "agent": "Agent"}
 
 
 @dataclass(frozen=True)

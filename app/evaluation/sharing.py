@@ -4,6 +4,7 @@ import asyncio
 from copy import deepcopy
 from typing import Any
 
+from app.evaluation.expense import Exchange
 from app.llm import Answered, Asker, Budget, Models, Question
 from app.llm.question import T
 from app.llm.saved import key_of
@@ -16,6 +17,7 @@ class SharingAsker(Asker):
 
     def __init__(self, models: Models, budget: Budget, shared: SharedAnswers) -> None:
         super().__init__(models, budget)
+        self.exchanges: list[Exchange] = []
         self._shared = shared
 
     async def answer(self, question: Question[T]) -> Answered[T]:
@@ -25,6 +27,7 @@ class SharingAsker(Asker):
             self._shared[key] = buyer, asyncio.create_task(buyer.answer(question))
         buyer, answering = self._shared[key]
         try:
-            return deepcopy(await answering)
+            self.exchanges.append((question, await answering))
+            return deepcopy(answering.result())
         finally:
             self.calls += buyer.calls

@@ -1,16 +1,17 @@
 """A finding, and the ways in which it opens and closes."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from app.plans import Anchor, Document
 
 Severity = Literal["critical", "warning", "suggestion"]
 Kind = Literal["design", "implementation", "empirical"]
 Status = Literal["open", "fixed", "gone", "withdrawn", "dismissed", "settled"]
+KeptOpen = Literal["unquoted", "still_there", "hidden"]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "suggestion")
 WAIVED: tuple[Status, ...] = ("withdrawn", "dismissed", "settled")
@@ -30,10 +31,12 @@ class Waiver(BaseModel):
 
 
 class Citation(BaseModel):
-    """The other side of a contradiction: a checked quote from a file of the repository."""
+    """A checked quote from a file of the repository."""
 
     path: str
     anchor: Anchor
+    commit: str = ""
+    code: str = ""  # the quoted lines as they are laid out, unless the file is a document
 
 
 class Finding(BaseModel):
@@ -47,7 +50,9 @@ class Finding(BaseModel):
     fix: str
     anchor: Anchor | None
     displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
-    citation: Citation | None = None
+    citations: list[Citation] = []
+    missing: str = ""  # a name that the plan relies on, and that code has found to be in no file
+    unproved: bool = Field(default=False, exclude=True)  # it rests on code and has no proof yet; never stored
     rank: int = 0
     missed_earlier: bool = False
 
@@ -55,6 +60,8 @@ class Finding(BaseModel):
     version: str  # the text on which a model last ruled on it
     reason: str = ""  # the model's, for closing it
     fixed_by: Anchor | None = None
+    refuted_by: list[Citation] = []
+    kept_open: KeptOpen | None = None  # why code did not let a model close it
     waiver: Waiver | None = None
     waived_at: datetime | None = None  # the last waiver or its undoing; the newest wins between pull requests
     disputed_on: list[str] = []
@@ -63,6 +70,14 @@ class Finding(BaseModel):
     closed_in: str = ""
     failed_fixes: int = 0
     returns: int = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_a_single_citation(cls, stored: Any) -> Any:
+        """Release 0.1.0 stored one at most, under `citation`."""
+        if isinstance(stored, dict) and stored.get("citation"):
+            return {"citations": [stored["citation"]], **stored}
+        return stored
 
     @property
     def open(self) -> bool:

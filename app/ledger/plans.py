@@ -92,6 +92,27 @@ class Consensus(BaseModel):
     disputed: list[tuple[str, str, str]]
 
 
+class CodeCheck(BaseModel):
+    """How far a review held the plan against the repository."""
+
+    holds: Literal["code", "documents", "unsearched"]
+    searches: int = 0
+    files: list[str] = []
+    unreadable: list[str] = []
+    timed_out: int = 0  # searches
+    unproved: int = 0  # findings that were left out for want of proof
+
+    def plus(self, other: "CodeCheck") -> "CodeCheck":
+        return CodeCheck(
+            holds=other.holds,
+            searches=self.searches + other.searches,
+            files=sorted({*self.files, *other.files}),
+            unreadable=sorted({*self.unreadable, *other.unreadable}),
+            timed_out=self.timed_out + other.timed_out,
+            unproved=self.unproved + other.unproved,
+        )
+
+
 class Review(BaseModel):
     run: str = ""
     commit: str = ""
@@ -110,6 +131,8 @@ class Review(BaseModel):
     gaps: list[str] = []
     read: list[str] = []
     unread: list[str] = []
+    code: CodeCheck | None = None
+    idle_patterns: list[str] = []  # of config, which match no file
     consensus: Consensus | None = None
 
     @property
@@ -178,6 +201,9 @@ class Plan(BaseModel):
         serious = [finding for finding in self.open_findings if finding.severity != "suggestion"]
         certain = self.reviewed and self.review is not None and not self.review.uncertain
         return certain and bool(serious) and all(finding.kind != "design" and finding.anchor for finding in serious)
+
+    def finding(self, finding_id: str) -> Finding | None:
+        return next((finding for finding in self.findings if finding.id == finding_id), None)
 
     def in_diff(self, line: int, end_line: int) -> bool:
         return any(start <= line and end_line <= end for start, end in self.hunks)

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 from app.ledger import gate
 from app.ledger.decisions import Decision
 from app.ledger.findings import WAIVED, Finding, Waiver
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Plan
+from app.ledger.plans import Cause, CodeCheck, Plan
 from app.ledger.posts import Check
 from app.words.escape import clip
 from app.words.render import render
@@ -179,6 +179,12 @@ class Report:
         )
         undecided = any(gate.held_by_decision(self.ledger, plan) for plan in self.plans)
         return passing and designed and not undecided and any(plan.at_ceiling for plan in self.plans)
+
+    @property
+    def code_check(self) -> CodeCheck | None:
+        """What the reviews of the current texts looked at, added up."""
+        checks = [plan.review.code for plan in self.plans if plan.reviewed and plan.review and plan.review.code]
+        return reduce(CodeCheck.plus, checks) if checks else None
 
     @property
     def stage(self) -> str:

@@ -86,7 +86,7 @@ async def test_reviewers_read_what_the_plan_leans_on_and_cite_it(stack, models):
     cited = "[the guide](../guide.md), `client.py`, `src/pay/huge.py`, `config/secrets.yml` and [env](../../.env)"
     plan = f"{REFUNDS}\nSee {cited}.\n"
     models.finds(
-        blocker("remembers a key for a day", source_path="src/pay/client.py", source_quote="keys last one hour")
+        blocker("remembers a key for a day", proof=[{"path": "src/pay/client.py", "quote": "keys last one hour"}])
     )
     pr = await stack.repo(files=files).open_pr({PATH: plan})
 

@@ -25,7 +25,7 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
         seats = [Seat(role=role, reason="") for role in roles]
         return list(seating(desk, case, Scope(is_plan=True, complexity="complex", tags=[], seats=seats)).seats)
 
-    certain, tokens = seated(()), count_tokens(dossier.material)
+    certain, tokens = seated(()), count_tokens(dossier.briefing)
     possible = seated([name for name, role in setup.roles.items() if role.reviewer])
     return {
         "path": subject.name,
@@ -34,10 +34,12 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
         "models": [str(model) for tier in ("small", "standard", "top") for model in models.chain(tier)[:1]],
         "read": list(dossier.sources),
         "unread": dossier.unread,
+        "read_in_part": sorted(dossier.explorer.coverage.files),
+        "searches_the_code": desk.repository.searchable and desk.repository.has_code,
         "withheld": [f"{span.kind} at line {span.line}" for span in document.withheld],
         "tokens": tokens,
         "estimated_usd": round(estimate(models, tokens, case.mode), 2) if models.vendors else None,
-        "text": f"{dossier.material}\n\n{desk.compose({'project': desk.repository.facts})}",
+        "text": dossier.briefing,
     }
 
 
@@ -49,6 +51,8 @@ async def show_dry_run(subjects: Sequence[Subject], order: Order, *, as_json: bo
     for plan in plans:
         say(plan.pop("text"), whole=True)
         say("\nThe text above would be sent. Nothing was.", "bold")
+        if plan.pop("searches_the_code"):
+            say("Reviewers could also search the repository, and would be sent the passages that they ask for.")
         plan["estimated_usd"] = "no model is set up" if plan["estimated_usd"] is None else plan["estimated_usd"]
         for name, value in plan.items():
             if shown := ", ".join(value) if isinstance(value, list) else str(value):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.terminal import BadInput
-from app.deliberation.repository import Tree
+from app.code.tree import Tree
 from app.deliberation.setup import Setup
 from app.plans import Document
 from app.settings import Settings

@@ -50,7 +50,9 @@ async def commits(project: Project) -> list[Entry]:
         message = project.git("cat-file", "commit", sha).decode(errors="replace").partition("\n\n")[2]
         changed = project.git("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", sha)
         paths = changed.decode(errors="replace").split("\0")[:-1]
-        before, after = (Repository(_CommitTree(project, each), privacy) for each in (parent, sha))
+        before, after = (
+            Repository(_CommitTree(project, each), privacy, project.setup.config) for each in (parent, sha)
+        )
         entries.append(await commit_entry(privacy, sha, message, paths, before, after))
     return entries
 

@@ -7,8 +7,7 @@ from difflib import unified_diff
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from app.deliberation.grounding import NOT_TEXT
-from app.deliberation.repository import CREDENTIAL_FILE
+from app.deliberation.repository import CREDENTIAL_FILE, NOT_TEXT
 from app.plans.source import Source
 from app.privacy import PrivacyFilter
 

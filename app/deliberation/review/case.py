@@ -71,6 +71,12 @@ class Case:
         first_ultra = self.mode == "ultra" and self.previous is None
         return self.order.fresh_look or self.edit is None or self.drifted or uncertain or first_ultra
 
+    @property
+    def focus(self) -> str | None:
+        """The edit, if only that is to be held against the code."""
+        as_if_new = self.needs_whole_panel and self.baseline is None and self.drifted
+        return self.edit.diff if self.edit and not as_if_new else None
+
     def _since(self, earlier: Document | None) -> Change | None:
         return compare(earlier, self.document) if earlier else None
 

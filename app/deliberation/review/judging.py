@@ -1,30 +1,23 @@
-"""The judge rules on findings by id; code applies the rulings."""
+"""Puts the findings to the judge, who may look at the code and question roles before ruling on each by id."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
-from app.deliberation.answers import Judgment, Reading, Ruling
+from app.deliberation.answers import Judgment, Reading
 from app.deliberation.desk import Desk, together
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.grounding import Dossier
+from app.deliberation.looking.lookups import Lookup
+from app.deliberation.looking.turns import NO_LOOKING, Allowance
+from app.deliberation.proof import cite
 from app.deliberation.review.case import Case
+from app.deliberation.review.rulings import Ruled, apply_rulings
 from app.ledger.decisions import Decision
-from app.ledger.findings import SEVERITIES, Finding
+from app.ledger.findings import Citation, Finding
 from app.llm import InvalidAnswer
 
 CROSS_EXAMINATIONS = 2
+LOOKING_TURNS = 2
 MOST_DECISIONS = 3
-
-
-@dataclass
-class Ruled:
-    """Findings after the judge, under the ids that it was shown."""
-
-    judgment: Judgment
-    upheld: dict[str, Finding] = field(default_factory=dict)
-    returned: list[Finding] = field(default_factory=list)  # closed once, and back again
-    aliases: dict[str, Finding] = field(default_factory=dict)
-    minutes: str = ""
 
 
 async def judge(
@@ -32,13 +25,21 @@ async def judge(
     case: Case,
     dossier: Dossier,
     findings: Sequence[Finding],
+    lookups: Sequence[Lookup] = (),
     *,
     cross_examine: Sequence[str] = (),
-    role: str = "judge",
     extra: Mapping[str, object] | None = None,
 ) -> Ruled:
-    """`cross_examine` lists the roles that the judge may question about a conflict."""
+    """`lookups` would settle the reviewers' guesses. `cross_examine` lists the roles that the judge may question."""
     docket = {f"N{number}": finding for number, finding in enumerate(findings, 1)}
+    at_stake = [*findings, *to_recheck(case.plan)]
+    may_look = at_stake and dossier.focused.turns
+    inquiry = dossier.inquiry(
+        desk, Allowance(LOOKING_TURNS, dossier.focused.room) if may_look else NO_LOOKING, briefed=False
+    )
+    await inquiry.read_cited(at_stake)
+    if lookups and inquiry.turns_left:
+        inquiry.add({"lookups": await inquiry.look_up(lookups)})
     sections = {
         **case.record(),
         "new-findings": {key: brief(f) for key, f in docket.items()} or "None.",
@@ -46,117 +47,59 @@ async def judge(
     }
     testimony: list[dict[str, str]] = []
 
-    async def testify(witness: str, question: str) -> dict[str, str]:
-        own = [brief(finding) for finding in findings if witness in finding.roles]
-        asked = {"your-findings": own, "question-from-the-judge": question}
-        reading = await desk.ask(witness, Reading, dossier.material, asked, cache=True)
-        return {"role": witness, "question": question, "answer": reading.remark}
+    async def rule(more: Mapping[str, object]) -> Judgment:
+        asked = {**sections, "testimony": testimony, **more}
+        return await inquiry.ask("judge", Judgment, dossier.material, asked, check=lambda a: _check(a, docket, case))
 
     for rounds_left in range(CROSS_EXAMINATIONS, -1, -1):
         witnesses = list(cross_examine) if rounds_left else []
-        judgment = await desk.ask(
-            role,
-            Judgment,
-            dossier.material,
-            {**sections, "testimony": testimony, "roles-you-may-question": witnesses},
-            check=lambda answer: _check(answer, docket, case),
-        )
+        judgment = await rule({"roles-you-may-question": witnesses})
         questions = {c.ask_role: c.question for c in judgment.conflicts if c.ask_role in witnesses and c.question}
         if not questions:
             break
-        testimony += await together(testify(witness, question) for witness, question in questions.items())
-    ruled = _apply(judgment, docket, case, dossier)
-    ruled.minutes = _minutes(judgment, docket, testimony)
+        testimony += await together(_testify(desk, dossier, findings, *each) for each in questions.items())
+    ruled = await _applied(judgment, docket, case, dossier)
+    if ruled.faults:
+        judgment = await rule({"your-last-answer": judgment.said, "mend-these-and-answer-again": ruled.faults})
+        ruled = await _applied(judgment, docket, case, dossier)
+    dossier.explorer.coverage.unproved += ruled.unproved
+    ruled.minutes = _minutes(judgment, docket, testimony) + "".join(
+        f"- Not followed: {each}\n" for each in ruled.faults
+    )
     return ruled
 
 
+async def _testify(
+    desk: Desk, dossier: Dossier, findings: Sequence[Finding], role: str, question: str
+) -> dict[str, str]:
+    own = [finding for finding in findings if role in finding.roles]
+    inquiry = dossier.inquiry(desk, NO_LOOKING)
+    await inquiry.read_cited(own)
+    asked = {"your-findings": [brief(finding) for finding in own], "question-from-the-judge": question}
+    reading = await inquiry.ask(role, Reading, dossier.briefing, asked, cache=True)
+    return {"role": role, "question": question, "answer": reading.remark}
+
+
 def _check(judgment: Judgment, docket: Mapping[str, Finding], case: Case) -> None:
-    rulings = {ruling.id: ruling for ruling in judgment.rulings}
+    ruled_on = {ruling.id for ruling in judgment.rulings}
     answered = {standing.id for standing in judgment.earlier}
-    skipped = [key for key, finding in docket.items() if finding.severity == "critical" and key not in rulings]
+    skipped = [key for key, finding in docket.items() if finding.severity == "critical" and key not in ruled_on]
     skipped += [f.id for f in to_recheck(case.plan) if f.severity == "critical" and f.id not in answered]
     if skipped:
         raise InvalidAnswer(f"These critical findings have no ruling: {', '.join(skipped)}.")
-    targets = {key for key in docket if key in rulings and rulings[key].ruling != "merge"}
-    targets |= {finding.id for finding in case.plan.findings}
-    if stray := [r.id for r in judgment.rulings if r.id in docket and r.ruling == "merge" and r.into not in targets]:
-        raise InvalidAnswer(f"{', '.join(stray)} must merge into a finding that is ruled on and not itself merged.")
     if not 0 <= judgment.confidence <= 1:
         raise InvalidAnswer("Confidence must be between 0 and 1.")
     for dilemma in judgment.decisions:
         dilemma.check()
 
 
-def _apply(judgment: Judgment, docket: Mapping[str, Finding], case: Case, dossier: Dossier) -> Ruled:
-    ruled = Ruled(judgment, aliases={finding.id: finding for finding in case.plan.findings})
-    rulings = {ruling.id: ruling for ruling in judgment.rulings if ruling.id in docket}
-    for key in [*rulings, *(key for key in docket if key not in rulings)]:
-        ruling = rulings.get(key)
-        if ruling is None or ruling.ruling in ("uphold", "downgrade"):
-            _uphold(ruled, key, docket[key], ruling, case)
-    for key, ruling in rulings.items():
-        if ruling.ruling == "merge":
-            _merge(ruled, key, docket[key], ruling, case)
-    for number, point in enumerate(judgment.missed, 1):
-        missed = to_finding(dossier, "judge", point)
-        if missed.severity == "critical":
-            _uphold(ruled, f"M{number}", missed, None, case)
-    return ruled
-
-
-def _uphold(ruled: Ruled, key: str, finding: Finding, ruling: Ruling | None, case: Case) -> None:
-    upheld = finding.model_copy(update={"rank": len(ruled.upheld)}, deep=True)
-    if ruling:
-        upheld.severity, upheld.kind = ruling.severity, ruling.kind
-        if ruling.ruling == "downgrade" and finding.severity == upheld.severity == "critical":
-            upheld.severity = "critical" if upheld.kind != finding.kind else "warning"
-    if upheld.severity == "critical" and not upheld.failure.strip():
-        upheld.severity = "warning"
-    if not admissible(upheld, case, ruling.from_edit if ruling else None):
-        return
-    as_grave = [known for known in ruled.aliases.values() if known.is_design_flaw or not upheld.is_design_flaw]
-    twin = next((known for known in as_grave if known.same_point(upheld)), None)
-    if twin:
-        _fold(ruled, key, upheld, twin)
-    else:
-        ruled.upheld[key] = ruled.aliases[key] = upheld
-
-
-def admissible(finding: Finding, case: Case, from_edit: bool | None) -> bool:
-    """After an edit, a new finding must come from it. Only a blocker may be late, and not in a merged plan."""
-    critical = finding.severity == "critical"
-    if case.edit is None:
-        return critical or finding.anchor is not None
-    if not critical:
-        change = case.recent if case.baseline and case.recent else case.edit
-        return finding.anchor is not None and change.touches(finding.anchor) and from_edit is not False
-    if from_edit is None:
-        from_edit = finding.anchor is None or case.edit.touches(finding.anchor)
-    finding.missed_earlier = not from_edit
-    return from_edit or (finding.kind == "design" and case.baseline is None)
-
-
-def _merge(ruled: Ruled, key: str, finding: Finding, ruling: Ruling, case: Case) -> None:
-    target = ruled.aliases.get(ruling.into)
-    if target is None:
-        return
-    grave = ruling.severity == "critical" and ruling.kind == "design"
-    # A blocker must not vanish into a lesser finding that an earlier review left.
-    if grave and target.id and not target.is_design_flaw:
-        _uphold(ruled, key, finding, ruling, case)
-    else:
-        _fold(ruled, key, finding, target)
-
-
-def _fold(ruled: Ruled, key: str, finding: Finding, target: Finding) -> None:
-    ruled.aliases[key] = target
-    if not target.id:
-        target.roles += [role for role in finding.roles if role not in target.roles]
-        target.anchor, target.citation = target.anchor or finding.anchor, target.citation or finding.citation
-    elif target.status in ("fixed", "gone") and SEVERITIES.index(finding.severity) <= SEVERITIES.index(target.severity):
-        back = {"status": "open", "fixed_by": None, "reason": "", "displaced": False, "returns": target.returns + 1}
-        ruled.returned.append(target.model_copy(update=back | finding.model_dump(include={"version"})))
-        ruled.returned[-1].anchor = finding.anchor
+async def _applied(judgment: Judgment, docket: Mapping[str, Finding], case: Case, dossier: Dossier) -> Ruled:
+    citations: dict[str, list[Citation]] = {}
+    for ruling in judgment.rulings:
+        if ruling.id in docket:
+            citations.setdefault(ruling.id, []).extend(await cite(dossier.explorer, ruling.proof))
+    missed = [await to_finding(dossier, "judge", point) for point in judgment.missed]
+    return apply_rulings(judgment, docket, case, citations, missed)
 
 
 def decisions_of(ruled: Ruled, case: Case) -> list[Decision]:

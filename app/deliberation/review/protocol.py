@@ -62,7 +62,7 @@ def estimate(models: Models, tokens: int, mode: Mode) -> float:
 async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome:
     """Raises one of NO_REVIEW when there is no review to give. `scoped` skips the scoper."""
     check_roles([*case.plan.terms.roles, *case.order.roles], desk.roles)
-    dossier = await gather_dossier(desk, case.document)
+    dossier = await gather_dossier(desk, case.document, case.focus)
     if case.needs_whole_panel:
         _refuse_early(desk, case, dossier)
         outcome = await convene(desk, case, dossier, scoped)
@@ -70,6 +70,12 @@ async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome
             place_decisions(case, outcome, (await recheck(desk, case, dossier, ())).decisions)
     else:
         outcome = await review_edit(desk, case, dossier)
+    if outcome.review:
+        outcome.review.read = list(dossier.sources)
+        outcome.review.unread = dossier.unread
+        # An edit adds to what the last review checked.
+        earlier = outcome.review.code if case.focus else None
+        outcome.review.code = earlier.plus(dossier.code_check()) if earlier else dossier.code_check()
     leaked, revoked = credential_findings(case.plan, case.document)
     outcome.raised += leaked
     outcome.revised += revoked
@@ -84,6 +90,6 @@ def cause_of(failure: Exception) -> Cause:
 
 
 def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
-    desk.afford(estimate(desk.models, count_tokens(dossier.material), case.mode), "The review")
+    desk.afford(estimate(desk.models, count_tokens(dossier.briefing), case.mode), "The review")
     if case.mode == "ultra" and desk.models.vendors:
         outside_vendors(desk)

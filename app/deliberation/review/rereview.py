@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from app.deliberation.answers import Adherence, Point, Recheck
+from app.deliberation.answers import Adherence, Recheck
 from app.deliberation.desk import Desk, together
-from app.deliberation.evidence import anchored, restate, to_recheck
+from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.grounding import Dossier
 from app.deliberation.review.case import Case
-from app.deliberation.review.judging import admissible, decisions_of, judge
-from app.deliberation.review.panel import read_as
+from app.deliberation.review.closing import one_each, restated, summary_of
+from app.deliberation.review.judging import decisions_of, judge
+from app.deliberation.review.panel import Heard, read_as
+from app.deliberation.review.rulings import admissible
 from app.deliberation.review.seating import scope, seating
 from app.ledger.findings import Finding
 from app.ledger.plans import Outcome, Review
@@ -25,7 +27,9 @@ async def recheck(desk: Desk, case: Case, dossier: Dossier, seats: Sequence[str]
     # A team's own roles carry rules that the rechecker could not guess.
     house_rules = {name: desk.roles[name].text for name in seats if name in desk.team_roles}
     sections = {"team-checklists": house_rules, **case.record(), "decisions-to-recheck": moved}
-    return await desk.ask("rechecker", Recheck, dossier.material, sections, check=check)
+    inquiry = dossier.inquiry(desk, dossier.focused)
+    await inquiry.read_cited(to_recheck(case.plan))
+    return await inquiry.ask("rechecker", Recheck, dossier.briefing, sections, check=check)
 
 
 def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]) -> None:
@@ -47,36 +51,39 @@ async def review_edit(desk: Desk, case: Case, dossier: Dossier) -> Outcome:
     papers: dict[str, str] = {}
     answers: list[Recheck] = []
 
-    async def look_again() -> list[tuple[str, list[Point]]]:
+    async def look_again() -> list[Heard]:
         answers.append(await recheck(desk, case, dossier, list(seats) or list(desk.team_roles)))
-        return [("rechecker", answers[0].findings)]
+        return [Heard.of("rechecker", answers[0].findings, answers[0].lookups)]
 
-    async def new_areas() -> list[tuple[str, list[Point]]]:
+    async def new_areas() -> list[Heard]:
         scoped = await scope(desk, subject)
         papers["scope.json"] = scoped.model_dump_json(indent=2)
         wanted = seating(desk, case, scoped).seats
         new = {role: why for role, why in wanted.items() if why and role not in seats}
         seats.update(new)
-        return await together(read_as(desk, case, dossier, role) for role in new)
+        return await together(read_as(desk, case, dossier, role, dossier.focused) for role in new)
 
-    points = [each for group in await together([look_again(), new_areas()]) for each in group]
-    findings = await anchored(desk, dossier, points)
-    standings = {standing.id: standing for standing in answers[0].earlier}
+    heard = [each for group in await together([look_again(), new_areas()]) for each in group]
+    findings = await anchored(desk, dossier, [(each.role, each.points) for each in heard])
+    standings = one_each(answers[0].earlier)
     open_before = to_recheck(case.plan)
     outcome = Outcome(review=None, papers=papers)
-    review = _carried(case, dossier, earlier, seats)
+    review = _carried(case, earlier, seats)
+    overruled = False
 
     closes_critical = any(f.severity == "critical" and standings[f.id].state != "open" for f in open_before)
     if closes_critical or any(finding.severity == "critical" for finding in findings):
-        ruled = await judge(desk, case, dossier, findings)
-        standings |= {standing.id: standing for standing in ruled.judgment.earlier}
+        ruled = await judge(desk, case, dossier, findings, [lookup for each in heard for lookup in each.lookups])
+        standings |= ruled.standings
+        overruled = ruled.overruled
         outcome.raised, outcome.revised = list(ruled.upheld.values()), ruled.returned
         outcome.decisions, outcome.papers["judge.md"] = decisions_of(ruled, case), ruled.minutes
         review.summary, review.confidence = ruled.judgment.summary, ruled.judgment.confidence
         review.vague, review.questions = ruled.judgment.too_vague, ruled.judgment.questions
     else:
         outcome.raised = _new_and_from_the_edit(case, findings)
-    outcome.revised += [restate(f, standings[f.id], case.document, case.recent) for f in open_before]
+    outcome.revised += await restated(desk, dossier, open_before, standings, case.recent)
+    review.summary = summary_of(review.summary, overruled, outcome.revised)
     if "judge.md" not in outcome.papers and (outcome.raised or any(not each.open for each in outcome.revised)):
         review.summary = ""  # the last judge's, which no longer fits
     outcome.review = review
@@ -88,12 +95,12 @@ def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Find
     kept: list[Finding] = []
     for finding in findings:
         repeated = any(known.same_point(finding) for known in [*case.plan.findings, *kept])
-        if finding.severity == "warning" and not repeated and admissible(finding, case, None):
+        if finding.severity == "warning" and not (repeated or finding.unproved) and admissible(finding, case, None):
             kept.append(finding)
     return kept
 
 
-def _carried(case: Case, dossier: Dossier, earlier: Review | None, seats: dict[str, str]) -> Review:
+def _carried(case: Case, earlier: Review | None, seats: dict[str, str]) -> Review:
     """The last review, moved on to this text. For a merged plan, the merged text stands in for one."""
     if earlier is None:
         merged = case.plan.baseline
@@ -106,7 +113,5 @@ def _carried(case: Case, dossier: Dossier, earlier: Review | None, seats: dict[s
             "seats": seats or {"rechecker": ""},
             "trivial": earlier.trivial and seats == earlier.seats,
             "consensus": None,
-            "read": list(dossier.sources),
-            "unread": dossier.unread,
         }
     )

@@ -5,7 +5,8 @@ from app.deliberation.desk import Desk
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.grounding import Dossier
 from app.deliberation.review.case import Case
-from app.deliberation.review.judging import Ruled, judge
+from app.deliberation.review.judging import judge
+from app.deliberation.review.rulings import Ruled
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendors, those_who_answer
 from app.ledger.plans import Consensus
 
@@ -15,7 +16,8 @@ async def second_opinions(desk: Desk, case: Case, dossier: Dossier, panel: Ruled
     shown = {f"N{number}": brief(finding) for number, finding in enumerate(standing, 1)}
 
     async def opinion(vendor: str) -> tuple[Reading, Weighing]:
-        blind = (await desk.answer("outsider", Reading, dossier.material, case.binding(), vendor=vendor)).value
+        inquiry = dossier.inquiry(desk, dossier.thorough)
+        blind = await inquiry.ask("outsider", Reading, dossier.briefing, case.binding(), vendor=vendor)
         sections = {"your-findings": blind.findings, "panel-findings": shown, "panel-summary": panel.judgment.summary}
         return blind, (await desk.answer("assessor", Weighing, dossier.material, sections, vendor=vendor)).value
 

@@ -58,8 +58,10 @@ async def gather(work: Work) -> Casebook:
 
 
 async def _commit(visit: Visit, privacy: PrivacyFilter, commit: Commit) -> Entry:
-    client = visit.client
-    before, after = [Repository(await Tree.at(client, sha), privacy) for sha in (commit.parents[0].sha, commit.sha)]
+    client, config = visit.client, (await visit.setup()).config
+    before, after = [
+        Repository(await Tree.at(client, sha), privacy, config) for sha in (commit.parents[0].sha, commit.sha)
+    ]
     entry = await commit_entry(privacy, commit.sha, commit.message, [file.path for file in commit.files], before, after)
     ours = (await visit.service.app.identity()).id
     failed = [run for run in await check_runs(client, commit.sha) if run.conclusion in FAILED]

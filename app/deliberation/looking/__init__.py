@@ -1,0 +1,1 @@
+"""How roles search and read the repository. It starts in `turns`."""

@@ -1,0 +1,169 @@
+"""What a role may ask to see of the repository, and how it is looked up."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from app.deliberation.looking.excerpts import Lines, Matches, Note, Passages, Result, definitions, fit, listing
+from app.deliberation.looking.outline import is_definition, passage
+from app.deliberation.looking.search import Hits, Query, matching_lines, scope, search, usable
+from app.deliberation.repository import Repository
+from app.ledger.findings import Citation
+from app.plans import Document
+from app.privacy import Filtered
+
+MOST_LOOKUPS = 16
+MOST_PASSAGES = 12
+READ_WHOLE = 12_000
+AROUND_A_CITATION = 30
+ROOM_FOR_CITATIONS = 24_000
+
+
+class Lookup(BaseModel):
+    action: Literal["search", "read", "list"] = Field(
+        description="search: the lines that match `pattern`, each under the first line of its function. "
+        "read: the `lines` of one file, or else the whole functions in which `pattern` matches, or else all of it. "
+        "list: file names."
+    )
+    pattern: str = Field(description="An RE2 regular expression for one line; `(?i)` ignores case. Or empty.")
+    path: str = Field(description="A file, or folders and globs (`src *.sql !*_test.go`). Empty for everywhere.")
+    lines: str = Field(description="For read, such as `40-95, 210-260`. Or empty.")
+
+
+@dataclass
+class Coverage:
+    """How much was looked at, and what could not be."""
+
+    searches: int = 0
+    files: set[str] = field(default_factory=set)
+    unreadable: set[str] = field(default_factory=set)
+    timed_out: int = 0
+    unproved: int = 0
+
+
+@dataclass
+class Explorer:
+    """Looks things up for one piece of work. `own_path` is its plan, which is no evidence about itself."""
+
+    repository: Repository
+    own_path: str = ""
+    coverage: Coverage = field(default_factory=Coverage)
+
+    async def look_up(self, lookups: Sequence[Lookup], room: int, seen: Lines) -> Filtered:
+        """About `room` characters of excerpts. Lines in `seen` are not shown again, and new ones are added to it."""
+        asked = list({self._heading(each): each for each in lookups}.items())
+        taken = asked[:MOST_LOOKUPS]
+        queries = {heading: self._query(each) for heading, each in taken if self._needs_a_search(each)}
+        hits = dict(zip(queries, await self.search(list(queries.values())), strict=True))
+        results = [(heading, await self._result(each, hits.get(heading))) for heading, each in taken]
+        if len(asked) > MOST_LOOKUPS:
+            results.append(("the rest", Note(f"Not looked up: a turn takes {MOST_LOOKUPS} lookups at most.")))
+        return await self.show(results, room, seen)
+
+    async def around(self, citations: Sequence[Citation], seen: Lines) -> Filtered:
+        documents = await self.repository.documents([citation.path for citation in citations])
+        results: list[tuple[str, Result]] = []
+        shown = set(seen)
+        for citation in citations:
+            document = documents.get(citation.path)
+            found = document and document.find(citation.anchor.quote, near=citation.anchor.line)
+            heading = f"{self.repository.privacy(citation.path)}, line {(found or citation.anchor).line}"
+            if document is None or not found:
+                results.append((heading, Note("The quote is no longer there.")))
+            elif (citation.path, found.line - 1) not in shown:
+                lines = passage(document.text.split("\n"), found.line - 1, AROUND_A_CITATION)
+                shown.update((citation.path, at) for at in lines)
+                results.append((heading, Passages([(document, lines)], self.repository.privacy)))
+        return await self.show(results, ROOM_FOR_CITATIONS, seen)
+
+    async def search(self, queries: Sequence[Query]) -> list[Hits]:
+        found = await search(self.repository, queries)
+        self.coverage.searches += len(found)
+        self.coverage.timed_out += sum(hits.timed_out for hits in found)
+        return found
+
+    async def show(self, results: Sequence[tuple[str, Result]], room: int, seen: Lines) -> Filtered:
+        text = await asyncio.to_thread(fit, results, room, seen)
+        self.coverage.files.update(path for path, _ in seen)
+        return Filtered(text)
+
+    def everywhere(self, pattern: str) -> Query:
+        return Query(pattern, lambda path: path != self.own_path)
+
+    def passages(self, files: Sequence[tuple[Document, list[int]]]) -> Passages:
+        """The functions around these lines. Lines that are definitions come first."""
+        spots = []
+        for document, indexes in files:
+            lines = document.text.split("\n")
+            spots += [(not is_definition(lines[at]), document, lines, at) for at in indexes]
+        runs: list[tuple[Document, list[int]]] = []
+        for _, document, lines, at in sorted(spots, key=lambda spot: spot[0]):
+            if len(runs) < MOST_PASSAGES and not any(known is document and at in run for known, run in runs):
+                runs.append((document, passage(lines, at)))
+        return Passages(runs, self.repository.privacy)
+
+    def _heading(self, lookup: Lookup) -> str:
+        words = [lookup.action, lookup.pattern and f"/{lookup.pattern}/", lookup.path, lookup.lines]
+        return " ".join(self.repository.privacy(" ".join(words)).split())[:300]
+
+    def _needs_a_search(self, lookup: Lookup) -> bool:
+        if lookup.action == "list" or not lookup.pattern.strip():
+            return False
+        return lookup.action == "search" or len(self.repository.named(lookup.path)) != 1
+
+    def _query(self, lookup: Lookup) -> Query:
+        named, within = set(self.repository.named(lookup.path)), scope(lookup.path)
+        return Query(usable(lookup.pattern), lambda path: path != self.own_path and (path in named or within(path)))
+
+    async def _result(self, lookup: Lookup, hits: Hits | None) -> Result:
+        repository = self.repository
+        if hits and hits.files and lookup.action == "read":
+            return self.passages(hits.files)
+        if (
+            hits
+            and not hits.files
+            and not hits.timed_out
+            and not any(map(self._query(lookup).wanted, repository.paths))
+        ):
+            return Note("No file has such a path.")
+        if hits:
+            return Matches(hits, repository.privacy)
+        named = repository.named(lookup.path)
+        if lookup.action == "read" and len(named) == 1:
+            return await self._read(named[0], lookup)
+        if lookup.action == "search":
+            return Note("A search needs a pattern.")
+        return await asyncio.to_thread(self._listing, lookup)
+
+    def _listing(self, lookup: Lookup) -> Note:
+        paths = list(filter(scope(lookup.path), self.repository.paths))
+        if lookup.action == "read" and not paths:
+            paths = self.repository.named(lookup.path.rpartition("/")[2])
+            return Note(f"There is no such file. Namesakes: {listing(paths, self.repository.privacy).text}")
+        return listing(paths, self.repository.privacy)
+
+    async def _read(self, path: str, lookup: Lookup) -> Result:
+        document = await self.repository.document(path)
+        if document is None:
+            self.coverage.unreadable.add(path)
+            return Note("It cannot be shown: it is empty, not text, or too large.")
+        count = document.text.count("\n") + 1
+        if ranges := _line_ranges(lookup.lines, count):
+            return Passages([(document, each) for each in ranges], self.repository.privacy)
+        if lookup.pattern.strip():
+            found = matching_lines(document, usable(lookup.pattern))
+            return self.passages([(document, found)]) if found else Note("No match in that file.")
+        overview = definitions(document) if len(document.text) > READ_WHOLE else []
+        return Passages([(document, overview), (document, range(count))], self.repository.privacy)
+
+
+def _line_ranges(typed: str, count: int) -> list[range]:
+    ranges = []
+    for first, last in re.findall(r"(\d{1,7})(?:\s*[-–:.]+\s*L?(\d{1,7}))?", typed)[:MOST_PASSAGES]:
+        start, stop = (int(first), int(last)) if last else (int(first) - 15, int(first) + 25)
+        ranges.append(range(max(start - 1, 0), min(stop, count)))
+    return [each for each in ranges if each]

@@ -1,0 +1,49 @@
+"""Checks what a model says of the repository's files."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from app.deliberation.answers import Proof
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.repository import is_document
+from app.ledger.findings import Citation
+
+MOST_CITATIONS = 3
+MOST_LINES = 8
+LONGEST_LINE = 300
+
+_LINE_NUMBER = re.compile(r"^\s*\d+[:|]? ", re.MULTILINE)
+
+
+async def cite(explorer: Explorer, proofs: Sequence[Proof]) -> list[Citation]:
+    """Those whose quote is in the file, in the file's own words."""
+    found = [await _citation(explorer, proof) for proof in proofs[: 2 * MOST_CITATIONS]]
+    return merged([citation for citation in found if citation])
+
+
+def merged(citations: Sequence[Citation]) -> list[Citation]:
+    """The first few, with no place twice."""
+    kept: list[Citation] = []
+    for citation in citations:
+        if not any(_overlap(citation, other) for other in kept):
+            kept.append(citation)
+    return kept[:MOST_CITATIONS]
+
+
+def _overlap(one: Citation, other: Citation) -> bool:
+    lines_meet = one.anchor.line <= other.anchor.end_line and other.anchor.line <= one.anchor.end_line
+    return one.path == other.path and lines_meet
+
+
+async def _citation(explorer: Explorer, proof: Proof) -> Citation | None:
+    repository = explorer.repository
+    paths = [path for path in repository.named(proof.path)[:MOST_CITATIONS] if path != explorer.own_path]
+    for path, document in (await repository.documents(paths)).items():
+        for quote in dict.fromkeys([proof.quote, _LINE_NUMBER.sub("", proof.quote)]):
+            if anchor := document.find(quote, near=proof.line):
+                lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]
+                laid_out = not is_document(path) and len(lines) <= MOST_LINES and max(map(len, lines)) <= LONGEST_LINE
+                code = textwrap.dedent("\n".join(lines)) if laid_out else ""
+                return Citation(path=path, anchor=anchor, commit=repository.commit, code=code)
+    return None

@@ -1,0 +1,62 @@
+"""What a review took, worked out from its questions and answers, so that every arm and endpoint is priced alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from app.llm import Answered, Question, count_tokens
+from app.llm.prices import Usage, price
+from app.llm.providers.exchange import Request
+
+START_AT_ONCE = ("scoper", "architect", "qa", "rechecker", "agent")
+COME_LAST = ("quoter", "judge")
+
+Exchange = tuple[Question[Any], Answered[Any]]
+
+
+class Expense(BaseModel):
+    calls: int = 0
+    calls_in_a_row: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0  # of the input
+    output_tokens: int = 0
+    simulated_usd: float = 0
+    usd_by_role: dict[str, float] = {}
+
+
+def expense_of(exchanges: Sequence[Exchange]) -> Expense:
+    """At list prices, with no thinking, and with a prompt cache that starts empty and keeps what it is asked to."""
+    expense = Expense(calls=len(exchanges), calls_in_a_row=_in_a_row([question.role for question, _ in exchanges]))
+    cache: set[int] = set()
+    for question, answered in exchanges:
+        usage = _usage(Request.of(question, answered.model), answered.value.model_dump_json(), cache)
+        usd = price(answered.model, usage)
+        expense.input_tokens += usage.input_tokens
+        expense.cached_tokens += usage.cached_tokens
+        expense.output_tokens += usage.output_tokens
+        expense.simulated_usd += usd
+        expense.usd_by_role[question.role] = expense.usd_by_role.get(question.role, 0) + usd
+    return expense
+
+
+def _usage(request: Request, answer: str, cache: set[int]) -> Usage:
+    prefix = hash((request.model, request.answer, request.system))
+    tokens = count_tokens(request.system) + count_tokens(str(request.schema))
+    read = marked = 0
+    for block in request.blocks({}, {"marked": True}):
+        prefix = hash((prefix, block["text"]))
+        tokens += count_tokens(block["text"])
+        if "marked" in block:
+            read = tokens if prefix in cache else read
+            marked = tokens
+            cache.add(prefix)
+    return Usage(tokens, read, marked - read, count_tokens(answer))
+
+
+def _in_a_row(roles: Sequence[str]) -> int:
+    """Reviewers work side by side, some of them after the scoper. The judge waits for them all."""
+    calls = Counter(roles)
+    last = sum(calls.pop(role, 0) for role in COME_LAST)
+    return last + max((count + (role not in START_AT_ONCE) for role, count in calls.items()), default=0)
