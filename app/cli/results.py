@@ -72,7 +72,7 @@ def finding_json(finding: Finding) -> dict[str, object]:
 
 def results_json(results: Sequence[Result]) -> dict[str, object]:
     shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
-    shown |= {"read", "unread", "code"}
+    shown |= {"read", "unread", "code", "idle_patterns"}
     plans = [
         {
             "path": result.name,
@@ -145,6 +145,8 @@ def _notes(result: Result, report: Report) -> list[str]:
     notes += [render("findings", "kept_open", finding) for finding in plan.open_findings if finding.kept_open]
     if report.code_check:
         notes.append(render("coverage", "checked", report.code_check))
+    if report.idle_patterns:
+        notes.append(f"No file matches {', '.join(report.idle_patterns)}. Check the config.")
     if report.at_ceiling:
         notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
     if review and plan.reviewed:

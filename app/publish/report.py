@@ -187,6 +187,11 @@ class Report:
         return reduce(CodeCheck.plus, checks) if checks else None
 
     @property
+    def idle_patterns(self) -> list[str]:
+        reviews = [plan.review for plan in self.plans if plan.review and plan.reviewed]
+        return list(dict.fromkeys(pattern for review in reviews for pattern in review.idle_patterns))
+
+    @property
     def stage(self) -> str:
         return next((run.stage for run in self.ledger.runs if run.kind == "review"), "")
 

@@ -30,7 +30,7 @@ def matcher(request):
     return {"matches": [{"id": key, "same_as": same_as(each)} for key, each in section(request, "findings").items()]}
 
 
-def nagging_baseline(request):
+def nagging_agent(request):
     flaws = [blocker(FLAW)] if FLAW in section(request, "plan") else []
     return {"findings": [warning(DECOY), *flaws, warning(WEAK)], "verdict": "pass"}
 
@@ -44,7 +44,7 @@ def keyed(cli):
     cli.write(case())
     cli.models.finds(blocker(FLAW))
     cli.models.confirms_fixed("F1", FIX)
-    cli.models.answers("baseline", nagging_baseline)
+    cli.models.answers("agent", nagging_agent)
     cli.models.answers("matcher", matcher)
     return cli
 
@@ -55,21 +55,46 @@ async def test_the_arms_are_scored_side_by_side(keyed):
     result = await keyed("eval", "keys", "--json", "--no-cost")
 
     assert result.status == 0
-    assert {name: [each["value"] for each in arms.values()] for name, arms in result.json["measures"].items()} == {
-        "flawed_stopped": [1, 1, 0, 0],
-        "blockers_found": [1, 1, 1, 1],
-        "blockers_blocking": [1, 1, 0, 0],
-        "blockers_on_top": [1, 1, 0, 0],
-        "warnings_found": [1, 0, 1, 1],
-        "sound_blocked": [0, 0, 0, 0],
-        "decoys_raised": [0, 0, 1, 1],
-        "shown_on_flawed": [2, 1, 3, 3],
-        "shown_on_sound": [1, 0, 2, 2],
-        "blockers_closed": [1, 1, None, None],
-        "opened_by_fix": [1, 1, None, None],
+    values = {name: [each["value"] for each in arms.values()] for name, arms in result.json["measures"].items()}
+    assert {name: row for name, row in values.items() if "tokens" not in name and "usd" not in name} == {
+        "flawed_stopped": [1, 1, 0],
+        "blockers_found": [1, 1, 1],
+        "blockers_blocking": [1, 1, 0],
+        "blockers_on_top": [1, 1, 0],
+        "warnings_found": [1, 0, 1],
+        "sound_blocked": [0, 0, 0],
+        "decoys_raised": [0, 0, 1],
+        "shown_on_flawed": [2, 1, 3],
+        "shown_on_sound": [1, 0, 2],
+        "blockers_closed": [1, 1, None],
+        "opened_by_fix": [1, 1, None],
+        "calls": [5, 4, 1],
+        "calls_in_a_row": [3, 2, 1],
     }
     assert keyed.models.asked("rechecker")
-    assert len({request.system for request in keyed.models.asked("baseline")}) == 2
+    assert keyed.models.asked("agent")[0].system != keyed.models.asked("architect")[0].system
+
+
+async def test_the_agent_looks_for_as_long_as_it_likes_and_is_priced_as_the_provider_would(keyed):
+    def agent(request):
+        turn = request.text.count("<lookups-")
+        if turn < 6:
+            return {"lookups": [{"action": "read", "path": "pay.py", "lines": f"{turn * 200 + 1}-{turn * 200 + 200}"}]}
+        proof = [{"path": "pay.py", "quote": "key_7 = fresh_key(7)"}]
+        return {"findings": [blocker(FLAW, proof=proof)], "verdict": "block"}
+
+    key = KEY | {"flaws": [KEY["flaws"][0] | {"source": {"path": "pay.py"}}]}
+    code = "".join(f"key_{number} = fresh_key({number})\n" for number in range(1500))
+    keyed.write(case(key=key) | {"keys/refunds/repo/pay.py": code})
+    (keyed.root / "keys/refunds/sound.md").unlink()
+    keyed.models.answers("agent", agent)
+    result = await keyed("eval", "keys", "--json", "--arm", "agent")
+
+    assert scores(result, "blockers_proved") == {"agent": (1, 1, 0)}
+    assert scores(result, "calls_in_a_row") == {"agent": (7, 1, 0)}
+    billed = sum(request.usd for request in keyed.models.asked("agent"))
+    assert scores(result, "simulated_usd")["agent"][0] == pytest.approx(billed, rel=0.05)
+    assert scores(result, "cached_tokens")["agent"][0] > scores(result, "input_tokens")["agent"][0] / 2
 
 
 async def test_it_writes_a_table_a_chart_and_every_match(keyed):
@@ -77,7 +102,7 @@ async def test_it_writes_a_table_a_chart_and_every_match(keyed):
 
     assert "Planted blockers found" in result.out
     assert "| Flawed plans stopped | 1/1 | 1/1 | 0/1 |" in (keyed.root / "scores/scores.md").read_text()
-    assert "Single prompt" in "".join(ElementTree.parse(keyed.root / "scores/scores.svg").getroot().itertext())
+    assert "Agent" in "".join(ElementTree.parse(keyed.root / "scores/scores.svg").getroot().itertext())
     [kept] = json.loads((keyed.root / "scores/scores.json").read_text())["results"]
     assert [finding["matches"] for finding in kept["trials"][0]["findings"]] == [["paid-twice"]]
 
@@ -92,15 +117,15 @@ async def test_reviewers_see_the_repository_and_nothing_of_the_key(keyed):
             assert telling not in request.text
         assert not (FLAW in request.text and FIX in request.text)
     assert all("Money is in cents" in each.text and "0007.md" in each.text for each in keyed.models.asked("architect"))
-    assert not any("Money is in cents" in each.text for each in keyed.models.asked("baseline"))
+    assert not any("Money is in cents" in each.text for each in keyed.models.asked("agent"))
 
 
 async def test_the_right_line_with_another_complaint_is_a_miss(keyed):
-    keyed.models.answers("baseline", {"findings": [blocker(FLAW, title="Something else")], "verdict": "block"})
+    keyed.models.answers("agent", {"findings": [blocker(FLAW, title="Something else")], "verdict": "block"})
     result = await keyed("eval", "keys", "--json")
 
-    assert scores(result, "blockers_found")["single"] == (0, 1, 0)
-    assert scores(result, "sound_blocked")["single"] == (1, 1, 0)
+    assert scores(result, "blockers_found")["agent"] == (0, 1, 0)
+    assert scores(result, "sound_blocked")["agent"] == (1, 1, 0)
     [asked] = keyed.models.asked("matcher")
     assert {tuple(each) for each in section(asked, "findings").values()} == {("title", "failure", "quote", "version")}
 
@@ -115,10 +140,10 @@ async def test_a_shared_answer_is_bought_once_and_counted_for_both_arms(keyed):
 
 async def test_repeats_get_fresh_answers_and_show_an_unsteady_gate(keyed):
     verdicts = iter(["block", "pass"])
-    keyed.models.answers("baseline", lambda request: {"verdict": next(verdicts) if FLAW in request.text else "pass"})
-    result = await keyed("eval", "keys", "--json", "--repeat", "2", "--no-fix", "--arm=panel", "--arm=single")
+    keyed.models.answers("agent", lambda request: {"verdict": next(verdicts) if FLAW in request.text else "pass"})
+    result = await keyed("eval", "keys", "--json", "--repeat", "2", "--no-fix", "--arm=panel", "--arm=agent")
 
-    assert scores(result, "same_gate") == {"panel": (2, 2, 0), "single": (1, 2, 0)}
+    assert scores(result, "same_gate") == {"panel": (2, 2, 0), "agent": (1, 2, 0)}
 
 
 async def test_a_gate_that_never_shut_earns_nothing_for_the_fix(cli):
@@ -137,8 +162,7 @@ async def test_a_failed_run_is_neither_a_pass_nor_a_stop(keyed):
     assert scores(result, "sound_blocked") == {
         "panel": (0, 0, 1),
         "lite": (0, 0, 1),
-        "single": (0, 1, 0),
-        "briefed": (0, 1, 0),
+        "agent": (0, 1, 0),
     }
     assert scores(result, "flawed_stopped")["panel"] == scores(result, "opened_by_fix")["panel"] == (0, 0, 1)
     assert "## Failed runs" in (keyed.root / "scores/scores.md").read_text()
@@ -155,10 +179,10 @@ async def test_a_matcher_that_skips_findings_scores_nothing(keyed):
 
 async def test_one_case_with_no_time_or_money(keyed):
     keyed.write(case("other"))
-    result = await keyed("eval", "keys", "--json", "--case", "other", "--arm", "single", "--no-cost")
+    result = await keyed("eval", "keys", "--json", "--case", "other", "--arm", "agent", "--no-cost")
 
     assert [each["case"] for each in result.json["results"]] == ["other"]
-    assert "usd" not in result.out and "seconds" not in result.out
+    assert "review_usd" not in result.out and "cost_usd" not in result.out and "seconds" not in result.out
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,8 @@ async def test_ignored_and_linked_files_are_not_read(cli, tmp_path):
     (cli.root / "link.py").symlink_to(tmp_path / "outside.py")
     plan = f"{REFUNDS}\nSee `pay.py`, `local.py` and `link.py`.\n"
     cli.write({".gitignore": "local.py\n", "local.py": "LOCAL = 1\n", "pay.py": "PAY = 1\n", "docs/plan.md": plan})
-    assert (await cli("review", "docs/plan.md", "--json")).json["plans"][0]["review"]["read"] == ["pay.py"]
+    assert (await cli("review", "docs/plan.md", "--json")).json["plans"][0]["review"]["code"]["files"] == ["pay.py"]
+    assert not any("LOCAL = 1" in request.text or "OUTSIDE" in request.text for request in cli.models.requests)
 
 
 async def test_a_dry_run_shows_what_would_leave_and_asks_nobody(cli):

@@ -50,9 +50,8 @@ async def test_the_judge_merges_downgrades_and_rejects(repo, models):
 
 async def test_the_judge_cross_examines_for_two_rounds_at_most(repo, models):
     models.finds(warning(WEAK), role="qa")
-    models.answers(
-        "judge", lambda request: {"confidence": 1, "conflicts": [CLASH | {"question": f"Q{len(request.task)}?"}]}
-    )
+    ruled = {"rulings": [ruling("N1", "uphold", "warning")], "confidence": 1}
+    models.answers("judge", lambda request: ruled | {"conflicts": [CLASH | {"question": f"Q{len(request.task)}?"}]})
     pr = await repo.open_pr({PATH: REFUNDS})
     assert (len(models.asked("judge")), len(models.asked("qa"))) == (3, 3)
     assert [each["answer"] for each in section(models.asked("judge")[-1], "testimony")] == ["I stand by it."] * 2
@@ -74,7 +73,7 @@ async def test_reviewers_read_what_the_plan_leans_on_and_cite_it(stack, models):
     files = {
         CONFIG: "context: [docs/decisions/*.md]\n",
         "src/pay/client.py": "def send():\n    return 'keys last one hour'\n",
-        "src/pay/huge.py": "x = 1\n" * 30_000,
+        "docs/huge.md": "A line.\n" * 30_000,
         "src/pay/unrelated.py": "pass\n",
         "docs/decisions/0001.md": "# Ledger\n\nMoney moves only through the ledger.\n",
         "docs/guide.md": "# Guide\n",
@@ -83,16 +82,16 @@ async def test_reviewers_read_what_the_plan_leans_on_and_cite_it(stack, models):
         "config/secrets.yml": "db: hunter2\n",
         ".env": "MODE=hunter2\n",
     }
-    cited = "[the guide](../guide.md), `client.py`, `src/pay/huge.py`, `config/secrets.yml` and [env](../../.env)"
+    cited = "[the guide](../guide.md), `client.py`, [more](../huge.md), `config/secrets.yml` and [env](../../.env)"
     plan = f"{REFUNDS}\nSee {cited}.\n"
     models.finds(
         blocker("remembers a key for a day", proof=[{"path": "src/pay/client.py", "quote": "keys last one hour"}])
     )
     pr = await stack.repo(files=files).open_pr({PATH: plan})
 
-    nearest = "`docs/guide.md`, `docs/rfc/spec.md`, `src/pay/client.py`"
+    nearest = "`docs/guide.md`, `docs/rfc/spec.md`"
     assert f"Also read: {nearest}, `docs/decisions/0001.md`, `docs/rfc/0000-template.md`\n" in pr.summary.body
-    assert "Not read (did not fit): `src/pay/huge.py`" in pr.summary.body
+    assert "Not read: `docs/huge.md`" in pr.summary.body
     assert "src/pay/client.py?plain=1#L2" in pr.thread("F1").body
     assert not any("hunter2" in request.text for request in models.requests)
 

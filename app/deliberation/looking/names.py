@@ -125,4 +125,4 @@ async def is_absent(explorer: Explorer, name: str) -> bool:
     last_part = re.split(r"[.:#]+", name)[-1]
     query = Query(rf"\b{last_part}\b", lambda path: path != explorer.own_path and rank(path) != 2)
     [hits] = await explorer.search([query])
-    return bool(last_part) and not (hits.files or hits.more or hits.timed_out)
+    return bool(last_part) and not (hits.files or hits.more or hits.timed_out or hits.skipped)

@@ -9,7 +9,7 @@ from app.deliberation.looking.excerpts import Lines, Passages, Result
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.search import matching_lines
 from app.plans import Document
-from app.plans.blocks import UNSPACED
+from app.plans.parts import UNSPACED
 from app.privacy import PLACEHOLDER, Filtered
 
 MOST_TERMS = 16

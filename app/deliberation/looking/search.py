@@ -38,6 +38,7 @@ class Hits:
     files: list[tuple[Document, list[int]]] = field(default_factory=list)  # with the indexes of matching lines
     more: bool = False  # it stopped at MOST_FILES
     timed_out: bool = False
+    skipped: bool = False  # a file that may match is not readable text; a model is not told
 
 
 def usable(pattern: str) -> str:
@@ -117,6 +118,7 @@ async def confirm(repository: Repository, query: Query, proposed: Sequence[str] 
     while waiting and len(hits.files) <= MOST_FILES:
         wanted = MOST_FILES + 1 - len(hits.files)
         documents = await repository.documents(waiting[:wanted])
+        hits.skipped = hits.skipped or len(documents) < len(waiting[:wanted])
         del waiting[:wanted]
         hits.files += await asyncio.to_thread(_matching, list(documents.values()), query.pattern)
     hits.more = hits.more or len(hits.files) > MOST_FILES

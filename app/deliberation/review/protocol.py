@@ -73,6 +73,8 @@ async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome
     if outcome.review:
         outcome.review.read = list(dossier.sources)
         outcome.review.unread = dossier.unread
+        idle = desk.config.unmatched(desk.repository.sizes, ("context", "hide"))
+        outcome.review.idle_patterns = [str(pattern) for pattern in idle]
         # An edit adds to what the last review checked.
         earlier = outcome.review.code if case.focus else None
         outcome.review.code = earlier.plus(dossier.code_check()) if earlier else dossier.code_check()

@@ -6,7 +6,7 @@ from app.jobs.turn import Turn
 from app.ledger import lineage
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
-from app.plans import Document
+from app.plans import Document, Unreadable
 
 
 async def loose_texts(turn: Turn, paths: tuple[str, ...], text: str = "") -> list[Document]:
@@ -20,6 +20,8 @@ async def loose_texts(turn: Turn, paths: tuple[str, ...], text: str = "") -> lis
         documents = []
     else:
         documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]
+        if documents[0].problem:
+            raise Unreadable(f"The {documents[0].path} {documents[0].problem}")
     for document in documents:
         await visit.keep_text(document)
     return documents
