@@ -50,7 +50,8 @@ _DISOWNED = _any_of(
 _PLACEHOLDER = re.compile(r"REASON\b|TEXT\b|[<\[{(](?i:(?:your |a |the |some )?(?:reason|text|why))[\w ]*+[>\]})]")
 # What follows a command that is the subject of a sentence, or one branch of a choice.
 _TALK = _any_of(
-    r"or|vs|versus|(?:only )?if|unless|once(?! a | per )|whenever|when you|and /\w+|(?:as a |is a )?last resort|instead\?",
+    r"or|vs|versus|(?:only )?if|unless|once(?! a | per )|whenever|when you",
+    r"and /\w+|(?:as a |is a )?last resort|instead\?",
     rf"(?:would{_NOT}?|might{_NOT}?|could(?! not))"
     r"(?! only| never| need| require| happen| be \w+ed (?:by|in|at))",
     rf"(?:should{_NOT}|won't|will not) be (?:necessary|needed)",

@@ -26,9 +26,12 @@ async def choose(turn: Turn, decision_id: str | None, letters: tuple[str, ...], 
         if refusal := _refusal(turn, ledger, decision):
             return refusal
         announced = _record(turn, ledger, decision, _act(turn, ticked=letters, why=why))
-        if announced and page.thread_of(decision_key(decision)) == turn.thread:
-            return None
-        return render("decisions", "confirmed", decision)
+        confirmation = render("decisions", "confirmed", decision)
+        if not announced:
+            return confirmation
+        if page.thread_of(decision_key(decision)) != turn.thread:
+            say(ledger, f"confirmed.{turn.id}", confirmation, thread=turn.thread)
+        return None
 
     await turn.commit(act, shared=True)
 
@@ -91,5 +94,5 @@ def _record(turn: Turn, ledger: Ledger, decision: Decision, act: Act) -> bool:
     document, edit = turn.reading.documents.get(decision.path or ""), decision.chosen_edit
     offer = offer_edits(ledger, decision.id, document, [edit]) if document and edit else ""
     state = render("decisions", "state", decision, before, offer)
-    say(ledger, f"state.{turn.id}", state, under=decision_key(decision))
+    say(ledger, f"re.{turn.id}", state, under=decision_key(decision))
     return True
