@@ -14,7 +14,7 @@ from app.deliberation.desk import Desk, Sections
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.lookups import Explorer, Lookup
 from app.ledger.findings import Finding
-from app.llm import InvalidAnswer
+from app.llm import InvalidAnswer, Model, Tier
 from app.privacy import Filtered
 
 
@@ -74,6 +74,7 @@ class Inquiry:
     seen: Lines = field(default_factory=set)
     evidence: list[Filtered] = field(default_factory=list)
     turns_taken: int = 0
+    answered_by: Model | None = None  # the last question
 
     @property
     def turns_left(self) -> int:
@@ -101,6 +102,8 @@ class Inquiry:
         check: Callable[[L], None] | None = None,
         cache: bool = False,
         vendor: str | None = None,
+        tier: Tier | None = None,
+        max_tokens: int = 12_000,
     ) -> L:
         """The answer may still hold lookups, for which there was no turn left."""
 
@@ -123,10 +126,13 @@ class Inquiry:
                 check=check_unless_looking,
                 cache=cache,
                 vendor=vendor,
+                tier=tier,
+                max_tokens=max_tokens,
                 evidence=self.evidence,
                 cached_evidence=max(cached, 0),
             )
             reply = asked.value
+            self.answered_by = asked.model
             if not (reply.lookups and self.turns_left):
                 return reply
             self.turns_taken += 1
