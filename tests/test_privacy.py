@@ -9,7 +9,7 @@ from app.privacy import Filtered, PrivacyFilter, Withheld, has_placeholder
 privacy = PrivacyFilter(names=["Acme Corp", "Иван", "张伟", "email"])
 
 NOISE = "q7Zp" + "2LmX9" + "vB4kT8wRn"
-GITHUB_TOKEN = "ghp_" + "a" * 36
+GITHUB_TOKEN = "ghp_" + NOISE * 2
 ADDRESS = "dana@" + "shop.io"
 KEY_BLOCK = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", NOISE * 3, "Ab==", "-----END RSA " + "PRIVATE KEY-----"])
 
@@ -104,7 +104,7 @@ def test_invisible_characters_do_not_disguise_a_key():
 
 
 def test_keys_glued_together_are_withheld_as_one():
-    assert "aaaaa" not in privacy("0sk-" + "ant-" + NOISE + GITHUB_TOKEN * 6)
+    assert NOISE not in privacy("0sk-" + "ant-" + NOISE + GITHUB_TOKEN * 6)
 
 
 def test_a_placeholder_depends_on_the_value_alone():

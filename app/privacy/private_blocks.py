@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from app.privacy.markdown_code import MarkdownCode
-from app.privacy.spans import Span
+from app.privacy.rules import Span
 
 _TAG = re.compile(r"<(?P<slash>/?)(?P<name>private)(?P<rest>\s[^<>]{0,200})?(?<!/)>", re.IGNORECASE)
 _ATTRIBUTES = re.compile(r"""(?:\s+[\w-]+\s*=\s*(?:\\?"[^"]*"|'[^']*'|[^\s"']+))*\s*""")

@@ -1,0 +1,236 @@
+"""Secrets that follow their label, in config, source and prose."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from app.privacy.labels import FOREIGN_PASSWORDS, Judge, judge_for
+from app.privacy.literals import Value, value_at
+from app.privacy.rules import Rule, Span, Text
+from app.privacy.values import Writing, is_password
+
+_STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
+_NAME_REST = re.compile(r"[A-Za-z0-9_-]{0,60}+")
+_NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}+")
+
+_END_OF_NAME = r"""(?:\\?["'`]|&quot;)?\]?(?:[ ]\([\w ]{1,20}\))?(?:\*\*)?"""
+_QUOTE_AHEAD = r"""(?=[bru@NE]?\\?["'])"""
+_TYPE = r"(?::[ ]?[\w&'\[\]<>.?| ]{1,40}?|[ ]string|\[\d*\]|[ ]?\{[ ]get;[ \w;]{0,20}\})"
+_WRAPPER = (
+    r"(?:new[ ])?(?:Secret\w*|\w*String(?:::from|\.from)?|\[\]byte|Some|Buffer\.from|Field|sensitive)\((?:default=)?"
+    r"""|[\w.]{0,30}(?i:getenv|environ\.get|env|env\.fetch)\(["'][A-Z_]+["'],[ ]?(?=["'])|\{\{[ ]?default[ ](?=")"""
+    r"|ConvertTo-SecureString[ ]|(?:![!a-z]+|&[\w-]+)[ ]"
+)
+_NEXT_LINE = r"\r?\n[ \t>#+-]{0,80}+"
+_NEXT_ITEM = r"\r?\n[ \t]{0,80}+-[ ](?![\w-]{1,40}+:)"
+_ALONE_BELOW = r"""\r?\n[ \t]{1,80}+(?=(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|[^\s:=(]{1,200}+)[;)]?\r?$)"""
+_DEFAULT_KEY = r"""\\?["']?\b(?i:(?:parameter|default|string)?_?value|default|secret_?(?:string|data))\\?["']?"""
+_OTHER_SETTING = r"""(?![\w"']{0,12}(?i:name|key)\b)[\w"'-]{1,30}+[ \t]*+[:=][^\n{}]{1,300}+"""
+
+# What may stand between a label and its value. The first that fits names the form.
+_LINK = re.compile(
+    rf"""
+      (?P<element>["']?(?:[ ][^<>\n]{{0,100}}+)?>\s{{0,80}}+(?:<!\[CDATA\[|<value>)?(?=[^<\n]{{1,4000}}+\s{{0,80}}+</))
+    | (?P<key_element></(?:key|name)>\s{{0,80}}+<(?:string|value)>)
+    | (?P<variable>"[ ]\{{(?:\r?\n(?![ \t]*+variable|\}})[^\r\n]{{0,300}}+){{0,25}}?{_NEXT_LINE}default[ ]*+=[ ]*+)
+    | (?P<list>{_END_OF_NAME}(?::{_NEXT_ITEM}|[ ]?[:=][ ]?\[\s{{0,80}}+{_QUOTE_AHEAD}))
+    | (?P<entry>{_END_OF_NAME}[ \t]*+[,:{{]?[ \t]*+\{{?
+        (?:(?:{_NEXT_LINE}|[ ]*+){_OTHER_SETTING}(?=\n)|\r?\n[ \t]{{0,80}}+(?:\#[^\n]{{0,200}}+)?(?=\r?\n)){{0,6}}?
+        (?:{_NEXT_LINE}|[ ]*+){_DEFAULT_KEY}[ \t]*+[:=][ \t]*+(?:[|>][-+]?{_NEXT_LINE})?)
+    | (?P<block>{_END_OF_NAME}[ ]?(?::[ ]*+[|>][-+]?|=[ ]?<<[-~]?[A-Z]+){_NEXT_LINE})
+    | (?P<shell_default>:[-=](?=[^\s}}]{{1,200}}+\}}))
+    | (?P<assignment>{_END_OF_NAME}(?:{_TYPE}(?=[ ]=|=["'][\w!@$]))?[ \t]{{0,40}}+
+        (?::=|=>|[?|]{{0,2}}=(?!=)|(?<![ ]):(?!:)|:(?![\w:])|：)
+        (?:\*\*)?[ \t]{{0,40}}+(?:\(?{_ALONE_BELOW})?(?:{_WRAPPER})?)
+    | (?P<fallback>{_END_OF_NAME}\)?[ ]?(?:or|\|\||\?\?|\?:|[=!]==?|\{{|\|[ ]?default[ (]
+        |\.(?:unwrap_or|orElse|equals)\()[ ]?{_QUOTE_AHEAD})
+    | (?P<argument>\\?["'],\s{{0,80}}+(?:default(?:Value)?[ ]?[=:][ ]?)?{_QUOTE_AHEAD})
+    | (?P<call>\({_QUOTE_AHEAD})
+    | (?P<cell>{_END_OF_NAME}[ ]{{0,80}}+\|[ ]{{1,80}}+)
+    | (?P<sentence>[`*]{{0,2}}(?:[ ](?:for|of|on|FOR)(?:[ ][^\s:]{{1,40}}+(?<![.,;])){{1,4}}?)?
+        (?:[ ](?:is|was|will[ ]be|to)(?:[ ](?:now|still|currently|set[ ]to))?:?[ ]
+        |:[ ]|[ ][-–—=][ ]|[ ]?[是为][:：]?[ ]?))
+    | (?P<space>[`*]{{0,2}}[ \t]{{1,40}}+)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_VALUE_ABOVE = re.compile(r"""\bvalue["']?[ ]?[:=][ ]?([^\n]{1,200}?),?\s+["']?(?:name|key)["']?[ ]?[:=][ ]?["']?\Z""")
+_LIST_ITEM_START = re.compile(r"(?:- |\{\s*[\"']?|<\w+ )\Z")
+_TAG_START = re.compile(r"""<(?:\w+:)?\Z|\b(?:name|key)=["']\Z""")
+_ENCIPHERED = re.compile(r"""\b(?:algorithm=|(?:encrypted|hashed)=["']true)""")
+_CAPTION = re.compile(r"[A-Z][A-Za-z-]+:?")
+_FIRST_ARGUMENT = re.compile(r"""\(\s*\\?["'][\w:/]*\Z""")
+_OPENS_A_BLOCK = re.compile(r"""["']?[ ]?[:{]""")
+_ENTRY_NAME = re.compile(r"""(?i:name|key|id|variable)\\?["']?[ \t:=]+\\?["']?[\w:/]*\Z""")
+_ITEM_BREAK = re.compile(rf"""["']?(?:{_NEXT_ITEM}|,\s{{0,80}}+{_QUOTE_AHEAD})""")
+_PHRASE_AS_A_VALUE = re.compile(r""": ["'](?:[A-Z][^"'\n ]*+ |[^"'\n]*?[^\x00-\x7f])""")
+_ELEMENT_TEXT = re.compile(r"(?:(?!\]\]>)[^<\n])*+")
+_UNTIL_BRACE = re.compile(r"[^\s}]*+")
+_END_OF_LINE = re.compile(r"[ \t]*+(?:\r?$|[ ]#)", re.MULTILINE)
+_UNTIL_SPACE = re.compile(r"""[^\s"'`\\]{1,4000}+""")
+_LINE_START = re.compile(r"(?:^|\n)(?P<indent>[ \t]*+)(?:- |export |ENV |ARG )?\Z")
+_SETTER = re.compile(r"(?i:env|fetch|define|set|put|config|default|property|flag\.String|cfg)[\w.:]*\(\s*\\?[\"']\Z")
+_DIRECTIVE = re.compile(r"(?:\b(?:ENV|setx?|setenv|SetEnv|login \S+) )\Z")
+_INI_SECTION = re.compile(r"^\[[\w .:-]+\]\r?\n(?:[\w#;.-][^\n]*+\n|\r?\n)*+\Z", re.MULTILINE)
+_CONNECTION_STRING = re.compile(r"(?:\w=[^;\n]*;[ ]?|[?&]|\b(?:user|dbname|host)=\w+ |-D)\Z")
+
+
+class _Label(NamedTuple):
+    name: str
+    judge: Judge
+    before: str  # the text just above and to the left
+
+
+def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[Span]:
+    done = 0
+    for match in stem.finditer(text.lower):
+        if match.start() < done:
+            continue
+        start, done = _name_around(text.exact, *match.span())
+        name = text.exact[start:done]
+        judge = judge_for(name)
+        if judge is None:
+            continue
+        before = text.exact[max(0, start - 240) : start]
+        follows_a_user = name in ("pass", "pw") and "user" in before[-80:]
+        label = _Label(name, is_password if follows_a_user else judge, before)
+        for value in [*_secrets_after(text.exact, done, label), *_secrets_above(text.exact, start, label)]:
+            done = max(done, value.end)
+            yield Span(value.start, value.end, "credential")
+
+
+def _name_around(text: str, start: int, end: int) -> tuple[int, int]:
+    backwards = text[max(0, start - 60) : start][::-1]
+    start -= len(_take(_NAME_START, backwards, 0))
+    if start and text.startswith(("\\n", "\\t"), start - 1):
+        start += 1
+    return start, end + len(_take(_NAME_REST, text, end))
+
+
+def _secrets_after(text: str, offset: int, label: _Label) -> Iterator[Value]:
+    link = _LINK.match(text, offset)
+    if link is None or not _is_a_link(link, label):
+        return
+    value, writing = _read(text, link, label)
+    while value and label.judge(value.text, writing):
+        yield value
+        next_item = _ITEM_BREAK.match(text, value.end) if link.lastgroup == "list" else None
+        value = value_at(text, next_item.end()) if next_item else None
+
+
+def _is_a_link(link: re.Match[str], label: _Label) -> bool:
+    """Many things come after a word without being its value."""
+    match link.lastgroup:
+        case "argument":
+            return label.name.startswith("--") or _FIRST_ARGUMENT.search(label.before[-60:]) is not None
+        case "entry":
+            before = label.before[-100:]
+            return bool(_OPENS_A_BLOCK.match(link[0]) or _ENTRY_NAME.search(before) or _FIRST_ARGUMENT.search(before))
+        case "assignment":
+            is_part_of_an_arn = link[0] == ":" and label.before.endswith(":")
+            return not is_part_of_an_arn
+        case "sentence" | "space":
+            is_a_value_itself = label.before.endswith(("=", "$"))
+            return label.name not in ("pass", "Pass") and not is_a_value_itself
+        case _:
+            return True
+
+
+def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[Value]:
+    """Finds the value of an entry that gives its `value` before its `name`."""
+    above = _VALUE_ABOVE.search(label.before) if "value" in label.before else None
+    if above is None or not _LIST_ITEM_START.search(label.before, 0, above.start()):
+        return
+    value = value_at(text, offset - len(label.before) + above.start(1))
+    if value and label.judge(value.text, Writing.LITERAL):
+        yield value
+
+
+def _read(text: str, link: re.Match[str], label: _Label) -> tuple[Value | None, Writing]:
+    """Reads the value after the link, and says how literally its form means it."""
+    form, start = link.lastgroup, link.end()
+    if form in ("element", "key_element"):
+        return _read_element(text, link, label), Writing.LITERAL
+    if form == "shell_default" or (link[0] == ":" and label.before.endswith("${")):
+        return Value(start, _take(_UNTIL_BRACE, text, start), ""), Writing.LITERAL
+    value = value_at(text, start)
+    if value is None or _is_in_an_unrelated_string(link, label, value):
+        return None, Writing.LOOSE
+    if value.is_string:
+        return value, _writing_of_string(link, label, value)
+    if form == "assignment" and not value.quote:
+        return _read_unquoted(text, link, label, value)
+    return value, _writing_of_word(link, label)
+
+
+def _read_element(text: str, link: re.Match[str], label: _Label) -> Value | None:
+    is_tag = link.lastgroup == "key_element" or _TAG_START.search(label.before[-40:])
+    if not is_tag or _ENCIPHERED.search(link[0]):
+        return None
+    content = _take(_ELEMENT_TEXT, text, link.end()).rstrip()
+    is_translation = label.before.endswith('<string name="') and _CAPTION.fullmatch(content)
+    return None if is_translation else Value(link.end(), content, "")
+
+
+def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: Value) -> bool:
+    """In `"password=" + password + ";"`, the quote that seems to open a value closes the label's string."""
+    if not value.quote or value.quote in link[0] or link.lastgroup == "call":
+        return False
+    return re.match(r"\s|[,;)\]}](?:.{0,4}$|.* )|[+.] ?[\w$]+ ?[+.]\Z", value.text) is not None
+
+
+def _writing_of_string(link: re.Match[str], label: _Label, value: Value) -> Writing:
+    match link.lastgroup:
+        case "argument":
+            is_literal = _SETTER.search(label.before[-60:]) is not None or "default" in link[0]
+        case "list":
+            is_literal = False
+        case "call":
+            is_literal = re.search(r"(?i)(?:set|with|\.)_?password$|^password$", label.name) is not None
+        case "space":
+            is_literal = label.name.isupper() or label.name.startswith("-") or value.quote == "'"
+        case "assignment":
+            is_translation = _CAPTION.fullmatch(value.text) and len(_PHRASE_AS_A_VALUE.findall(label.before)) > 1
+            is_literal = not is_translation
+        case _:
+            is_literal = True
+    return Writing.LITERAL if is_literal else Writing.LOOSE
+
+
+def _writing_of_word(link: re.Match[str], label: _Label) -> Writing:
+    if link.lastgroup == "block" or (link.lastgroup == "entry" and link[0].rstrip().endswith(":")):
+        return Writing.LITERAL
+    if link.lastgroup != "space":
+        return Writing.LOOSE
+    is_directive = label.name in ("requirepass", "masterauth") or _DIRECTIVE.search(label.before[-60:])
+    return Writing.SETTING if is_directive or label.name.startswith("--") else Writing.LOOSE
+
+
+def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: Value) -> tuple[Value, Writing]:
+    """Tells a setting from a line of code or prose."""
+    is_tight = link[0] == "="
+    if is_tight and (label.name.startswith("--") or _CONNECTION_STRING.search(label.before[-80:])):
+        return value, Writing.LITERAL
+    whole = Value(value.start, _take(_UNTIL_SPACE, text, value.start), "")
+    line_start = _LINE_START.search(label.before[-80:])
+    is_alone = line_start and _END_OF_LINE.match(text, whole.end) and not whole.text.endswith((",", ";", "(", "{", "["))
+    if not line_start or not is_alone:
+        is_code = text.startswith((",", ")"), value.end) or re.search(r"[(\[]", value.text)
+        is_environment = label.name.isupper() and is_tight and not is_code
+        return value, Writing.LITERAL if is_environment else Writing.LOOSE
+    if is_tight and (label.name.isupper() or re.match(r"(?!self\.|this\.)[a-z]+\.[a-z.-]+$", label.name)):
+        return whole, Writing.LITERAL
+    if "=" in link[0]:
+        is_setting = _INI_SECTION.search(label.before) is not None or (is_tight and not line_start["indent"])
+    else:
+        is_setting = bool(line_start["indent"]) or not label.name.isalpha() or not whole.text.isalpha()
+    return whole if not whole.text.endswith(".") else value, Writing.SETTING if is_setting else Writing.LOOSE
+
+
+def _take(pattern: re.Pattern[str], text: str, offset: int) -> str:
+    match = pattern.match(text, offset)
+    return match[0] if match else ""
+
+
+RULES = [Rule(stem, partial(_labelled_values, re.compile(stem))) for stem in _STEMS]

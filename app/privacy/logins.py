@@ -1,0 +1,71 @@
+"""Passwords that have no label, and are known by their place in a command, a call or a header."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from app.privacy.labels import Judge
+from app.privacy.literals import secret_at
+from app.privacy.rules import Rule, Span, Text
+from app.privacy.values import Writing, is_key, is_password, is_token
+
+_OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)\n|(?<=\\\r)\n){0,400}?\s"
+_USER = r"""[^\s:"'`]{0,100}+:"""
+_ARGUMENT = r"""\s*+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|[\w.$]{1,60}+),\s*+"""
+_STRING_AHEAD = r"""(?=["'])"""
+
+# The words that begin each form, in lower case, and what leads from there to the password.
+_FORMS = [
+    ("curl", rf"""{_OPTIONS}(?:-[a-zA-Z]{{0,4}}[uU]|--(?:proxy-)?user)[ =]?["']?{_USER}"""),
+    ("mysql|mariadb", rf"(?:dump|admin)?(?=[ \\\s]+-|\s\w+ -[uh]){_OPTIONS}-p(?!\s)"),
+    ("sshpass", r" -p ?"),
+    ("(?:docker|podman|registry|az|oc|cf) login|mongo(?:sh|dump|restore)? -", rf"{_OPTIONS}-p[ =]"),
+    ("redis-cli|valkey-cli", rf"{_OPTIONS}-a "),
+    ("sqlcmd|mosquitto_[ps]ub", rf"{_OPTIONS}-P ?"),
+    ("ldap(?:search|add|modify)", rf"{_OPTIONS}-w "),
+    ("htpasswd -", r"(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,5} \S{1,200}) \S{1,100} "),
+    ("rabbitmqctl add_user", r" \S{1,100} "),
+    ("echo ", rf"""(?=[^\n|]{{1,200}}+\| ?(?:sudo )?chpasswd)["']?{_USER}"""),
+    ("echo ", r"(?:-n )?(?=[^\n|]{1,200}+\|[^\n|]{0,200}--password-stdin)"),
+    ("identified ", r"(?:WITH \w{1,40} )?BY |(?i:(?:with \w{1,40} )?by )(?='|\S{1,100};)"),
+    ("jdbc:oracle:thin:|sqlplus ", r"\w{1,60}/"),
+    (r"auth ?= ?\(", _ARGUMENT + _STRING_AHEAD),
+    (r"(?:basic_?auth|digestauth|credentials?|passwordauthentication|userpassword)\(", _ARGUMENT + _STRING_AHEAD),
+    (r"\.login\(", _ARGUMENT + _STRING_AHEAD),
+    (r"(?:getconnection|new pdo|mysqli(?:_connect)?|plainauth)\(", _ARGUMENT * 2 + _STRING_AHEAD),
+]
+_AUTHORIZATION = r"""bearer|authorization["'`\\\]]{0,3} ?[:=,]>? ?["'`\\]{0,2}(?:basic|token|apikey|bot)"""
+_GO_DSN = re.compile(r"""[\w-]:([^\s"'`]{4,100})\Z""")
+
+
+def _secrets_after(words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: Text) -> Iterator[Span]:
+    for match in words.finditer(text.lower):
+        if link := lead.match(text.exact, match.end()):
+            for span in secret_at(text.exact, link.end(), judge, Writing.LITERAL):
+                yield _without_database(text.exact, span) if link[0].endswith("/") else span
+
+
+def _without_database(text: str, span: Span) -> Span:
+    """Oracle writes a login as `user/password@database`."""
+    at = text.rfind("@", span.start + 1, span.end)
+    return span if at < 0 else span._replace(end=at)
+
+
+def _go_dsn_passwords(text: Text) -> Iterator[Span]:
+    for network in re.finditer(r"@(?:tcp|unix)\(", text.exact):
+        login = _GO_DSN.search(text.exact, max(0, network.start() - 102), network.start())
+        if login and is_password(login[1], Writing.LITERAL):
+            yield Span(*login.span(1), "credential")
+
+
+def _rule(words: str, lead: str, judge: Judge) -> Rule:
+    return Rule(words, partial(_secrets_after, re.compile(words), re.compile(lead), judge))
+
+
+RULES = [
+    *(_rule(words, lead, is_password) for words, lead in _FORMS),
+    _rule(_AUTHORIZATION, r"[ \t]+", is_key),
+    _rule("sig=|signature=", r"(?:(?<=[?&;]sig=)|(?<=Signature=))", is_key),
+    _rule("--from-literal", r"[= ][\w.-]{1,60}=", is_token),
+    Rule(r"@(?:tcp|unix)\(", _go_dsn_passwords),
+]

@@ -1,0 +1,70 @@
+"""Vendors' key formats, from the Kingfisher scanner. Only its offline matching is used: no key is ever verified."""
+
+import re
+import threading
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from app.privacy.rules import Span
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+_CONTEXT = 60  # enough for a vendor's name before its key
+_BATCH = 200  # the scanner compares the findings of one call with each other
+_ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}")
+# Ids are no secrets. The others take in the text around a secret, and our own rules cover them.
+_IGNORED_RULE = re.compile(r"-id$|curl-|credential-uri|connection-string|\.private-key$")
+_loading = threading.Lock()
+
+
+def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[Span]:
+    """Finds the keys among these tokens of the text.
+
+    Each is shown on a line that ends with it, because most of the scanner's patterns miss a key before a full stop,
+    a comma or a bracket.
+    """
+    for first in range(0, len(tokens), _BATCH):
+        batch = tokens[first : first + _BATCH]
+        origins = [_context_start(text, start) for start, _ in batch]
+        lines = [_scannable(text[origin:end]) for origin, (_, end) in zip(origins, batch, strict=True)]
+        offsets = [0, *accumulate(map(len, lines))]
+        for start, end in _findings(b"".join(lines)):
+            index = bisect_right(offsets, start) - 1
+            shift = origins[index] - offsets[index]
+            token_start, token_end = batch[index]
+            if token_start < end + shift <= token_end:
+                # What is glued to a key goes with it.
+                is_glued = text[start + shift - 1 : start + shift].isalnum() and start + shift > token_start
+                yield Span(token_start if is_glued else start + shift, token_end, "credential")
+
+
+def _context_start(text: str, start: int) -> int:
+    earliest = max(0, start - _CONTEXT)
+    return max(earliest, text.rfind("\n", earliest, start) + 1)
+
+
+def _scannable(line: str) -> bytes:
+    """One byte for each character, so that offsets carry over, and an end that no pattern reads across."""
+    unescaped = _ESCAPE.sub(lambda escape: " " * len(escape[0]), line)
+    return unescaped.encode("ascii", "replace") + b"\n;\n"
+
+
+def _findings(lines: bytes) -> Iterator[tuple[int, int]]:
+    with _loading:
+        scanner = _scanner()
+    for finding in scanner.scan(lines):
+        if finding.visible and not _IGNORED_RULE.search(finding.rule_id):
+            yield finding.location["start_offset"], finding.location["end_offset"]
+
+
+@cache
+def _scanner() -> "Scanner":
+    """Loads the scanner on first need: it takes 45 MB, and seconds until its compiled rules are cached on disk."""
+    from kingfisher_sdk import Scanner
+
+    # With no detection policy, it pays no heed to comments such as kingfisher:ignore.
+    return Scanner(base64=False)
