@@ -22,6 +22,9 @@ LOOKALIKES = [
     'log("user=<private>")',
     "/*<private>*/",
     "// the log shows <private> for these",
+    "    # The log shows <private> for these",
+    "/**\n * The log shows <private> for these\n */",
+    'print("shown as <private> in the log")',
     "Wrap salaries in <private> tags.",
 ]
 
@@ -47,7 +50,16 @@ def test_e1_a_lookalike_neither_widens_nor_ends_a_real_block(line):
 
 
 @pytest.mark.parametrize(
-    "opening", ["<private>", "<PRIVATE>", "<Private >", '<private reason="pay">', "Pay: <private>", "pay<private>"]
+    "opening",
+    [
+        "<private>",
+        "<PRIVATE>",
+        "<Private >",
+        '<private reason="pay">',
+        "Pay: <private>",
+        "## Pay <private>",
+        "pay<private>",
+    ],
 )
 def test_e1_a_block_that_never_closes_is_withheld_and_its_line_is_given(opening):
     scan = privacy.scan(f"shown\n<private>a</private>\n{opening}salary\n\nbonus\n")

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from app.privacy import addresses, keys, kubernetes, labelled, logins, tables, tax_ids
 from app.privacy.invisible import without_invisible
@@ -30,6 +30,7 @@ class Withheld:
     kind: Kind
     line: int
     end_line: int
+    placeholder: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def _replace(text: str, spans: list[Span]) -> tuple[str, list[Withheld]]:
         breaks = text.count("\n", start, end)
         # Sixteen bits tell two values apart, and are too few to confirm a guess.
         digest = hashlib.sha256("".join(text[start:end].split()).encode()).hexdigest()[:4]
-        parts += [text[done:start], f"[withheld-{kind}-{digest}]", "\n" * breaks]
-        withheld.append(Withheld(kind, line, line + breaks))
+        placeholder = f"[withheld-{kind}-{digest}]"
+        parts += [text[done:start], placeholder, "\n" * breaks]
+        withheld.append(Withheld(kind, line, line + breaks, placeholder))
         done, line = end, line + breaks
     return "".join(parts) + text[done:], withheld

@@ -11,6 +11,8 @@ from app.privacy.rules import Rule, Span, Text
 from app.privacy.values import Writing, is_password
 
 _STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
+_ENOUGH_TO_JUDGE = 200
+_LONG_RUN = re.compile(r"""[^\s"'`\\&;,?<]{200,}+""")  # read once as a value, and not again for each label in it
 _NAME_REST = re.compile(r"[A-Za-z0-9_-]{0,60}+")
 _NAME_START = re.compile(r"[A-Za-z0-9_.-]{0,60}+")
 
@@ -24,7 +26,7 @@ _WRAPPER = (
 )
 _NEXT_LINE = r"\r?\n[ \t>#+-]{0,80}+"
 _NEXT_ITEM = r"\r?\n[ \t]{0,80}+-[ ](?![\w-]{1,40}+:)"
-_ALONE_BELOW = r"""\r?\n[ \t]{1,80}+(?=(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|[^\s:=(]{1,200}+)[;)]?\r?$)"""
+_ALONE_BELOW = r"""\r?\n[ \t]{1,80}+(?=(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|[^\s:=(]{1,200}+=*+)[;)]?\r?$)"""
 _DEFAULT_KEY = r"""\\?["']?\b(?i:(?:parameter|default|string)?_?value|default|secret_?(?:string|data))\\?["']?"""
 _OTHER_SETTING = r"""(?![\w"']{0,12}(?i:name|key)\b)[\w"'-]{1,30}+[ \t]*+[:=][^\n{}]{1,300}+"""
 
@@ -98,6 +100,7 @@ def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[Span]:
         for value in [*_secrets_after(text.exact, done, label), *_secrets_above(text.exact, start, label)]:
             done = max(done, value.end)
             yield Span(value.start, value.end, "credential")
+        done += len(_take(_LONG_RUN, text.exact, done))
 
 
 def _name_around(text: str, start: int, end: int) -> tuple[int, int]:
@@ -113,7 +116,7 @@ def _secrets_after(text: str, offset: int, label: _Label) -> Iterator[Value]:
     if link is None or not _is_a_link(link, label):
         return
     value, writing = _read(text, link, label)
-    while value and label.judge(value.text, writing):
+    while value and label.judge(value.text[:_ENOUGH_TO_JUDGE], writing):
         yield value
         next_item = _ITEM_BREAK.match(text, value.end) if link.lastgroup == "list" else None
         value = value_at(text, next_item.end()) if next_item else None

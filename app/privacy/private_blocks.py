@@ -12,7 +12,15 @@ _ATTRIBUTES = re.compile(r"""(?:\s+[\w-]+\s*=\s*(?:\\?"[^"]*"|'[^']*'|[^\s"']+))
 _TYPE_NAME_BEFORE = re.compile(r"(?:[A-Za-z0-9_]|::|\btemplate )\Z")
 _PLACEHOLDER_BEFORE = re.compile(r"(?:@|/|/\*)\Z")
 _PLACEHOLDER_AFTER = re.compile(r"""\\?["'](?![\w$])|[,;)\]}>@]|[.:/](?!\S)|:\d|\\n["']| (?:tag|block|marker)s?\b""")
-_COMMENT_BEFORE = re.compile(r"(?:^|\s)(?://|/\*)[^\w\n]*+\w[^\n]*\Z")
+# The tag stands after other words in a comment of source code, or in a string.
+_SOURCE_BEFORE = re.compile(
+    r"""(?:(?:^|\s)(?://|/\*)[^\w\n]*+\w[^\n]*+
+      | (?:^|\s)/\*\*?\n(?:[ ]*+\*[^\n/]*+\n)*+[ ]*+\*[ ]++\w[^\n]*+
+      | (?:[ \t]\#[ ]\w|(?:^|\n)\#[ ][a-z])[^\n]*+
+      | (?:\w\(|=[ ]?)[a-z]?(?:"[^"\n]*+|'[^'\n]*+)
+    )\Z""",
+    re.VERBOSE,
+)
 _QUOTES = ("`", '"', "'")
 
 
@@ -72,7 +80,7 @@ def _opens_a_block(tag: re.Match[str]) -> bool:
         return False
     before = _before(tag)
     stands_for_a_value = _PLACEHOLDER_BEFORE.search(before) or _PLACEHOLDER_AFTER.match(tag.string, tag.end())
-    return not stands_for_a_value and not _COMMENT_BEFORE.search(before)
+    return not stands_for_a_value and not _SOURCE_BEFORE.search(before)
 
 
 def _is_plain(tag: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """POST /webhook. A 2xx means that the delivery is stored, or needs nothing."""
 
+import asyncio
 import hashlib
 import hmac
 import time
@@ -47,11 +48,9 @@ class Webhook:
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()
         stamp = {"delivery": delivery, "received": time.time()}
+        filtered = [await self._filtered(each.model_dump(mode="json")) for each in requests]
         # Commands of one comment are started in the order in which they were typed.
-        jobs = [
-            Job("request", {"request": self._filtered(each.model_dump(mode="json")), **stamp}, delay=index / 2)
-            for index, each in enumerate(requests)
-        ]
+        jobs = [Job("request", {"request": each, **stamp}, delay=index / 2) for index, each in enumerate(filtered)]
         try:
             await self._queue.accept(delivery, jobs)
         except Unavailable:
@@ -81,8 +80,10 @@ class Webhook:
         if size > self.settings.max_delivery_mb * 2**20:
             raise _Refused(f"A delivery may be {self.settings.max_delivery_mb:g} MB at most.", 413)
 
-    def _filtered(self, fields: dict[str, Any]) -> dict[str, Any]:
+    async def _filtered(self, fields: dict[str, Any]) -> dict[str, Any]:
         """A secret that someone typed in a comment must not reach Redis."""
         for holder in (fields, fields.get("command", {})):
-            holder.update({name: str(self._privacy(holder[name])) for name in FREE_TEXT if name in holder})
+            for name in holder.keys() & FREE_TEXT:
+                # In a thread, because the first text that may hold a key loads the scanner.
+                holder[name] = str(await asyncio.to_thread(self._privacy, holder[name]))
         return fields
