@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from app.github.shapes import Access
 from app.jobs import catalogue
-from app.jobs.commands import decide, review
+from app.jobs.commands import decide, review, tasks
 from app.jobs.reading import read
 from app.jobs.turn import Turn, admit, identify
 from app.jobs.visit import Visit
@@ -73,7 +73,7 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     about = decision_at(ledger, board) if board else None
     decision = about.id if about else request.decision
     picks = bool(request.letters and (decision or (ledger.open_decisions and not thread)))
-    asked = ledger.waiting is not None and ledger.waiting.sender == request.sender.login
+    asked = ledger.waiting_for(request.sender.login) is not None
     answers = asked and not picks and not thread and bool(request.text.strip())
     access = await admit(visit, request.sender) if (picks and ledger.decisions) or answers else None
     if access is None:
@@ -84,7 +84,7 @@ async def replied(visit: Visit, request: Replied, received: float) -> None:
     if picks:
         await decide.choose(turn, decision, request.letters)
     else:
-        await turn.commit(lambda ledger: _continue(turn, ledger, _visible(turn, request.text)))
+        await turn.commit(lambda ledger: tasks.take_answer(turn, ledger, _visible(turn, request.text)))
     return await catalogue.conclude(visit)
 
 
@@ -92,18 +92,6 @@ async def _look_at_boards(visit: Visit) -> None:
     """Any comment is a chance to notice a tick whose delivery never came."""
     if visit.ledger.open and any(not decision.lapsed for decision in visit.ledger.decisions):
         await visit.publisher.publish()
-
-
-def _continue(turn: Turn, ledger: Ledger, answer: str) -> str | None:
-    waiting = ledger.waiting
-    if waiting is None:
-        return None
-    earlier = waiting.args.get("answers")
-    refusal = turn.start(
-        ledger, waiting.kind, waiting.args | {"answers": [*(earlier if isinstance(earlier, list) else []), answer]}
-    )
-    ledger.waiting = waiting if refusal else None
-    return refusal
 
 
 async def _our_key(visit: Visit, comment_id: int) -> str | None:

@@ -89,7 +89,8 @@ class Ledger(BaseModel):
 
     runs: list[Run] = []
     last_review: Spend | None = None
-    waiting: Waiting | None = None
+    waiting: Waiting | None = None  # the run that has waited longest; `waiting_runs` has them all
+    also_waiting: list[Waiting] = []
     paused_by: str = ""
     approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
     consultation: Consultation | None = None
@@ -115,6 +116,27 @@ class Ledger(BaseModel):
     @property
     def open_decisions(self) -> list[Decision]:
         return [d for d in self.decisions if d.open and (d.path is None or d.path in self.plans)]
+
+    @property
+    def waiting_runs(self) -> list[Waiting]:
+        """Oldest first."""
+        return [self.waiting, *self.also_waiting] if self.waiting else []
+
+    def keep_waiting(self, runs: list[Waiting]) -> None:
+        """Make these the runs that wait."""
+        self.waiting = runs[0] if runs else None
+        self.also_waiting = runs[1:]
+
+    def waiting_for(self, sender: str) -> Waiting | None:
+        """The run that this person's next reply answers: the one that asked them last."""
+        return next((run for run in reversed(self.waiting_runs) if run.sender == sender), None)
+
+    def start_waiting(self, run: Waiting) -> None:
+        self.stop_waiting(run.kind, run.sender)
+        self.keep_waiting([*self.waiting_runs, run])
+
+    def stop_waiting(self, kind: str, sender: str) -> None:
+        self.keep_waiting([run for run in self.waiting_runs if (run.kind, run.sender) != (kind, sender)])
 
     def reviewing(self, plan: Plan) -> bool:
         return any(run.kind == "review" and plan.path in run.plans for run in self.runs)

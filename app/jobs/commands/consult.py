@@ -68,8 +68,9 @@ def _move_on(ledger: Ledger) -> None:
     state.prompted = request.act.id if request else ""
     acts = [choice.act for decision in state.awaited(ledger.decisions) if (choice := decision.choice)]
     if request:
-        listening = ledger.waiting is None
-        ledger.waiting = ledger.waiting or Waiting(kind=KIND, sender=request.act.who, args={})
+        listening = ledger.waiting_for(request.act.who) is None
+        if listening:
+            ledger.start_waiting(Waiting(kind=KIND, sender=request.act.who, args={}))
         body = render("consult", "which_changes", request.act.who, state.pending[0], listening)
         say(ledger, f"changes.{request.act.id}", body)
     elif state.take_answers(ledger.decisions):
@@ -77,8 +78,7 @@ def _move_on(ledger: Ledger) -> None:
 
 
 def _stop_listening(ledger: Ledger) -> None:
-    if ledger.waiting and ledger.waiting.kind == KIND:
-        ledger.waiting = None
+    ledger.keep_waiting([run for run in ledger.waiting_runs if run.kind != KIND])
 
 
 def _take_reply(ledger: Ledger, words: str) -> None:

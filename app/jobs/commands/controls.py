@@ -20,8 +20,11 @@ async def cancel(turn: Turn, _: commands.Cancel) -> None:
         for plan in ledger.plans.values():
             if ledger.reviewing(plan) and not plan.reviewed:
                 plan.cause = Cause(kind="cancelled", detail=turn.who)
-        stopped = len(ledger.runs) + bool(ledger.waiting)
-        ledger.runs, ledger.waiting = [], None
+        stopped = len(ledger.runs) + len(ledger.waiting_runs)
+        # Someone who drops their own work does not mean the questions that others have yet to answer.
+        has_own = ledger.waiting_for(turn.who) or any(run.sender == turn.who for run in ledger.runs)
+        ledger.keep_waiting([run for run in ledger.waiting_runs if has_own and run.sender != turn.who])
+        ledger.runs = []
         ledger.log(turn.who, "cancelled")
         return render("replies", "cancelled", stopped)
 

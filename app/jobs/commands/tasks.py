@@ -6,7 +6,7 @@ from pydantic import JsonValue
 from app.deliberation.writing import Questions, Taken, Task
 from app.jobs.turn import Turn
 from app.jobs.work import Work
-from app.ledger.ledger import Ledger, Waiting
+from app.ledger.ledger import Ledger, Run, Waiting
 from app.plans import Document
 from app.publish.offers import offer_file
 from app.words.render import render
@@ -16,9 +16,24 @@ def start_task(turn: Turn, ledger: Ledger, kind: str, args: dict[str, JsonValue]
     if not args["text"]:
         return render("draft", "no_task")
     refusal = turn.start(ledger, kind, args)
-    if not refusal and ledger.waiting and ledger.waiting.kind == kind:
-        ledger.waiting = None  # the new task takes the place of the one that asked
+    if not refusal:
+        ledger.stop_waiting(kind, turn.who)  # their new task takes the place of the one that asked them
     return refusal
+
+
+def take_answer(turn: Turn, ledger: Ledger, answer: str) -> str | None:
+    """Start the run that waits for this person again. It does not wait for anyone else's run of its kind."""
+    waiting = ledger.waiting_for(turn.who)
+    if waiting is None:
+        return None
+    if turn.reading.obstacle:
+        return render("replies", "cannot", turn.reading.obstacle)
+    earlier = waiting.args.get("answers")
+    answers = [*earlier, answer] if isinstance(earlier, list) else [answer]
+    ledger.stop_waiting(waiting.kind, turn.who)
+    ledger.runs.append(Run(kind=waiting.kind, sender=turn.who, args=waiting.args | {"answers": answers}))
+    ledger.log(turn.who, f"started a {waiting.kind}")
+    return None
 
 
 def committed(ledger: Ledger, path: str) -> bool:
@@ -43,7 +58,7 @@ async def ask_questions(work: Work, task: Task, asked: Questions) -> None:
 
 
 def wait_for_answers(work: Work, ledger: Ledger, task: Task) -> None:
-    ledger.waiting = Waiting(kind=work.run.kind, sender=work.run.sender, args=work.run.args | task.model_dump())
+    ledger.start_waiting(Waiting(kind=work.run.kind, sender=work.run.sender, args=work.run.args | task.model_dump()))
 
 
 def offer_draft(work: Work, ledger: Ledger, document: Document) -> Markup:
