@@ -163,6 +163,22 @@ def test_e19_an_unquoted_password_is_withheld(form):
     assert leaked(form, PASSWORDS) == []
 
 
+PASTED = {
+    "with CRLF": lambda lines: "".join(f"{line}\r\n" for line in lines),
+    "with trailing spaces": lambda lines: "".join(f"{line} \n" for line in lines),
+    "quoted": lambda lines: "".join(f"> {line}\n" for line in lines),
+    "in a diff": lambda lines: "".join(f"+{line}\n" for line in lines),
+    "from a web page": lambda lines: "\n".join(lines).replace(" ", "\xa0"),
+}
+
+
+@pytest.mark.parametrize("how", PASTED)
+def test_e19_a_password_is_withheld_however_it_was_pasted(how):
+    forms = [PASTED[how](form.splitlines()) for form in QUOTED_FORMS + UNQUOTED_FORMS]
+
+    assert [form for form in forms if leaked(form, ["Tr0ub4dor"])] == []
+
+
 @pytest.mark.parametrize(
     ("form", "secret"),
     [

@@ -16,6 +16,7 @@ PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|na
 _RULES = Rules(
     [*keys.RULES, *labelled.RULES, *logins.RULES, *kubernetes.RULES, *tables.RULES, *addresses.RULES, *tax_ids.RULES]
 )
+_LINE_MARKER = re.compile(r"\n[>+]")
 _ROUNDS = 4
 
 
@@ -68,8 +69,7 @@ class PrivacyFilter:
         return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)), unclosed_line)
 
     def _sensitive(self, text: str) -> Iterator[Span]:
-        # Placeholders are masked, so that no rule or configured name matches a part of one.
-        masked = Text.of(PLACEHOLDER.sub(lambda match: "<" * len(match[0]), text))
+        masked = Text.of(_masked(text))
         yield from _RULES.find(masked)
         for name in self._names:
             yield from name.find(masked)
@@ -82,6 +82,15 @@ def without_placeholders(text: str) -> str:
 
 def has_placeholder(text: str) -> bool:
     return PLACEHOLDER.search(text) is not None
+
+
+def _masked(text: str) -> str:
+    """The text as the rules should read it, with every offset kept."""
+    # No rule or configured name may match a part of a placeholder.
+    text = PLACEHOLDER.sub(lambda match: "<" * len(match[0]), text)
+    # Config is also pasted from web pages, quoted in Markdown and shown in diffs.
+    text = text.replace("\xa0", " ").replace("\u202f", " ")
+    return _LINE_MARKER.sub("\n ", "\n" + text)[1:]
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

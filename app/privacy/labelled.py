@@ -24,9 +24,11 @@ _WRAPPER = (
     r"""|[\w.]{0,30}(?i:getenv|environ\.get|env|env\.fetch)\(["'][A-Z_]+["'],[ ]?(?=["'])|\{\{[ ]?default[ ](?=")"""
     r"|ConvertTo-SecureString[ ]|(?:![!a-z]+|&[\w-]+)[ ]"
 )
-_NEXT_LINE = r"\r?\n[ \t>#+-]{0,80}+"
-_NEXT_ITEM = r"\r?\n[ \t]{0,80}+-[ ](?![\w-]{1,40}+:)"
-_ALONE_BELOW = r"""\r?\n[ \t]{1,80}+(?=(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|[^\s:=(]{1,200}+=*+)[;)]?\r?$)"""
+_NEXT_LINE = r"[ \r]{0,8}+\n[ \t>#+-]{0,80}+"
+_NEXT_ITEM = r"[ \r]{0,8}+\n[ \t]{0,80}+-[ ](?![\w-]{1,40}+:)"
+_ALONE_BELOW = (
+    r"""[ \r]{0,8}+\n[ \t]{1,80}+(?=(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|[^\s:=(]{1,200}+=*+)[;)]?[ \r]*+$)"""
+)
 _DEFAULT_KEY = r"""\\?["']?\b(?i:(?:parameter|default|string)?_?value|default|secret_?(?:string|data))\\?["']?"""
 _OTHER_SETTING = r"""(?![\w"']{0,12}(?i:name|key)\b)[\w"'-]{1,30}+[ \t]*+[:=][^\n{}]{1,300}+"""
 
@@ -35,7 +37,7 @@ _LINK = re.compile(
     rf"""
       (?P<element>["']?(?:[ ][^<>\n]{{0,100}}+)?>\s{{0,80}}+(?:<!\[CDATA\[|<value>)?(?=[^<\n]{{1,4000}}+\s{{0,80}}+</))
     | (?P<key_element></(?:key|name)>\s{{0,80}}+<(?:string|value)>)
-    | (?P<variable>"[ ]\{{(?:\r?\n(?![ \t]*+variable|\}})[^\r\n]{{0,300}}+){{0,25}}?{_NEXT_LINE}default[ ]*+=[ ]*+)
+    | (?P<variable>"[ ]\{{[ ]*+(?:\r?\n(?![ \t]*+variable|\}})[^\r\n]{{0,300}}+){{0,25}}?{_NEXT_LINE}default[ ]*+=[ ]*+)
     | (?P<list>{_END_OF_NAME}(?::{_NEXT_ITEM}|[ ]?[:=][ ]?\[\s{{0,80}}+{_QUOTE_AHEAD}))
     | (?P<entry>{_END_OF_NAME}[ \t]*+[,:{{]?[ \t]*+\{{?
         (?:(?:{_NEXT_LINE}|[ ]*+){_OTHER_SETTING}(?=\n)|\r?\n[ \t]{{0,80}}+(?:\#[^\n]{{0,200}}+)?(?=\r?\n)){{0,6}}?

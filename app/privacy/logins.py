@@ -9,7 +9,7 @@ from app.privacy.literals import secret_at
 from app.privacy.rules import Rule, Span, Text
 from app.privacy.values import Writing, is_key, is_password, is_token
 
-_OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)\n|(?<=\\\r)\n){0,400}?\s"
+_OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)[ \r]{0,8}\n){0,400}?\s"
 _USER = r"""[^\s:"'`]{0,100}+:"""
 _ARGUMENT = r"""\s*+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|[\w.$]{1,60}+),\s*+"""
 _STRING_AHEAD = r"""(?=["'])"""
