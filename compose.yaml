@@ -14,6 +14,7 @@ x-plan-panel: &plan-panel
     redis:
       condition: service_healthy
   stop_grace_period: 30s
+  init: true  # reaps what is left of a cancelled fetch
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]

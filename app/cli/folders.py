@@ -34,15 +34,21 @@ class RunsFolder:
     def glob(self, pattern: str) -> list[Path]:
         """Also in subfolders, where earlier releases kept the runs that were started there."""
         project = Project.around()
-        listed = map(Path, {path.rpartition("/")[0] for path in project.paths()})
-        subfolders = {project.root / folder for path in listed for folder in (path, *path.parents)}
         linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
-        places = [place for place in {Path.cwd(), *subfolders, *linked} if (place / RUNS_NAME).is_dir()]
+        places = [place for place in {Path.cwd(), *_subfolders(project), *linked} if (place / RUNS_NAME).is_dir()]
         own = {project.root, *(place for place in places if root_of(place) == project.root)}
         return [file for place in sorted(own) for file in Path(os.path.relpath(place), RUNS_NAME).glob(pattern)]
 
 
 RUNS_FOLDER = RunsFolder()
+
+
+def _subfolders(project: Project) -> set[Path]:
+    try:
+        listed = map(Path, {path.rpartition("/")[0] for path in project.paths()})
+    except BadInput:  # git cannot read this checkout, which need not be the one under review
+        return set()
+    return {project.root / folder for path in listed for folder in (path, *path.parents)}
 
 
 def folder_name(started: datetime, subject: str) -> str:

@@ -52,7 +52,7 @@ class Copies:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._queued(name, commit) as queue:
-                async with queue.turn, asyncio.timeout(LONGEST_FETCH_SECONDS), _locked(copy) as lock:
+                async with asyncio.timeout(LONGEST_FETCH_SECONDS), queue.turn, _locked(copy) as lock:
                     git = Git(source if isinstance(source, Path) else copy.git_dir, lock)
                     others = list(islice(dict.fromkeys(queue.commits), COMMITS_IN_A_FETCH))
                     return await self._open_in_thread(copy, git, source, commit, others)

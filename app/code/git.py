@@ -1,6 +1,7 @@
 """Runs git on a bare repository, cut off from this machine's config and unable to start other programs."""
 
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -23,6 +24,7 @@ ISOLATED = {
     "GIT_NO_REPLACE_OBJECTS": "1",
 }
 INERT = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "protocol.allow": "never"}
+LOGIN_IN_URL = re.compile(r"[^\s/']+@")  # a proxy's, which git may quote
 
 
 class GitError(Exception):
@@ -34,7 +36,8 @@ class GitFailed(GitError):
 
     def __init__(self, said: str) -> None:
         first = next((line for line in said.splitlines() if line.startswith(("fatal: ", "error: "))), said.strip())
-        super().__init__(f"git: {first.removeprefix('fatal: ').removeprefix('error: ')[:300].rstrip('.')}.")
+        cause = LOGIN_IN_URL.sub("", first.removeprefix("fatal: ").removeprefix("error: "))
+        super().__init__(f"git: {cause[:300].rstrip('.')}.")
         self.said = said
 
 

@@ -16,9 +16,9 @@ PIECE_BYTES = 32 * 1024  # RE2 cannot be interrupted, so it is given this much a
 PIECE_OVERLAP = 4 * 1024  # where a line is longer than a piece
 CUT = b"\0"  # stands where such a line is cut, so that `^` and `$` do not match there
 LARGEST_PROGRAM = 10_000  # RE2's instructions, which bound what one byte can cost
-# Processor time, so that a busy machine does not change the answer. An ordinary pattern takes a twentieth of this.
+# Processor time, so that a busy machine does not change the answer. An ordinary pattern takes a tenth of this.
 SECONDS_AT_FIRST = 0.25
-SECONDS_PER_BYTE = 20e-9
+SECONDS_PER_BYTE = 10e-9
 
 _THREADS = ThreadPoolExecutor(2, thread_name_prefix="search")
 
