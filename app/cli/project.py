@@ -11,7 +11,7 @@ from app.code.checkout import Checkout
 from app.code.git import GitError
 from app.config import CONFIG_PATH, ROLES_FOLDER
 from app.deliberation.setup import Setup, parse_setup
-from app.plans import Document
+from app.plans import Document, max_file_bytes
 
 STANDARD_INPUT = "-"
 CONFIG_NAMES = CONFIG_PATH, CONFIG_PATH.replace(".yml", ".yaml")
@@ -54,12 +54,13 @@ class Project(Checkout):
     def document(self, name: str, max_kib: int) -> Document:
         """A file as named on the command line; `-` is standard input."""
         limit = max_kib * 1024
+        most = max_file_bytes(limit)
         if name == STANDARD_INPUT:
-            return Document.read("stdin.md", sys.stdin.buffer.read(limit + 1), self.setup.privacy, limit)
+            return Document.read("stdin.md", sys.stdin.buffer.read(most + 1), self.setup.privacy, limit)
         file = Path(name)
         try:
             with file.open("rb") as stream:
-                data = stream.read(limit + 1)
+                data = stream.read(most + 1)
         except OSError as error:
             raise BadInput(f"{name}: {error.strerror}.") from None
         path = os.path.relpath(file.absolute().parent.resolve() / file.name, self.root)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -136,6 +137,24 @@ async def test_a_cancelled_fetch_leaves_no_git_running(github, copies, folder):
     await until(lock_is_free)
     github.latency = 0
     assert await files(opening(copies, repo)) == {"a": b"1"}
+
+
+async def test_a_fetch_that_outlives_its_killed_worker_is_waited_for(github, copies, folder):
+    repo = github.repo(files={"a": "1"})
+    url = f"{github.url}/acme/shop.git"
+    program = (
+        "import asyncio, sys, pathlib; from app.code.copies import Copies, Remote; _, folder, name, url, token, commit"
+        " = sys.argv; asyncio.run(Copies(pathlib.Path(folder), 100).open(name, Remote(url, token), commit))"
+    )
+    github.latency = 0.3
+    arguments = [str(folder), str(repo.id), url, github.personal_token, repo.tip("main")]
+    worker = await asyncio.create_subprocess_exec(sys.executable, "-c", program, *arguments)
+    await until(lambda: github.git_requests)
+    worker.kill()
+    await worker.wait()
+    github.latency = 0
+    assert await files(opening(copies, repo)) == {"a": b"1"}
+    assert [request.method for request in github.git_requests] == ["GET", "POST", "GET", "POST"]
 
 
 async def test_the_oldest_copy_that_is_not_in_use_makes_room(github, folder):
