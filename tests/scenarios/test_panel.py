@@ -2,15 +2,11 @@
 
 from app.sandbox.models import Raw
 from tests.support.plans import FLAW, PATH, REFUNDS, WEAK, variant
-from tests.support.script import blocker, section, warning
+from tests.support.script import blocker, ruling, section, warning
 
 CONFIG = ".github/plan-panel.yml"
 ALL_VENDORS = ["anthropic", "openai", "gemini"]
 CLASH = {"roles": ["architect", "qa"], "issue": "They differ on retries.", "ask_role": "qa", "question": "Which test?"}
-
-
-def ruling(key, ruling, severity="critical", **fields):
-    return {"id": key, "ruling": ruling, "severity": severity, "from_edit": True, **fields}
 
 
 async def test_the_scoper_seats_roles_and_people_adjust_them(repo, models):

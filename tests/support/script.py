@@ -55,6 +55,10 @@ def warning(quote, **fields):
     return point(quote, "warning", **fields)
 
 
+def ruling(key, ruling, severity="critical", **fields):
+    return {"id": key, "ruling": ruling, "severity": severity, "from_edit": True, **fields}
+
+
 def dilemma(quote, findings=(), question="Which way?", rewrite=""):
     options = [
         {"text": "Keep it simple", "cost": "Slower refunds", "benefit": "Less code"},
