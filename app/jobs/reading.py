@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from app.deliberation.grounding import MOST_CHANGED
 from app.deliberation.review.protocol import estimate
 from app.deliberation.setup import Setup
 from app.github import manifest
@@ -41,6 +42,7 @@ class Reading:
     covered: bool = True  # by config `branches`
     looked_in: str = ""  # what to say if there is no plan
     found: list[Found] = field(default_factory=list)
+    changed_files: list[str] = field(default_factory=list)  # beside the plans, if there are any
     hold: Cause | None = None
     hold_override: Waiver | None = None  # in the merge queue: the pull request's own
     obstacle: Cause | None = None  # stops every run
@@ -105,6 +107,7 @@ class Reading:
         elif ledger.hold_override and ledger.hold_override.version != pull.head:
             ledger.hold_override = None
         ledger.looked_in = self.looked_in
+        ledger.changed_files = self.changed_files
         running = list(ledger.runs)
         if self.hold is None:
             self._place_plans(ledger)
@@ -224,6 +227,9 @@ async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
         reading.hold = reading.obstacle
     else:
         reading.found, _ = await asyncio.gather(survey.find(files, plan_files), _confirm_unmoved(visit, pull))
+    if reading.found:
+        plans = reading.paths
+        reading.changed_files = [file.path for file in files or () if file.path not in plans][: MOST_CHANGED + 1]
     if reading.found and pull.from_fork and not known.approved_by:
         reading.outsider = not (await access_of(client, pull.author)).writes
     if not (reading.found or reading.hold or "contents" in lacking):

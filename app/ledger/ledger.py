@@ -76,6 +76,7 @@ class Ledger(BaseModel):
     open: bool = True
     silent: bool = False  # the App may not comment here
     looked_in: str = ""
+    changed_files: list[str] = []  # the first few beside the plans
     hold: Cause | None = None  # the list of plans itself is in doubt
     advisory: bool = False  # then even a hold blocks nothing
     hold_override: Waiver | None = None

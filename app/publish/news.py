@@ -107,5 +107,5 @@ def _follow_thread(ledger: Ledger, finding: Finding) -> None:
     ledger.told[finding.id] = finding.status
     if finding.id in ledger.posts:
         key = f"{finding.id}.{len(ledger.posts)}"
-        say(ledger, key, render("findings", "update", finding), under=finding.id)
+        say(ledger, key, render("findings", "update", ledger, finding), under=finding.id)
         ledger.posts[key].resolves = not finding.open

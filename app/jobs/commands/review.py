@@ -42,6 +42,8 @@ async def ask(turn: Turn, command: Review, *, quietly: bool = False) -> None:
         loose = [] if quietly else await loose_texts(turn, command.paths, command.text)
     except (ConfigError, Unreadable) as problem:
         return await turn.refuse(problem)
+    if command.mode or command.roles:  # a smaller panel opens the gate only for someone who may waive
+        await turn.check_authorship()
     order = Order(command.mode, command.roles, command.force, turn.may_waive)
 
     def act(ledger: Ledger) -> str | None:

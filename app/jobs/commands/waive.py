@@ -105,6 +105,7 @@ async def hear(work: Work) -> None:
         finding.disputed_on.append(plan.version)
         if appeal.withdraw and finding.open:
             finding.reason = appeal.reason
+            finding.refuted_by = appeal.citations
             finding.waive(
                 "withdrawn", Waiver(who=work.run.sender, why=argument, at=datetime.now(UTC), version=plan.version)
             )
@@ -115,7 +116,7 @@ async def hear(work: Work) -> None:
             argument,
         )
         if not (appeal.withdraw and _announced_in(work.run.args.get("thread"), ledger, page, finding_id)):
-            work.say(ledger, render("replies", "appeal", finding_id, appeal))
+            work.say(ledger, render("replies", "appeal", ledger, finding_id, appeal))
         return "withdrawn" if appeal.withdraw else "stands"
 
     carriers = await work.visit.carriers(work.run.plans.values()) if appeal.withdraw else []
