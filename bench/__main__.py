@@ -8,13 +8,14 @@ from pathlib import Path
 
 import uvloop
 
-from bench import commands, intake, local, money, service
+from bench import code, commands, intake, local, money, service
 from bench.plans import plan_of
 
 PARTS = {
     "intake": intake.measure,
     "service": service.measure,
     "load": service.measure_load,
+    "code": code.measure,
     "money": money.measure,
     "local": local.measure,
     "commands": commands.measure,
@@ -28,7 +29,7 @@ async def main(options):
     print("| Measure | Result | Target | |\n|---|---|---|---|")
     rows = []
     for name in options.only or PARTS:
-        async for row in PARTS[name](plans):
+        async for row in PARTS[name](options.tree if name == "code" else plans):
             target = "" if row.met is None else f"≤ {row.at_most:g}" if row.at_least is None else f"≥ {row.at_least:g}"
             note = f"{'**missed** ' if row.met is False else ''}{row.note}"
             print(f"| {row.measure} | {row.value:.3g} {row.unit} | {target} | {note} |", flush=True)
@@ -39,6 +40,7 @@ async def main(options):
 parser = argparse.ArgumentParser(prog="python -m bench", description="Measure speed and simulated cost.")
 parser.add_argument("--only", action="append", choices=PARTS, help="run only this part; repeatable")
 parser.add_argument("--plan", action="append", type=Path, default=[], help="time commands on this file; repeatable")
+parser.add_argument("--tree", action="append", type=Path, default=[], help="fetch and search this folder; repeatable")
 parser.add_argument("--json", type=Path, help="also write the rows to this file")
 arguments = parser.parse_args()
 resource.setrlimit(resource.RLIMIT_NOFILE, (4096, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))

@@ -100,7 +100,7 @@ class Rig:
         return [*ours, psutil.Process(self._redis.process.pid)]
 
     def cpu_seconds(self):
-        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
+        return sum(sum(process.cpu_times()[:4]) for process in self.processes)
 
     def memory_mib(self):
         usage = [process.memory_full_info() for process in self.processes]

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from app.cli import folders
 from app.cli.models import model_settings
 from app.cli.project import Project
 from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json, say
+from app.code.copies import Copies
+from app.code.git import GitError
 from app.config.errors import nearest
 from app.evaluation.experiment import Experiment
 from app.evaluation.keys import Key, KeyedCase
@@ -32,6 +36,7 @@ async def evaluate(
     wanted_arms: Sequence[str],
     repeats: int,
     out: Path | None,
+    clones: Path | None,
     *,
     push_fix: bool,
     with_cost: bool,
@@ -43,10 +48,10 @@ async def evaluate(
     if not models.vendors:
         raise NoAnswer("no_model", f"There is no model to score. Set one of {', '.join(PROVIDER_VARIABLES.values())}.")
     out = _prepared(out)
-    try:
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(models.aclose)
+        cases = [await _with_its_code(case, clones, settings, stack) for case in cases]
         results = await Experiment(models, settings.run_budget, arms, push_fix).run(cases, repeats, _note)
-    finally:
-        await models.aclose()
     card = Scorecard(results, arms, with_cost)
     data = json.dumps(card.data(), indent=2, ensure_ascii=False) + "\n"
     for name, text in {"scores.md": card.markdown(), "scores.json": data, "scores.svg": card.chart()}.items():
@@ -84,6 +89,24 @@ def _read_case(folder: Path) -> KeyedCase:
     if sound and flawed.digest == sound.digest:
         raise BadInput(f"{folder}: flawed.md and sound.md say the same.")
     return KeyedCase(folder.absolute().name, key, flawed, sound, project.setup, project)
+
+
+async def _with_its_code(case: KeyedCase, clones: Path | None, settings: Settings, stack: AsyncExitStack) -> KeyedCase:
+    """For a key that names a repository: the files of its commit, and none of its history."""
+    key = case.key
+    if not key.repository:
+        return case
+    location = f"https://github.com/{key.repository}.git"
+    if clones:
+        location = str(clones / key.repository)
+        if not Path(location).is_dir():
+            raise BadInput(f"{case.name} needs a clone of {key.repository} at {location}.")
+    try:
+        code = await Copies(settings.code_folder, settings.code_mb).open_at(location, key.commit)
+    except GitError as error:
+        raise BadInput(f"{case.name}: {key.repository} at {key.commit[:7]} cannot be read: {error}") from None
+    stack.callback(code.close)
+    return replace(case, tree=code)
 
 
 def _disguised(file: Path, path: str, project: Project) -> Document:

@@ -9,12 +9,12 @@ from pathlib import Path
 from app.cli.terminal import BadInput
 from app.code.checkout import Checkout
 from app.code.git import GitError
-from app.config import CONFIG_PATH, ROLES_FOLDER
+from app.config import ROLES_FOLDER
+from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, find_config
 from app.deliberation.setup import Setup, parse_setup
 from app.plans import Document, max_file_bytes
 
 STANDARD_INPUT = "-"
-CONFIG_NAMES = CONFIG_PATH, CONFIG_PATH.replace(".yml", ".yaml")
 
 
 def root_of(folder: Path) -> Path | None:
@@ -24,7 +24,7 @@ def root_of(folder: Path) -> Path | None:
     below_home = [each for each in upwards if not Path.home().resolve().is_relative_to(each)]
     candidates = chain(
         (each for each in upwards if (each / ".git").exists()),
-        (each for each in below_home if any((each / name).is_file() for name in CONFIG_NAMES)),
+        (each for each in below_home if any((each / name).is_file() for name in CONFIG_PATHS)),
         (each for each in reversed(below_home) if (each / ".gitignore").is_file()),
     )
     return next(candidates, None)
@@ -47,7 +47,9 @@ class Project(Checkout):
 
     @cached_property
     def setup(self) -> Setup:
-        config = next((path.read_bytes() for name in CONFIG_NAMES if (path := self.root / name).is_file()), b"")
+        files = [file for folder in SETTINGS_FOLDERS for file in (self.root / folder).glob("*") if file.is_file()]
+        name = find_config([file.relative_to(self.root).as_posix() for file in files])
+        config = (self.root / name).read_bytes() if name else b""
         roles = {file.name: file.read_bytes() for file in sorted((self.root / ROLES_FOLDER).glob("*.md"))}
         return parse_setup(config, roles)
 

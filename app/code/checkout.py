@@ -24,6 +24,7 @@ MOST_ENTRIES_ELSEWHERE = 5_000  # the folder may be someone's home
 @dataclass(frozen=True)
 class Checkout:
     root: Path
+    commit = ""
 
     def git(self, *args: str) -> bytes:
         # A checkout's own config could otherwise name a program to run.

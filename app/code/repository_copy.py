@@ -125,7 +125,7 @@ class RepositoryCopy:
         offsets = {path: index[blob][0] for path, blob in blobs.items() if index[blob][0] != NOT_KEPT}
         contents = FileIO(self._contents)
         fcntl.flock(contents, fcntl.LOCK_SH)
-        return Snapshot(contents, sizes, offsets)
+        return Snapshot(commit, contents, sizes, offsets)
 
     def _fetch(self, git: Git, remote: Remote, commit: str, others: Collection[str]) -> None:
         prepare(self.git_dir)

@@ -13,7 +13,8 @@ from app.plans import Unreadable
 class Snapshot:
     """Until it is closed its copy counts as in use, and it stays readable even if the copy is deleted."""
 
-    def __init__(self, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int]) -> None:
+    def __init__(self, commit: str, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int]) -> None:
+        self.commit = commit
         self.sizes = sizes
         self._contents = contents
         self._offsets = offsets

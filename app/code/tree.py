@@ -16,6 +16,10 @@ class Tree(Protocol):
 
 @runtime_checkable
 class SearchableTree(Tree, Protocol):
+    @property
+    def commit(self) -> str:
+        """Empty for a working folder."""
+
     async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
         """A file that cannot be read is left out."""
 

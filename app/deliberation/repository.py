@@ -41,10 +41,10 @@ class Repository:
     def __init__(self, tree: Tree, privacy: PrivacyFilter, config: RepoConfig) -> None:
         self.sizes = tree.sizes
         self.privacy = privacy
-        self.commit: str = getattr(tree, "commit", "")
         self._tree = tree
         self._config = config
         self._engine = tree if config.search and isinstance(tree, SearchableTree) else None
+        self.commit = self._engine.commit if self._engine else ""
         self._documents: dict[str, Document | None] = {}
 
     @property

@@ -16,7 +16,7 @@ async def read_plan(tree: Tree, path: str, privacy: PrivacyFilter, max_kib: int)
         what = "missing" if entry is None else "a symbolic link" if entry.mode == "120000" else "not a regular file"
         raise Unreadable(f"{path} is {what}.")
     check_file_size(path, entry.size, max_kib * 1024)
-    return Document.read(path, await tree.read(path), privacy, max_bytes=max_kib * 1024)
+    return await asyncio.to_thread(Document.read, path, await tree.read(path), privacy, max_kib * 1024)
 
 
 async def base_tree(client: Client, pull: Pull) -> Tree:

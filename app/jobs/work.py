@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -112,7 +112,8 @@ class Work:
         asker = Asker(models, purse, visit.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
         self._askers.append(asker)
         tree = await self.code() if setup.config.search and models.vendors else await self.tree()
-        return setup.desk(asker, tree, cap, progress, lessons(await visit.archive.feedback()))
+        desk = setup.desk(asker, tree, cap, progress, lessons(await visit.archive.feedback()))
+        return replace(desk, changed_files=self.ledger.changed_files)
 
     async def require_wanted(self, path: str | None = None) -> None:
         ledgers, address = self.visit.store.ledgers, self.visit.address

@@ -3,9 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from app.cli.project import Project
 from app.sandbox.models import Failure
 from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, WEAK
 from tests.support.script import blocker, role_of, section, warning
+from tests.support.shop import looks, search
 
 DECOY = "The processor remembers a key for a day"
 KEY = {
@@ -95,6 +97,24 @@ async def test_the_agent_looks_for_as_long_as_it_likes_and_is_priced_as_the_prov
     billed = sum(request.usd for request in keyed.models.asked("agent"))
     assert scores(result, "simulated_usd")["agent"][0] == pytest.approx(billed, rel=0.05)
     assert scores(result, "cached_tokens")["agent"][0] > scores(result, "input_tokens")["agent"][0] / 2
+
+
+async def test_a_key_may_name_a_commit_of_which_only_the_tree_is_seen(keyed):
+    clone = Project(keyed.root / "clones/acme/shop")
+    for text in ("def send_refund(): pay_twice()\n", "def send_refund(): mended_later()\n"):
+        keyed.write({"clones/acme/shop/pay.py": text})
+        clone.git("init", "-q")
+        clone.git("add", ".")
+        clone.git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "Change it")
+    commit = clone.git("rev-parse", "HEAD~").decode().strip()
+    keyed.write(case(key=KEY | {"repository": "acme/shop", "commit": commit}))
+    keyed.models.answers("agent", looks([search("send_refund")], then={"verdict": "pass"}))
+
+    assert (await keyed("eval", "keys", "--arm", "agent", "--clones", "clones")).status == 0
+    sent = "".join(request.text for request in keyed.models.requests)
+    assert "pay_twice()" in sent and "mended_later" not in sent
+    refused = await keyed("eval", "keys", "--clones", "keys")
+    assert (refused.status, "needs a clone of acme/shop" in refused.err) == (2, True)
 
 
 async def test_it_writes_a_table_a_chart_and_every_match(keyed):

@@ -138,6 +138,12 @@ async def test_ignored_and_linked_files_are_not_read(cli, tmp_path):
     assert not any("LOCAL = 1" in request.text or "OUTSIDE" in request.text for request in cli.models.requests)
 
 
+async def test_e5_a_misnamed_config_is_refused_before_its_names_can_be_sent(cli):
+    cli.write({".gitignore": "", ".github/planpanel.yml": "redact: [Globex]\n", "plan.md": f"{REFUNDS}\nFor Globex.\n"})
+    result = await cli("review", "plan.md")
+    assert (result.status, cli.models.requests) == (2, []) and "planpanel.yml" in result.err
+
+
 async def test_a_dry_run_shows_what_would_leave_and_asks_nobody(cli):
     cli.write({"plan.md": f"{REFUNDS}\nAsk dana@tillbrook.io.\n"})
     result = await cli("review", "plan.md", "--dry-run")

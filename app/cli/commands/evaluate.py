@@ -23,6 +23,9 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where to write the table, JSON and chart.")
     ] = None,
+    clones: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Read repositories from FOLDER/OWNER/NAME, not from GitHub.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every finding and its match as JSON.")] = False,
 ) -> None:
     """Score the panel, the lite panel and a coding agent against answer keys.
@@ -32,8 +35,5 @@ def command(
     from app.cli.evaluate import evaluate
     from app.cli.terminal import run
 
-    run(
-        evaluate(
-            folder, case or [], arm or [], repeat, out, push_fix=not no_fix, with_cost=not no_cost, as_json=as_json
-        )
-    )
+    switches = {"push_fix": not no_fix, "with_cost": not no_cost, "as_json": as_json}
+    run(evaluate(folder, case or [], arm or [], repeat, out, clones, **switches))

@@ -1,6 +1,6 @@
 """plan-panel review: the same engine as on a pull request, with run folders for a memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from app.cli import folders, terminal
@@ -126,7 +126,7 @@ async def _review(subject: Subject, options: Options, progress: Progress, severa
                 case = await open_case(
                     document, plan, ledger.decisions, order, notebook.reader(document, setup.privacy)
                 )
-                outcome = await review(session.desk, case)
+                outcome = await review(replace(session.desk, changed_files=subject.changed_files), case)
                 ledger.record(plan, outcome, session.id)
                 papers |= outcome.papers
                 seconds = (datetime.now(UTC) - session.started).total_seconds()

@@ -68,6 +68,7 @@ async def _plans(client: Client, number: int, max_kib: int) -> tuple[str, list[S
     if (await read_pull(client, number)).head != pull.head:
         raise Refused("The pull request changed while it was being read. Run this again.")
     subjects = []
+    others = [file.path for file in files if not setup.config.is_plan(file.path)]
     for file in files:
         if not setup.config.is_plan(file.path):
             continue
@@ -77,5 +78,5 @@ async def _plans(client: Client, number: int, max_kib: int) -> tuple[str, list[S
             with suppress(Unreadable):
                 baseline = await read_plan(await base_tree(client, pull), file.merged_path, setup.privacy, max_kib)
         if baseline is None or baseline.digest != document.digest:
-            subjects.append(Subject(file.path, f"{pull.repo_name}#{number}", setup, tree, document, baseline))
+            subjects.append(Subject(file.path, f"{pull.repo_name}#{number}", setup, tree, document, baseline, others))
     return pull.head, subjects

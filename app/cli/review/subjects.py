@@ -21,6 +21,7 @@ class Subject:
     tree: Tree
     document: Document
     baseline: Document | None = None
+    changed_files: Sequence[str] = ()  # by its pull request, beside the plans
 
 
 @asynccontextmanager
