@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app.archive import RunRecord
-from app.cli import tasks, terminal
+from app.cli import quotes, tasks, terminal
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import STANDARD_INPUT, Project
 from app.cli.session import Session, project_session
@@ -130,6 +130,16 @@ def _show_conflict(exchange: Exchange) -> None:
         say(f"   > {exchange.anchor.quote}", "italic")
     for label, text in exchange.grounds.items():
         say(f"   {label}: {one_line(text)}")
+    _show_proof(exchange)
+
+
+def _show_proof(exchange: Exchange) -> None:
+    quotes.show_citations(exchange.finding.citations)
+    if exchange.finding.missing:
+        say(f"   A search of the repository did not find {exchange.finding.missing}.", "cyan")
+    if exchange.rebuttal:
+        say("   The author's proof:")
+        quotes.show_citations(exchange.rebuttal)
 
 
 def _show(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> None:
@@ -144,17 +154,26 @@ def _show(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> No
     say(f"{delivery.name}: {delivery.state}", "bold")
     for line in lines:
         say(one_line(line))
+    quotes.show_facts(challenged.written.facts if challenged.written else [])
+    for each in challenged.exchanges:
+        if not each.conflict and (each.finding.citations or each.finding.missing or each.rebuttal):
+            say(one_line(f"{each.response.id} ({each.response.outcome}): {each.point.title}"))
+            _show_proof(each)
+    quotes.show_coverage(challenged.code)
 
 
 def _as_json(challenged: Challenged, delivery: Delivery, refused: list[Edit]) -> dict[str, object]:
     points = [
         {
             "id": each.response.id,
-            **each.point.model_dump(),
+            **each.point.model_dump(exclude={"proof"}),
+            "sources": [quotes.citation_json(citation) for citation in each.finding.citations],
+            "missing": each.finding.missing or None,
             "quote": each.anchor and each.anchor.quote,
             "line": each.anchor and each.anchor.line,
             "outcome": each.response.outcome,
-            "answer": each.response.reason,
+            "answer": each.answer,
+            "answer_sources": [quotes.citation_json(citation) for citation in each.rebuttal],
             "edits": [vars(edit) for edit in each.edits],
             "decision": each.decision and each.decision.id,
         }
@@ -174,5 +193,7 @@ def _as_json(challenged: Challenged, delivery: Delivery, refused: list[Edit]) ->
         "decisions": [decision.model_dump(mode="json", include=shown) for decision in challenged.decisions],
         "by_hand": [vars(edit) for edit in refused],
         "grounded": challenged.written and challenged.written.grounded,
+        "facts": quotes.facts_json(challenged.written.facts if challenged.written else []),
+        "code": challenged.code.model_dump(),
         "questions": [],
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 from pydantic import BaseModel, ValidationError
 
-from app.cli import folders
+from app.cli import folders, quotes
 from app.cli.decisions import ask_decision, record_choice, show_decision
 from app.cli.project import Project
 from app.cli.session import project_session
@@ -134,6 +134,7 @@ def _ask(project: Project, saved: Saved) -> bool:
     """Whether anything was answered."""
     asked = saved.unanswered
     say(f"\n{current_text(saved.consultation, project.setup.config)[1]}")
+    _show_code(saved.consultation)
     for decision in asked:
         ask_decision(decision)
         while saved.consultation.unexplained([decision]):
@@ -145,11 +146,19 @@ def _ask(project: Project, saved: Saved) -> bool:
     return len(saved.unanswered) < len(asked)
 
 
+def _show_code(state: Consultation) -> None:
+    say()
+    quotes.show_facts(state.facts)
+    if state.code:
+        quotes.show_coverage(state.code)
+
+
 def _print(project: Project, saved: Saved, folder: Path) -> None:
     state, config = saved.consultation, project.setup.config
     if state.phase == "done":
         for number, each in enumerate(state.slices, 1):
             say(f"{number}. {each.title} ({each.mode})")
+        _show_code(state)
         say(f"\nReady to build, for ${saved.cost_usd:.2f}. Copy these into the project:", "bold")
         for path in files_of(state, config):
             say(f"  {path}", whole=True)
@@ -158,6 +167,7 @@ def _print(project: Project, saved: Saved, folder: Path) -> None:
     path, text = current_text(state, config)
     if not interactive():
         say(text.rstrip())
+        _show_code(state)
         for decision in saved.unanswered:
             show_decision(decision)
     options = " ".join(f"--decide {decision.id}=ANSWER" for decision in saved.unanswered)
@@ -171,7 +181,8 @@ def _print_json(project: Project, saved: Saved, folder: Path) -> None:
     shown = {"id", "origin", "question", "options", "recommended", "reason"}
     print_json(
         {
-            **state.model_dump(mode="json", include={"phase", "complexity", "talks", "slices"}),
+            **state.model_dump(mode="json", include={"phase", "complexity", "talks", "slices", "code"}),
+            "facts": quotes.facts_json(state.facts),
             "waiting_for": [decision.model_dump(mode="json", include=shown) for decision in saved.unanswered],
             "files": files_of(state, project.setup.config),
             "folder": str(folder),

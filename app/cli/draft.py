@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import typer
 
-from app.cli import tasks, terminal
+from app.cli import quotes, tasks, terminal
 from app.cli.decisions import show_decision
 from app.cli.folders import NOTEBOOK
 from app.cli.project import Project
@@ -66,7 +66,11 @@ def _as_json(drafted: Drafted, name: str) -> dict[str, object]:
             "verdict": version.verdict,
             "criticals": version.criticals,
             "actions": [
-                {"title": finding.title, **handling.model_dump(include={"id", "outcome", "reason"})}
+                {
+                    "title": finding.title,
+                    **handling.model_dump(include={"id", "outcome", "reason"}),
+                    "sources": [quotes.citation_json(each) for each in version.citations.get(finding.id, [])],
+                }
                 for finding, handling in version.handled
             ],
         }
@@ -81,6 +85,8 @@ def _as_json(drafted: Drafted, name: str) -> dict[str, object]:
         "versions": versions,
         "grounded": drafted.written.grounded,
         "read": drafted.written.read,
+        "facts": quotes.facts_json(drafted.written.facts),
+        "code": drafted.code.model_dump(),
         "questions": drafted.questions,
     }
 
@@ -90,10 +96,12 @@ def _show(drafted: Drafted, name: str) -> None:
     say(render("draft", "ending", drafted))
     if not drafted.written.grounded:
         say(render("draft", "ungrounded"), "yellow")
+    quotes.show_facts(drafted.written.facts)
     for finding in drafted.top_actions:
         show_finding(name, finding)
     for decision in drafted.decisions:
         show_decision(decision)
     say()
+    quotes.show_coverage(drafted.code)
     if drafted.questions:
         tasks.show_questions(drafted.questions)

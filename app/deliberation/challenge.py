@@ -2,28 +2,35 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Dilemma, Point, require_each_once
-from app.deliberation.desk import Desk, Sections
+from app.deliberation.answers import Dilemma, Point, Proof, require_each_once
+from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, quoted, read_around
+from app.deliberation.coverage import inquiry_cost
+from app.deliberation.desk import Desk, Refused, Sections
 from app.deliberation.evidence import anchored, teams_word
 from app.deliberation.grounding import Dossier, gather_dossier
+from app.deliberation.looking import turns
+from app.deliberation.looking.turns import Allowance, Looking
 from app.deliberation.writing import (
+    PLAN_CHARS,
     PLAN_TOKENS,
     Questions,
     Rewrite,
     Taken,
     Task,
     Written,
-    code_tokens,
+    briefing_tokens,
     write_plan,
     writing_cost,
 )
 from app.ledger.decisions import PRIORITIES, Decision, Option, Priority
+from app.ledger.findings import Citation, Finding
 from app.ledger.ledger import Ledger
+from app.ledger.plans import CodeCheck
 from app.llm import InvalidAnswer, count_tokens
 from app.plans import Anchor, Document, Edit, place
 
@@ -41,9 +48,12 @@ class Objection(BaseModel):
     cost: str = Field(description="What the alternative costs. Empty if unknown.")
     category: Literal["logic", "scenario", "over-engineering", "order"]
     priority: Priority
+    basis: Literal["plan", "code", "guess"] = Field(description=Point.model_fields["basis"].description)
+    proof: Proofs
+    missing: str = Field(description=Point.model_fields["missing"].description)
 
 
-class Attack(BaseModel):
+class Attack(Looking):
     points: list[Objection]
 
 
@@ -51,14 +61,19 @@ class Response(BaseModel):
     id: str
     reason: str = Field(description="One or two sentences.")
     outcome: Literal["accept", "reject", "escalate"]
+    rests_on_code: RestsOnCode
+    proof: Proofs
     edits: list[Rewrite] = Field(description="For accept. Otherwise empty.")
     incompatible: str = Field(description="For a reject that is a conflict: what cannot both be had. Otherwise empty.")
     advice: str = Field(description="For a conflict: what the team should do or check. Otherwise empty.")
     decision: list[Dilemma] = Field(description="For escalate, exactly one. Otherwise empty.")
 
 
-class Defence(BaseModel):
+class Defence(Looking):
     responses: list[Response] = Field(description="One for each point.")
+
+
+Raised = tuple[Objection, Finding]
 
 
 @dataclass
@@ -66,9 +81,19 @@ class Exchange:
     """One point, from the attack to its outcome."""
 
     point: Objection
-    anchor: Anchor | None
+    finding: Finding  # the point with its quotes checked
     response: Response
+    rebuttal: list[Citation] = field(default_factory=list)  # the code on which a rejection rests
+    unproved: bool = False  # a rejection that rests on code, with no quote from it
     decision: Decision | None = None
+
+    @property
+    def anchor(self) -> Anchor | None:
+        return self.finding.anchor
+
+    @property
+    def answer(self) -> str:
+        return UNQUOTED if self.unproved else self.response.reason
 
     @property
     def edits(self) -> list[Edit]:
@@ -77,14 +102,14 @@ class Exchange:
     @property
     def conflict(self) -> bool:
         contested = self.point.priority == "high" or bool(self.response.incompatible.strip())
-        return self.response.outcome == "reject" and contested
+        return self.response.outcome == "reject" and (contested or self.unproved)
 
     @property
     def grounds(self) -> dict[str, str]:
         """What people are told of a conflict."""
         return {
             "Background": self.point.reason,
-            "Author": self.response.reason,
+            "Author": self.answer,
             "Incompatible": self.response.incompatible or "unknown",
             "Impact": self.point.affects or "unknown",
             "Advice": self.response.advice or self.point.alternative,
@@ -96,6 +121,7 @@ class Challenged:
     document: Document
     exchanges: list[Exchange]  # from high priority to low
     unquoted: int  # points dropped because their quote is not in the plan
+    code: CodeCheck
     written: Written | None = None  # if it began as a task
 
     @property
@@ -122,8 +148,9 @@ class Challenged:
         return sum(exchange.response.outcome == outcome for exchange in self.exchanges)
 
 
-def _cost(desk: Desk, tokens: int) -> float:
-    return 2 * desk.models.estimate("top", tokens + PLAN_TOKENS, PLAN_TOKENS)
+def _cost(desk: Desk, tokens: int, attack: Allowance, defence: Allowance) -> float:
+    attacking = inquiry_cost(desk, "challenger", tokens, attack, PLAN_TOKENS)
+    return attacking + inquiry_cost(desk, "author", tokens + PLAN_TOKENS, defence, PLAN_TOKENS)
 
 
 def binding(document: Document, decisions: Sequence[Decision], precedents: Sequence[str] = ()) -> Sections:
@@ -132,38 +159,83 @@ def binding(document: Document, decisions: Sequence[Decision], precedents: Seque
 
 
 async def challenge(desk: Desk, document: Document, background: Sections) -> Challenged:
+    if desk.config.is_hidden(document.path):
+        raise Refused(f"Config `hide` keeps {document.path} from the models.")
+    return await _argue(desk, document, background)
+
+
+async def challenge_task(desk: Desk, task: Task, taken: Taken) -> Challenged | Questions:
+    arguing = _cost(desk, briefing_tokens(desk), turns.thorough(PLAN_CHARS), turns.focused(PLAN_CHARS))
+    desk.afford(writing_cost(desk) + arguing)
+    written = await write_plan(desk, task, taken)
+    if isinstance(written, Questions):
+        return written
+    challenged = await _argue(desk, written.document, task.sections)
+    return replace(challenged, written=written, code=written.code.plus(challenged.code))
+
+
+async def _argue(desk: Desk, document: Document, background: Sections) -> Challenged:
     dossier = await gather_dossier(desk, document)
-    desk.afford(_cost(desk, count_tokens(dossier.material)))
-    attack = await desk.ask("challenger", Attack, dossier.material, background, check=_check_attack)
-    points = await _quoted(desk, dossier, attack)
-    challenged = Challenged(document, [], len(attack.points) - len(points))
-    if not points:
-        return challenged
-    shown = {
-        key: point.model_dump() | {"quote": anchor.quote if anchor else "(its quote is not in the plan)"}
-        for key, (point, anchor) in points.items()
-    }
-    defence = await desk.ask(
-        "author",
-        Defence,
-        dossier.material,
-        {**background, "points": shown},
-        check=lambda answer: _check_defence(answer, points, document),
-    )
-    responses = {response.id: response for response in defence.responses}
-    challenged.exchanges = [Exchange(point, anchor, responses[key]) for key, (point, anchor) in points.items()]
-    for exchange in challenged.exchanges:
+    desk.afford(_cost(desk, count_tokens(dossier.briefing), dossier.thorough, dossier.focused))
+    raised, quotable = await _attack(desk, dossier, background)
+    proved = [(point, finding) for point, finding in quotable if not finding.unproved]
+    dossier.explorer.coverage.unproved += len(quotable) - len(proved)
+    points = {f"P{number}": each for number, each in enumerate(proved, 1)}
+    exchanges = await _defend(desk, dossier, background, points) if points else []
+    challenged = Challenged(document, exchanges, raised - len(quotable), dossier.code_check())
+    for exchange in exchanges:
         if exchange.response.outcome == "escalate":
             exchange.decision = _decision(challenged, exchange)
     return challenged
 
 
-async def challenge_task(desk: Desk, task: Task, taken: Taken) -> Challenged | Questions:
-    desk.afford(writing_cost(desk) + _cost(desk, code_tokens(desk)))
-    written = await write_plan(desk, task, taken)
-    if isinstance(written, Questions):
-        return written
-    return replace(await challenge(desk, written.document, task.sections), written=written)
+async def _attack(desk: Desk, dossier: Dossier, background: Sections) -> tuple[int, list[Raised]]:
+    """How many points were made, and those that quote the plan. A high one that lacks proof gets a second chance."""
+    inquiry = dossier.inquiry(desk, dossier.thorough)
+    attack = await inquiry.ask("challenger", Attack, dossier.briefing, background, check=_check_attack)
+    points = await _quoted(desk, dossier, attack)
+    lost = [point.title for point, finding in points if finding.unproved and point.priority == "high"]
+    if lost and desk.repository.searchable and desk.repository.has_code:
+        if attack.lookups:
+            inquiry.add({"lookups": await inquiry.look_up(attack.lookups)})
+        again = {**background, "your-last-answer": attack.said, "prove-or-drop": lost}
+        attack = await inquiry.ask("challenger", Attack, dossier.briefing, again, check=_check_attack)
+        points = await _quoted(desk, dossier, attack)
+    return len(attack.points), points
+
+
+async def _defend(desk: Desk, dossier: Dossier, background: Sections, points: Mapping[str, Raised]) -> list[Exchange]:
+    """The author reads the code that the points quote, and not all that the challenger went through."""
+    inquiry = dossier.inquiry(desk, dossier.focused, briefed=False)
+    await read_around(inquiry, [citation for _, finding in points.values() for citation in finding.citations])
+    defence, rebuttals = await ask_with_proof(
+        inquiry,
+        "author",
+        Defence,
+        dossier.material,
+        {**background, "points": {key: _shown(*each) for key, each in points.items()}},
+        check=lambda answer: _check_defence(answer, points, dossier.document),
+        proofs=_proofs_owed,
+    )
+    responses = {response.id: response for response in defence.responses}
+    return [
+        Exchange(point, finding, responses[key], rebuttals.get(key, []), unproved=rebuttals.get(key) == [])
+        for key, (point, finding) in points.items()
+    ]
+
+
+def _shown(point: Objection, finding: Finding) -> dict[str, object]:
+    checked = {
+        "quote": finding.anchor.quote if finding.anchor else "(its quote is not in the plan)",
+        "proof": [quoted(citation) for citation in finding.citations],
+        "missing": finding.missing,
+    }
+    return point.model_dump() | checked
+
+
+def _proofs_owed(defence: Defence) -> dict[str, list[Proof]]:
+    rejected = [each for each in defence.responses if each.outcome == "reject"]
+    return {each.id: each.proof for each in rejected if each.rests_on_code or each.proof}
 
 
 def put_to_people(ledger: Ledger, challenged: Challenged, path: str | None) -> Challenged:
@@ -213,11 +285,11 @@ def _leave_to_hand(option: Option) -> None:
         option.details["Wording"], option.edit = option.edit.replacement, None
 
 
-async def _quoted(desk: Desk, dossier: Dossier, attack: Attack) -> dict[str, tuple[Objection, Anchor | None]]:
+async def _quoted(desk: Desk, dossier: Dossier, attack: Attack) -> list[Raised]:
     """Quotes are checked as a finding's are: of the points that have none, only a high one survives."""
     points = sorted(attack.points, key=lambda point: PRIORITIES.index(point.priority))
     found = await anchored(desk, dossier, [(str(index), [_as_point(point)]) for index, point in enumerate(points)])
-    return {f"P{number}": (points[int(each.roles[0])], each.anchor) for number, each in enumerate(found, 1)}
+    return [(points[int(finding.roles[0])], finding) for finding in found]
 
 
 def _as_point(point: Objection) -> Point:
@@ -228,9 +300,9 @@ def _as_point(point: Objection) -> Point:
         fix=point.alternative,
         severity="critical" if point.priority == "high" else "warning",
         kind="design",
-        basis="plan",
-        proof=[],
-        missing="",
+        basis=point.basis,
+        proof=point.proof,
+        missing=point.missing,
     )
 
 
@@ -243,8 +315,8 @@ def _check_defence(defence: Defence, points: Mapping[str, object], document: Doc
     require_each_once((response.id for response in defence.responses), points)
     for response in defence.responses:
         if response.outcome == "accept":
-            quoted = (next(document.finder.exact(rewrite.quote), None) for rewrite in response.edits)
-            if not (response.edits and all(quoted)):
+            found = (next(document.finder.exact(rewrite.quote), None) for rewrite in response.edits)
+            if not (response.edits and all(found)):
                 raise InvalidAnswer(f"{response.id} is accepted, so it needs edits that quote the plan exactly.")
         elif response.outcome == "reject":
             if not response.reason.strip():

@@ -5,34 +5,39 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Scope, require_each_once
+from app.deliberation.answers import Proof, Scope, require_each_once
+from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, read_around
+from app.deliberation.coverage import inquiry_cost
 from app.deliberation.desk import Desk
 from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
+from app.deliberation.looking import turns
+from app.deliberation.looking.turns import Looking
 from app.deliberation.review.case import Case
 from app.deliberation.review.protocol import NO_REVIEW, estimate, review
 from app.deliberation.review.seating import scope
 from app.deliberation.setup import terms_for
 from app.deliberation.vendors import outside_vendors
 from app.deliberation.writing import (
+    PLAN_CHARS,
     PLAN_TOKENS,
     Questions,
     Rewrite,
     Taken,
     Task,
     Written,
-    code_tokens,
+    briefing_tokens,
     edited,
     write_plan,
     writing_cost,
 )
 from app.ledger import gate
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding
+from app.ledger.findings import Citation, Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.notebook import Notebook
-from app.ledger.plans import Mode, Plan
+from app.ledger.plans import CodeCheck, Mode, Plan
 from app.llm import InvalidAnswer
 from app.plans import Document, place
 
@@ -47,9 +52,11 @@ class Handling(BaseModel):
     reason: str = Field(description="One sentence.")
     outcome: Literal["applied", "rejected", "deferred"]
     edits: list[Rewrite] = Field(description="Empty unless applied.")
+    rests_on_code: RestsOnCode
+    proof: Proofs
 
 
-class Revision(BaseModel):
+class Revision(Looking):
     actions: list[Handling] = Field(description="One for each action.")
 
 
@@ -61,6 +68,7 @@ class Version:
     document: Document
     notebook: Notebook
     handled: list[tuple[Finding, Handling]] = field(default_factory=list)
+    citations: dict[str, list[Citation]] = field(default_factory=dict)  # for the reviser's reasons, by finding
     papers: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -113,6 +121,12 @@ class Drafted:
         )
 
     @property
+    def code(self) -> CodeCheck:
+        """What the planner checked, with the review of the version that is kept."""
+        review = self.kept.plan.review
+        return self.written.code.plus(review.code) if review and review.code else self.written.code
+
+    @property
     def converged(self) -> bool:
         return self.stop in ("pass", "ceiling")
 
@@ -151,11 +165,12 @@ def draft_cost(desk: Desk, mode: Mode) -> tuple[float, float]:
     """With one review, and with every revision. Raises Refused if even the first cannot be had."""
     if mode == "ultra":
         outside_vendors(desk)
-    tokens = code_tokens(desk) + PLAN_TOKENS
+    tokens = briefing_tokens(desk)
     reviewing = estimate(desk.models, tokens, mode)
     least = writing_cost(desk) + reviewing
     desk.afford(least)
-    return least, least + MOST_REVISIONS * (desk.models.estimate("top", tokens, PLAN_TOKENS) + reviewing)
+    revising = inquiry_cost(desk, "reviser", tokens, turns.focused(PLAN_CHARS), PLAN_TOKENS)
+    return least, least + MOST_REVISIONS * (revising + reviewing)
 
 
 async def draft(desk: Desk, task: Task, taken: Taken, *, ultra: bool) -> Drafted | Questions:
@@ -228,9 +243,21 @@ async def _revise(desk: Desk, task: Task, version: Version) -> Document:
         "awaiting-the-team": [decision.question for decision in version.ledger.open_decisions],
     }
     dossier = await gather_dossier(desk, version.document)
-    revision = await desk.ask("reviser", Revision, dossier.material, sections, check=check)
+    inquiry = dossier.inquiry(desk, dossier.focused, briefed=False)
+    await read_around(inquiry, [citation for finding in actions.values() for citation in finding.citations])
+    revision, version.citations = await ask_with_proof(
+        inquiry, "reviser", Revision, dossier.material, sections, check=check, proofs=_proofs_owed
+    )
+    for each in revision.actions:
+        if version.citations.get(each.id) == []:
+            each.reason = UNQUOTED
     version.handled = [(actions[each.id], each) for each in revision.actions]
     return edited(desk, version.document, [rewrite.edit for rewrite in _applied(revision)])
+
+
+def _proofs_owed(revision: Revision) -> dict[str, list[Proof]]:
+    rejected = [each for each in revision.actions if each.outcome == "rejected"]
+    return {each.id: each.proof for each in rejected if each.rests_on_code or each.proof}
 
 
 def _applied(revision: Revision) -> list[Rewrite]:

@@ -6,18 +6,27 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, Field
 
-from app.config.paths import SUFFIXES
+from app.deliberation.claims import Claims, checked_facts
+from app.deliberation.coverage import code_check, excerpt_tokens, inquiry_cost
 from app.deliberation.desk import Desk
-from app.deliberation.explore import TOKEN_BUDGET, explore
 from app.deliberation.grounding import BYTES_A_TOKEN, find_template
+from app.deliberation.looking import turns
+from app.deliberation.looking.turns import Looking
+from app.deliberation.places import show_lines
+from app.deliberation.repository import is_document
+from app.deliberation.task_dossier import background, task_dossier
+from app.ledger.code_facts import CodeFact
+from app.ledger.plans import CodeCheck
 from app.llm import InvalidAnswer
 from app.plans import Document, Edit, place, revise
 from app.privacy import PrivacyFilter, without_placeholders
 from app.words.names import numbered, slug
 
 MOST_QUESTIONS = 3
+FIRST_LOOKUPS = 24_000  # characters
 MOST_REPLIES = 2  # after that the planner writes, on stated assumptions
 PLAN_TOKENS = 5_000  # a typical plan with its thinking, for estimates
+PLAN_CHARS = PLAN_TOKENS * BYTES_A_TOKEN // 2  # of its text alone
 
 Taken = Callable[[str], Awaitable[bool]]
 
@@ -42,10 +51,11 @@ class Task(BaseModel):
         return {"task": self.text, "questions-asked": self.asked, "answers": self.answers}
 
 
-class Manuscript(BaseModel):
+class Manuscript(Looking):
     questions: list[str] = Field(description="Empty, unless the task cannot be planned without the answers.")
     name: str = Field(description="Two to five English words for the file's name.")
     plan: str = Field(description="The whole file. Empty if you ask questions.")
+    code: Claims
 
 
 class Rewrite(BaseModel):
@@ -67,20 +77,21 @@ class Written:
     document: Document
     read: list[str]
     template: str | None
+    facts: list[CodeFact]
+    code: CodeCheck
 
     @property
     def grounded(self) -> bool:
-        return any(not path.lower().endswith(SUFFIXES) for path in self.read)
+        return not all(map(is_document, self.read))
 
 
-def code_tokens(desk: Desk) -> int:
-    """The most that the planner is likely to read."""
-    return min(sum(desk.repository.sizes.values()) // BYTES_A_TOKEN, TOKEN_BUDGET)
+def briefing_tokens(desk: Desk) -> int:
+    """A typical plan with the excerpts that its names lead to, for estimates."""
+    return PLAN_TOKENS + excerpt_tokens(desk.repository, turns.opening_room(PLAN_CHARS, edit=False))
 
 
 def writing_cost(desk: Desk) -> float:
-    tokens = code_tokens(desk) + PLAN_TOKENS
-    return desk.models.estimate("top", tokens, PLAN_TOKENS // 5) + desk.models.estimate("top", tokens, PLAN_TOKENS)
+    return inquiry_cost(desk, "planner", PLAN_TOKENS, turns.thorough(0), PLAN_TOKENS)
 
 
 async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Questions:
@@ -91,24 +102,23 @@ async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Question
         if not _fair_copy(desk, "plan.md", answer.plan).text.strip() and (must_write or not answer.questions):
             raise InvalidAnswer("`plan` is empty. Write it, and state what you assumed.")
 
-    explored = await explore(desk, "\n\n".join([task.text, *task.answers]))
+    dossier = await task_dossier(desk, "\n\n".join([task.text, *task.answers]))
+    inquiry = dossier.inquiry(desk, dossier.thorough, briefed=False)
+    inquiry.add({"first-lookups": await show_lines(dossier.explorer, dossier.briefed, FIRST_LOOKUPS, inquiry.seen)})
     template_path = find_template(desk.repository, desk.config.drafts)
     template = await desk.repository.document(template_path) if template_path else None
-    material = desk.compose(
-        {
-            "project": desk.repository.facts,
-            "files-read": explored.texts,
-            "template": template.text if template else None,
-            **task.sections,
-        }
-    )
+    about = await background(desk, dossier)
+    material = desk.compose({**about, "template": template.text if template else None, **task.sections})
     sections = {"must-write": "Ask nothing more." if must_write else None}
-    answer = (await desk.answer("planner", Manuscript, material, sections, check=check, max_tokens=16_000)).value
+    answer = await inquiry.ask("planner", Manuscript, material, sections, check=check, max_tokens=16_000)
     if not answer.plan.strip():
         return Questions(answer.questions[:MOST_QUESTIONS])
     suffix = PurePosixPath(template.path).suffix.lower() if template else ".md"
     path = await _free_path(desk, answer.name or Document.of("plan.md", answer.plan, desk.privacy).title, suffix, taken)
-    return Written(_fair_copy(desk, path, answer.plan), list(explored.files), template.path if template else None)
+    facts = await checked_facts(dossier.explorer, answer.code)
+    code = code_check(dossier.explorer)
+    read = list(dict.fromkeys([*(fact.citation.path for fact in facts), *code.files, *dossier.sources]))
+    return Written(_fair_copy(desk, path, answer.plan), read, template.path if template else None, facts, code)
 
 
 def edited(desk: Desk, draft: Document, edits: list[Edit]) -> Document:

@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.ledger.code_facts import CodeFact, Place
 from app.ledger.decisions import Choice, Decision
+from app.ledger.plans import CodeCheck
 
 Phase = Literal["requirements", "design", "slices", "done"]
 Complexity = Literal["medium", "simple", "complex"]
@@ -74,7 +76,10 @@ class Consultation(BaseModel):
     phase: Phase = "requirements"
     complexity: Complexity | None = None
     name: str = ""  # of its folder
-    read: list[str] | None = None  # the files chosen for it, once
+    read: list[str] | None = None  # whole files, in a stored consultation that has no `places` yet
+    places: list[Place] = []  # what its roles have read
+    facts: list[CodeFact] = []  # on which the latest text rests
+    code: CodeCheck | None = None  # how much the latest run checked
     requirements: Requirements | None = None
     design: Design | None = None
     analysis: list[str] | None = None

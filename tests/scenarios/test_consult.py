@@ -43,11 +43,11 @@ def last_result(pr):
 async def test_from_a_task_to_shipped_code(repo, pr, models):
     await pr.comment(f"/consult {TASK}")
     assert "Approve the requirements?" in pr.board("D1").body
-    assert models.roles_asked() == ["consultant", "explorer", "explorer", "lead", "lead"]
+    assert models.roles_asked() == ["consultant", "lead", "lead"]
 
     await pr.tick(pr.board("D1"), "A")
     assert "Approve the design?" in pr.board("D2").body
-    assert models.requests[5] is models.asked("analyst")[0]
+    assert models.requests[3] is models.asked("analyst")[0]
     assert not models.asked("slicer")
 
     await pr.tick(pr.board("D2"), "A")
@@ -70,7 +70,7 @@ async def test_from_a_task_to_shipped_code(repo, pr, models):
     await code.push(BUILT)
     assert code.check_named(FINALIZE).conclusion == "success"
     assert code.check_named(FINALIZE).title == "SHIP: 2 of 3 items met, 1 to check live"
-    assert (len(models.asked("explorer")), models.asked("lister")) == (2, [])
+    assert models.asked("lister") == []
 
 
 async def test_each_wait_holds_no_run_and_survives_a_restart(stack, pr):
@@ -176,16 +176,8 @@ async def test_a_hint_calls_one_deeper_pass(pr, models, hint, role):
     assert section(models.asked("lead")[1], "deeper-pass")
 
 
-async def test_the_consultant_gets_the_files_that_it_asks_for(pr, models):
-    consults(models, rounds=2)
-    models.answers("consultant", {"status": "not enough context", "read": [ADR, ".env"]})
-    await pr.comment(f"/consult {TASK}")
-    assert list(section(models.asked("consultant")[1], "files-you-asked-for")) == [ADR]
-
-
 async def test_a_conflict_with_an_existing_design_sends_the_work_back(pr, models):
     conflict = {"path": ADR, "quote": "Every payment call is made inside the request.", "why": "This uses a worker."}
-    models.answers("explorer", {"read": [ADR]})
     models.answers("slicer", {"conflicts": [conflict]})
     await consult_to_the_end(pr)
     assert "This uses a worker." in section(models.asked("lead")[-1], "conflict")

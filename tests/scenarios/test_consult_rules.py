@@ -69,4 +69,4 @@ def test_a_spec_has_twenty_to_fifty_lines(items):
 
 def test_a_longer_spec_is_sent_back():
     with pytest.raises(InvalidAnswer, match="at most 32"):
-        Slicing(conflicts=[], slices=[with_items(MOST_SPEC_ITEMS + 1)]).check(1)
+        Slicing(notes="", lookups=[], code=[], conflicts=[], slices=[with_items(MOST_SPEC_ITEMS + 1)]).check(1)

@@ -29,7 +29,7 @@ async def test_a_sound_draft_stops_at_its_first_pass(pr, models):
     [comment] = pr.posts
     assert f"`{DRAFT}`: PASS" in comment.body and "Converged after 1 review" in comment.body
     assert "`src/payments.py`" in comment.body and "not grounded" not in comment.body
-    assert section(models.asked("planner")[0], "files-read") == CODE
+    assert "processor.capture(payment)" in section(models.asked("planner")[1], "lookups")
     assert not models.asked("reviser")
 
 
@@ -95,7 +95,7 @@ async def test_an_outage_keeps_the_plan_and_a_repeat_buys_only_the_rest(pr, mode
     models.answers("judge", None)
     await pr.comment(COMMAND)
     assert f"`{DRAFT}`: PASS" in result(pr)
-    assert len(models.asked("planner")) == 1
+    assert len(models.asked("planner")) == 2  # its lookups and its plan
 
 
 async def test_a_vague_task_gets_questions_and_its_senders_reply_continues_it(stack, pr, models):

@@ -74,7 +74,7 @@ async def test_met_needs_a_quote_from_the_new_code(repo, models, files):
     models.answers("verifier", {"items": claims})
     pr = await finalized(repo, files)
     assert pr.check_named(NAME).conclusion == "failure"
-    assert "not in the diff" in pr.last_word
+    assert "not in the code" in pr.last_word
     assert list(section(models.requests[1], "quotes-not-found")) == ["I2"]
 
 

@@ -75,7 +75,6 @@ def consults(models, complexity="medium", rounds=1, left_open=()):
             "questions": questions,
         }
 
-    models.answers("explorer", lambda request: {"read": [] if section(request, "files-read") else list(PROJECT)})
     models.answers("lead", lead)
     models.answers("consultant", {"findings": ["`capture` has no key."], "recommendation": "Keep keys in Postgres."})
     models.answers("analyst", {"findings": ["`shop/payments.py` already holds the processor."]})

@@ -8,15 +8,32 @@ DRAFT = "docs/plans/refunds.md"
 CODE = {"src/payments.py": "def capture(payment):\n    return processor.capture(payment)\n"}
 
 
-def writes(models, plan=REFUNDS, name="refunds", reads=tuple(CODE)):
-    models.answers("explorer", {"read": list(reads)})
-    models.answers("planner", {"name": name, "plan": plan})
+def read(path, pattern="", lines=""):
+    return {"action": "read", "path": path, "pattern": pattern, "lines": lines}
+
+
+def search(pattern, path=""):
+    return {"action": "search", "pattern": pattern, "path": path}
+
+
+def looks_first(lookups, answer):
+    """A role that asks for the lookups if it has a turn and has not looked yet, and then gives the answer."""
+
+    def reply(request):
+        if lookups and "lookups left" in section(request, "looking") and not section(request, "lookups"):
+            return {"lookups": list(lookups)}
+        return answer(request) if callable(answer) else answer
+
+    return reply
+
+
+def writes(models, plan=REFUNDS, name="refunds", reads=tuple(CODE), **fields):
+    models.answers("planner", looks_first([read(path) for path in reads], {"name": name, "plan": plan, **fields}))
 
 
 def asks_first(models, *questions):
     """The planner writes only once it has an answer."""
-    writes(models)
-    written = models.replies["planner"]
+    written = {"name": "refunds", "plan": REFUNDS}
     models.answers("planner", lambda request: written if section(request, "answers") else {"questions": questions})
 
 

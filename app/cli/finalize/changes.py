@@ -28,7 +28,7 @@ async def working_diff(project: Project, start: str, without: Collection[str]) -
         shown = os.fsencode(path).decode(errors="replace")
         if path in without:
             continue
-        if why := reason_to_skip(path, previous):
+        if why := reason_to_skip(project.setup.config, path, previous):
             diff.skipped[shown] = why
         elif status != "removed" and path not in project.sizes:  # a link or a submodule
             diff.skipped[shown] = "not code"

@@ -15,7 +15,7 @@ from app.plans import Document
 from app.settings import Settings
 from app.words.render import render
 
-STYLES = {"not met": "red", "needs a live check": "yellow", "met": "green"}
+STYLES = {"not met": "red", "needs a live check": "yellow", "not checked": "yellow", "met": "green"}
 
 
 async def finalize(names: list[str], base: str | None, *, as_json: bool) -> int:
@@ -38,6 +38,7 @@ async def finalize(names: list[str], base: str | None, *, as_json: bool) -> int:
             record = run.finish(result.result, {"finalize.md": f"{report}\n"})
     if as_json:
         found = {name: value for name, value in asdict(result).items() if name != "ci"}
+        found["code"] = result.code.model_dump()
         print_json({"result": result.result, **found, "cost_usd": record.cost_usd, "folder": str(run.folder)})
     else:
         _print(result)
@@ -58,16 +59,20 @@ def _print(result: Audit) -> None:
     def cite(evidence: Evidence | None) -> None:
         if evidence:
             removes = " removes" if evidence.removed else ""
-            _say_line(f"{evidence.path}:{evidence.line}{removes} {evidence.quote[:200]}", "dim", "  ")
+            outside = " (outside the diff)" if evidence.outside else ""
+            _say_line(f"{evidence.path}:{evidence.line}{removes} {evidence.quote[:200]}{outside}", "dim", "  ")
 
     for each in sorted(result.items, key=lambda each: -list(STYLES).index(each.state)):
         _say_line(f"{each.state}: {each.item.text}", STYLES[each.state])
-        if each.state != "met":
-            _say_line("The quote given as proof is not in the diff." if each.unproven else each.reason, indent="  ")
+        if each.hidden:
+            _say_line(f"Config hides {', '.join(each.hidden)} from the models.", indent="  ")
+        elif each.state != "met":
+            _say_line(render("finalize", "unproven") if each.unproven else each.reason, indent="  ")
         cite(each.evidence)
     for departure in result.departures:
         _say_line(f"{'serious ' if departure.serious else ''}departure: {departure.what}", "yellow")
         cite(departure.evidence)
     for path, why in result.skipped.items():
         _say_line(f"unchecked ({why}): {path}", "yellow")
+    say(render("finalize", "checked", result.code), "dim")
     say(f"\n{render('finalize', 'title', result)}", "bold")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.archive import RunRecord
-from app.cli import folders
+from app.cli import folders, quotes
 from app.cli.decisions import ask_decision, show_decision
 from app.cli.project import Project
 from app.cli.session import SavedFiles, Session, project_session
@@ -77,6 +77,8 @@ def _data(result: Result, run: RunRecord, session: Session) -> dict[str, object]
         "recommended": decision.recommended if decision else "",
         "reason": decision.reason if decision else "",
         "statement": result.statement.model_dump(),
+        "facts": quotes.facts_json(result.facts),
+        "code": result.code.model_dump(),
         "sources": {key: entry.source for key, entry in result.casebook.record.items()},
         "answered": list(result.answers),
         "silent": result.silent,
@@ -91,6 +93,7 @@ def _show(result: Result, run: RunRecord, session: Session) -> None:
     for attempt in result.statement.attempts:
         source = result.casebook.record[attempt.entry].source
         say(f"Tried ({source}): {attempt.approach} {attempt.why_it_failed}")
+    quotes.show_facts(result.facts)
     if decision is None:
         say(f"No quorum: this needs a person. {result.statement.question_for_people}", "bold")
     else:
@@ -98,4 +101,5 @@ def _show(result: Result, run: RunRecord, session: Session) -> None:
         say(f"\n{render('stuck', 'members', result)}".replace("`", ""), "dim")
         if decision.choice:
             folders.write_run(session.folder, run.model_copy(update={"papers": _papers(result)}))
+    quotes.show_coverage(result.code)
     say(f"${run.cost_usd:.2f}. The statement and the answers are in {session.folder}", "dim")

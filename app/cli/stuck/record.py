@@ -53,7 +53,7 @@ async def commits(project: Project) -> list[Entry]:
         before, after = (
             Repository(_CommitTree(project, each), privacy, project.setup.config) for each in (parent, sha)
         )
-        entries.append(await commit_entry(privacy, sha, message, paths, before, after))
+        entries.append(await commit_entry(project.setup.config, sha, message, paths, before, after))
     return entries
 
 

@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Dilemma, Way
+from app.deliberation.answers import Dilemma, Proof, Way
+from app.deliberation.claims import Claims
+from app.deliberation.looking.turns import Looking
 from app.ledger.consultation import Complexity, Design, Requirements, Slice
 from app.llm import InvalidAnswer
 
@@ -62,12 +64,13 @@ class OpenQuestion(BaseModel):
         return _dilemma(self.question, self.options, "A" if advised else "", self.reason if advised else "")
 
 
-class Position(BaseModel):
+class Position(Looking):
     """The lead's rolling summary."""
 
     changed: list[str] = Field(description="What the latest advice changed or added. Empty if nothing of substance.")
     conclusions: list[str] = Field(description=f"At most {MOST_CONCLUSIONS} that are confirmed, one sentence each.")
     questions: list[OpenQuestion] = Field(description=f"At most {MOST_QUESTIONS} that are still open.")
+    code: Claims
 
     def check(self) -> None:
         if len(self.questions) > MOST_QUESTIONS:
@@ -95,7 +98,7 @@ class DesignDraft(Position):
             raise InvalidAnswer("The design needs its parts, and each choice at least two options.")
 
 
-class Advice(BaseModel):
+class Advice(Looking):
     findings: list[str] = Field(description="Answers to the open questions, and what the draft gets wrong.")
     status: Status
     options: list[Option] = Field(description="Up to four for the main choice, the one that you recommend first.")
@@ -103,7 +106,7 @@ class Advice(BaseModel):
     same_recommendation: bool = Field(description="Whether it is in substance your last one.")
     risks: list[str]
     open_questions: list[str]
-    read: list[str] = Field(description="Paths of files that you must see to answer. Usually empty.")
+    code: Claims
     hint: Hint
     matter: str = Field(description="With a hint, or when blocked: the one question at stake. Otherwise empty.")
 
@@ -114,25 +117,27 @@ class Advice(BaseModel):
         return _dilemma(self.matter, self.options, "" if self.hint == "outside facts" else "A", self.recommendation)
 
     def check(self) -> None:
+        if self.lookups and not (self.findings or self.recommendation or self.matter):
+            raise InvalidAnswer("No lookups are left. Answer from what you have read.")
         if dilemma := self.for_people:
             dilemma.check()
             if not self.matter.strip():
                 raise InvalidAnswer("`matter` must hold the question for people.")
 
 
-class Analysis(BaseModel):
+class Analysis(Looking):
     findings: list[str] = Field(description="At most 8, the weightiest first, each of at most 3 sentences.")
+    code: Claims
 
 
-class Contradiction(BaseModel):
-    path: str
-    quote: str = Field(description="The words of that file, copied exactly.")
+class Contradiction(Proof):
     why: str
 
 
-class Slicing(BaseModel):
+class Slicing(Looking):
     conflicts: list[Contradiction] = Field(description="With an existing design document. Usually empty.")
     slices: list[Slice]
+    code: Claims
 
     def check(self, most: int) -> None:
         if not self.conflicts and not 1 <= len(self.slices) <= most:

@@ -1,8 +1,10 @@
 """A lead and a consultant work a need into requirements, a design and specs, and stop wherever people must speak."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from app.deliberation.answers import Dilemma
+from app.deliberation.claims import briefly, checked_facts, quoted, read_around
 from app.deliberation.consult.answers import (
     MOST_CONCLUSIONS,
     MOST_SLICES,
@@ -12,22 +14,23 @@ from app.deliberation.consult.answers import (
     RequirementsDraft,
     Slicing,
 )
-from app.deliberation.consult.facts import project_facts
 from app.deliberation.consult.files import approval, current_text, name_for
+from app.deliberation.consult.reading import Material, Research
 from app.deliberation.consult.rounds import Round, is_for_people, reason_to_stop
 from app.deliberation.desk import Desk, Refused, Sections
 from app.deliberation.evidence import brief
-from app.deliberation.explore import FILES_A_STEP, TOKEN_BUDGET, explore
-from app.deliberation.grounding import read_files
+from app.deliberation.looking.turns import NO_LOOKING, Allowance
+from app.deliberation.proof import cite
 from app.deliberation.review.case import Case
 from app.deliberation.review.protocol import review
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
+from app.ledger.code_facts import CodeFact
 from app.ledger.consultation import QUESTION, Consultation, Talks
 from app.ledger.decisions import Decision
 from app.ledger.plans import Plan
-from app.llm import Answered, InvalidAnswer, NoAnswer, count_tokens
+from app.llm import NoAnswer
 from app.plans import Document
-from app.privacy import Filtered, PrivacyFilter
+from app.privacy import PrivacyFilter
 from app.words.names import numbered
 
 LONGEST_TASK = 20_000
@@ -54,61 +57,57 @@ def read_task(task: str, privacy: PrivacyFilter) -> str:
 async def advance(desk: Desk, before: Consultation) -> Step:
     """Work until people are needed, or to the end."""
     state = before.model_copy(deep=True)
-    if state.read is None:
-        state.read = list((await explore(desk, state.task)).files)
-    while state.phase != "done":
-        files = await read_files(desk, state.read, TOKEN_BUDGET)
+    if before.phase == "done":
+        return Step(state, [])
+    research = await Research.resume(desk, state)
+    decisions: list[Decision] = []
+    while state.phase != "done" and not decisions:
         if state.phase == "design" and state.analysis is None:
-            state.analysis = await _analyse(desk, _material(desk, state, files), {"focus": "design"})
+            material = await research.material(state)
+            state.analysis = await _analyse(research, material, research.dossier.thorough, {"focus": "design"})
         if state.phase == "slices":
-            decisions = await _slice(desk, state, files)
+            decisions = await _slice(research, state)
         else:
-            decisions = await _Sitting(desk, state, _material(desk, state, files)).hold()
-        if decisions:
-            return Step(state, decisions)
-    return Step(state, [])
+            decisions = await _Sitting(research, state, await research.material(state)).hold()
+    await research.save(state)
+    return Step(state, decisions)
 
 
-def _material(desk: Desk, state: Consultation, files: dict[str, Document]) -> Filtered:
-    return desk.compose(
-        {
-            "project": project_facts(desk),
-            "files-read": {path: document.text for path, document in files.items()},
-            "task": state.task,
-            "phase": state.phase,
-            "requirements": state.requirements if state.phase != "requirements" else None,
-            "design": state.design if state.phase == "slices" else None,
-            "design-analysis": state.analysis if state.phase == "design" else None,
-            "assumed": [each for phase, t in state.talks.items() if phase != state.phase for each in t.assumptions],
-            "settled-by-the-team": state.settled,
-            "changes-asked-for": state.changes,
-            "conflict": state.conflict,
-        }
-    )
+async def _analyse(research: Research, material: Material, allowance: Allowance, sections: Sections) -> list[str]:
+    inquiry = research.inquiry(material, allowance)
+    analysis = await inquiry.ask("analyst", Analysis, material.text, sections)
+    research.keep(inquiry)
+    facts = await checked_facts(inquiry.explorer, analysis.code)
+    return [*analysis.findings, *(f"{fact.text} ({quoted(fact.citation)})" for fact in facts)]
 
 
-async def _analyse(desk: Desk, material: Filtered, sections: Sections) -> list[str]:
-    return (await desk.ask("analyst", Analysis, material, sections)).findings
-
-
-async def _slice(desk: Desk, state: Consultation, files: dict[str, Document]) -> list[Decision]:
+async def _slice(research: Research, state: Consultation) -> list[Decision]:
     simple = state.complexity == "simple"
     most = 1 if simple else MOST_SLICES
+    material = await research.material(state)
+    inquiry = research.inquiry(material, research.dossier.focused)
 
-    def check(slicing: Slicing) -> None:
-        slicing.check(most)
-        if not all(each.path in files and files[each.path].find(each.quote) for each in slicing.conflicts):
-            raise InvalidAnswer("A conflict must quote one of `files-read` exactly.")
+    async def ask(more: Sections) -> tuple[Slicing, list[CodeFact]]:
+        sections = {"most-slices": str(most), "draft": state.slices, **more}
+        slicing = await inquiry.ask("slicer", Slicing, material.text, sections, check=lambda each: each.check(most))
+        cited = [(each.why, await cite(inquiry.explorer, [each])) for each in slicing.conflicts]
+        return slicing, [CodeFact(text=why, citation=found[0]) for why, found in cited if found]
 
-    sections = {"most-slices": str(most), "draft": state.slices}
-    slicing = await desk.ask("slicer", Slicing, _material(desk, state, files), sections, check=check)
-    if slicing.conflicts:
-        state.conflict = " ".join(f"{each.path}: “{each.quote}” {each.why}" for each in slicing.conflicts)
+    slicing, conflicts = await ask({})
+    if slicing.conflicts and not conflicts:
+        slicing, conflicts = await ask({"mend-this": "No conflict's quote is in its file. Copy it, or give slices."})
+    if slicing.conflicts and not conflicts:
+        raise NoAnswer("invalid", "The slicer saw a conflict with an existing design, and could not quote it.")
+    await read_around(inquiry, [each.citation for each in conflicts])
+    research.keep(inquiry)
+    if conflicts:
+        state.conflict = " ".join(f"{c.citation.path}: “{c.citation.anchor.quote}” {c.text}" for c in conflicts)
         state.slices, state.phase = [], "design"
         if simple:  # It needs a design after all, and nobody has approved its requirements yet.
             state.complexity, state.phase = "medium", "requirements"
         return []
     state.slices = slicing.slices
+    state.facts = await checked_facts(inquiry.explorer, slicing.code)
     if simple:
         return [approval(state)]
     state.phase = "done"
@@ -117,26 +116,37 @@ async def _slice(desk: Desk, state: Consultation, files: dict[str, Document]) ->
 
 @dataclass
 class _Sitting:
-    """The rounds of one phase. Each carries the latest draft and summary, and none of the rounds before."""
+    """The rounds of one phase. Each carries the latest draft and summary, and none of the rounds before.
 
-    desk: Desk
+    The material is fixed once the first draft is written, so that late rounds are the size of early ones.
+    """
+
+    research: Research
     state: Consultation
-    material: Filtered
+    material: Material
     rounds: list[Round] = field(default_factory=list)
     for_people: dict[str, Dilemma] = field(default_factory=dict)
     looked_deeper: bool = False
+
+    @property
+    def desk(self) -> Desk:
+        return self.research.desk
 
     async def hold(self) -> list[Decision]:
         state = self.state
         talks = state.talks.setdefault(state.phase, Talks())
         opening = {"draft": state.design if state.phase == "design" else state.requirements}
         opening_summary = talks.model_dump(include={"conclusions", "assumptions"}) if talks.rounds else None
-        draft = await self._lead({**opening, "summary": opening_summary})
+        dossier = self.research.dossier
+        # The lead finds its way for the first draft. After that the lead or the analyst has read most of it.
+        allowance = dossier.focused if state.requirements else dossier.thorough
+        draft = await self._lead({**opening, "summary": opening_summary}, allowance)
         if state.complexity == "simple":
             if not any(is_for_people(question, []) for question in draft.questions):
                 state.phase, talks.assumptions = "slices", [each.assumption for each in draft.questions]
                 return []
             state.complexity = "medium"  # work with a weighty question open is not simple
+        self.material = await self.research.material(state)
         advice = None
         # A phase's first draft is always put to the consultant; a revision only if it opens a question.
         while not (talks.rounds and (stop := reason_to_stop(self.rounds, draft.questions))):
@@ -150,64 +160,62 @@ class _Sitting:
             "questions": draft.questions,
             "changed": draft.changed[:MOST_CONCLUSIONS] if last else [],
         }
-        carried = {"draft": draft.draft, "summary": summary}
-        asked = await self._consult(carried | await self._follow_up(last))
-        advice = asked.value
-        talks.rounds, talks.consultant = talks.rounds + 1, str(asked.model)
+        carried = {"draft": draft.draft, "summary": summary, "checked-facts": briefly(self.state.facts)}
+        advice, consultant = await self._consult(carried | {"your-last-recommendation": last and last.recommendation})
+        talks.rounds += 1
+        talks.consultant = consultant
         if dilemma := advice.for_people:
             self.for_people[dilemma.question] = dilemma
         if advice.status != "blocked":
             deeper = await self._follow_hint(advice, draft)
-            draft = await self._lead(carried | {"advice": advice, "deeper-pass": deeper})
+            facts = await checked_facts(self.research.dossier.explorer, advice.code)
+            heard = advice.model_dump(exclude={"notes", "lookups"}) | {"code": briefly(facts)}
+            draft = await self._lead(carried | {"advice": heard, "deeper-pass": deeper}, NO_LOOKING, facts)
         steady = last is not None and (advice.same_recommendation or advice.recommendation == last.recommendation)
         self.rounds.append(Round(advice.status, news=bool(draft.changed), steady=steady))
         return draft, advice
 
-    async def _follow_up(self, last: Advice | None) -> dict[str, object]:
-        if last is None:
-            return {}
-        # At most half again, so that late rounds stay about the size of early ones.
-        files = await read_files(self.desk, last.read[:FILES_A_STEP], count_tokens(self.material) // 2 + 1_000)
-        self.state.read = list(dict.fromkeys([*(self.state.read or ()), *files]))
-        return {
-            "your-last-recommendation": last.recommendation,
-            "files-you-asked-for": {path: document.text for path, document in files.items()},
-            "files-unavailable": [path for path in last.read if path not in files],
-        }
-
-    async def _lead(self, sections: Sections) -> Draft:
-        desk, state = self.desk, self.state
+    async def _lead(self, sections: Sections, allowance: Allowance, cited: Sequence[CodeFact] = ()) -> Draft:
+        state, material = self.state, self.material.text
         sections = {**sections, "awaiting-the-team": list(self.for_people)}
+        inquiry = self.research.inquiry(self.material, allowance)
+        await read_around(inquiry, [fact.citation for fact in cited])
+        draft: Draft
         if state.phase == "design":
-            design = await desk.ask("lead", DesignDraft, self.material, sections, check=DesignDraft.check, cache=True)
-            state.design = design.draft
-            return design
-        answer = RequirementsDraft
-        wanted = await desk.ask("lead", answer, self.material, sections, check=answer.check, cache=True)
-        state.requirements, state.complexity = wanted.draft, state.complexity or wanted.complexity
-        state.name = state.name or self._free_name(wanted.draft.title)
-        return wanted
+            draft = await inquiry.ask("lead", DesignDraft, material, sections, check=DesignDraft.check, cache=True)
+            state.design = draft.draft
+        else:
+            answer = RequirementsDraft
+            draft = await inquiry.ask("lead", answer, material, sections, check=answer.check, cache=True)
+            state.requirements = draft.draft
+            state.complexity = state.complexity or draft.complexity
+            state.name = state.name or self._free_name(draft.draft.title)
+        self.research.keep(inquiry)
+        state.facts = await checked_facts(inquiry.explorer, draft.code)
+        return draft
 
     def _free_name(self, title: str) -> str:
         prefix = f"{self.desk.config.drafts}/"
         taken = {p.removeprefix(prefix).partition("/")[0] for p in self.desk.repository.sizes if p.startswith(prefix)}
         return next(name for name in numbered(name_for(title)) if name not in taken)
 
-    async def _consult(self, sections: Sections) -> Answered[Advice]:
-        """Another vendor's top model; failing that, the role's own tier, which is not the lead's."""
+    async def _consult(self, sections: Sections) -> tuple[Advice, str]:
+        """The advice, and whose it is: another vendor's top model or, failing that, the role's own tier."""
         desk, sections = self.desk, {**sections, "awaiting-the-team": list(self.for_people)}
 
-        async def ask(vendor: str | None) -> Answered[Advice]:
-            return await desk.answer(
+        async def ask(vendor: str | None) -> tuple[Advice, str]:
+            inquiry = self.research.inquiry(self.material, self.research.dossier.focused)
+            advice = await inquiry.ask(
                 "consultant",
                 Advice,
-                self.material,
+                self.material.text,
                 sections,
                 check=Advice.check,
                 cache=True,
                 vendor=vendor,
                 tier="top" if vendor else None,
             )
+            return advice, str(inquiry.answered_by)
 
         # Someone who chose a local lead does not expect the code to leave the machine.
         others = other_vendors(desk.models) if home_vendor(desk.models) in HOSTED_VENDORS else []
@@ -226,7 +234,7 @@ class _Sitting:
             if advice.hint == "panel":
                 return await self._panel()
             sections = {"focus": advice.hint, "matter": advice.matter, "draft": draft.draft}
-            return await _analyse(self.desk, self.material, sections)
+            return await _analyse(self.research, self.material, self.research.dossier.focused, sections)
         return None
 
     async def _panel(self) -> object:

@@ -7,6 +7,7 @@ from difflib import unified_diff
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from app.config import RepoConfig
 from app.deliberation.repository import CREDENTIAL_FILE, NOT_TEXT
 from app.plans.source import Source
 from app.privacy import PrivacyFilter
@@ -16,7 +17,7 @@ PART_CHARS = 120_000
 LINE_CHARS = 4_000
 SHORTEST_QUOTE = 6
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-Skip = Literal["credentials", "not code", "too large"]
+Skip = Literal["hidden", "credentials", "not code", "too large"]
 
 
 class Line(NamedTuple):
@@ -31,6 +32,7 @@ class Evidence:
     line: int
     quote: str
     removed: bool
+    outside: bool = False  # it is in the tree, and not in the diff
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Piece:
         return Piece(self.path, [line for line in self.lines if abs(line.number - number) <= reach])
 
 
-def reason_to_skip(*paths: str) -> Skip | None:
+def reason_to_skip(config: RepoConfig, *paths: str) -> Skip | None:
+    if any(config.is_hidden(path) for path in paths if path):
+        return "hidden"
     if any(map(CREDENTIAL_FILE.search, paths)):
         return "credentials"
     return "not code" if NOT_TEXT.search(paths[0]) else None
@@ -81,6 +85,10 @@ class Diff:
     privacy: PrivacyFilter
     files: list[Piece] = field(default_factory=list)
     skipped: dict[str, Skip] = field(default_factory=dict)
+
+    @property
+    def hidden(self) -> list[str]:
+        return [path for path, why in self.skipped.items() if why == "hidden"]
 
     def add(self, path: str, status: str, patch: str | None, previous: str | None = None) -> None:
         if patch is None:

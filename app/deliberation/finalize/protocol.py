@@ -4,42 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, Field
-
+from app.deliberation.coverage import code_check, inquiry_cost
 from app.deliberation.desk import Desk, Refused, together
 from app.deliberation.finalize.checklist import Basis, Item, checklist
 from app.deliberation.finalize.diffs import Diff, Evidence, Piece, Skip
-from app.llm import InvalidAnswer, count_tokens
-from app.privacy import Filtered
+from app.deliberation.finalize.verifier import Departure, Look, Seen, Sighted, Verifier, allowance
+from app.deliberation.grounding import describe_project
+from app.deliberation.looking.lookups import Explorer
+from app.ledger.plans import CodeCheck
+from app.llm import count_tokens
+from app.plans import Document, references
 
 ANSWER_TOKENS = 4_000
 EXCERPT_LINES = 40
 FAILING = ("failure", "timed_out", "action_required", "startup_failure")
-State = Literal["met", "not met", "needs a live check"]
-Seen = Literal["absent", "met", "partly", "broken", "live"]
-STRONGEST_FIRST: tuple[Seen, ...] = ("broken", "met", "partly", "live", "absent")
-
-
-class Sighting(BaseModel):
-    id: str
-    reason: str = Field(description="One sentence. Unless it is met: what to add, change or try.")
-    state: Seen
-    path: str
-    quote: str = Field(description="One to three adjacent lines of the diff, exactly, without their signs. Or empty.")
-    removed: bool = Field(description="Whether the quote is of deleted lines, because the item asks for a removal.")
-
-
-class Deviation(BaseModel):
-    plan_quote: str = Field(description="What the plan says, copied exactly.")
-    path: str
-    quote: str = Field(description="The added code that does otherwise, copied exactly.")
-    what: str = Field(description="The difference and its effect, in at most 2 sentences.")
-    serious: bool = Field(description="Whether it defeats a goal of the plan or crosses one of its boundaries.")
-
-
-class Verification(BaseModel):
-    items: list[Sighting]
-    departures: list[Deviation]
+State = Literal["met", "not met", "needs a live check", "not checked"]
+STRONGEST_FIRST: tuple[Seen, ...] = ("broken", "met", "hidden", "partly", "live", "absent")
 
 
 @dataclass(frozen=True)
@@ -48,15 +28,8 @@ class Checked:
     state: State
     reason: str
     evidence: Evidence | None
-    unproven: bool  # it was called met on a quote that is not in the diff
-
-
-@dataclass(frozen=True)
-class Departure:
-    what: str
-    plan_quote: str
-    evidence: Evidence
-    serious: bool
+    unproven: bool = False  # its state was given on a quote that is not in the code
+    hidden: Sequence[str] = ()  # the files that it needs, and that config keeps from models
 
 
 @dataclass(frozen=True)
@@ -68,6 +41,7 @@ class Audit:
     skipped: dict[str, Skip]
     parts: int
     ci: dict[str, str | None]  # the conclusion of each other check on the commit
+    code: CodeCheck  # how much was read beyond the diff
 
     def having(self, state: State) -> list[Checked]:
         return [each for each in self.items if each.state == state]
@@ -90,107 +64,104 @@ class Audit:
         return "FIX-FIRST" if self.having("not met") or departed or self.failing or self.unread else "SHIP"
 
 
-@dataclass(frozen=True)
-class _Look:
-    """What the verifier saw in one part of the diff."""
-
-    pieces: Sequence[Piece]
-    answer: Verification
-
-    def find(self, path: str, quote: str, *, removed: bool = False) -> Evidence | None:
-        named_first = sorted(self.pieces, key=lambda piece: piece.path != path)
-        return next(filter(None, (piece.find(quote, removed=removed) for piece in named_first)), None)
-
-    def on(self, key: str) -> tuple[Sighting, Evidence | None]:
-        seen = next(each for each in self.answer.items if each.id == key)
-        return seen, self.find(seen.path, seen.quote, removed=seen.removed)
-
-
 async def audit(desk: Desk, basis: Basis, diff: Diff, ci: Mapping[str, str | None]) -> Audit:
     parts = diff.parts()
-    if not parts:
-        raise Refused("There is no code to check: nothing readable has changed besides the plan.")
-    plans = desk.compose({"plans": {document.path: document.text for document in basis.documents}})
-    _refuse_if_too_dear(desk, plans, parts)
+    _refuse_what_cannot_be_read(desk, basis, diff, parts)
+    material = desk.compose(
+        {
+            "plans": {document.path: document.text for document in basis.documents},
+            "project": describe_project(desk),
+            "hidden-changes": "The change also touches files that are hidden from you." if diff.hidden else None,
+        }
+    )
+    verifier = Verifier(desk, basis, material, Explorer(desk.repository), allowance(desk, len(parts)))
+    _refuse_if_too_dear(verifier, parts)
     items = {f"I{number}": item for number, item in enumerate(await checklist(desk, basis), 1)}
     if not items:
         raise Refused("The plan asks nothing of the code. Give it acceptance criteria.")
     looks = await together(
-        _verify(desk, plans, items, part, f"{number} of {len(parts)}") for number, part in enumerate(parts, 1)
+        verifier.verify(items, part, f"{number} of {len(parts)}") for number, part in enumerate(parts, 1)
     )
-    sightings = {key: [look.on(key) for look in looks] for key in items}
+    sightings = {key: [look.items[key] for look in looks] for key in items}
     if scattered := {key: items[key] for key in items if _is_scattered(sightings[key])}:
-        joint = await _verify(desk, plans, scattered, _excerpts(looks, list(scattered)), "excerpts from all parts")
-        sightings |= {key: [joint.on(key)] for key in scattered}
+        joint = await verifier.verify(scattered, _excerpts(looks, list(scattered)), "excerpts from all parts")
+        sightings |= {key: [joint.items[key]] for key in scattered}
+    hidden = _hidden_files(desk, diff)
+    departures = {(each.plan_quote, each.evidence): each for look in looks for each in look.departures}
     return Audit(
         plans=[document.path for document in basis.documents],
         reviewed=basis.reviewed,
-        items=[_checked(item, sightings[key]) for key, item in items.items()],
-        departures=[departure for look in looks for departure in _departures(basis, look)],
+        items=[_checked(item, sightings[key], _named(desk, item, hidden), diff.hidden) for key, item in items.items()],
+        departures=list(departures.values()),
         skipped=diff.skipped,
         parts=len(parts),
         ci=dict(ci),
+        code=code_check(verifier.explorer),
     )
 
 
-def _refuse_if_too_dear(desk: Desk, plans: str, parts: list[list[Piece]]) -> None:
-    sizes = [count_tokens(plans) + sum(count_tokens(piece.text) for piece in part) for part in parts]
-    cost = sum(desk.models.estimate(desk.roles["verifier"].tier, size, ANSWER_TOKENS) for size in sizes)
-    desk.afford(cost, "Checking this diff", "Split the change.")
+def _refuse_what_cannot_be_read(desk: Desk, basis: Basis, diff: Diff, parts: list[list[Piece]]) -> None:
+    for document in basis.documents:
+        if desk.config.is_hidden(document.path):
+            raise Refused(f"Config `hide` keeps {document.path} from the models.")
+    if not parts and diff.hidden:
+        raise Refused("There is no code to check: config `hide` keeps the changed code from the models.")
+    if not parts:
+        raise Refused("There is no code to check: nothing readable has changed besides the plan.")
 
 
-async def _verify(desk: Desk, plans: Filtered, items: dict[str, Item], pieces: Sequence[Piece], part: str) -> _Look:
-    def check(answer: Verification) -> None:
-        if missing := [key for key in items if all(each.id != key for each in answer.items)]:
-            raise InvalidAnswer(f"These items have no answer: {', '.join(missing)}.")
-
-    sections = {
-        "items": {key: item.text for key, item in items.items()},
-        "part": part,
-        "diff": Filtered("\n\n".join(piece.text for piece in pieces)),
-    }
-    look = _Look(pieces, await desk.ask("verifier", Verification, plans, sections, check=check))
-    # One more chance, and no more: the item then counts as not met, which an invalid answer would not say.
-    if lost := {key: seen.quote for key in items for seen, found in [look.on(key)] if _unproven(seen, found)}:
-        again = {**sections, "quotes-not-found": lost}
-        return _Look(pieces, await desk.ask("verifier", Verification, plans, again, check=check))
-    return look
+def _refuse_if_too_dear(verifier: Verifier, parts: list[list[Piece]]) -> None:
+    sizes = [count_tokens(verifier.material) + sum(count_tokens(piece.text) for piece in part) for part in parts]
+    cost = sum(inquiry_cost(verifier.desk, "verifier", size, verifier.allowance, ANSWER_TOKENS) for size in sizes)
+    verifier.desk.afford(cost, "Checking this diff", "Split the change.")
 
 
-def _unproven(seen: Sighting, evidence: Evidence | None) -> bool:
-    return seen.state == "met" and evidence is None
+def _is_scattered(sightings: list[Sighted]) -> bool:
+    proved = [each for each in sightings if each.evidence]
+    halves = {each.evidence for each in proved if each.sighting.state == "partly"}
+    return len(halves) > 1 and not any(each.sighting.state in ("met", "broken") for each in proved)
 
 
-def _is_scattered(sightings: list[tuple[Sighting, Evidence | None]]) -> bool:
-    states = [seen.state for seen, evidence in sightings if evidence]
-    return states.count("partly") > 1 and not {"met", "broken"} & set(states)
-
-
-def _excerpts(looks: Sequence[_Look], keys: list[str]) -> list[Piece]:
+def _excerpts(looks: Sequence[Look], keys: list[str]) -> list[Piece]:
     excerpts = [
         piece.around(evidence.line, EXCERPT_LINES)
         for look in looks
-        for evidence in dict.fromkeys(look.on(key)[1] for key in keys)
+        for evidence in dict.fromkeys(look.items[key].evidence for key in keys)
         for piece in look.pieces
         if evidence and piece.path == evidence.path
     ]
     return [piece for piece in excerpts if piece.lines]
 
 
-def _checked(item: Item, sightings: list[tuple[Sighting, Evidence | None]]) -> Checked:
-    seen, evidence = min(sightings, key=lambda each: (STRONGEST_FIRST.index(each[0].state), each[1] is None))
+def _hidden_files(desk: Desk, diff: Diff) -> list[str]:
+    in_tree = filter(desk.config.is_hidden, desk.repository.sizes) if desk.config.hide else ()
+    return sorted({*diff.hidden, *in_tree})
+
+
+def _named(desk: Desk, item: Item, hidden: Sequence[str]) -> list[str]:
+    """The hidden files that an item names. A name that also fits a file which models may read is taken for that."""
+    if not hidden:
+        return []
+    cited = references(Document.of("item.md", item.text, desk.privacy))
+    names = [name for name in (*cited.links, *cited.mentions) if not desk.repository.named(name)]
+    return [path for path in hidden if any(f"/{path}".endswith(f"/{name}") for name in names)]
+
+
+def _checked(item: Item, sightings: list[Sighted], named: Sequence[str], changed: Sequence[str]) -> Checked:
+    """`named` are the hidden files that the item names, and `changed` those that the diff touches."""
+    best = min(sightings, key=lambda each: (STRONGEST_FIRST.index(each.sighting.state), each.evidence is None))
+    seen = best.sighting
+    if _turns_on_hidden_files(seen.state, named, changed):
+        return Checked(item, "not checked", seen.reason, None, hidden=named or changed)
     if seen.state == "live":
-        return Checked(item, "needs a live check", seen.reason, evidence, unproven=False)
-    state: State = "met" if seen.state == "met" and evidence else "not met"
-    return Checked(item, state, seen.reason, evidence, _unproven(seen, evidence))
+        return Checked(item, "needs a live check", seen.reason, best.evidence)
+    state: State = "met" if seen.state == "met" and best.evidence else "not met"
+    return Checked(item, state, seen.reason, best.evidence, best.unproven)
 
 
-def _departures(basis: Basis, look: _Look) -> list[Departure]:
-    """Those with both quotes found."""
-    found = []
-    for each in look.answer.departures:
-        anchor = next(filter(None, (document.find(each.plan_quote) for document in basis.documents)), None)
-        evidence = look.find(each.path, each.quote) or look.find(each.path, each.quote, removed=True)
-        if anchor and evidence:
-            found.append(Departure(each.what, anchor.quote, evidence, each.serious))
-    return found
+def _turns_on_hidden_files(seen: Seen, named: Sequence[str], changed: Sequence[str]) -> bool:
+    if seen == "hidden":
+        return bool(named or changed)
+    if seen in ("absent", "partly"):  # work is still missing from a file that the change leaves alone
+        return not set(named).isdisjoint(changed)
+    return seen != "broken" and bool(named)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from app.config import RepoConfig
 from app.deliberation.repository import Repository
 from app.ledger.decisions import Decision
 from app.plans import Document, compare
@@ -27,6 +28,7 @@ class Entry(BaseModel):
     text: str
     is_commit: bool = False
     changes: dict[str, str] = {}
+    also_changes_hidden_files: bool = False
     failed_checks: dict[str, str] = {}
 
 
@@ -75,14 +77,22 @@ def _cut(text: str, chars: int) -> str:
 
 
 async def commit_entry(
-    privacy: PrivacyFilter, sha: str, message: str, paths: Sequence[str], before: Repository, after: Repository
+    config: RepoConfig, sha: str, message: str, paths: Sequence[str], before: Repository, after: Repository
 ) -> Entry:
     """Whole files are filtered and then compared: a patch can start inside a private block or a key."""
-    changes = dict.fromkeys(paths[:FILES_LISTED], "")
+    privacy = after.privacy
+    visible = [path for path in paths if not config.is_hidden(path)]
+    changes = dict.fromkeys(visible[:FILES_LISTED], "")
     small = [path for path in changes if max(before.sizes.get(path, 0), after.sizes.get(path, 0)) <= LARGEST_COMPARED]
     for path in small[:FILES_COMPARED]:
         old, new = await before.document(path), await after.document(path)
         if new:
             changes[path] = _cut(compare(old, new).diff if old else f"New file:\n{new.text}", SHORT)
     shown = {str(privacy(path)): change for path, change in changes.items()}
-    return Entry(source=f"commit {sha[:7]}", text=excerpt(privacy, message), is_commit=True, changes=shown)
+    return Entry(
+        source=f"commit {sha[:7]}",
+        text=excerpt(privacy, message),
+        is_commit=True,
+        changes=shown,
+        also_changes_hidden_files=len(visible) < len(paths),
+    )

@@ -4,12 +4,19 @@ import json
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
+from app.deliberation.claims import briefly, checked_facts
+from app.deliberation.coverage import code_check, excerpt_tokens, for_code
 from app.deliberation.desk import Desk, Refused
+from app.deliberation.grounding import describe_project
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.turns import Allowance, Inquiry
 from app.deliberation.stuck.casebook import Casebook
-from app.deliberation.stuck.statement import Statement
+from app.deliberation.stuck.statement import Diagnosis, Statement
 from app.deliberation.stuck.synthesis import Idea, Ideas, Synthesis, numbered
 from app.deliberation.vendors import those_who_answer
+from app.ledger.code_facts import CodeFact
 from app.ledger.decisions import Decision
+from app.ledger.plans import CodeCheck
 from app.llm import Asker, Budget, Model, Models, NoAnswer, SavedAnswers, count_tokens
 from app.llm.prices import Usage, price
 from app.llm.providers.exchange import TOKENIZER_MARGIN
@@ -20,6 +27,7 @@ FEWEST, MOST = 2, 3
 ANSWER_TOKENS = 8_000
 BRIEF_TOKENS = 2_500  # the charter, a role and its schema
 PAPER_TOKENS = 2_000  # the statement, or one member's ideas
+LOOKING = Allowance(2, 16_000)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,8 @@ class Result:
 
     casebook: Casebook
     statement: Statement
+    facts: list[CodeFact]
+    code: CodeCheck
     answers: dict[str, list[Idea]] = field(default_factory=dict)  # by model
     silent: list[str] = field(default_factory=list)
     unaffordable: list[str] = field(default_factory=list)
@@ -73,8 +83,8 @@ def _worst_case(model: Model, tokens: int) -> float:
     return price(model, Usage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS))
 
 
-def _affordable(desk: Desk, wanted: list[Model], record: Filtered) -> list[Model]:
-    """Everyone, or else the first pair whose worst case fits the money."""
+def _affordable(desk: Desk, wanted: list[Model], record: Filtered) -> tuple[list[Model], Allowance]:
+    """Everyone, or else the first pair whose worst case fits the money. What is left pays for looking."""
     chair = (desk.models.chain("top") or wanted)[0]
     costs = {
         members: _worst_case(chair, count_tokens(record))
@@ -83,10 +93,22 @@ def _affordable(desk: Desk, wanted: list[Model], record: Filtered) -> list[Model
         for members in (tuple(wanted), *combinations(wanted, FEWEST))
     }
     if fitting := [members for members, cost in costs.items() if cost <= desk.limit_usd]:
-        return list(fitting[0])
+        spare = desk.limit_usd - costs[fitting[0]]
+        return list(fitting[0]), _looking_within(desk, chair, count_tokens(record), spare)
     raise Refused(
         f"A quorum of two could cost ${min(costs.values()):.2f}, and the budget leaves it ${desk.limit_usd:.2f}."
     )
+
+
+def _looking_within(desk: Desk, chair: Model, tokens: int, spare: float) -> Allowance:
+    """As many turns as the spare money covers at worst. Each is one more call, with one more turn's excerpts."""
+    wanted = for_code(desk.repository, LOOKING)
+    excerpts = excerpt_tokens(desk.repository, wanted.room)
+    for turn in range(1, wanted.turns + 1):
+        spare -= _worst_case(chair, tokens + turn * excerpts)
+        if spare < 0:
+            return replace(wanted, turns=turn - 1)
+    return wanted
 
 
 async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
@@ -96,22 +118,32 @@ async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
         {
             **situation,
             **casebook.context,
-            "project": desk.repository.facts,
+            "project": describe_project(desk),
             "record": {key: entry.model_dump(exclude_defaults=True) for key, entry in casebook.record.items()},
             "earlier-cases": casebook.cases,
         }
     )
     wanted = candidates(desk.models)
-    members = _affordable(desk, wanted, record)
-    stated = await desk.answer(
-        "diagnostician", Statement, record, check=lambda each: each.check(casebook), max_tokens=ANSWER_TOKENS
+    members, allowance = _affordable(desk, wanted, record)
+    explorer = Explorer(desk.repository)
+    inquiry = Inquiry(desk, explorer, allowance)
+    diagnosis = await inquiry.ask(
+        "diagnostician",
+        Diagnosis,
+        record,
+        check=lambda each: each.check(casebook),
+        cache=inquiry.turns_left > 1,
+        max_tokens=ANSWER_TOKENS,
     )
-    statement = stated.value
+    statement = diagnosis.statement
+    facts = await checked_facts(explorer, diagnosis.code)
     if statement.needs_people:
-        return Result(casebook, statement)
+        return Result(casebook, statement, facts, code_check(explorer))
 
     similar = {each.id: casebook.cases[each.id] for each in statement.similar_cases}
-    material = desk.compose({**situation, "statement": statement, "earlier-cases": similar})
+    material = desk.compose(
+        {**situation, "statement": statement, "checked-facts": briefly(facts), "earlier-cases": similar}
+    )
     answers = await _gather_ideas(desk, material, members)
     ideas, authors = numbered(answers)
     shown = {"ideas": {key: {"from": authors[key], **idea.model_dump()} for key, idea in ideas.items()}}
@@ -121,6 +153,8 @@ async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
     return Result(
         casebook,
         statement,
+        facts,
+        code_check(explorer),
         answers,
         silent=[str(model) for model in members if str(model) not in answers],
         unaffordable=[str(model) for model in wanted if model not in members],

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.deliberation.claims import Claims
+from app.deliberation.looking.turns import Looking
 from app.deliberation.stuck.casebook import Casebook
 from app.llm import InvalidAnswer
 
@@ -65,6 +67,16 @@ class Statement(BaseModel):
             raise InvalidAnswer("An obstacle that is not technical needs a `question_for_people`.")
         if not self.needs_people and len(self.whys) != WHYS:
             raise InvalidAnswer("Give five whys.")
+
+
+class Diagnosis(Statement, Looking):
+    """The statement as it is written, before its quotes from the code are checked."""
+
+    code: Claims
+
+    @property
+    def statement(self) -> Statement:
+        return Statement.model_validate(self.model_dump())
 
 
 def _words(text: str) -> str:

@@ -114,8 +114,8 @@ async def _of_a_task(work: Work) -> None:
             shown = put_to_people(ledger, challenged, path)
             lineage.follow(ledger, plan, document)
         refused = place(challenged.document, challenged.edits)[1]
-        offer = render("challenge", "drafted", challenged.written, offer, refused)
-        work.say(ledger, render("challenge", "result", shown, "updated", offer, work.spend))
+        offer = render("challenge", "drafted", challenged.written, offer, refused, ledger)
+        work.say(ledger, render("challenge", "result", shown, "updated", offer, work.spend, ledger))
         return challenged.result
 
     return await work.finish(record, {"task.md": task.text, "revised.md": document.text, **_papers([challenged])})
@@ -126,7 +126,8 @@ def _report(work: Work, ledger: Ledger, challenged: Challenged, path: str | None
     source = f"the challenge of {challenged.document.path}"
     ledger.proposals.pop(source, None)
     offer = offer_edits(ledger, source, challenged.document, challenged.edits) if challenged.edits else ""
-    return render("challenge", "result", shown, "awaiting update" if offer else "unchanged", offer, work.spend)
+    state = "awaiting update" if offer else "unchanged"
+    return render("challenge", "result", shown, state, offer, work.spend, ledger)
 
 
 def _papers(results: list[Challenged]) -> dict[str, str]:

@@ -92,13 +92,15 @@ def _take_reply(ledger: Ledger, words: str) -> None:
 
 
 async def run(work: Work) -> None:
-    desk = await work.desk()
+    # The reply is stored before the code is fetched, which may fail.
     if isinstance(replies := work.run.args.get("answers"), list):
-        await work.visit.update(lambda ledger: _take_reply(ledger, desk.privacy(str(replies[-1]))))
+        words = (await work.visit.setup()).privacy(str(replies[-1]))
+        await work.visit.update(lambda ledger: _take_reply(ledger, words))
     before = work.visit.ledger.consultation
     assert before is not None
     if before.pending:  # the tick was changed before the reply was read
         return await work.finish(lambda _: "waiting")
+    desk = await work.desk()
     step = await advance(desk, before)
     papers = files_of(step.consultation, desk.config)
     return await work.finish(lambda ledger: _record(work, ledger, step, desk.config), papers)
@@ -110,11 +112,11 @@ def _record(work: Work, ledger: Ledger, step: Step, config: RepoConfig) -> str:
     state.pending = [decision.id for decision in asked]
     if asked:
         text = render("offers", "file", *current_text(state, config))
-        work.say(ledger, render("consult", "paused", state, asked, text, work.spend))
+        work.say(ledger, render("consult", "paused", state, asked, text, work.spend, ledger))
         return state.phase
     offers = [offer_file(ledger, path, text) for path, text in files_of(state, config).items()]
     first, *rest = _packed(offers)
-    work.say(ledger, render("consult", "delivered", state, first, work.spend))
+    work.say(ledger, render("consult", "delivered", state, first, work.spend, ledger))
     for number, more in enumerate(rest, 2):
         work.say(ledger, render("consult", "folded", more), f"result{number}")
     return state.phase

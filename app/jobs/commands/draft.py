@@ -44,7 +44,7 @@ async def run(work: Work) -> None:
         carried = desk.config.is_plan(document.path) and _shelve(ledger, drafted.kept)
         if drafted.questions:
             wait_for_answers(work, ledger, task.asking(drafted.questions))
-        work.say(ledger, render("draft", "result", drafted, offer, carried, work.run.sender, work.spend))
+        work.say(ledger, render("draft", "result", drafted, offer, carried, work.run.sender, work.spend, ledger))
         return drafted.kept.verdict
 
     papers = {"task.md": task.text, "review.md": render("draft", "paper", drafted), **drafted.papers}

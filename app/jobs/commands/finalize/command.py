@@ -106,9 +106,8 @@ async def run(work: Work) -> None:
 def _record(work: Work, ledger: Ledger, result: Audit, report: str) -> str:
     if ledger.head != work.ledger.head:
         return "stopped"
-    conclusion: Conclusion = "success" if result.result == "SHIP" else "failure"
     title = str(render("finalize", "title", result))
-    ledger.side_checks[CHECK_NAME] = ledger.head, Check(conclusion=conclusion, title=title, report=report)
+    ledger.side_checks[CHECK_NAME] = ledger.head, Check(conclusion=_conclusion(result), title=title, report=report)
     # A push that leaves the result as it was updates the last comment.
     last = next((post for key, post in reversed(ledger.posts.items()) if key.startswith(f"{KIND}.")), None)
     if last and not work.run.sender and last.body.partition(":")[0] == report.partition(":")[0]:
@@ -118,10 +117,18 @@ def _record(work: Work, ledger: Ledger, result: Audit, report: str) -> str:
     return result.result
 
 
+def _conclusion(result: Audit) -> Conclusion:
+    """What the team hides holds nobody up, and earns no green check."""
+    if result.result != "SHIP":
+        return "failure"
+    return "neutral" if result.having("not checked") else "success"
+
+
 async def _diff(visit: Visit, pull: Pull, files: Sequence[ChangedFile]) -> Diff:
-    diff = Diff((await visit.setup()).privacy)
+    setup = await visit.setup()
+    diff = Diff(setup.privacy)
     for file in files:
-        if why := reason_to_skip(file.path, file.previous_path or ""):
+        if why := reason_to_skip(setup.config, file.path, file.previous_path or ""):
             diff.skipped[file.path] = why
         elif file.patch:
             diff.add(file.path, file.status, file.patch, file.previous_path)

@@ -80,13 +80,14 @@ def _record(work: Work, ledger: Ledger, result: Result, notify: tuple[str, ...])
     impasse.noticed = True
     if result.decision is None:
         asked = dict.fromkeys([work.run.sender or ledger.author, *notify])
-        work.say(ledger, render("stuck", "question", result.statement, asked))
+        work.say(ledger, render("stuck", "question", result, asked))
         return "question"
     for earlier in ledger.open_decisions:
         earlier.lapsed = earlier.id in impasse.quorums
     impasse.quorums.append(ledger.add_decision(result.decision).id)
     last_call = (notify or [ledger.author]) if impasse.exhausted else []
     work.say(
-        ledger, render("stuck", "result", result, impasse.quorums[-1], len(impasse.quorums), work.spend.usd, last_call)
+        ledger,
+        render("stuck", "result", result, impasse.quorums[-1], len(impasse.quorums), work.spend.usd, last_call, ledger),
     )
     return "options"

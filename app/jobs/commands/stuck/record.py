@@ -4,6 +4,7 @@ import asyncio
 
 from pydantic import TypeAdapter
 
+from app.config import RepoConfig
 from app.deliberation.evidence import brief
 from app.deliberation.repository import Repository
 from app.deliberation.stuck import casebook
@@ -15,6 +16,7 @@ from app.github.writes import Conversation
 from app.jobs.visit import Visit
 from app.jobs.work import Work
 from app.ledger.decisions import Decision
+from app.ledger.findings import Finding
 from app.ledger.stuck import Trigger
 from app.privacy import PrivacyFilter
 from app.words.render import render
@@ -38,14 +40,14 @@ async def gather(work: Work) -> Casebook:
         Entry(source="the description", text=excerpt(privacy, f"{pull.title}\n\n{pull.body or ''}", casebook.LONG)),
         Entry(source="the request", text=str(args.get("text", ""))),
     ]
-    troubled = [plan for plan in ledger.plans.values() if plan.blockers][:MOST_PLANS]
-    findings = sorted((f for plan in ledger.plans.values() for f in plan.open_findings), key=lambda f: f.order)
+    config = (await visit.setup()).config
+    plans = [plan for plan in ledger.plans.values() if not config.is_hidden(plan.path)]
+    troubled = [plan for plan in plans if plan.blockers][:MOST_PLANS]
+    findings = sorted((f for plan in plans for f in plan.open_findings), key=lambda f: f.order)
     texts = {plan.path: await visit.archive.texts.get(plan.version) or "" for plan in troubled}
     context = {
         "plans": {path: excerpt(privacy, text, PLAN_CHARS) for path, text in texts.items()},
-        "findings": {
-            f.id: brief(f) | {"failed_fixes": f.failed_fixes, "returns": f.returns} for f in findings[:MOST_FINDINGS]
-        },
+        "findings": {finding.id: _brief(finding, config) for finding in findings[:MOST_FINDINGS]},
         "settled-by-the-team": [f"{d.question} {c.text}" for d in ledger.decisions if d.path and (c := d.choice)],
     }
     return Casebook(
@@ -57,12 +59,19 @@ async def gather(work: Work) -> Casebook:
     )
 
 
+def _brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
+    """Without quotes that config has put out of bounds since the finding was raised."""
+    allowed = [each for each in finding.citations if config.search and not config.is_hidden(each.path)]
+    shown = brief(finding.model_copy(update={"citations": allowed}))
+    return shown | {"failed_fixes": finding.failed_fixes, "returns": finding.returns}
+
+
 async def _commit(visit: Visit, privacy: PrivacyFilter, commit: Commit) -> Entry:
     client, config = visit.client, (await visit.setup()).config
     before, after = [
         Repository(await Tree.at(client, sha), privacy, config) for sha in (commit.parents[0].sha, commit.sha)
     ]
-    entry = await commit_entry(privacy, commit.sha, commit.message, [file.path for file in commit.files], before, after)
+    entry = await commit_entry(config, commit.sha, commit.message, [file.path for file in commit.files], before, after)
     ours = (await visit.service.app.identity()).id
     failed = [run for run in await check_runs(client, commit.sha) if run.conclusion in FAILED]
     for run in sorted(failed, key=lambda run: run.name)[: casebook.FAILURES_A_COMMIT]:

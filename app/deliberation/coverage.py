@@ -1,0 +1,45 @@
+"""How much a command checked against the code, and what its looking is likely to cost."""
+
+from app.deliberation.desk import Desk
+from app.deliberation.grounding import BYTES_A_TOKEN
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.turns import NO_LOOKING, Allowance
+from app.deliberation.repository import Repository
+from app.ledger.plans import CodeCheck
+
+TURN_TOKENS = 800  # the notes and lookups of one turn, thinking included
+
+
+def code_check(explorer: Explorer) -> CodeCheck:
+    repository, coverage = explorer.repository, explorer.coverage
+    return CodeCheck(
+        holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
+        searches=coverage.searches,
+        files=sorted(coverage.files),
+        unreadable=sorted(coverage.unreadable),
+        timed_out=coverage.timed_out,
+        unproved=coverage.unproved,
+    )
+
+
+def for_code(repository: Repository, allowance: Allowance) -> Allowance:
+    """The allowance, if there is code that may be searched."""
+    return allowance if repository.searchable and repository.has_code else NO_LOOKING
+
+
+def excerpt_tokens(repository: Repository, room: int) -> int:
+    """The most that `room` characters of excerpts can come to in this repository."""
+    return min(room, sum(repository.sizes.values())) // BYTES_A_TOKEN if repository.searchable else 0
+
+
+def inquiry_cost(desk: Desk, role: str, tokens: int, allowance: Allowance, answer_tokens: int) -> float:
+    """The likely cost of a role that starts from `tokens`, takes all its turns, and answers."""
+    tier = desk.roles[role].tier
+    turns = allowance.turns if desk.repository.searchable else 0
+    cost = 0.0
+    cached = 0
+    for _ in range(turns):
+        cost += desk.models.estimate(tier, tokens, TURN_TOKENS, cached_tokens=cached)
+        cached = tokens if turns > 1 else 0
+        tokens += excerpt_tokens(desk.repository, allowance.room)
+    return cost + desk.models.estimate(tier, tokens, answer_tokens, cached_tokens=cached)
