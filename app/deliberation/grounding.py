@@ -122,11 +122,11 @@ async def _read_whole(desk: Desk, document: Document, named: Sequence[str]) -> t
         if repository.sizes[path] <= room and len(chosen) < MOST_FILES:
             chosen.append(path)
             room -= repository.sizes[path]
-    sources = await read_files(desk, chosen, TOKEN_BUDGET)
+    sources = await _read_files(desk, chosen, TOKEN_BUDGET)
     return sources, [path for path in wanted if path not in sources]
 
 
-async def read_files(desk: Desk, paths: Sequence[str], tokens: int) -> dict[str, Document]:
+async def _read_files(desk: Desk, paths: Sequence[str], tokens: int) -> dict[str, Document]:
     """Those that exist and fit, in the order given."""
     files = {}
     for document in (await desk.repository.documents(paths)).values():

@@ -13,6 +13,7 @@ from app.privacy import Filtered
 MOST_PLACES = 100
 LONGEST_GAP = 3  # blank lines are never shown, and do not end a place
 MARKED_LINES = 2
+FURTHEST_MOVE = 1_000  # lines
 
 
 async def places_of(repository: Repository, seen: Lines) -> list[Place]:
@@ -69,5 +70,6 @@ def _mark(lines: Sequence[str], start: int) -> str:
 def _start(lines: Sequence[str], place: Place) -> int:
     """The nearest index at which the place's first lines stand or, if they have changed, where they stood."""
     stood = place.line - 1
-    nearest_first = sorted(range(len(lines)), key=lambda at: abs(at - stood))
+    nearby = range(max(stood - FURTHEST_MOVE, 0), min(stood + FURTHEST_MOVE, len(lines)))
+    nearest_first = sorted(nearby, key=lambda at: abs(at - stood))
     return next((at for at in nearest_first if _mark(lines, at) == place.mark), stood)

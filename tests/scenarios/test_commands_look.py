@@ -87,9 +87,11 @@ async def test_with_searching_off_each_command_reads_no_source_and_says_so(open_
 
 async def test_f11_among_documents_no_role_is_offered_a_turn_for_code(stack, models):
     all_look(models)
-    pr = await stack.repo(files={"README.md": "# Our RFCs\n"}).open_pr({"notes.txt": "Refunds\n"}, body=REFUNDS)
-    await pr.comment("/stuck")
-    assert len(models.asked("diagnostician")) == 1 and "No code to check against" in result(pr)
+    pr = await stack.repo(files={"README.md": "# Our RFCs\n"}).open_pr({"README.md": "# RFCs\n"}, body=REFUNDS)
+    for command, role in COMMANDS.items():
+        if role != "verifier":
+            await pr.comment(command)
+            assert "No turns" in section(models.asked(role)[0], "looking") and "No code to check" in result(pr)
 
 
 @pytest.mark.parametrize(("command", "role"), COMMANDS.items())
@@ -234,6 +236,7 @@ async def test_f1_a_caller_that_the_diff_left_behind_is_quoted(open_pr, models):
     ("item", "state", "changed", "conclusion"),
     [
         (f"`{VAULT}` adds a margin.", "met", True, "neutral"),
+        ("Margins are kept in ./vault/.", "met", True, "neutral"),
         ("pricing.py adds a margin.", "absent", True, "neutral"),
         ("Prices have a margin.", "hidden", True, "neutral"),
         (f"`{VAULT}` adds a margin.", "absent", False, "failure"),

@@ -1,5 +1,6 @@
 """Checks a diff against a plan. Models point at code; code checks their quotes and gives the result."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -11,12 +12,13 @@ from app.deliberation.finalize.diffs import Diff, Evidence, Piece, Skip
 from app.deliberation.finalize.verifier import Departure, Look, Seen, Sighted, Verifier, allowance
 from app.deliberation.grounding import describe_project
 from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.ledger.plans import CodeCheck
 from app.llm import count_tokens
-from app.plans import Document, references
 
 ANSWER_TOKENS = 4_000
 EXCERPT_LINES = 40
+PATH_LIKE = re.compile(r"[\w./-]+")
 FAILING = ("failure", "timed_out", "action_required", "startup_failure")
 State = Literal["met", "not met", "needs a live check", "not checked"]
 STRONGEST_FIRST: tuple[Seen, ...] = ("broken", "met", "hidden", "partly", "live", "absent")
@@ -74,8 +76,7 @@ async def audit(desk: Desk, basis: Basis, diff: Diff, ci: Mapping[str, str | Non
             "hidden-changes": "The change also touches files that are hidden from you." if diff.hidden else None,
         }
     )
-    verifier = Verifier(desk, basis, material, Explorer(desk.repository), allowance(desk, len(parts)))
-    _refuse_if_too_dear(verifier, parts)
+    verifier = Verifier(desk, basis, material, Explorer(desk.repository), _affordable_looking(desk, material, parts))
     items = {f"I{number}": item for number, item in enumerate(await checklist(desk, basis), 1)}
     if not items:
         raise Refused("The plan asks nothing of the code. Give it acceptance criteria.")
@@ -110,10 +111,16 @@ def _refuse_what_cannot_be_read(desk: Desk, basis: Basis, diff: Diff, parts: lis
         raise Refused("There is no code to check: nothing readable has changed besides the plan.")
 
 
-def _refuse_if_too_dear(verifier: Verifier, parts: list[list[Piece]]) -> None:
-    sizes = [count_tokens(verifier.material) + sum(count_tokens(piece.text) for piece in part) for part in parts]
-    cost = sum(inquiry_cost(verifier.desk, "verifier", size, verifier.allowance, ANSWER_TOKENS) for size in sizes)
-    verifier.desk.afford(cost, "Checking this diff", "Split the change.")
+def _affordable_looking(desk: Desk, material: str, parts: list[list[Piece]]) -> Allowance:
+    """Reading the diff comes first. Raises Refused if even that costs too much."""
+    sizes = [count_tokens(material) + sum(count_tokens(piece.text) for piece in part) for part in parts]
+
+    def cost(looking: Allowance) -> float:
+        return sum(inquiry_cost(desk, "verifier", size, looking, ANSWER_TOKENS) for size in sizes)
+
+    desk.afford(cost(NO_LOOKING), "Checking this diff", "Split the change.")
+    wanted = allowance(desk, len(parts))
+    return wanted if cost(wanted) <= desk.limit_usd else NO_LOOKING
 
 
 def _is_scattered(sightings: list[Sighted]) -> bool:
@@ -139,12 +146,19 @@ def _hidden_files(desk: Desk, diff: Diff) -> list[str]:
 
 
 def _named(desk: Desk, item: Item, hidden: Sequence[str]) -> list[str]:
-    """The hidden files that an item names. A name that also fits a file which models may read is taken for that."""
-    if not hidden:
-        return []
-    cited = references(Document.of("item.md", item.text, desk.privacy))
-    names = [name for name in (*cited.links, *cited.mentions) if not desk.repository.named(name)]
-    return [path for path in hidden if any(f"/{path}".endswith(f"/{name}") for name in names)]
+    """The hidden files that an item names, or whose folder it names. A name that fits a visible file means that."""
+    words = [word.rstrip(".") for word in PATH_LIKE.findall(item.text)]
+    names = {word.removeprefix("./").strip("/") for word in words if "/" in word or "." in word}
+    named: set[str] = set()
+    for name in names:
+        fitting = [path for path in hidden if _fits(name, path)]
+        if fitting and not any(_fits(name, path) for path in desk.repository.paths):
+            named.update(fitting)
+    return sorted(named)
+
+
+def _fits(name: str, path: str) -> bool:
+    return f"/{name}/" in f"/{path}/"
 
 
 def _checked(item: Item, sightings: list[Sighted], named: Sequence[str], changed: Sequence[str]) -> Checked:
