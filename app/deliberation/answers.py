@@ -80,7 +80,7 @@ class Recheck(Looking):
 
 class Ruling(BaseModel):
     id: str
-    reason: str = Field(description="One or two sentences.")
+    reason: str = Field(description="One sentence. Empty for merge.")
     ruling: Literal["uphold", "merge", "downgrade", "reject"]
     into: str = Field(description="For merge, or a downgrade that repeats another: that finding's id. Else empty.")
     severity: Severity

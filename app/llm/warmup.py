@@ -19,7 +19,8 @@ class Warmup:
             yield
             return
         # Only a hash is kept, so no plan stays in memory. A collision would cost one short wait.
-        key = hash((request.model, request.system, request.prefix, request.answer, request.effort))
+        cached = request.system, request.prefix, request.evidence[: request.cached_evidence]
+        key = hash((request.model, request.answer, request.effort, cached))
         if first := self._started.get(key):
             await first.wait()
             yield

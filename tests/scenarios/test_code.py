@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.sandbox.models import Failure
 from tests.support.script import blocker, ruling, section, warning
 from tests.support.shop import CLAIM, FILES, PATH, PLAN, REBUILD, erased, looks, proof, read, search, shown
 from tests.support.stack import until
@@ -35,6 +36,27 @@ async def test_f1_a_flaw_in_a_file_that_the_plan_never_names_is_a_blocker_with_i
     assert "Checked against the code: 4 searches, passages from 3 files." in pr.summary.body
 
 
+async def test_specialists_start_from_the_architects_first_turn_and_read_it_from_the_cache(stack, models):
+    models.seats("data", "security")
+    models.answers("architect", looks([search(r"User\(")], [read("src/guard.py")], then={"findings": [erased()]}))
+    models.answers("data", looks([search("save_every_column")]))
+    await open_pr(stack, plan=PLAN + "\nAll else stays as it is, for everyone.\n" * 220)
+
+    first, second = models.asked("data")
+    assert REBUILD in shown(first) and "architect's" in section(first, "division-of-work")
+    assert "db.save_every_column(user)" in shown(second)
+    sharing = [first, *models.asked("security"), models.asked("architect")[1]]
+    assert sum(request.usage.cache_write > 0 for request in sharing) == 1
+    assert not any("erases" in request.text or "keep_unlisted" in request.text for request in (first, second))
+
+
+async def test_when_the_architect_fails_no_specialist_is_paid_for_an_answer_that_would_be_asked_again(stack, models):
+    models.seats("data")
+    models.answers("architect", Failure(400))
+    pr = await open_pr(stack)
+    assert (pr.check.conclusion, models.asked("data")) == ("action_required", [])
+
+
 async def test_f1_the_link_stays_at_the_commit_that_was_read(stack, models):
     models.finds(erased())
     pr = await open_pr(stack)
@@ -56,7 +78,7 @@ async def test_f2_the_passages_that_matter_in_a_large_file_are_read(stack, model
 @pytest.mark.parametrize(("proofs", "conclusion"), [([proof()], "failure"), ([], "success")])
 async def test_f3_a_guess_is_looked_up_before_the_ruling_and_then_proved_or_dropped(stack, models, proofs, conclusion):
     guess = erased(basis="guess", proof=[], failure="If a caller, which is not shown, rebuilds the row, it is lost.")
-    models.answers("qa", looks([search("nothing")], then={"findings": [guess], "lookups": [search(r"= User\(")]}))
+    models.answers("qa", {"findings": [guess], "lookups": [search(r"= User\(")]})
     models.judges(rulings=[ruling("N1", "uphold", proof=proofs)])
     pr = await open_pr(stack)
 

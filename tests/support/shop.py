@@ -1,6 +1,6 @@
 """A small code base, and a plan whose flaw lies in a file that it never names."""
 
-from tests.support.script import blocker
+from tests.support.script import blocker, role_of
 
 PATH = "docs/plans/sso.md"
 CLAIM = "only the login path needs to know about it"
@@ -49,7 +49,7 @@ def looks(*turns, then=None):
     """A role that asks for each turn's lookups in order, and then gives `then`, or else its usual answer."""
 
     def answer(request):
-        done = sum("<your-notes-" in block for block in request.blocks)
+        done = request.text.count(f'{{"by": "{role_of(request)}"')
         return {"notes": f"Turn {done + 1}.", "lookups": turns[done]} if done < len(turns) else then
 
     return answer

@@ -43,6 +43,7 @@ class Allowance:
 
 
 NO_LOOKING = Allowance(0, 0)
+LONG_PLAN = 8_000  # characters
 
 
 def _scaled(size: int, times: float, least: int, most: int) -> int:
@@ -51,7 +52,7 @@ def _scaled(size: int, times: float, least: int, most: int) -> int:
 
 def opening_room(size: int, *, edit: bool) -> int:
     """For what code looks up by itself, from a plan or an edit of `size` characters."""
-    return _scaled(size, 3, 3_000, 12_000) if edit else _scaled(size, 4, 16_000, 36_000)
+    return _scaled(size, 3, 3_000, 12_000) if edit else _scaled(size, 2, 10_000, 20_000)
 
 
 def thorough(size: int) -> Allowance:
@@ -61,7 +62,7 @@ def thorough(size: int) -> Allowance:
 
 def focused(size: int) -> Allowance:
     """For a role with a few questions of its own."""
-    return Allowance(1 if size < 8_000 else 2, _scaled(size, 1.5, 10_000, 20_000))
+    return Allowance(1 if size < LONG_PLAN else 2, _scaled(size, 1.5, 10_000, 20_000))
 
 
 @dataclass
@@ -74,11 +75,17 @@ class Inquiry:
     seen: Lines = field(default_factory=set)
     evidence: list[Filtered] = field(default_factory=list)
     turns_taken: int = 0
+    shared: int = 0  # blocks of evidence that other roles hold too
     answered_by: Model | None = None  # the last question
 
     @property
     def turns_left(self) -> int:
         return max(self.allowance.turns - self.turns_taken, 0) if self.explorer.repository.searchable else 0
+
+    def branch(self, allowance: Allowance) -> "Inquiry":
+        """Another role's inquiry, which starts from what this one has read. It reads that from the cache."""
+        evidence = list(self.evidence)
+        return Inquiry(self.desk, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence))
 
     def add(self, sections: Sections) -> None:
         if block := self.desk.compose(sections):
@@ -104,6 +111,7 @@ class Inquiry:
         vendor: str | None = None,
         tier: Tier | None = None,
         max_tokens: int = 12_000,
+        after_turn: Callable[[], None] | None = None,
     ) -> L:
         """The answer may still hold lookups, for which there was no turn left."""
 
@@ -129,14 +137,16 @@ class Inquiry:
                 tier=tier,
                 max_tokens=max_tokens,
                 evidence=self.evidence,
-                cached_evidence=max(cached, 0),
+                cached_evidence=max(cached, self.shared),
             )
             reply = asked.value
             self.answered_by = asked.model
             if not (reply.lookups and self.turns_left):
                 return reply
             self.turns_taken += 1
-            self.add({"your-notes": reply.said, "lookups": await self.look_up(reply.lookups)})
+            self.add({"notes": {"by": role, **reply.said}, "lookups": await self.look_up(reply.lookups)})
+            if after_turn:
+                after_turn()
 
     def _terms(self) -> str:
         if not self.turns_left:

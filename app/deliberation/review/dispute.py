@@ -16,13 +16,13 @@ UNPROVED = "The code that would refute it could not be quoted. Name the file and
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Arbitration:
     withdraw: bool
     reason: str
     citations: list[Citation]
 
 
-async def hear_dispute(desk: Desk, document: Document, finding: Finding, argument: str) -> Hearing:
+async def hear_dispute(desk: Desk, document: Document, finding: Finding, argument: str) -> Arbitration:
     dossier = await gather_dossier(desk, document, focus=argument)
     inquiry = dossier.inquiry(desk, dossier.thorough)
     await inquiry.read_cited([finding])
@@ -36,5 +36,5 @@ async def hear_dispute(desk: Desk, document: Document, finding: Finding, argumen
         appeal = await inquiry.ask("arbiter", Appeal, dossier.briefing, sections | second_chance)
         citations = await cite(dossier.explorer, appeal.proof)
         if citations or not (appeal.withdraw and appeal.proof):
-            return Hearing(appeal.withdraw, appeal.reason, citations)
-    return Hearing(withdraw=False, reason=UNPROVED, citations=[])
+            return Arbitration(appeal.withdraw, appeal.reason, citations)
+    return Arbitration(withdraw=False, reason=UNPROVED, citations=[])

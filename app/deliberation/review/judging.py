@@ -16,7 +16,6 @@ from app.ledger.findings import Citation, Finding
 from app.llm import InvalidAnswer
 
 CROSS_EXAMINATIONS = 2
-LOOKING_TURNS = 2
 MOST_DECISIONS = 3
 
 
@@ -33,10 +32,10 @@ async def judge(
     """`lookups` would settle the reviewers' guesses. `cross_examine` lists the roles that the judge may question."""
     docket = {f"N{number}": finding for number, finding in enumerate(findings, 1)}
     at_stake = [*findings, *to_recheck(case.plan)]
-    may_look = at_stake and dossier.focused.turns
-    inquiry = dossier.inquiry(
-        desk, Allowance(LOOKING_TURNS, dossier.focused.room) if may_look else NO_LOOKING, briefed=False
-    )
+    # A guess may take a search and then a read. A checked quote needs one look at most.
+    turns = 2 if any(finding.unproved for finding in findings) else int(bool(at_stake))
+    allowance = Allowance(turns, dossier.focused.room) if dossier.focused.turns else NO_LOOKING
+    inquiry = dossier.inquiry(desk, allowance, briefed=False)
     await inquiry.read_cited(at_stake)
     if lookups and inquiry.turns_left:
         inquiry.add({"lookups": await inquiry.look_up(lookups)})

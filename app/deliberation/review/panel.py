@@ -1,48 +1,21 @@
 """The whole panel reads the whole plan."""
 
-from dataclasses import dataclass
-
-from app.deliberation.answers import Point, Reading, Scope
+from app.deliberation.answers import Scope
 from app.deliberation.desk import Desk, together
 from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.grounding import Dossier
-from app.deliberation.looking.lookups import Lookup
-from app.deliberation.looking.turns import Allowance
 from app.deliberation.review.case import Case
 from app.deliberation.review.closing import restated, summary_of
+from app.deliberation.review.hearing import Heard, Hearing
 from app.deliberation.review.judging import decisions_of, judge
 from app.deliberation.review.seating import scope, seating, sure_seats
 from app.deliberation.review.ultra import second_opinions
 from app.ledger.plans import Conflict, Outcome, Review
 
 
-@dataclass(frozen=True)
-class Heard:
-    """What one role found, and the lookups that would settle its guesses."""
-
-    role: str
-    points: list[Point]
-    lookups: list[Lookup]
-
-    @classmethod
-    def of(cls, role: str, points: list[Point], lookups: list[Lookup]) -> "Heard":
-        return cls(role, points, lookups if any(point.basis == "guess" for point in points) else [])
-
-
-async def read_as(desk: Desk, case: Case, dossier: Dossier, role: str, allowance: Allowance) -> Heard:
-    # Once a plan has drifted it is read as if new, and the judge sorts out what came from the edit.
-    afresh = {"edit": None} if case.baseline is None and case.drifted else {}
-    inquiry = dossier.inquiry(desk, allowance)
-    reading = await inquiry.ask(role, Reading, dossier.briefing, case.binding() | afresh, cache=True)
-    return Heard.of(role, reading.findings, reading.lookups)
-
-
 async def convene(desk: Desk, case: Case, dossier: Dossier, scoped: Scope | None = None) -> Outcome:
     early = sure_seats(desk, case)
-    tracer = "architect" if "architect" in early else early[0]
-
-    async def hear(role: str) -> Heard:
-        return await read_as(desk, case, dossier, role, dossier.thorough if role == tracer else dossier.focused)
+    hear = Hearing(desk, case, dossier, "architect" if "architect" in early else early[0]).hear
 
     async def scoped_roles() -> list[Heard]:
         nonlocal scoped

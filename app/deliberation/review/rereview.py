@@ -8,8 +8,8 @@ from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.grounding import Dossier
 from app.deliberation.review.case import Case
 from app.deliberation.review.closing import one_each, restated, summary_of
+from app.deliberation.review.hearing import Heard, Hearing
 from app.deliberation.review.judging import decisions_of, judge
-from app.deliberation.review.panel import Heard, read_as
 from app.deliberation.review.rulings import admissible
 from app.deliberation.review.seating import scope, seating
 from app.ledger.findings import Finding
@@ -61,7 +61,7 @@ async def review_edit(desk: Desk, case: Case, dossier: Dossier) -> Outcome:
         wanted = seating(desk, case, scoped).seats
         new = {role: why for role, why in wanted.items() if why and role not in seats}
         seats.update(new)
-        return await together(read_as(desk, case, dossier, role, dossier.focused) for role in new)
+        return await together(map(Hearing(desk, case, dossier).hear, new))
 
     heard = [each for group in await together([look_again(), new_areas()]) for each in group]
     findings = await anchored(desk, dossier, [(each.role, each.points) for each in heard])
