@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Dilemma, Point, Proof, require_each_once
 from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, quoted, read_around
-from app.deliberation.coverage import inquiry_cost
-from app.deliberation.desk import Desk, Refused, Sections
+from app.deliberation.desk import Desk, Sections
 from app.deliberation.evidence import anchored, teams_word
 from app.deliberation.grounding import Dossier, gather_dossier
 from app.deliberation.looking import turns
+from app.deliberation.looking.cost import inquiry_cost
 from app.deliberation.looking.turns import Allowance, Looking
 from app.deliberation.writing import (
     PLAN_CHARS,
@@ -158,23 +158,17 @@ def binding(document: Document, decisions: Sequence[Decision], precedents: Seque
     return teams_word([decision for decision in decisions if not _raised_on(decision, document)], precedents)
 
 
-async def challenge(desk: Desk, document: Document, background: Sections) -> Challenged:
-    if desk.config.is_hidden(document.path):
-        raise Refused(f"Config `hide` keeps {document.path} from the models.")
-    return await _argue(desk, document, background)
-
-
 async def challenge_task(desk: Desk, task: Task, taken: Taken) -> Challenged | Questions:
     arguing = _cost(desk, briefing_tokens(desk), turns.thorough(PLAN_CHARS), turns.focused(PLAN_CHARS))
     desk.afford(writing_cost(desk) + arguing)
     written = await write_plan(desk, task, taken)
     if isinstance(written, Questions):
         return written
-    challenged = await _argue(desk, written.document, task.sections)
+    challenged = await challenge(desk, written.document, task.sections)
     return replace(challenged, written=written, code=written.code.plus(challenged.code))
 
 
-async def _argue(desk: Desk, document: Document, background: Sections) -> Challenged:
+async def challenge(desk: Desk, document: Document, background: Sections) -> Challenged:
     dossier = await gather_dossier(desk, document)
     desk.afford(_cost(desk, count_tokens(dossier.briefing), dossier.thorough, dossier.focused))
     raised, quotable = await _attack(desk, dossier, background)
@@ -182,7 +176,7 @@ async def _argue(desk: Desk, document: Document, background: Sections) -> Challe
     dossier.explorer.coverage.unproved += len(quotable) - len(proved)
     points = {f"P{number}": each for number, each in enumerate(proved, 1)}
     exchanges = await _defend(desk, dossier, background, points) if points else []
-    challenged = Challenged(document, exchanges, raised - len(quotable), dossier.code_check())
+    challenged = Challenged(document, exchanges, raised - len(quotable), dossier.explorer.code_check())
     for exchange in exchanges:
         if exchange.response.outcome == "escalate":
             exchange.decision = _decision(challenged, exchange)

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 
-from app.config import RepoConfig
+from app.config import ConfigError, RepoConfig
 from app.config.roles import Role
 from app.deliberation.repository import Repository
 from app.llm import Answered, Asker, Model, Models, Question, Tier
@@ -60,6 +60,12 @@ class Desk:
         if cost > self.limit_usd:
             limit = f"over the limit of ${self.limit_usd:.2f} for one run"
             raise Refused(f"{what} would cost about ${cost:.2f}, {limit}. {advice}".rstrip())
+
+    def require_visible(self, path: str) -> None:
+        if self.config.is_hidden(path):
+            raise ConfigError(
+                f"Config `hide` keeps {path} from the models. List it under `exclude` too, or in neither."
+            )
 
     def compose(self, sections: Sections) -> Filtered:
         """Tagged, filtered sections; empty ones are left out and values that are not text become JSON."""

@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Proof, Scope, require_each_once
 from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, read_around
-from app.deliberation.coverage import inquiry_cost
 from app.deliberation.desk import Desk
 from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.looking import turns
+from app.deliberation.looking.cost import BYTES_A_TOKEN, inquiry_cost
 from app.deliberation.looking.turns import Looking
 from app.deliberation.review.case import Case
-from app.deliberation.review.protocol import NO_REVIEW, estimate, review
+from app.deliberation.review.protocol import NO_REVIEW, estimate, looking_cost, review
 from app.deliberation.review.seating import scope
 from app.deliberation.setup import terms_for
 from app.deliberation.vendors import outside_vendors
@@ -166,7 +166,7 @@ def draft_cost(desk: Desk, mode: Mode) -> tuple[float, float]:
     if mode == "ultra":
         outside_vendors(desk)
     tokens = briefing_tokens(desk)
-    reviewing = estimate(desk.models, tokens, mode)
+    reviewing = estimate(desk.models, tokens, mode) + looking_cost(desk, PLAN_TOKENS * BYTES_A_TOKEN)
     least = writing_cost(desk) + reviewing
     desk.afford(least)
     revising = inquiry_cost(desk, "reviser", tokens, turns.focused(PLAN_CHARS), PLAN_TOKENS)

@@ -8,19 +8,18 @@ from pathlib import PurePosixPath
 
 from app.deliberation.desk import Desk
 from app.deliberation.looking import turns
+from app.deliberation.looking.cost import BYTES_A_TOKEN
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.names import look_up_names
 from app.deliberation.looking.related import look_up_related
 from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry
 from app.deliberation.repository import NOT_TEXT, Repository, is_document
-from app.ledger.plans import CodeCheck
 from app.llm import count_tokens
 from app.plans import Document, references
 from app.privacy import Filtered
 
 TOKEN_BUDGET = 24_000
-BYTES_A_TOKEN = 4
 MOST_FILES = 24
 MOST_CHANGED = 60
 LARGEST_ASIDE = 8_000  # bytes of a document that is only mentioned, or is general guidance
@@ -48,20 +47,10 @@ class Dossier:
     def inquiry(self, desk: Desk, allowance: Allowance, *, briefed: bool = True) -> Inquiry:
         return Inquiry(desk, self.explorer, allowance, set(self.briefed) if briefed else set())
 
-    def code_check(self) -> CodeCheck:
-        repository, coverage = self.explorer.repository, self.explorer.coverage
-        return CodeCheck(
-            holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
-            searches=coverage.searches,
-            files=sorted(coverage.files),
-            unreadable=sorted(coverage.unreadable),
-            timed_out=coverage.timed_out,
-            unproved=coverage.unproved,
-        )
-
 
 async def gather_dossier(desk: Desk, document: Document, focus: str | None = None) -> Dossier:
     """With `focus`, such as an edit, only the names in that text are looked up."""
+    desk.require_visible(document.path)
     repository = desk.repository
     project = await asyncio.to_thread(describe_project, desk)
     named = _named_files(repository, document)

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, Field
 
 from app.deliberation.claims import Claims, checked_facts
-from app.deliberation.coverage import code_check, excerpt_tokens, inquiry_cost
 from app.deliberation.desk import Desk
-from app.deliberation.grounding import BYTES_A_TOKEN, find_template
+from app.deliberation.grounding import find_template
 from app.deliberation.looking import turns
+from app.deliberation.looking.cost import BYTES_A_TOKEN, excerpt_tokens, inquiry_cost
 from app.deliberation.looking.turns import Looking
 from app.deliberation.places import show_lines
 from app.deliberation.repository import is_document
@@ -116,7 +116,7 @@ async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Question
     suffix = PurePosixPath(template.path).suffix.lower() if template else ".md"
     path = await _free_path(desk, answer.name or Document.of("plan.md", answer.plan, desk.privacy).title, suffix, taken)
     facts = await checked_facts(dossier.explorer, answer.code)
-    code = code_check(dossier.explorer)
+    code = dossier.explorer.code_check()
     read = list(dict.fromkeys([*(fact.citation.path for fact in facts), *code.files, *dossier.sources]))
     return Written(_fair_copy(desk, path, answer.plan), read, template.path if template else None, facts, code)
 

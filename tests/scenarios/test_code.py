@@ -243,6 +243,12 @@ async def test_hidden_files_cannot_be_found_listed_read_or_quoted(stack, models)
     assert "save_every_column" not in sent(models) and REBUILD not in pr.everything_shown
 
 
+async def test_a_plan_that_config_hides_is_neither_sent_nor_passed(stack, models):
+    pr = await open_pr(stack, {CONFIG: "hide: [docs/]\n"})
+    assert (pr.check.conclusion, models.requests) == ("action_required", [])
+    assert "`hide` keeps docs/plans/sso.md from the models" in pr.check.summary
+
+
 async def test_with_searching_off_no_code_leaves_and_the_summary_says_so(stack, models):
     pr = await open_pr(stack, {CONFIG: "search: false\n"})
     assert "by_name" not in sent(models) and "Turns of lookups left" not in sent(models)
@@ -253,7 +259,7 @@ async def test_a_redacted_name_leaves_in_no_path_or_excerpt_and_its_file_can_sti
     def architect(request):
         if "<lookups-" not in request.text:
             return {"lookups": [search("def charge")]}
-        found = shown(request).splitlines()[2]
+        found = shown(request).splitlines()[-4]
         return {"lookups": [read(found)]} if request.text.count("<lookups-") == 1 else None
 
     models.answers("architect", architect)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -16,13 +17,26 @@ STORE = Path(__file__).with_name("first-release.jsonl")
 RUN_FOLDER = Path(__file__).with_name("first-release-run.json")
 
 
+def with_todays_ids(stored, pulls):
+    """Today's code posts a few more replies, so the replay gives the same comments other ids."""
+    by_number = {str(pr.number): pr for pr in vars(pulls).values()}
+    ids = {}
+    for item in map(json.loads, stored.splitlines()):
+        kind, _, number = item.get("key", "").rpartition(":")
+        posts = json.loads(item["items"][""])["posts"] if kind.endswith(":page") else {}
+        ids |= {
+            str(old["id"]): str(new.id) for key, old in posts.items() for new in by_number[number].marked(f"{key} ")
+        }
+    return re.sub("|".join(ids), lambda old: ids[old[0]], stored)
+
+
 @pytest.fixture
 async def pulls(stack, repo, models, tmp_path):
     """GitHub as the history left it, and Redis as the first release did."""
     pulls = await play(repo, models)
     await stack.stop()
     await stack.connection.redis.flushall()
-    (tmp_path / "backup.gz").write_bytes(gzip.compress(STORE.read_bytes()))
+    (tmp_path / "backup.gz").write_bytes(gzip.compress(with_todays_ids(STORE.read_text(), pulls).encode()))
     await restore(stack.connection, tmp_path / "backup.gz")
     await stack.start()
     models.requests.clear()

@@ -9,7 +9,7 @@ from app.cli.terminal import say
 from app.deliberation.answers import Scope, Seat
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.review.case import Case, Order
-from app.deliberation.review.protocol import estimate
+from app.deliberation.review.protocol import estimate, looking_cost
 from app.deliberation.review.seating import seating
 from app.ledger.notebook import Notebook
 from app.llm import Asker, CappedBudget, Models, count_tokens
@@ -27,6 +27,7 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
 
     certain, tokens = seated(()), count_tokens(dossier.briefing)
     possible = seated([name for name, role in setup.roles.items() if role.reviewer])
+    cost = estimate(models, tokens, case.mode) + looking_cost(desk, len(document.text))
     return {
         "path": subject.name,
         "roles": certain,
@@ -38,7 +39,7 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
         "searches_the_code": desk.repository.searchable and desk.repository.has_code,
         "withheld": [f"{span.kind} at line {span.line}" for span in document.withheld],
         "tokens": tokens,
-        "estimated_usd": round(estimate(models, tokens, case.mode), 2) if models.vendors else None,
+        "estimated_usd": round(cost, 2) if models.vendors else None,
         "text": dossier.briefing,
     }
 

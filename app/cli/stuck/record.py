@@ -76,7 +76,7 @@ def logs(files: Sequence[Path], privacy: PrivacyFilter) -> list[Entry]:
 
 def recent_runs() -> list[RunRecord]:
     """Oldest first: a folder's name starts with its time."""
-    files = sorted(folders.RUNS_FOLDER.glob(f"*/{folders.METADATA}"))[-MOST_RUNS:]
+    files = sorted(folders.RUNS_FOLDER.glob(f"*/{folders.METADATA}"), key=lambda file: file.parent.name)[-MOST_RUNS:]
     return sorted((folders.read_run(file.parent) for file in files), key=lambda run: run.started)
 
 

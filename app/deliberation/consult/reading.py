@@ -43,7 +43,7 @@ class Research:
         return cls(desk, dossier, {**await background(desk, dossier), "design-documents": designs}, read)
 
     async def save(self, state: Consultation) -> None:
-        state.code = self.dossier.code_check()
+        state.code = self.dossier.explorer.code_check()
         if self.desk.repository.searchable:
             state.places = await places_of(self.desk.repository, self.read)
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from app.deliberation.coverage import code_check, inquiry_cost
 from app.deliberation.desk import Desk, Refused, together
 from app.deliberation.finalize.checklist import Basis, Item, checklist
 from app.deliberation.finalize.diffs import Diff, Evidence, Piece, Skip
 from app.deliberation.finalize.verifier import Departure, Look, Seen, Sighted, Verifier, allowance
 from app.deliberation.grounding import describe_project
+from app.deliberation.looking.cost import inquiry_cost
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.ledger.plans import CodeCheck
@@ -97,14 +97,13 @@ async def audit(desk: Desk, basis: Basis, diff: Diff, ci: Mapping[str, str | Non
         skipped=diff.skipped,
         parts=len(parts),
         ci=dict(ci),
-        code=code_check(verifier.explorer),
+        code=verifier.explorer.code_check(),
     )
 
 
 def _refuse_what_cannot_be_read(desk: Desk, basis: Basis, diff: Diff, parts: list[list[Piece]]) -> None:
     for document in basis.documents:
-        if desk.config.is_hidden(document.path):
-            raise Refused(f"Config `hide` keeps {document.path} from the models.")
+        desk.require_visible(document.path)
     if not parts and diff.hidden:
         raise Refused("There is no code to check: config `hide` keeps the changed code from the models.")
     if not parts:

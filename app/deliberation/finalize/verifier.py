@@ -7,10 +7,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Proof
-from app.deliberation.coverage import for_code
 from app.deliberation.desk import Desk, Sections
 from app.deliberation.finalize.checklist import Basis, Item
 from app.deliberation.finalize.diffs import Evidence, Piece
+from app.deliberation.looking.cost import for_code
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import Allowance, Inquiry, Looking
 from app.deliberation.proof import cite

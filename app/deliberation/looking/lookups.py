@@ -13,6 +13,7 @@ from app.deliberation.looking.outline import is_definition, passage
 from app.deliberation.looking.search import Hits, Query, matching_lines, scope, search, usable
 from app.deliberation.repository import Repository
 from app.ledger.findings import Citation
+from app.ledger.plans import CodeCheck
 from app.plans import Document
 from app.privacy import Filtered
 
@@ -90,6 +91,17 @@ class Explorer:
         text = await asyncio.to_thread(fit, results, room, seen)
         self.coverage.files.update(path for path, _ in seen)
         return Filtered(text)
+
+    def code_check(self) -> CodeCheck:
+        repository, coverage = self.repository, self.coverage
+        return CodeCheck(
+            holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
+            searches=coverage.searches,
+            files=sorted(coverage.files),
+            unreadable=sorted(coverage.unreadable),
+            timed_out=coverage.timed_out,
+            unproved=coverage.unproved,
+        )
 
     def everywhere(self, pattern: str) -> Query:
         return Query(pattern, lambda path: path != self.own_path)

@@ -7,6 +7,8 @@ from app.deliberation.answers import Scope
 from app.deliberation.credentials import credential_findings
 from app.deliberation.desk import Desk, Refused
 from app.deliberation.grounding import Dossier, gather_dossier
+from app.deliberation.looking.cost import for_code, inquiry_cost
+from app.deliberation.looking.turns import thorough
 from app.deliberation.review.case import Case, Order
 from app.deliberation.review.panel import convene
 from app.deliberation.review.rereview import place_decisions, recheck, review_edit
@@ -77,11 +79,17 @@ async def review(desk: Desk, case: Case, scoped: Scope | None = None) -> Outcome
         outcome.review.idle_patterns = [str(pattern) for pattern in idle]
         # An edit adds to what the last review checked.
         earlier = outcome.review.code if case.focus else None
-        outcome.review.code = earlier.plus(dossier.code_check()) if earlier else dossier.code_check()
+        outcome.review.code = earlier.plus(dossier.explorer.code_check()) if earlier else dossier.explorer.code_check()
     leaked, revoked = credential_findings(case.plan, case.document)
     outcome.raised += leaked
     outcome.revised += revoked
     return outcome
+
+
+def looking_cost(desk: Desk, size: int) -> float:
+    """What searching the code adds to the review of a plan of `size` characters, if the tracer takes every turn."""
+    allowance = for_code(desk.repository, thorough(size))
+    return inquiry_cost(desk, "architect", 0, allowance, 0) if allowance.turns else 0
 
 
 def cause_of(failure: Exception) -> Cause:
@@ -92,6 +100,7 @@ def cause_of(failure: Exception) -> Cause:
 
 
 def _refuse_early(desk: Desk, case: Case, dossier: Dossier) -> None:
-    desk.afford(estimate(desk.models, count_tokens(dossier.briefing), case.mode), "The review")
+    reading = estimate(desk.models, count_tokens(dossier.briefing), case.mode)
+    desk.afford(reading + looking_cost(desk, len(case.document.text)), "The review")
     if case.mode == "ultra" and desk.models.vendors:
         outside_vendors(desk)

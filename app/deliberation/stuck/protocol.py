@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from app.deliberation.claims import briefly, checked_facts
-from app.deliberation.coverage import code_check, excerpt_tokens, for_code
 from app.deliberation.desk import Desk, Refused
 from app.deliberation.grounding import describe_project
+from app.deliberation.looking.cost import excerpt_tokens, for_code
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import Allowance, Inquiry
 from app.deliberation.stuck.casebook import Casebook
@@ -138,7 +138,7 @@ async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
     statement = diagnosis.statement
     facts = await checked_facts(explorer, diagnosis.code)
     if statement.needs_people:
-        return Result(casebook, statement, facts, code_check(explorer))
+        return Result(casebook, statement, facts, explorer.code_check())
 
     similar = {each.id: casebook.cases[each.id] for each in statement.similar_cases}
     material = desk.compose(
@@ -154,7 +154,7 @@ async def convene_quorum(desk: Desk, casebook: Casebook) -> Result:
         casebook,
         statement,
         facts,
-        code_check(explorer),
+        explorer.code_check(),
         answers,
         silent=[str(model) for model in members if str(model) not in answers],
         unaffordable=[str(model) for model in wanted if model not in members],

@@ -1,25 +1,11 @@
-"""How much a command checked against the code, and what its looking is likely to cost."""
+"""How far a command may look at the code, and what that is likely to cost."""
 
 from app.deliberation.desk import Desk
-from app.deliberation.grounding import BYTES_A_TOKEN
-from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.deliberation.repository import Repository
-from app.ledger.plans import CodeCheck
 
+BYTES_A_TOKEN = 4
 TURN_TOKENS = 800  # the notes and lookups of one turn, thinking included
-
-
-def code_check(explorer: Explorer) -> CodeCheck:
-    repository, coverage = explorer.repository, explorer.coverage
-    return CodeCheck(
-        holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
-        searches=coverage.searches,
-        files=sorted(coverage.files),
-        unreadable=sorted(coverage.unreadable),
-        timed_out=coverage.timed_out,
-        unproved=coverage.unproved,
-    )
 
 
 def for_code(repository: Repository, allowance: Allowance) -> Allowance:
