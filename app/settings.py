@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/plan-panel")
     code_dir: Path | None = None  # for fetched code; by default, `code` in the data folder
     allowed_owners: str = ""
+    metrics_token: SecretStr | None = None
     log_level: str = "info"
 
     max_plan_kib: int = Field(400, gt=0)

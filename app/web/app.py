@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from app.settings import Settings
 from app.store.connection import Connection, Unavailable
 from app.store.queue import Queue
+from app.web.access import may_read_metrics
 from app.web.metrics import Metrics
 from app.web.setup import Invitation, SetupPages
 from app.web.webhook import Webhook
@@ -21,6 +22,7 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
     """/setup exists only with an `invitation`."""
     queue, answered = Queue(connection), Counter[int]()
     webhook = Webhook(settings, queue)
+    metrics = Metrics(connection, answered)
 
     async def receive(request: Request) -> Response:
         response = await webhook.receive(request)
@@ -41,11 +43,16 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
         state = {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}
         return JSONResponse(state, 200 if all(state.values()) else 503)
 
+    async def measured(request: Request) -> Response:
+        if not may_read_metrics(request, settings.metrics_token):
+            return PlainTextResponse("From the internet, this needs PLAN_PANEL_METRICS_TOKEN.", 403)
+        return await metrics.serve(request)
+
     app = FastAPI(openapi_url=None)
     app.add_route("/webhook", receive, ["POST"])
     app.add_route("/healthz", healthy)
     app.add_route("/readyz", ready)
-    app.add_route("/metrics", Metrics(connection, answered).serve)
+    app.add_route("/metrics", measured)
     if invitation:
         app.router.routes += SetupPages(webhook, invitation).routes
     return app

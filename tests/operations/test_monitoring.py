@@ -1,6 +1,7 @@
 """/readyz and /metrics."""
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.sandbox.server import serving
@@ -38,3 +39,20 @@ async def test_with_no_worker_it_is_not_ready_and_the_queue_ages(idle_stack):
     assert (ready.status_code, ready.json()) == (503, {"set_up": True, "redis": True, "worker": False})
     assert metrics["queue_jobs", "quick"] == 1
     assert metrics["queue_age_seconds", "quick"] >= 90
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"X-Forwarded-For": "10.0.0.5"}, 200),
+        ({"X-Forwarded-For": "8.8.4.4"}, 403),
+        ({"X-Forwarded-For": "10.0.0.5, 8.8.4.4:5000"}, 403),
+        ({"Forwarded": 'for="[2606:4700::1]:443";proto=https'}, 403),
+        ({"X-Forwarded-For": "8.8.4.4", "Authorization": "Bearer wrong"}, 403),
+        ({"X-Forwarded-For": "8.8.4.4", "Authorization": "Bearer right"}, 200),
+    ],
+)
+async def test_metrics_do_not_leave_through_a_tunnel(idle_stack, headers, status):
+    app = create_app(Settings(github_webhook_secret="s", metrics_token="right"), idle_stack.connection)
+    async with serving(app) as url, httpx.AsyncClient(base_url=url) as client:
+        assert (await client.get("/metrics", headers=headers)).status_code == status
