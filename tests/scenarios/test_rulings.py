@@ -26,10 +26,12 @@ JOB = "A daily job matches the settlement file"
         [ruling("N1", "merge", "warning", into="N2"), ruling("N2", "merge", "warning", into="N1")],
         [ruling("N1", "reject"), ruling("N2", "merge", into="N7")],
         [ruling("N1", "reject"), ruling("N2", "uphold"), ruling("N2", "reject")],
+        [ruling("N1", "reject"), ruling("N2", "uphold", "warning")],
+        [ruling("N1", "reject"), ruling("N2", "downgrade", "critical")],
     ],
-    ids=["into a warning", "into a rejected one", "in a circle", "into nothing", "ruled twice"],
+    ids=["into a warning", "into a rejected one", "circle", "into nothing", "twice", "upheld lower", "not lowered"],
 )
-async def test_e2_a_merge_cannot_erase_a_blocker(repo, models, rulings):
+async def test_e2_an_inconsistent_ruling_cannot_erase_a_blocker(repo, models, rulings):
     models.finds(warning(WEAK))
     models.finds(blocker(FLAW, title="Paid twice"), role="qa")
     models.judges(rulings=rulings)
@@ -143,7 +145,7 @@ any_standing = st.builds(Standing, id=st.sampled_from(EARLIER), reason=st.just("
 def sets_aside(each):
     """A ruling that says in so many words that its finding is no design critical."""
     lower = (each.severity, each.kind) != ("critical", "design")
-    return each.ruling in ("reject", "downgrade") or (each.ruling == "uphold" and lower)
+    return each.ruling == "reject" or (each.ruling == "downgrade" and lower)
 
 
 @settings(max_examples=600)

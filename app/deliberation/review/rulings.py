@@ -37,15 +37,25 @@ def _gravity(of: Finding | Ruling) -> int:
 
 
 def _as_ruled(finding: Finding, ruling: Ruling, citations: Sequence[Citation]) -> Finding:
-    """A merge may raise a finding's severity, but only a ruling of its own lowers it."""
+    """Any ruling may raise a finding's severity, but only a downgrade lowers a critical's."""
     ruled = finding.model_copy(deep=True)
     ruled.citations = merged([*citations, *finding.citations] if finding.unproved else [*finding.citations, *citations])
     ruled.unproved = finding.unproved and not (citations or ruling.plan_alone)
-    if ruling.ruling != "merge" or _gravity(ruling) < _gravity(finding):
-        ruled.severity, ruled.kind = ruling.severity, ruling.kind
-    if ruling.ruling == "downgrade" and finding.severity == "critical" and _gravity(ruled) == _gravity(finding):
-        ruled.severity = "warning"
+    may_lower = ruling.ruling == "downgrade" or (ruling.ruling == "uphold" and finding.severity != "critical")
+    if may_lower or _gravity(ruling) < _gravity(finding):
+        ruled.severity = ruling.severity
+        ruled.kind = ruling.kind
     return ruled
+
+
+def _contradiction(finding: Finding, ruling: Ruling) -> str:
+    """Empty unless the ruling's verb and its severity disagree about a critical."""
+    lowered = _gravity(ruling) > _gravity(finding)
+    if finding.severity == "critical" and ruling.ruling == "uphold" and lowered:
+        return f"{ruling.id} is upheld, yet at a lower severity or kind. To lower it, downgrade it."
+    if finding.is_design_flaw and ruling.ruling == "downgrade" and not lowered:
+        return f"{ruling.id} is downgraded, yet is still a critical of kind design. Lower its severity or kind."
+    return ""
 
 
 def apply_rulings(
@@ -72,6 +82,8 @@ class _Application:
         for ruling in judgment.rulings:
             if ruling.id in docket:
                 self._take(ruling, _as_ruled(docket[ruling.id], ruling, citations.get(ruling.id, ())))
+                if fault := _contradiction(docket[ruling.id], ruling):
+                    self._ruled.faults.append(fault)
 
     def _take(self, ruling: Ruling, finding: Finding) -> None:
         """Of two rulings on one finding, the graver holds."""
