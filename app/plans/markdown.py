@@ -10,8 +10,8 @@ from markdown_it.token import Token
 from app.plans.formats import Format
 from app.plans.parts import Part, code_parts, indent_of, table_row
 
-_BOX = re.compile(r"\[([ xX])\](?: +|$)")
-_COLUMN_RULE = re.compile(r" *+[-=]{2,}+(?: ++[-=]{2,}+)++$")
+_BOX = re.compile(r"\[([ xX])\](?: +|$|(?=\* ))")  # Kiro puts a star after the box of an optional task
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HOLDS_CODE = re.compile(r"<(?:pre|code|script|style|textarea)\b|```|~~~", re.IGNORECASE)
 
 
@@ -29,7 +29,7 @@ def _passed_over(lines: list[str], start: int, end: int) -> Iterator[Part]:
     """Such as a table's rule, an empty list item, or what is nested too deep."""
     for index in range(start, end):
         if text := lines[index].lstrip("> "):
-            yield Part("prose", index + 1, [table_row(text)])
+            yield Part("prose", index + 1, [table_row(_unpadded(text) if "|" in text else text)])
 
 
 @cache
@@ -75,7 +75,7 @@ class _Walk:
         if token.type == "hr":
             return [Part("prose", start + 1, [token.markup[0] * 3], prefix)]
         if token.type == "tr_open":
-            return [Part("prose", start + 1, [self._lines[start].lstrip("> ")], prefix)]
+            return [Part("prose", start + 1, [_unpadded(self._lines[start].lstrip("> "))], prefix)]
         if token.type == "html_block" and not _HOLDS_CODE.search(token.content):
             return [Part("prose", start + 1, _padded(token.content, end - start), prefix)]
         if token.type in ("fence", "code_block", "html_block"):
@@ -83,18 +83,25 @@ class _Walk:
         return []
 
     def _paragraph(self, content: str, start: int, end: int, prefix: str) -> Part:
-        part = Part("prose", start + 1, _padded(content, end - start), prefix)
+        part = Part("prose", start + 1, _padded(content, end - start), prefix, keeps_columns=True)
         column = len(self._lines[start]) - len(part.lines[0])
         if self._markers and (box := _BOX.match(part.lines[0])):
             part.ticked = box[1] != " "
             part.lines[0] = part.lines[0][box.end() :]
-        part.keeps_columns = self._format is Format.TEXT or any(map(_COLUMN_RULE.match, part.lines))
         if self._format is Format.TEXT and not self._quotes:
             part.keeps_indents = True
             part.lines = [" " * column + part.lines[0], *self._lines[start + 1 : end]]
             if not self._markers:
                 part.prefix = " " * indent_of(self._lines[start])
         return part
+
+
+def _unpadded(row: str) -> str:
+    """A table's row, spelled one way whatever its padding, outer bars and empty cells at the end."""
+    cells = [cell.strip() for cell in _CELL_BORDER.split(row.removeprefix("|"))]
+    while cells and not cells[-1]:
+        cells.pop()
+    return f"| {' | '.join(cells)} |"
 
 
 def _padded(content: str, count: int) -> list[str]:

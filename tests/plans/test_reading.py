@@ -105,7 +105,7 @@ def test_the_title(path, text):
         ("a b\nc", "a\r\nb c  \r\n\r\n"),
         ("> a b\n> c", "> a\n> b c"),
         ("重试使用\n相同的键", "重试\n使用相同的键"),
-        ("- [ ] a\n- [ ] b", "- [x] a\n\n\n- [X] b"),
+        ("Tasks\n- [ ] a\n- [ ] b", "Tasks\n- [x] a\n\n\n- [X] b"),
         ("since 2024. Then", "since\n2024. Then"),
         ("a <!-- note --> b", "a b"),
         ("| a | b |\n|---|---|", "| a    | b |\n| ---- | - |"),

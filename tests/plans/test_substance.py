@@ -27,6 +27,10 @@ def boxes(lead, items, ticks):
     [
         *((path, TABLE.format(READS), TABLE.format(WRITES)) for path in ("a.rst", "a.txt", "a.md")),
         ("a.txt", f"Role   Read  Write\n{READS}", f"Role   Read  Write\n{WRITES}"),
+        ("a.md", f"Role   Read  Write\n{READS}", f"Role   Read  Write\n{WRITES}"),
+        ("a.md", "Role\tRead\tWrite\nguest\tyes", "Role\tRead\tWrite\nguest\t\tyes"),
+        ("a.md", "|a|b|\n|-|-|\n|yes||", "|a|b|\n|-|-|\n||yes|"),
+        ("a.md", "|a|b|\n|-|-|\n|1|2|may|", "|a|b|\n|-|-|\n|1|2|must|"),
         ("a.txt", "Role\tRead\tWrite\nguest\tyes", "Role\tRead\tWrite\nguest\t\tyes"),
         ("a.txt", "if paid:\n    log()\n    refund()", "if paid:\n    log()\nrefund()"),
         ("a.txt", "if paid:\n\trefund()", "if paid:\nrefund()"),
@@ -50,6 +54,14 @@ def test_e10_columns_and_the_indents_of_code_are_substance(path, one, other):
         ("Хранилище", ["Postgres", "Redis", "S3"], " x ", "  x"),
         ("Pick any:", ["Email", "SMS", "Push"], "xx ", "x x"),
         ("Tasks", ["Option A: add a lock", "Option B: add a queue"], "  ", "x "),
+        ("### Phase 2 storage", ["Encrypted", "Plain"], "x ", " x"),
+        ("## Rollout\n\nOn failure we will:", ["Run the rollback", "Delete the rows"], "x ", " x"),
+        ("## On failure", ["Run the rollback", "Delete the rows"], "x ", " x"),
+        ("Data stored:", ["Names", "Orders", "Card numbers"], "xx ", "xxx"),
+        ("## Who may run tasks", ["Admins", "Guests"], "x ", "xx"),
+        ("## Rollout strategy", ["1. Canary", "2. All at once"], "x ", " x"),
+        ("## Instance size", ["t3.small", "t3.large"], "x ", " x"),
+        ("## Security", ["Encrypted at rest", "Sign-in required"], "xx", " x"),
         ("Is it a breaking change?", ["It is", "It is not"], "x ", " x"),
     ],
 )
@@ -65,6 +77,12 @@ def test_e10_a_tick_that_chooses_is_substance(path, lead, items, before, after):
         ("## Tasks", ["Schema", "API", "Docs"]),
         ("## Rollout", ["Add the flag", "Deploy it", "Remove the flag"]),
         ("## Select a library", ["**Step 1: Try one**", "**Step 2: Try two**", "**Step 3: Commit**"]),
+        ("## Phase 3: User Story 1", ["T001 [P] Model", "T002 Service", "T003 Endpoint"]),
+        ("## 1. Storage", ["1.1 Schema", "1.2 `Refund` model", "1.3 Index"]),
+        ("# Implementation Plan", ["1. Project layout", "2. Models", "3. Routes"]),
+        ("## Tasks\n\n### Backend", ["Add the table", "Write the job", "Metrics"]),
+        ("## Phase 1: Setup", ["Create the table", "Add the flag", "Dashboards"]),
+        ("**Next steps:**", ["Schema", "API", "Docs"]),
         ("## Acceptance criteria", ["No refund is paid twice", "It is fast", "It is logged"]),
     ],
 )
@@ -96,6 +114,22 @@ def test_e10_a_status_in_front_matter_is_free(path, one, other):
 )
 def test_any_other_field_is_substance(one, other):
     assert doc(one, "a.md").digest != doc(other, "a.md").digest
+
+
+def test_ticking_an_optional_subtask_is_free():
+    tasks = "- [ ] 2. Build the models\n  - [ ] 2.1 Refund\n    - _Requirements: 1.2_\n  - [ ]* 2.2 Unit tests"
+
+    assert doc(tasks, "a.md").digest == doc(tasks.replace("[ ]", "[x]"), "a.md").digest
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["|a|b|\n|-|-:|\n|1\\|2||", "a | b\n--|--:\n1\\|2 |", "| a | b\n|---|---:\n| 1\\|2"],
+)
+def test_e10_padding_a_pipe_table_is_free(table):
+    padded = "| a    |   b |\n| ---- | --: |\n| 1\\|2 |     |"
+
+    assert doc(table, "a.md").digest == doc(padded, "a.md").digest
 
 
 def test_widening_a_table_is_free():
