@@ -17,6 +17,7 @@ from pydantic import (
 
 from app.config import names, patterns
 from app.config.errors import shown
+from app.config.paths import star_extensions
 
 # The validation context for a config that was valid when it was stored. It opens even if the rules are stricter now.
 STORED = {"stored": True}
@@ -49,6 +50,10 @@ def _read_by(reader: Callable[[object], list[str]]) -> BeforeValidator:
     return BeforeValidator(read, json_schema_input_type=str | list[str])
 
 
+def _globs_read_by(reader: Callable[[object], list[str]]) -> BeforeValidator:
+    return _read_by(lambda value: star_extensions(reader(value)))
+
+
 def _folder(typed: str) -> str:
     parts = [part for part in typed.split("/") if part not in ("", ".")]
     if not parts or typed.startswith("/") or ".." in parts or re.search(r"[\\:*?\x00-\x1f]", typed):
@@ -61,9 +66,9 @@ def _folder(typed: str) -> str:
 AnyCase = BeforeValidator(_lower)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255)]
-Globs = Annotated[tuple[str, ...], _read_by(patterns.read_globs)]
-PlanGlobs = Annotated[tuple[str, ...], _read_by(patterns.read_plan_globs)]
-HiddenGlobs = Annotated[tuple[str, ...], _read_by(patterns.read_hidden_globs)]
+Globs = Annotated[tuple[str, ...], _globs_read_by(patterns.read_globs)]
+PlanGlobs = Annotated[tuple[str, ...], _globs_read_by(patterns.read_plan_globs)]
+HiddenGlobs = Annotated[tuple[str, ...], _globs_read_by(patterns.read_hidden_globs)]
 Branches = Annotated[tuple[str, ...], _read_by(patterns.read_branches)]
 Redacted = Annotated[tuple[Text, ...], _read_by(names.read_redacted)]
 RoleSpecs = Annotated[tuple[str, ...], _read_by(names.read_roles)]

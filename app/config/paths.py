@@ -10,6 +10,16 @@ FOLDERS = ("rfc", "rfcs", "rfd", "rfds", "adr", "adrs", "decisions", "plans", "p
 
 _NUMBERED_TEXT = re.compile(r"text/[0-9]{4}-[^/]*\.md")
 _TEMPLATE = re.compile(r"(?:[0-9]++[-_ ]?)?(?:(?:rfc|adr)-)?(?:[0-9]++[-_ ]?)?template")
+_EXTENSION = "|".join(suffix[1:] for suffix in (*SUFFIXES, ".asciidoc", ".html", ".org", ".tex"))
+_ENDING_ALONE = re.compile(rf"(^!?|/)((?:\.\w+)*\.(?:{_EXTENSION}))$", re.IGNORECASE)
+
+
+def star_extensions(globs: list[str]) -> list[str]:
+    """Reads `.md` as `*.md`, as other tools do. To git it is a file with just that name."""
+    for glob in globs:
+        if re.fullmatch(_EXTENSION, glob, re.IGNORECASE):
+            raise ValueError(f"`{glob}` could be an extension or a folder. Write `*.{glob}` or `{glob}/`")
+    return [_ENDING_ALONE.sub(r"\1*\2", glob) for glob in globs]
 
 
 def matches(globs: tuple[str, ...], path: str) -> bool:
