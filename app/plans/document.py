@@ -16,6 +16,7 @@ from app.plans.formats import Format
 from app.plans.markup import mask_line_markers
 from app.plans.payloads import without_payloads
 from app.plans.quotes import QuoteFinder, Span, is_quotable
+from app.plans.remains import is_hollow
 from app.plans.source import NotText, Source
 from app.privacy import PLACEHOLDER, Filtered, PrivacyFilter, Withheld, without_invisible
 
@@ -69,11 +70,15 @@ class Document:
             raise Unreadable(f"{path} is a Git LFS pointer, not the text itself. Keep plans out of Git LFS.")
         if len(data) > max_bytes:
             _check_text_size(path, source, max_bytes)
-        document = cls._filtered(path, source, without_payloads(_joined(source)), privacy)
+        written = without_payloads(_joined(source))
+        document = cls._filtered(path, source, written, privacy)
         if document.problem:
             raise Unreadable(f"{path} {document.problem}")
-        if not PLACEHOLDER.sub("", document.text).strip():
-            raise Unreadable(f"{path} has nothing visible left once comments and private text are taken out.")
+        if is_hollow(written, document.text, Format.of(path)):
+            raise Unreadable(
+                f"{path} has next to nothing visible left once comments and private text are taken out. "
+                "Reviewers read neither, so move the plan out of them."
+            )
         return document
 
     @classmethod

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.plans import Document, Edit, Unreadable, place, revise
+from app.plans.source import Source
 from app.privacy import PrivacyFilter
 
 FLAW = "Retries use a fresh key."
@@ -120,14 +121,74 @@ def test_valid_utf8_is_always_utf8(text):
         (f"{ENGLISH}Tries — five.\n".encode() + b"It\x92s so.", "line 5 .* save it as UTF-8"),
         (RUSSIAN.encode() + b"\x92", "line 4 .* save it as UTF-8"),
         (JAPANESE.encode()[:-2], "line 3 .* save it as UTF-8"),
-        (f"{ENGLISH * 20}Повтор платежа".encode("cp1251"), "line 61 .* save it as UTF-8"),
+        (f"{ENGLISH * 20}Owner: 田中.".encode("cp932"), "line 61 .* save it as UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"4d" * 32 + b"\nsize 99\n", "Git LFS pointer"),
     ],
-    ids=["stray byte", "stray byte in Russian", "cut short", "two words of Russian", "lfs"],
+    ids=["stray byte", "stray byte in Russian", "cut short", "a Japanese name", "lfs"],
 )
 def test_e8_what_would_be_gibberish_is_refused(data, cause):
     with pytest.raises(Unreadable, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("İadeler bazen başarısız olur", "cp1254"),
+        ("Erdoğan", "cp1254"),
+        ("Łukasz Dvořák", "cp1250"),
+        ("Większe kwoty są sprawdzane", "iso8859_2"),
+        ("Иван", "koi8_r"),
+        ("Νίκος", "cp1253"),
+        ("渡辺", "cp932"),
+        ("王伟", "gb2312"),
+        ("김민수", "euc_kr"),
+        ("Größere Beträge", "mac_roman"),
+    ],
+)
+def test_e8_a_few_foreign_words_are_read_right_or_refused(words, encoding):
+    text = f"{ENGLISH * 20}The note says {words} and no more.\n"
+    source = Source.decode(text.encode(encoding))
+
+    assert source is None or source.text == text
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("José’s “naïve” résumé — and Jürgen’s", "cp1252"),
+        ("one – two … £5 ± 3 °C", "cp1252"),
+        ("François in São Paulo", "cp1252"),
+        ("Повтор платежа использует тот же ключ", "cp1251"),
+        ("重试使用相同的幂等键，直到支付服务商返回结果。", "gb2312"),
+    ],
+)
+def test_e8_the_usual_code_pages_are_read_in_an_english_plan(words, encoding):
+    text = f"{ENGLISH * 20}{words}\n"
+
+    assert read(text.encode(encoding)).text == text
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.md", "# Refunds\n<private>\n{}</private>"),
+        ("a.md", "# How we will pay refunds out\n\n## Design\n\nTBD\n\n## Risks\n\nTBD\n\n<!--\n{}-->"),
+        ("a.md", "---\ntitle: Refunds for all\nauthor: Dana Lee\n---\nSee below.\n\n<private>{}</private>"),
+        ("a.md", "# Refunds\n\n- [Why we do it](#why)\n- [How it works](#how)\n\n<private>{}</private>"),
+        ("a.rst", "=====================\nHow we pay refunds out\n=====================\n\n<private>\n{}</private>"),
+        ("a.adoc", "= Refunds\n\n////\n{}////"),
+    ],
+)
+def test_e1_headings_around_hidden_text_are_refused(path, text):
+    with pytest.raises(Unreadable, match="next to nothing visible left once comments and private text"):
+        read(text.format(ENGLISH), path)
+
+
+@pytest.mark.parametrize("plan", [FLAW, "- Add an index\n- Drop the column", "重试使用新的键。"])
+@pytest.mark.parametrize("hidden", ["<!--\n{}-->", "<private>\n{}</private>"])
+def test_a_short_plan_beside_much_hidden_text_is_read(plan, hidden):
+    assert plan in read(f"# Refunds\n\n{plan}\n\n{hidden.format(ENGLISH * 50)}").text
 
 
 def test_e8_cr_alone_ends_a_line():
