@@ -52,6 +52,8 @@ def _pieces(data: bytes) -> Iterator[bytes]:
         data = data.decode("utf-16", "replace").encode()
     if not data or b"\0" in data:
         return
+    if not data.isascii():
+        data = data.decode(errors="replace").encode()  # RE2's `.` matches no byte that is not UTF-8
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
     data = data.removeprefix(b"\xef\xbb\xbf")

@@ -189,6 +189,10 @@ class RepoConfig(Section):
     def is_hidden(self, path: str) -> bool:
         return matches(self.hide, path.lower())
 
+    def may_quote(self, path: str) -> bool:
+        """Whether a model may be shown lines of this file."""
+        return not self.is_hidden(path) and (self.search or path.lower().endswith(SUFFIXES) or self.is_context(path))
+
     def allows_bot(self, login: str) -> bool:
         return login.lower().removesuffix("[bot]") in {bot.lower().removesuffix("[bot]") for bot in self.bots}
 

@@ -171,7 +171,8 @@ class Weighing(BaseModel):
 
 class Appeal(Looking):
     reason: str = Field(description="At most 3 sentences, addressed to the person.")
-    proof: list[Proof] = Field(description="The code on which your reason rests, if any.")
+    rests_on_code: bool = Field(description="Whether your reason turns on what today's code does.")
+    proof: list[Proof] = Field(description="If it rests on code: the one to three places that show it.")
     withdraw: bool
 
 

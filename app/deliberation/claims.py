@@ -53,9 +53,8 @@ def briefly(facts: Sequence[CodeFact]) -> list[dict[str, str]]:
 
 
 async def read_around(inquiry: Inquiry, citations: Sequence[Citation]) -> None:
-    """Shows a role the code around another's quotes, unless config keeps the code from models."""
-    if inquiry.explorer.repository.searchable:
-        inquiry.add({"cited-code": await inquiry.explorer.around(citations, inquiry.seen)})
+    """Shows a role the code around another's quotes."""
+    inquiry.add({"cited-code": await inquiry.explorer.around(citations, inquiry.seen)})
 
 
 async def ask_with_proof(

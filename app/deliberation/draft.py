@@ -239,7 +239,7 @@ async def _revise(desk: Desk, task: Task, version: Version) -> Document:
 
     sections = {
         **task.sections,
-        "actions": {key: brief(finding) for key, finding in actions.items()},
+        "actions": {key: brief(finding, desk.config) for key, finding in actions.items()},
         "awaiting-the-team": [decision.question for decision in version.ledger.open_decisions],
     }
     dossier = await gather_dossier(desk, version.document)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from app.config import RepoConfig
 from app.deliberation.answers import Point, Requotes
+from app.deliberation.claims import quoted
 from app.deliberation.credentials import FILTER_ROLE
 from app.deliberation.desk import Desk
 from app.deliberation.grounding import Dossier
-from app.deliberation.looking.names import is_absent
+from app.deliberation.looking.absence import is_absent
+from app.deliberation.looking.places import place
 from app.deliberation.proof import cite
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
@@ -14,13 +17,17 @@ from app.ledger.plans import Plan
 from app.llm import NoAnswer
 
 LESSER_POINTS_A_ROLE = 5
+HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it as still true."
 
 
 async def to_finding(dossier: Dossier, role: str, point: Point) -> Finding:
     citations = await cite(dossier.explorer, point.proof)
-    name = point.missing.strip("`() ")
-    missing = name if name and name in dossier.document.text and await is_absent(dossier.explorer, name) else ""
-    rests_on_code = point.basis != "plan" or bool(point.proof or name)
+    name = point.missing.strip("` ").removesuffix("()")
+    named_in_plan = name.lower() not in ("", "none") and name in dossier.document.text
+    missing = name if named_in_plan and await is_absent(dossier.explorer, name) else ""
+    own_path = dossier.document.path
+    quotes_code = any(not f"/{own_path}".endswith(f"/{place(proof.path).path}") for proof in point.proof)
+    rests_on_code = point.basis != "plan" or quotes_code or named_in_plan
     return Finding(
         roles=[role],
         severity=point.severity,
@@ -65,14 +72,14 @@ async def requote(desk: Desk, dossier: Dossier, claims: Mapping[str, object]) ->
     return {each.id: each.quote for each in answer.quotes if each.id in claims}
 
 
-def brief(finding: Finding) -> dict[str, object]:
-    """A finding as a model is shown it."""
+def brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
+    """A finding as a model is shown it, less the quotes that config has put out of bounds since it was raised."""
     shown: dict[str, object] = finding.model_dump(include={"roles", "severity", "kind", "title", "failure", "fix"})
     shown["quote"] = finding.anchor.quote if finding.anchor else "(its quote is not in the plan)"
     if finding.displaced:
         shown["note"] = "The quote is from an earlier version."
     if finding.citations:
-        shown["proof"] = [f"{each.path}:{each.anchor.line}: {each.anchor.quote}" for each in finding.citations]
+        shown["proof"] = [quoted(each) if config.may_quote(each.path) else HIDDEN_PROOF for each in finding.citations]
     if finding.missing:
         shown["in no file"] = finding.missing
     if finding.unproved:

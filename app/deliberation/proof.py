@@ -1,19 +1,18 @@
 """Checks what a model says of the repository's files."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 
 from app.deliberation.answers import Proof
 from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.quoting import locate
 from app.deliberation.repository import is_document
 from app.ledger.findings import Citation
 
 MOST_CITATIONS = 3
+MOST_NAMESAKES = 30
 MOST_LINES = 8
 LONGEST_LINE = 300
-
-_LINE_NUMBER = re.compile(r"^\s*\d+[:|]? ", re.MULTILINE)
 
 
 async def cite(explorer: Explorer, proofs: Sequence[Proof]) -> list[Citation]:
@@ -38,12 +37,12 @@ def _overlap(one: Citation, other: Citation) -> bool:
 
 async def _citation(explorer: Explorer, proof: Proof) -> Citation | None:
     repository = explorer.repository
-    paths = [path for path in repository.named(proof.path)[:MOST_CITATIONS] if path != explorer.own_path]
+    named = filter(repository.config.may_quote, repository.named(proof.path))
+    paths = [path for path in named if path != explorer.own_path][:MOST_NAMESAKES]
     for path, document in (await repository.documents(paths)).items():
-        for quote in dict.fromkeys([proof.quote, _LINE_NUMBER.sub("", proof.quote)]):
-            if anchor := document.find(quote, near=proof.line):
-                lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]
-                laid_out = not is_document(path) and len(lines) <= MOST_LINES and max(map(len, lines)) <= LONGEST_LINE
-                code = textwrap.dedent("\n".join(lines)) if laid_out else ""
-                return Citation(path=path, anchor=anchor, commit=repository.commit, code=code)
+        if anchor := locate(document, proof.quote, proof.line):
+            lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]
+            laid_out = not is_document(path) and len(lines) <= MOST_LINES and max(map(len, lines)) <= LONGEST_LINE
+            code = textwrap.dedent("\n".join(lines)) if laid_out else ""
+            return Citation(path=path, anchor=anchor, commit=repository.commit, code=code)
     return None

@@ -7,9 +7,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
+import chardet
+
 from app.code.tree import LARGEST_FILE, SearchableTree, Tree
 from app.config import RepoConfig
 from app.config.paths import SUFFIXES
+from app.deliberation.looking.places import place
 from app.plans import Document, Unreadable
 from app.privacy import PrivacyFilter, has_placeholder
 
@@ -17,7 +20,9 @@ CREDENTIAL_FILE = re.compile(
     r"(?:^|/)(?:"
     r"\.env(?:\.[^/]*)?|\.envrc|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg)|kubeconfig"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.?(?:secrets?|credentials?)"
-    r"|(?:\.ssh|\.aws|\.gnupg|\.kube|\.docker|\.git|\.plan-panel|\.?secrets)/.*"
+    r"|(?:\.ssh|\.aws|\.gnupg|\.kube|\.docker|\.git|\.plan-panel)/.*"
+    # A package that handles secrets is code, unless its language also serves for settings.
+    r"|\.?secrets/(?!.*\.(?:go|rs|java|kt|cs|c|cc|cpp|swift)$).*"
     r")$"
     r"|\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|gpg|tfstate|tfvars)(?:\.json|\.backup)?$"
     r"|(?:secret|credential|service.account)[^/]{0,40}\.(?:json|ya?ml|toml|ini|txt|xml|properties|cfg|conf|enc)$",
@@ -42,7 +47,7 @@ class Repository:
         self.sizes = tree.sizes
         self.privacy = privacy
         self._tree = tree
-        self._config = config
+        self.config = config
         self._engine = tree if config.search and isinstance(tree, SearchableTree) else None
         self.commit = self._engine.commit if self._engine else ""
         self._documents: dict[str, Document | None] = {}
@@ -52,7 +57,7 @@ class Repository:
         return self._engine is not None
 
     def readable(self, path: str) -> bool:
-        return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self._config.is_hidden(path)
+        return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self.config.is_hidden(path)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -65,7 +70,7 @@ class Repository:
 
     def named(self, name: str) -> list[str]:
         """The files that a whole or partial path may mean."""
-        name = name.strip().removeprefix("./").removeprefix("/")
+        name = (name if name in self.sizes else place(name).path).removeprefix("./").removeprefix("/")
         if self.readable(name):
             return [name]
         if has_placeholder(name):
@@ -103,8 +108,10 @@ class Repository:
     def _filtered(self, files: Mapping[str, bytes]) -> dict[str, Document | None]:
         documents: dict[str, Document | None] = {}
         for path, data in files.items():
+            # Unlike a plan, it is never written back, so a wrong guess at one accent costs nothing.
+            text = data.decode(chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", "replace")
             try:
-                documents[path] = Document.read(path, data, self.privacy, LARGEST_FILE)
+                documents[path] = Document.read(path, text.encode(), self.privacy, LARGEST_FILE)
             except Unreadable:
                 documents[path] = None
         return documents

@@ -290,3 +290,53 @@ async def test_the_terminal_shows_the_proof(cli):
     assert "Checked against the code: 4 searches" in result.out
     [finding] = (await cli("review", PATH, "--json")).json["plans"][0]["findings"]
     assert finding["sources"] == [finding["source"]] == [{"path": "src/admin/edit.py", "quote": REBUILD, "line": 6}]
+
+
+async def test_with_search_off_a_quote_of_code_opens_no_file(stack, models):
+    models.finds(erased(proof=[proof("def find_user(claims)", "src/login.py")]))
+    await open_pr(stack, {CONFIG: "search: false\n"}, PLAN + "\nToday it is `def find_user(claims)`.\n")
+    assert models.asked("judge") and "by_name" not in sent(models)
+
+
+@pytest.mark.parametrize("config", ["search: false\n", "hide: [src/admin/]\n"])
+async def test_code_put_out_of_bounds_after_a_review_is_not_sent_again(stack, models, config):
+    models.finds(erased())
+    repo = stack.repo(files=FILES)
+    pr = await repo.open_pr({PATH: PLAN})
+    await repo.commit({CONFIG: config})
+    earlier = len(models.requests)
+    await pr.push({PATH: PLAN + "\nIt ships on a Monday.\n"})
+
+    later = "\n".join(request.text for request in models.requests[earlier:])
+    assert "now hidden from you" in later and "no longer there" not in later
+    assert REBUILD not in later and "save_every_column" not in later
+
+
+@pytest.mark.parametrize("loosely", [{"missing": "none"}, {"proof": [proof("sets it once", PATH)]}])
+async def test_a_blocker_that_follows_from_the_plan_needs_no_code(stack, models, loosely):
+    models.finds(blocker(CLAIM, basis="plan", **loosely))
+    assert (await open_pr(stack)).check.conclusion == "failure"
+
+
+async def test_a_repository_of_documents_proves_no_absence(stack, models):
+    models.finds(blocker("looks a person up by it", missing="find_user", basis="code"))
+    pr = await stack.repo(files={"README.md": "# RFCs\n"}).open_pr({PATH: PLAN})
+    assert pr.check.conclusion == "success" and "did not find" not in pr.everything_shown
+
+
+@pytest.mark.parametrize("answer", [{"reason": "src/nowhere.py keeps it."}, {"rests_on_code": True}])
+async def test_f12_a_dispute_is_not_won_on_code_that_nobody_quoted(stack, models, answer):
+    models.finds(erased())
+    pr = await open_pr(stack)
+    models.answers("arbiter", {"withdraw": True, **answer})
+    await pr.comment("/panel dispute F1 Already handled", by="author")
+    assert pr.check.conclusion == "failure" and "could not be quoted" in pr.everything_shown
+
+
+@pytest.mark.parametrize("place", ["src/big.py:6002", "https://github.com/acme/shop/blob/main/src/big.py#L6002"])
+async def test_f12_the_arbiter_starts_at_the_line_that_is_named(stack, models, place):
+    models.finds(erased())
+    filler = "".join(f"def helper_{n}(v):\n    return v + {n}\n\n\n" for n in range(1500))
+    pr = await open_pr(stack, {"src/big.py": filler + FILES["src/guard.py"]})
+    await pr.comment(f"/panel dispute F1 Already handled, see {place}.", by="author")
+    assert "keep_unlisted" in models.asked("arbiter")[0].text

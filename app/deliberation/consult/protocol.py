@@ -241,7 +241,7 @@ class _Sitting:
         document = Document.of(*current_text(self.state, self.desk.config), self.desk.privacy)
         outcome = await review(self.desk, Case(document, Plan(path=document.path, version=document.digest)))
         return {
-            "panel findings": [brief(finding) for finding in outcome.raised],
+            "panel findings": [brief(finding, self.desk.config) for finding in outcome.raised],
             "panel questions": [decision.question for decision in outcome.decisions],
         }
 

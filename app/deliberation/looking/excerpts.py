@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Protocol
 
 from app.deliberation.looking.outline import header_of, is_definition
+from app.deliberation.looking.patterns import compiled
 from app.deliberation.looking.search import MOST_FILES, Hits, rank
 from app.plans import Document
 from app.privacy import PrivacyFilter
@@ -120,13 +121,22 @@ class Matches:
             rows.append(f"Stopped at {MOST_FILES} files, and more match. Narrow the pattern or the path.")
         return "\n".join(rows)
 
-    @staticmethod
-    def _rows(document: Document, found: Sequence[int], around: int) -> list[str]:
+    def _rows(self, document: Document, found: Sequence[int], around: int) -> list[str]:
         lines = document.text.split("\n")
         headers = {header_of(lines, at) for at in found} - {None}
         nearby = {near for at in found for near in range(max(at - around, 0), min(at + around + 1, len(lines)))}
         wanted = sorted(at for at in {*headers, *nearby} if at is not None and lines[at].strip())
-        return [f"{at + 1} {_clipped(lines[at].strip(), LONGEST_HIT if at in found else 100)}" for at in wanted]
+        return [
+            f"{at + 1} {self._hit(lines[at]) if at in found else _clipped(lines[at].strip(), 100)}" for at in wanted
+        ]
+
+    def _hit(self, line: str) -> str:
+        """Of a long line, the part that matches."""
+        match = compiled(self.hits.pattern).search(line.encode(errors="replace")) if len(line) > LONGEST_HIT else None
+        start = len(line.encode(errors="replace")[: match.start()].decode(errors="ignore")) if match else 0
+        if start < LONGEST_HIT * 2 // 3:
+            return _clipped(line.strip(), LONGEST_HIT)
+        return f"…{_clipped(line[start - LONGEST_HIT // 3 :].strip(), LONGEST_HIT)}"
 
 
 def definitions(document: Document) -> list[int]:

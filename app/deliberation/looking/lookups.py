@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +10,10 @@ from pydantic import BaseModel, Field
 
 from app.deliberation.looking.excerpts import Lines, Matches, Note, Passages, Result, definitions, fit, listing
 from app.deliberation.looking.outline import is_definition, passage
-from app.deliberation.looking.search import Hits, Query, matching_lines, scope, search, usable
+from app.deliberation.looking.patterns import is_valid, loosened, usable
+from app.deliberation.looking.places import place
+from app.deliberation.looking.quoting import locate
+from app.deliberation.looking.search import Hits, Query, matching_lines, scope, search
 from app.deliberation.repository import Repository
 from app.ledger.findings import Citation
 from app.ledger.plans import CodeCheck
@@ -34,6 +37,10 @@ class Lookup(BaseModel):
     path: str = Field(description="A file, or folders and globs (`src *.sql !*_test.go`). Empty for everywhere.")
     lines: str = Field(description="For read, such as `40-95, 210-260`. Or empty.")
 
+    def with_lines_apart(self) -> "Lookup":
+        path, lines = place(self.path)
+        return self.model_copy(update={"path": path, "lines": self.lines or lines})
+
 
 @dataclass
 class Coverage:
@@ -56,22 +63,25 @@ class Explorer:
 
     async def look_up(self, lookups: Sequence[Lookup], room: int, seen: Lines) -> Filtered:
         """About `room` characters of excerpts. Lines in `seen` are not shown again, and new ones are added to it."""
-        asked = list({self._heading(each): each for each in lookups}.items())
+        asked = list({self._heading(each): each.with_lines_apart() for each in lookups}.items())
         taken = asked[:MOST_LOOKUPS]
-        queries = {heading: self._query(each) for heading, each in taken if self._needs_a_search(each)}
-        hits = dict(zip(queries, await self.search(list(queries.values())), strict=True))
-        results = [(heading, await self._result(each, hits.get(heading))) for heading, each in taken]
+        hits = await self._search({heading: each for heading, each in taken if self._needs_a_search(each)})
+        results = [
+            (heading + self._caveat(each, hits.get(heading)), await self._result(each, hits.get(heading)))
+            for heading, each in taken
+        ]
         if len(asked) > MOST_LOOKUPS:
             results.append(("the rest", Note(f"Not looked up: a turn takes {MOST_LOOKUPS} lookups at most.")))
         return await self.show(results, room, seen)
 
     async def around(self, citations: Sequence[Citation], seen: Lines) -> Filtered:
+        citations = [citation for citation in citations if self.repository.config.may_quote(citation.path)]
         documents = await self.repository.documents([citation.path for citation in citations])
         results: list[tuple[str, Result]] = []
         shown = set(seen)
         for citation in citations:
             document = documents.get(citation.path)
-            found = document and document.find(citation.anchor.quote, near=citation.anchor.line)
+            found = document and locate(document, citation.anchor.quote, citation.anchor.line)
             heading = f"{self.repository.privacy(citation.path)}, line {(found or citation.anchor).line}"
             if document is None or not found:
                 results.append((heading, Note("The quote is no longer there.")))
@@ -81,10 +91,20 @@ class Explorer:
                 results.append((heading, Passages([(document, lines)], self.repository.privacy)))
         return await self.show(results, ROOM_FOR_CITATIONS, seen)
 
-    async def search(self, queries: Sequence[Query]) -> list[Hits]:
-        found = await search(self.repository, queries)
+    async def _search(self, lookups: Mapping[str, Lookup]) -> dict[str, Hits]:
+        """A pattern that matches nothing is read more loosely, lest a model conclude that there is no caller."""
+        strict = {key: Query(usable(each.pattern), self._scope(each)) for key, each in lookups.items()}
+        found = dict(zip(strict, await search(self.repository, list(strict.values())), strict=True))
+        loose = {
+            key: Query(pattern, strict[key].wanted)
+            for key, hits in found.items()
+            if not (hits.files or hits.timed_out) and (pattern := loosened(lookups[key].pattern))
+        }
+        retried = zip(loose, await search(self.repository, list(loose.values())), strict=True)
+        found |= {key: hits for key, hits in retried if hits.files}
         self.coverage.searches += len(found)
-        self.coverage.timed_out += sum(hits.timed_out for hits in found)
+        self.coverage.timed_out += sum(hits.timed_out for hits in found.values())
+        self.coverage.unreadable.update(path for hits in found.values() for path in hits.skipped)
         return found
 
     async def show(self, results: Sequence[tuple[str, Result]], room: int, seen: Lines) -> Filtered:
@@ -127,20 +147,22 @@ class Explorer:
             return False
         return lookup.action == "search" or len(self.repository.named(lookup.path)) != 1
 
-    def _query(self, lookup: Lookup) -> Query:
+    def _caveat(self, lookup: Lookup, hits: Hits | None) -> str:
+        if hits and hits.files and hits.pattern != usable(lookup.pattern):
+            return f" (no match as written, so read as /{self.repository.privacy(hits.pattern)}/)"
+        return (
+            " (not valid RE2, so taken literally)" if hits and not hits.files and not is_valid(lookup.pattern) else ""
+        )
+
+    def _scope(self, lookup: Lookup) -> Callable[[str], bool]:
         named, within = set(self.repository.named(lookup.path)), scope(lookup.path)
-        return Query(usable(lookup.pattern), lambda path: path != self.own_path and (path in named or within(path)))
+        return lambda path: path != self.own_path and (path in named or within(path))
 
     async def _result(self, lookup: Lookup, hits: Hits | None) -> Result:
         repository = self.repository
         if hits and hits.files and lookup.action == "read":
             return self.passages(hits.files)
-        if (
-            hits
-            and not hits.files
-            and not hits.timed_out
-            and not any(map(self._query(lookup).wanted, repository.paths))
-        ):
+        if hits and not hits.files and not hits.timed_out and not any(map(self._scope(lookup), repository.paths)):
             return Note("No file has such a path.")
         if hits:
             return Matches(hits, repository.privacy)
@@ -167,7 +189,8 @@ class Explorer:
         if ranges := _line_ranges(lookup.lines, count):
             return Passages([(document, each) for each in ranges], self.repository.privacy)
         if lookup.pattern.strip():
-            found = matching_lines(document, usable(lookup.pattern))
+            readings = filter(None, [usable(lookup.pattern), loosened(lookup.pattern)])
+            found = next(filter(None, (matching_lines(document, each) for each in readings)), [])
             return self.passages([(document, found)]) if found else Note("No match in that file.")
         overview = definitions(document) if len(document.text) > READ_WHOLE else []
         return Passages([(document, overview), (document, range(count))], self.repository.privacy)

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from app.deliberation.looking.excerpts import Lines, Matches, Note, Passages, Result
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.outline import header_of, is_definition, passage
-from app.deliberation.looking.search import Hits, Query, confirm, matching_lines, rank
+from app.deliberation.looking.search import Hits, confirm, matching_lines, rank
 from app.plans import Document
 from app.privacy import PLACEHOLDER, Filtered
 
@@ -20,22 +21,26 @@ LONGEST_DEFINITION = 60
 DEFINITIONS_SHARE = 0.65
 
 _CODE_SPAN = re.compile(r"`([^`\n]{1,200})`")
-_FILE_OR_URL = re.compile(r"\S*/\S*|\S+\.(?:py|go|rb|rs|[jt]sx?|java|sql|md|ya?ml|json|toml|html|vue|proto)\b")
+_TOKEN = re.compile(r"[!-~]{1,300}")
+_PATH = re.compile(r"\S*://\S*|\S*/[\w-]*|\S+\.(?:py|go|rb|rs|[jt]sx?|java|sql|md|ya?ml|json|toml|html|vue|proto)\b")
 _WORD = re.compile(r"(?<![\w-])[A-Za-z_]\w{3,59}+", re.ASCII)
+_CALLED = re.compile(r"(?<![\w`])[A-Z]\w++(?=\(\))", re.ASCII)
+_PARTLY_WITHHELD = re.compile(rf"(?<!\w)\w*+(?:{PLACEHOLDER.pattern}\w*+)+", re.ASCII)
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z]|^_")
 
 
 def identifiers(text: str) -> list[str]:
     """Words set as code, and compound names anywhere. Those that are both, or are said often, come first."""
-    text = PLACEHOLDER.sub(" ", text)
-    as_code = Counter(_words(" ".join(_CODE_SPAN.findall(text))))
+    text = _PARTLY_WITHHELD.sub(" ", text)
+    as_code = Counter(_words(" ".join([*_CODE_SPAN.findall(text), *_CALLED.findall(text)])))
     compound = Counter(word for word in _words(text) if _COMPOUND.search(word) and ("_" in word or word[0].islower()))
     weights = {word: (count + compound[word]) * (3 if _COMPOUND.search(word) else 1) for word, count in as_code.items()}
     return [word for word, _ in Counter(dict(compound) | weights).most_common(MOST_NAMES)]
 
 
 def _words(text: str) -> list[str]:
-    return [word for token in text.split() for word in _WORD.findall(_FILE_OR_URL.sub(" ", token[:300]))]
+    """Less those that are parts of a path. What follows one, as in `pkg/store.Save`, is a word."""
+    return [word for token in _TOKEN.findall(text) for word in _WORD.findall(_PATH.sub(" ", token))]
 
 
 async def look_up_names(explorer: Explorer, text: str, paths: Sequence[str], room: int, seen: Lines) -> Filtered:
@@ -56,7 +61,7 @@ async def look_up_names(explorer: Explorer, text: str, paths: Sequence[str], roo
         hits = await confirm(repository, query, own or candidates)
         if hits.files:
             found[name] = hits
-        else:
+        elif not hits.skipped:
             absent.append(name)
 
     defined = _definitions(explorer, list(named.values()), found, common)
@@ -110,19 +115,4 @@ def _defining(document: Document, indexes: Sequence[int], name: str) -> list[int
 
 def _unseen(hits: Hits, seen: Lines) -> Hits:
     files = [(document, [at for at in lines if (document.path, at) not in seen]) for document, lines in hits.files]
-    return Hits([each for each in files if each[1]], hits.more)
-
-
-async def is_absent(explorer: Explorer, name: str) -> bool:
-    """Whether no file has this name, and none holds it."""
-    repository = explorer.repository
-    if not (repository.searchable and re.fullmatch(r"[\w./:#-]{3,200}", name)):
-        return False
-    if any(f"/{name.strip('./')}/" in f"/{path}/" for path in repository.sizes):
-        return False
-    if _FILE_OR_URL.fullmatch(name):
-        return True
-    last_part = re.split(r"[.:#]+", name)[-1]
-    query = Query(rf"\b{last_part}\b", lambda path: path != explorer.own_path and rank(path) != 2)
-    [hits] = await explorer.search([query])
-    return bool(last_part) and not (hits.files or hits.more or hits.timed_out or hits.skipped)
+    return replace(hits, files=[each for each in files if each[1]])

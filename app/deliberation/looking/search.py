@@ -6,15 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice
-from typing import Any
 
-import re2
-
-from app.deliberation.repository import Repository, is_document
+from app.deliberation.looking.patterns import LONGEST_PATTERN, compiled
+from app.deliberation.repository import NOT_TEXT, Repository, is_document
 from app.plans import Document
 from app.privacy import PLACEHOLDER
 
-LONGEST_PATTERN = 500
 MOST_FILES = 30
 MOST_FILES_TRIED = 200
 MOST_MATCHES_A_FILE = 300
@@ -38,39 +35,25 @@ class Hits:
     files: list[tuple[Document, list[int]]] = field(default_factory=list)  # with the indexes of matching lines
     more: bool = False  # it stopped at MOST_FILES
     timed_out: bool = False
-    skipped: bool = False  # a file that may match is not readable text; a model is not told
-
-
-def usable(pattern: str) -> str:
-    """The pattern or, if it is not valid RE2, its text taken literally: `save(` is a fair thing to ask for."""
-    pattern = pattern.partition("\n")[0].replace("\0", "")[:LONGEST_PATTERN]
-    try:
-        _compiled(pattern)
-    except re2.error:
-        return str(re2.escape(pattern))
-    return pattern
-
-
-def _compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    options.never_nl = True
-    options.never_capture = True
-    return re2.compile(f"(?m){pattern}".encode(errors="replace"), options)
+    skipped: list[str] = field(default_factory=list)  # may match, but are not readable text; a model is not told
+    pattern: str = ""
 
 
 def scope(paths: str) -> Callable[[str], bool]:
     """Whether a path is among these files, folders or globs. One that starts with `!` is left out."""
-    parts = re.findall(r"(?:\{[^{}]*+\}|[^\s,])++", paths[:LONGEST_PATTERN])
+    parts = re.findall(r"(?:\{[^{}]*+\}|[^\s,|])++", paths[:LONGEST_PATTERN])
     wanted = _any_of([part for part in parts if part[0] != "!"] or ["*"])
     unwanted = _any_of([part[1:] for part in parts if part[0] == "!"])
-    return lambda path: path == paths or (wanted(path) and not unwanted(path))
+    with_spaces = _any_of([paths[:LONGEST_PATTERN]] if len(parts) > 1 else [])
+    return lambda path: with_spaces(path) or (wanted(path) and not unwanted(path))
 
 
 def _any_of(parts: Sequence[str]) -> Callable[[str], bool]:
     globs = []
     for part in parts:
         part = part.removeprefix("./").strip("/").replace("**/", "*").replace("[", "[[]")
+        if re.fullmatch(r"\.\w+", part):  # a suffix, or a folder such as .github
+            part = f"*{part}"
         if braces := re.search(r"\{([^{}]*+)\}", part):
             globs += [part.replace(braces[0], choice) for choice in braces[1].split(",")]
         else:
@@ -93,7 +76,7 @@ def matching_lines(document: Document, pattern: str) -> list[int]:
     withheld = [(each.start() - margin, each.end() + margin) for each in _PLACEHOLDER.finditer(text)]
     found: dict[int, None] = {}
     line = done = 0
-    for match in islice(_compiled(pattern).finditer(text), MOST_MATCHES_A_FILE):
+    for match in islice(compiled(pattern).finditer(text), MOST_MATCHES_A_FILE):
         start, end = match.span()
         line += text.count(b"\n", done, start)
         done = start
@@ -113,12 +96,12 @@ async def confirm(repository: Repository, query: Query, proposed: Sequence[str] 
     if proposed is None:
         return Hits(timed_out=True)
     waiting = await asyncio.to_thread(_best_first, repository, query, proposed)
-    hits = Hits(more=len(waiting) > MOST_FILES_TRIED)
+    hits = Hits(more=len(waiting) > MOST_FILES_TRIED, pattern=query.pattern)
     del waiting[MOST_FILES_TRIED:]
     while waiting and len(hits.files) <= MOST_FILES:
         wanted = MOST_FILES + 1 - len(hits.files)
         documents = await repository.documents(waiting[:wanted])
-        hits.skipped = hits.skipped or len(documents) < len(waiting[:wanted])
+        hits.skipped += [path for path in waiting[:wanted] if path not in documents and not NOT_TEXT.search(path)]
         del waiting[:wanted]
         hits.files += await asyncio.to_thread(_matching, list(documents.values()), query.pattern)
     hits.more = hits.more or len(hits.files) > MOST_FILES

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from app.config import RepoConfig
 from app.deliberation.credentials import FILTER_ROLE
 from app.deliberation.evidence import brief, teams_word, to_recheck
 from app.ledger.decisions import Decision
@@ -91,7 +92,7 @@ class Case:
                     moved.append(decision)
         return moved
 
-    def record(self) -> dict[str, object]:
+    def record(self, config: RepoConfig) -> dict[str, object]:
         """What earlier reviews and people have established, as sections of a prompt."""
         recheck = {finding.id for finding in to_recheck(self.plan)}
         known = {
@@ -101,7 +102,7 @@ class Case:
             if f.id not in recheck and f.roles != [FILTER_ROLE]
         }
         return {
-            "findings-to-recheck": {finding.id: brief(finding) for finding in to_recheck(self.plan)},
+            "findings-to-recheck": {finding.id: brief(finding, config) for finding in to_recheck(self.plan)},
             "findings-on-record": known,
             **self.binding(),
         }

@@ -7,11 +7,14 @@ from app.deliberation.desk import Desk
 from app.deliberation.evidence import brief
 from app.deliberation.grounding import gather_dossier
 from app.deliberation.looking.lookups import Lookup
+from app.deliberation.looking.places import places_in
 from app.deliberation.proof import cite
+from app.deliberation.repository import is_document
 from app.ledger.findings import Citation, Finding
-from app.plans import Document, references
+from app.plans import Document
 
 FILES_READ = 3
+MEND = "Your reason rests on code, and has no `proof` that is in the files. Copy the real lines, or keep it."
 UNPROVED = "The code that would refute it could not be quoted. Name the file and line."
 
 
@@ -26,15 +29,21 @@ async def hear_dispute(desk: Desk, document: Document, finding: Finding, argumen
     dossier = await gather_dossier(desk, document, focus=argument)
     inquiry = dossier.inquiry(desk, dossier.thorough)
     await inquiry.read_cited([finding])
-    pointed_at = references(Document.of("argument.md", argument, desk.privacy))
-    paths = [*pointed_at.mentions, *pointed_at.links][:FILES_READ]
-    if paths and desk.repository.searchable:
-        reads = [Lookup(action="read", pattern="", path=path, lines="") for path in paths]
+    pointed_at = [each for each in places_in(argument) if len(desk.repository.named(each.path)) == 1]
+    if pointed_at and desk.repository.searchable:
+        reads = [Lookup(action="read", pattern="", path=path, lines=lines) for path, lines in pointed_at[:FILES_READ]]
         inquiry.add({"lookups": await inquiry.look_up(reads)})
-    sections = {"finding": brief(finding), "argument": argument}
-    for second_chance in ({}, {"mend-this": "None of your `proof` is in those files. Copy the real lines."}):
+    sections = {"finding": brief(finding, desk.config), "argument": argument}
+    for second_chance in ({}, {"mend-this": MEND}):
         appeal = await inquiry.ask("arbiter", Appeal, dossier.briefing, sections | second_chance)
         citations = await cite(dossier.explorer, appeal.proof)
-        if citations or not (appeal.withdraw and appeal.proof):
+        if citations or not (appeal.withdraw and _needs_proof(appeal, document)):
             return Arbitration(appeal.withdraw, appeal.reason, citations)
     return Arbitration(withdraw=False, reason=UNPROVED, citations=[])
+
+
+def _needs_proof(appeal: Appeal, plan: Document) -> bool:
+    """A reason that names a source file of which the plan says nothing rests on code, whatever the arbiter says."""
+    files = [each.path for each in places_in(appeal.reason) if "/" in each.path and "." in each.path]
+    names_code = any(not is_document(path) and path not in plan.text for path in files)
+    return appeal.rests_on_code or bool(appeal.proof) or names_code

@@ -40,8 +40,8 @@ async def judge(
     if lookups and inquiry.turns_left:
         inquiry.add({"lookups": await inquiry.look_up(lookups)})
     sections = {
-        **case.record(),
-        "new-findings": {key: brief(f) for key, f in docket.items()} or "None.",
+        **case.record(desk.config),
+        "new-findings": {key: brief(f, desk.config) for key, f in docket.items()} or "None.",
         **(extra or {}),
     }
     testimony: list[dict[str, str]] = []
@@ -74,7 +74,7 @@ async def _testify(
     own = [finding for finding in findings if role in finding.roles]
     inquiry = dossier.inquiry(desk, NO_LOOKING)
     await inquiry.read_cited(own)
-    asked = {"your-findings": [brief(finding) for finding in own], "question-from-the-judge": question}
+    asked = {"your-findings": [brief(finding, desk.config) for finding in own], "question-from-the-judge": question}
     reading = await inquiry.ask(role, Reading, dossier.briefing, asked, cache=True)
     return {"role": role, "question": question, "answer": reading.remark}
 

@@ -26,7 +26,7 @@ async def recheck(desk: Desk, case: Case, dossier: Dossier, seats: Sequence[str]
     moved = {d.id: f"{d.question} {choice.text}" for d in case.moved_decisions if (choice := d.choice)}
     # A team's own roles carry rules that the rechecker could not guess.
     house_rules = {name: desk.roles[name].text for name in seats if name in desk.team_roles}
-    sections = {"team-checklists": house_rules, **case.record(), "decisions-to-recheck": moved}
+    sections = {"team-checklists": house_rules, **case.record(desk.config), "decisions-to-recheck": moved}
     inquiry = dossier.inquiry(desk, dossier.focused)
     await inquiry.read_cited(to_recheck(case.plan))
     return await inquiry.ask("rechecker", Recheck, dossier.briefing, sections, check=check)

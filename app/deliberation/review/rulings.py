@@ -128,7 +128,10 @@ class _Application:
         if finding.unproved:
             ruled.unproved += 1
             if finding.severity == "critical":
-                ruled.faults.append(f"{key} turns on code, and no quote of it is in that file. Prove it or reject it.")
+                ruled.faults.append(
+                    f"{key} turns on code, and has no quote that is in the file named. Give it `proof`, "
+                    "set `plan_alone` if it holds whatever the code says, or reject it."
+                )
         elif admissible(finding, self._case, from_edit):
             twins = [known for known in ruled.aliases.values() if known.same_point(finding) and _covers(known, finding)]
             if twins:

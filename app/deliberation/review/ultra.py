@@ -13,7 +13,7 @@ from app.ledger.plans import Consensus
 
 async def second_opinions(desk: Desk, case: Case, dossier: Dossier, panel: Ruled) -> tuple[Ruled, Consensus]:
     standing = list(panel.upheld.values())
-    shown = {f"N{number}": brief(finding) for number, finding in enumerate(standing, 1)}
+    shown = {f"N{number}": brief(finding, desk.config) for number, finding in enumerate(standing, 1)}
 
     async def opinion(vendor: str) -> tuple[Reading, Weighing]:
         inquiry = dossier.inquiry(desk, dossier.thorough)

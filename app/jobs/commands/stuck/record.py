@@ -60,10 +60,7 @@ async def gather(work: Work) -> Casebook:
 
 
 def _brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
-    """Without quotes that config has put out of bounds since the finding was raised."""
-    allowed = [each for each in finding.citations if config.search and not config.is_hidden(each.path)]
-    shown = brief(finding.model_copy(update={"citations": allowed}))
-    return shown | {"failed_fixes": finding.failed_fixes, "returns": finding.returns}
+    return brief(finding, config) | {"failed_fixes": finding.failed_fixes, "returns": finding.returns}
 
 
 async def _commit(visit: Visit, privacy: PrivacyFilter, commit: Commit) -> Entry:

@@ -1,0 +1,32 @@
+"""Proves that something which a plan relies on does not exist. What cannot be searched may exist."""
+
+import re
+
+from app.code.tree import LARGEST_FILE
+from app.deliberation.looking.lookups import Explorer
+from app.deliberation.looking.places import place
+
+_FILE_OR_FOLDER = re.compile(r"[\w./-]+(?:/|\.(?:py|go|rb|rs|[jt]sx?|java|sql|md|ya?ml|json|toml|html|vue|proto))")
+_PROSE = re.compile(r"\.(?:md|markdown|mdx|rst|adoc|asciidoc)$", re.IGNORECASE)
+_SCHEMA = re.compile(r"\.(?:sql|graphql|proto|prisma)$|schema", re.IGNORECASE)
+
+
+async def is_absent(explorer: Explorer, written: str) -> bool:
+    """Whether the name, or one of its words, is in no path and no code. Hidden files count: none of them is shown."""
+    repository = explorer.repository
+    name = place(written).path.partition("(")[0].rstrip("!?")
+    if not (repository.searchable and repository.has_code and re.fullmatch(r"[\w./:#-]{3,200}", name, re.ASCII)):
+        return False
+    if _FILE_OR_FOLDER.fullmatch(name):
+        parts = [name.strip("./")]
+    elif any(size > LARGEST_FILE and _SCHEMA.search(path) for path, size in repository.sizes.items()):
+        return False
+    else:
+        parts = re.findall(r"\w+", name)
+    all_paths = "\n".join(repository.sizes)
+    patterns = [rf"\b{re.escape(part)}\b" for part in parts if not re.search(rf"\b{re.escape(part)}\b", all_paths)]
+    explorer.coverage.searches += len(patterns)
+    return any(
+        holders is not None and all(path == explorer.own_path or _PROSE.search(path) for path in holders)
+        for holders in await repository.candidates(patterns)
+    )
