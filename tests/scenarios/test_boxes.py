@@ -36,6 +36,15 @@ async def test_e18_a_tick_that_never_came_is_undone_aloud(stack, github, pr, eve
     assert "box A of **D1** never reached" in notice
 
 
+async def test_e18_a_lost_tick_is_not_asked_for_again_after_a_choice_in_words(github, pr):
+    with github.held():
+        pr.raw.tick(pr.board("D1"), "A")
+    await pr.comment("/panel decide D1 B")
+    notice = pr.replies(pr.board("D1"))[-1]
+    assert "undone. The choice by maintainer stands: **B.**" in notice and "again" not in notice
+    assert boxes(pr) == ["B"]
+
+
 async def test_e18_a_lost_untick_is_undone_and_counts_if_it_comes_after_all(stack, github, pr):
     await pr.tick(pr.board("D1"), "A")
     with github.held() as late:
