@@ -6,10 +6,11 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
-from handlers.intent import asks_to_choose, is_mentioned, is_talk
-from handlers.mail import is_sender_line, own_words
+from handlers import intent
+from handlers.mail import own_words, plain_lines
 from handlers.markdown import quote_depths
 from handlers.phrases import PHRASE
+from handlers.stance import refuses
 from handlers.values import Value
 from handlers.words import DASH, PUNCTUATION, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
 
@@ -164,17 +165,29 @@ _ALIASES = {
 }
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
-_MUST_BE_MEANT = ("override", "dismiss", "decide", "dispute", "apply", "cancel", "pause")
+_OPEN_THE_GATE = ("override", "dismiss", "decide")
+_MUST_BE_MEANT = (*_OPEN_THE_GATE, "dispute", "apply", "cancel", "pause")
 # One of those up to its reason, with the punctuation in between.
 _COMMAND_WORDS = re.compile(
     rf".*?(?:override|apply|cancel|pause|(?:dismiss|dispute)\W++\D++\d++"
-    rf"|decide\W++\D++\d++\W++(?:(?:option|вариант)\W++)?\w++)(?:[\s\u200b`*)'\"”{PUNCTUATION}]|{DASH})*+",
+    rf"|decide\W++\D++\d++\W++(?:(?:option|вариант)\W++)?\w++)(?:[\s\u200b`*)'”{PUNCTUATION}]|\"(?!\S)|{DASH})*+",
     re.I,
 )
-_DOUBT = (
-    "That reads like a question or a remark about the command, so it did nothing. "
-    "If you mean it, put it first in a comment of its own."
-)
+
+
+class _Typed(NamedTuple):
+    """A command, and the writer's prose from there to the next one."""
+
+    parsed: Parsed
+    words: str  # its line up to the reason
+    reason: str  # the rest of its line
+    below: list[str]
+
+    @property
+    def name(self) -> str:
+        """The command's name, or "answer" for a decision in the writer's own words."""
+        command = self.parsed.command
+        return "answer" if isinstance(command, Decide) and command.option is None else command.name
 
 
 def parse(body: str) -> list[Parsed]:
@@ -186,35 +199,81 @@ def parse(body: str) -> list[Parsed]:
     starts = sorted(index for index, depth in depths.items() if depth == 0)
     if not starts:
         return []
-    preamble = lines[: starts[0]]
-    # Whatever makes one command an example or an option does the same for those after it.
-    mentioned = any(map(is_sender_line, preamble)) or asks_to_choose(lines[starts[-1] + 1 :])
-    above = preamble
+    prose = ["" if line.startswith((">", "```", "~~~")) else line for line in plain_lines(lines)]
+    preamble = prose[: starts[0]]
+    typed = [
+        _typed(_read(heads[start], "\n".join(lines[start + 1 : end])), prose[start], prose[start + 1 : end])
+        for start, end in zip(starts[:MAX_COMMANDS], [*starts[1:], len(lines)], strict=False)
+    ]
+    refused = any(map(refuses, preamble)) or any(map(_is_refused, typed))
+    in_place = True  # whatever makes one command an example or someone else's does the same for those after it
     found: list[Parsed] = []
-    doubted = False
-    for start, end in zip(starts[:MAX_COMMANDS], [*starts[1:], len(lines)], strict=False):
-        below = lines[start + 1 : end]
-        parsed = _read(heads[start], "\n".join(below))
-        mentioned = mentioned or start >= own.certain or is_mentioned(above, lines[start], below)
-        above = below
-        name = parsed.command.name
-        if name not in _MUST_BE_MEANT or not (mentioned or _is_talk(parsed.command, lines[start], below)):
-            found.append(parsed)
-        elif not doubted:
-            found.append(Parsed(Mistake(problem=_DOUBT, usage=_GRAMMAR[name][1])))
-            doubted = True
-    return found
+    doubted: list[Command] = []
+    for start, previous, each in zip(starts, [None, *typed], typed, strict=False):
+        command = each.parsed.command
+        in_place = in_place and start < own.certain and _starts_afresh(each, previous, preamble)
+        buried = command.name in _OPEN_THE_GATE and not intent.opens_the_comment(preamble)
+        if command.name in _MUST_BE_MEANT and (buried or not in_place or _is_talk(each, refused)):
+            doubted.append(command)
+        else:
+            found.append(each.parsed)
+    return [*found, Parsed(_ask_again(doubted))] if doubted else found
 
 
-def _is_talk(command: Command, line: str, below: list[str]) -> bool:
-    match = _COMMAND_WORDS.match(line)
-    typed = match[0] if match else ""
-    reason = line[len(typed) :]
+def _typed(parsed: Parsed, line: str, below: list[str]) -> _Typed:
+    match = _COMMAND_WORDS.match(line) if parsed.command.name in _MUST_BE_MEANT else None
+    words = match[0] if match else line
+    return _Typed(parsed, words, line[len(words) :], below)
+
+
+def _starts_afresh(typed: _Typed, previous: _Typed | None, preamble: list[str]) -> bool:
+    if previous is None:
+        return intent.starts_afresh(preamble)
+    if not any(previous.below):
+        return not previous.reason.endswith((":", "："))
+    if previous.name == typed.name and intent.continues_a_list(previous.below):
+        return True
+    return intent.starts_afresh(previous.below)
+
+
+def _is_refused(typed: _Typed) -> bool:
+    """A dispute is an argument, and an answer may well be "No", so neither refuses anything."""
+    return typed.name != "dispute" and intent.is_refused("" if typed.name == "answer" else typed.reason, typed.below)
+
+
+def _is_talk(typed: _Typed, refused: bool) -> bool:
+    if re.search("[?？]", typed.words):
+        return True
+    if typed.name == "dispute":  # a judge weighs its reason, whatever the form
+        return False
+    if refused:
+        return True
     # Where no reason is needed, the lines under a finished command are about something else.
-    if reason.strip() or isinstance(command, Override | Dismiss):
-        reason = "\n".join([reason, *below])
-    own_answer = isinstance(command, Decide) and command.option is None
-    return is_talk(typed, reason.strip(), "answer" if own_answer else command.name)
+    if not typed.reason and typed.name not in ("override", "dismiss"):
+        return False
+    if intent.is_in_quotes(typed.reason) and not any(typed.below):
+        return False
+    return intent.is_no_reason(typed.words, typed.reason, typed.below, typed.name)
+
+
+def _ask_again(doubted: list[Command]) -> Mistake:
+    """One reply for all the doubted commands of a comment, with a form that always counts."""
+    names = ", ".join(dict.fromkeys(f"`{_spelled(command)}`" for command in doubted))
+    problem = f"{names} did nothing, because it could be a question, a refusal or someone else's words. "
+    problem += "If you mean it, send it alone in a new comment"
+    usage = _spelled(doubted[0])
+    if isinstance(doubted[0], Override | Dismiss | Dispute | Decide):
+        return Mistake(problem=f"{problem}, with your reason on one line in double quotes.", usage=f'{usage} "REASON"')
+    return Mistake(problem=f"{problem}.", usage=usage)
+
+
+def _spelled(command: Command) -> str:
+    """The command as it is typed, up to its reason."""
+    if isinstance(command, Decide):
+        return f"/panel decide {command.decision} {command.option or 'other'}"
+    if isinstance(command, Dismiss | Dispute):
+        return f"/panel {command.name} {command.finding}"
+    return f"/panel {command.name}"
 
 
 def _head(line: str) -> re.Match[str] | None:

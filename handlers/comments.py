@@ -2,12 +2,14 @@
 
 from pydantic import AwareDatetime
 
-from handlers.commands import parse
+from handlers.commands import Mistake, parse
 from handlers.mail import own_words
 from handlers.payloads import Id, Post, RepoEvent, User
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
-from handlers.ticks import read_edit, read_reply
+from handlers.ticks import is_unclear_pick, read_edit, read_reply
 from handlers.values import Value
+
+_UNCLEAR_PICK = "That letter chose nothing, because the words under it may take it back."
 
 
 class _Comment(Post):
@@ -57,9 +59,14 @@ def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Commen
             for command, mention in commands
         ]
     decision, letters = read_reply(body)
+    requests: list[Request] = []
+    if not letters and is_unclear_pick(body):
+        mistake = Mistake(problem=_UNCLEAR_PICK, usage=f"/panel decide {decision or 'D1'} LETTER")
+        requests.append(Commanded(repo=repo, number=number, sender=sender, comment=comment, command=mistake))
     if comment.place == "review" and not letters:
-        return []
+        return requests
     text = own_words(body).text
-    return [
-        Replied(repo=repo, number=number, sender=sender, comment=comment, text=text, decision=decision, letters=letters)
-    ]
+    reply = Replied(
+        repo=repo, number=number, sender=sender, comment=comment, text=text, decision=decision, letters=letters
+    )
+    return [*requests, reply]

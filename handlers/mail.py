@@ -70,7 +70,7 @@ class OwnWords(NamedTuple):
 def own_words(body: str) -> OwnWords:
     """The comment without the earlier messages, the signature and GitHub's footer."""
     lines = split_lines(body)
-    plain = _plain(lines)
+    plain = plain_lines(lines)
     footers = [index for index, line in enumerate(plain) if _FOOTER.search(line.lstrip("> "))]
     # With its footer unquoted, the whole of the earlier message is.
     footer = next((index for index in footers if not plain[index].startswith(">")), None)
@@ -122,7 +122,7 @@ def is_sender_line(line: str) -> bool:
     return len(header["value"].split()) <= LONGEST_NAME or _ADDRESS.search(header["value"]) is not None
 
 
-def _plain(lines: list[str]) -> list[str]:
+def plain_lines(lines: list[str]) -> list[str]:
     """The lines with plain spaces, and those in fenced code blanked: a mail shown there is an example."""
     plain = []
     fenced = False

@@ -2,6 +2,8 @@
 
 import re
 
+from handlers.stance import objects, refuses
+
 LONGEST_SIGNATURE = 12  # lines
 LONGEST_LINE = 100
 
@@ -55,12 +57,25 @@ def without_signature(lines: list[str], *, by_mail: bool) -> list[str]:
     return _without_sign_off(lines, by_mail)
 
 
+def is_greeting(line: str) -> bool:
+    return _GREETING.fullmatch(line) is not None
+
+
+def is_name(line: str) -> bool:
+    """Whether the line could be a person's name, perhaps with a title after it."""
+    name = _NAME.fullmatch(line)
+    if name is None or _NOT_A_NAME.match(name["words"]) or refuses(line):
+        return False
+    words = name["words"].split()
+    return not (words[0][0].islower() or words[-1][0].islower() or _is_sentence(line))
+
+
 def without_courtesies(lines: list[str]) -> list[str]:
-    """The lines that are not blank, less a greeting above them and a name below."""
+    """The lines that are not blank, less a greeting above them and a signature below."""
     filled = [line.strip() for line in lines if line.strip()]
-    if filled and _GREETING.fullmatch(filled[0]):
+    if filled and is_greeting(filled[0]):
         filled = filled[1:]
-    signed = len(filled) > 1 and _is_name_block(filled[1:])
+    signed = len(filled) > 1 and _is_signed(filled[1:])
     return filled[:1] if signed else filled
 
 
@@ -93,12 +108,15 @@ def _is_closing(lines: list[str], by_mail: bool) -> bool:
 
 def _is_name_block(lines: list[str]) -> bool:
     """A name, and under it only short lines that are no sentences."""
-    name = _NAME.fullmatch(lines[0])
-    if name is None or _NOT_A_NAME.match(name["words"]):
-        return False
-    words = name["words"].split()
-    capitalised = not (words[0][0].islower() or words[-1][0].islower())
-    return capitalised and not any(map(_is_sentence, lines))
+    return is_name(lines[0]) and not any(_is_sentence(line) or refuses(line) for line in lines[1:])
+
+
+def _is_signed(lines: list[str]) -> bool:
+    """A name, and under it nothing that objects: a motto or a notice is a sentence too."""
+    runs_on = any(line[0].islower() and _is_sentence(line) for line in lines)
+    another_option = any(len(line.strip("*.):")) == 1 for line in lines[1:])
+    objection = any(objects(line) or refuses(line) for line in lines)
+    return is_name(lines[0]) and not (runs_on or another_option or objection)
 
 
 def _is_sentence(line: str) -> bool:

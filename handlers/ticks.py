@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handlers.mail import own_words
 from handlers.markdown import quote_depths, split_lines
-from handlers.signatures import without_courtesies
+from handlers.signatures import is_name, without_courtesies
 from handlers.words import DASH, latin
 
 MARKER = "<!-- plan-panel:"
@@ -72,6 +72,12 @@ def read_reply(body: str) -> Pick:
     decisions = {pick["decision"] for pick in picks if pick["decision"]} or named
     decision = f"D{int(decisions.pop())}" if len(decisions) == 1 else None
     return Pick(decision, tuple(sorted({pick["letter"].upper() for pick in picks})))
+
+
+def is_unclear_pick(body: str) -> bool:
+    """Whether a letter stands above a name and more words, which may be a signature or a second thought."""
+    lines = without_courtesies([line for line in own_words(body).lines if not line.lstrip().startswith(">")])
+    return len(lines) > 1 and _BARE_PICK.fullmatch(latin(lines[0])) is not None and is_name(lines[1])
 
 
 def _ticked_lines(lines: list[str]) -> list[re.Match[str]]:

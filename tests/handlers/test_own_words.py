@@ -102,6 +102,14 @@ def test_a_letter_above_more_talk_picks_nothing(below):
         "/panel decide D1 B or A",
         "/panel decide D1 B is not what I want",
         "/panel apply?",
+        "/panel override Why wait? The fix ships on Monday.",
+        "/panel override hotfix, can we revisit F1 on Monday?",
+        "/panel override Risky? Yes, but accepted.",
+        "Legal signed it off, so:\n/panel override hotfix",
+        "I would not normally do this.\n\n/panel override hotfix",
+        "- checked the logs\n- asked payments\n\n/panel override hotfix",
+        "/panel dismiss F1 No, the key is derived",
+        "/panel dismiss F1 who retries by hand? Nobody.",
         "/panel override should we",
         "/panel override (don't!)",
         "/panel override why would we? F1 is a real bug.",
@@ -136,9 +144,7 @@ def test_e4_talk_about_a_command_does_nothing_and_gets_one_reply(body):
 @pytest.mark.parametrize(
     "reason",
     [
-        "Why wait? The fix ships on Monday.",
         "prod is down. Can someone look at F1 tomorrow?",
-        "hotfix, can we revisit F1 on Monday?",
         "agreed in the call (remember?)",
         'the "what if it is down?" case is in the runbook',
         "see https://example.com/incidents?id=7",
@@ -152,7 +158,6 @@ def test_e4_talk_about_a_command_does_nothing_and_gets_one_reply(body):
         "the workers don't do that",
         "could not reproduce",
         "was agreed in the standup",
-        "Risky? Yes, but accepted.",
         "not a blocker for the pilot",
         "will fix in a follow-up",
         "can't wait for the review",
@@ -178,15 +183,10 @@ def test_an_ordinary_reason_is_kept_whole(reason):
         "Looks good to me\n/panel override hotfix",
         "Hi Dana,\n/panel override hotfix",
         "Thanks,\n/panel override hotfix",
-        "Legal signed it off, so:\n/panel override hotfix",
-        "I would not normally do this.\n\n/panel override hotfix",
         "> Should we do this?\n\n/panel override hotfix",
-        "- checked the logs\n- asked payments\n\n/panel override hotfix",
         "/panel dismiss F1 is a false positive",
         "/panel dismiss F1 doesn't apply here",
         "/panel dismiss F1 won't fix",
-        "/panel dismiss F1 No, the key is derived",
-        "/panel dismiss F1 who retries by hand? Nobody.",
         "/panel dismiss F1 that is what the gateway is for\n/panel dismiss F2 the same",
         "/panel dispute F1 isn't the key derived from the id?",
         "/panel decide D1 B is cheaper",
@@ -206,7 +206,7 @@ def test_a_deliberate_command_is_not_doubted(body):
 
 
 @pytest.mark.parametrize(
-    "filler", ["\nFrom: a", "\nOn 1 Jan 2027", "\nThanks,", "\n\nOn Monday, D wrote:\n> a", "?", "a@", "("]
+    "filler", ["\nFrom: a", "\nOn 1 Jan 2027", "\nThanks,", "\n\nOn Monday, D wrote:\n> a", "!", "a@", "("]
 )
 def test_a_mail_at_the_limit_is_read(filler):
     body = "/panel override hotfix. " + filler * ((MAX_COMMENT_BYTES - 30) // len(filler))

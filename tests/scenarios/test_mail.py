@@ -39,3 +39,19 @@ async def test_e4_only_the_writers_words_answer_a_question(repo, models):
     await pr.comment(mailed("Seven years.", "How long are refunds kept?", signature="Sent from my iPhone"))
     answers = str(section(models.asked("planner")[-1], "answers"))
     assert "Seven years." in answers and "iPhone" not in answers and "From:" not in answers
+
+
+async def test_e4_a_refused_override_can_be_given_in_the_form_that_the_reply_shows(pr):
+    await pr.comment("/panel override denied. Fix F1 first.")
+    assert pr.check.conclusion == "failure"
+    assert '/panel override "REASON"' in pr.last_word
+    await pr.comment('/panel override "denied by the vendor, so we ship without it"')
+    assert pr.check.conclusion == "success"
+
+
+async def test_e4_a_letter_above_a_name_is_a_choice_or_gets_a_reply(pr):
+    await pr.comment("B\n\nSam Reyes\nOn second thoughts, do not count this.")
+    assert pr.check.conclusion == "failure"
+    assert "chose nothing" in pr.last_word
+    await pr.comment("B\n\nSam Reyes\nI speak only for myself.")
+    assert pr.check.conclusion == "success"
