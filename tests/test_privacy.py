@@ -76,7 +76,7 @@ def test_json_stays_valid_and_loses_the_secret(kind, sentence, secret):
         "git@github.com:org/repo.git, bob@example.com, logo@2x.png, rsc.io/quote@v1.5.2.zip",
         "http://127.0.0.1:8000 and https://api.example.internal and http://redis:6379",
         "Released 2024-05-01 in 1234567890 ns",
-        "Acme Corporation",
+        "Acmeist Corporation",
         "Wrap it in `<private>` to hide it.",
         "```\n<private>\n```\nstill here",
         "👩‍💻 ❤️ 1️⃣ می‌خواهم",

@@ -4,11 +4,10 @@ import re
 
 from app.config import lists
 from app.config.errors import shown
+from app.privacy.names import NAME_ENDING
 
 ROLE_NAME = r"\w[\w-]{0,63}"
 
-# What follows a comma within one name, as in "Acme, Inc."
-_NAME_ENDING = re.compile(r"(?:inc|l\.?l\.?[cp]|l\.?p|ltd|gmbh|co|corp|plc|s\.?a|n\.?a|jr|sr|ооо|ао)\.?", re.I)
 _PATTERN_SYNTAX = re.compile(r"[?\\^{}\[\]|]|(?<![A-Z])\*|\*(?![A-Z])|\.\+|^!|\$$|^\$[A-Z_]+$|^/.*/[a-z]?$|^\(.*,")
 
 
@@ -52,7 +51,7 @@ def _names_in(line: str) -> list[str]:
     pieces = lists.pieces(line.replace(" / ", ", "))
     names = pieces[:1]
     for piece in pieces[1:]:
-        if _NAME_ENDING.fullmatch(piece) and f", {piece}" in line:
+        if NAME_ENDING.fullmatch(piece) and f", {piece}" in line:
             names[-1] += f", {piece}"
         else:
             names += filter(None, re.split(r"(?:^| )and ", piece))

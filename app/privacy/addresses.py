@@ -26,8 +26,11 @@ _PRIVATE_NETWORKS = tuple(
 _MAIL_DOMAIN = re.compile(r"@((?:[A-Za-z0-9-]{1,63}+\.){1,8}(?:[A-Za-z]{2,24}+)|(?:[а-яё0-9-]{1,63}+\.){1,8}рф)")
 _MAILBOX = re.compile(WORD_START + r"[A-Za-z0-9À-ɏА-яЁё][A-Za-z0-9À-ɏА-яЁё._%+-]*+\Z")
 _NOT_A_MAIL_DOMAIN = re.compile(r"^v?\d+\.(?:\d|x\.)|\.(?:png|jpe?g|gif|svg|webp|js|ts|css|json|ya?ml|service|socket)$")
-# A password as people paste it, with a slash that should have been escaped.
-_SLASHED_PASSWORD = re.compile(r"://[\w.-]{1,64}+:(?!\d*/|port/)([^\s@\"'`\\]{6,100}+)@[\w<]")
+# A password as people paste it, with a slash that should have been escaped. After a real host, an @ is in the path.
+_SLASHED_PASSWORD = re.compile(
+    r"://[\w.-]{0,64}+:(?!\d*/|port/|[^\s/]{0,100}@(?:localhost|[\w-]{1,63}+[.:][\w.:-]{1,200}+)/)"
+    r"([^\s,\"'`\\]{6,100})@[\w<]"
+)
 
 
 def _urls(text: Text) -> Iterator[Span]:
@@ -43,7 +46,7 @@ def _urls(text: Text) -> Iterator[Span]:
 
 def _slashed_passwords(text: Text) -> Iterator[Span]:
     for url in _SLASHED_PASSWORD.finditer(text.exact):
-        if "/" in url[1] and not is_stand_in(url[1]):
+        if "/" in url[1] and "://" not in url[1] and not is_stand_in(url[1]):
             yield Span(*url.span(1), "credential")
 
 
@@ -73,6 +76,6 @@ def _is_private_host(host: str) -> bool:
 
 RULES = [
     Rule("://", _urls),
-    Rule(r"://[\w.-]+:[^\s@/]*/[^\s@]*@", _slashed_passwords),
+    Rule("://", _slashed_passwords),
     Rule(r"""[^\s"'`(]@[^\s@.(]+\.""", _emails),
 ]

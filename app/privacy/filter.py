@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from app.privacy import addresses, keys, kubernetes, labelled, logins, tables, tax_ids
+from app.privacy import addresses, keys, kubernetes, labelled, logins, nearby, tables, tax_ids
 from app.privacy.invisible import without_invisible
 from app.privacy.names import Name
 from app.privacy.private_blocks import private_blocks
@@ -14,7 +14,11 @@ from app.privacy.rules import Kind, Rules, Span, Text
 PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|name)-[0-9a-f]{4}\]")
 
 _RULES = Rules(
-    [*keys.RULES, *labelled.RULES, *logins.RULES, *kubernetes.RULES, *tables.RULES, *addresses.RULES, *tax_ids.RULES]
+    [
+        rule
+        for module in (keys, labelled, logins, nearby, kubernetes, tables, addresses, tax_ids)
+        for rule in module.RULES
+    ]
 )
 _LINE_MARKER = re.compile(r"\n[>+]")
 _ROUNDS = 4

@@ -94,5 +94,5 @@ def _is_mixed_and_random(token: str) -> bool:
 
 RULES = [
     Rule("private key(?: block)?-----", _key_blocks),
-    Rule(r"[\w+/=.~-]{20}", _keys),
+    Rule(r"\w", _keys),  # nearly every text has a long token, and counting one out slows all triggers
 ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from app.privacy.labels import FOREIGN_PASSWORDS, Judge, judge_for
 from app.privacy.literals import Value, value_at
 from app.privacy.rules import Rule, Span, Text
-from app.privacy.values import Writing, is_password
+from app.privacy.values import Writing, is_generated, is_known_word, is_password
 
 _STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
 _ENOUGH_TO_JUDGE = 200
@@ -22,7 +22,7 @@ _TYPE = r"(?::[ ]?[\w&'\[\]<>.?| ]{1,40}?|[ ]string|\[\d*\]|[ ]?\{[ ]get;[ \w;]{
 _WRAPPER = (
     r"(?:new[ ])?(?:Secret\w*|\w*String(?:::from|\.from)?|\[\]byte|Some|Buffer\.from|Field|sensitive)\((?:default=)?"
     r"""|[\w.]{0,30}(?i:getenv|environ\.get|env|env\.fetch)\(["'][A-Z_]+["'],[ ]?(?=["'])|\{\{[ ]?default[ ](?=")"""
-    r"|ConvertTo-SecureString[ ]|(?:![!a-z]+|&[\w-]+)[ ]"
+    r"|(?:![!a-z]+|&[\w-]+)[ ]"
 )
 _NEXT_LINE = r"[ \r]{0,8}+\n[ \t>#+-]{0,80}+"
 _NEXT_ITEM = r"[ \r]{0,8}+\n[ \t]{0,80}+-[ ](?![\w-]{1,40}+:)"
@@ -63,7 +63,7 @@ _VALUE_ABOVE = re.compile(r"""\bvalue["']?[ ]?[:=][ ]?([^\n]{1,200}?),?\s+["']?(
 _LIST_ITEM_START = re.compile(r"(?:- |\{\s*[\"']?|<\w+ )\Z")
 _TAG_START = re.compile(r"""<(?:\w+:)?\Z|\b(?:name|key)=["']\Z""")
 _ENCIPHERED = re.compile(r"""\b(?:algorithm=|(?:encrypted|hashed)=["']true)""")
-_CAPTION = re.compile(r"[A-Z][A-Za-z-]+:?")
+_CAPTION = re.compile(r"[A-Z][A-Za-z -]+:?")
 _FIRST_ARGUMENT = re.compile(r"""\(\s*\\?["'][\w:/]*\Z""")
 _OPENS_A_BLOCK = re.compile(r"""["']?[ ]?[:{]""")
 _ENTRY_NAME = re.compile(r"""(?i:name|key|id|variable)\\?["']?[ \t:=]+\\?["']?[\w:/]*\Z""")
@@ -73,7 +73,10 @@ _ELEMENT_TEXT = re.compile(r"(?:(?!\]\]>)[^<\n])*+")
 _UNTIL_BRACE = re.compile(r"[^\s}]*+")
 _END_OF_LINE = re.compile(r"[ \t]*+(?:\r?$|[ ]#)", re.MULTILINE)
 _UNTIL_SPACE = re.compile(r"""[^\s"'`\\]{1,4000}+""")
-_LINE_START = re.compile(r"(?:^|\n)(?P<indent>[ \t]*+)(?:- |export |ENV |ARG )?\Z")
+_RUN = re.compile(r"\S{8,200}+(?!\S)")
+_WORDS_TO_LINE_END = re.compile(r"[A-Za-z]{2,20}+(?: [A-Za-z\d]{1,20}+){2,7}+(?=[ \t]*+(?:\r?$|#))", re.MULTILINE)
+_MARGIN = re.compile(r"[ \t>#+-]*+")
+_LINE_START = re.compile(r"(?P<indent>[ \t]*+)(?:- |export |ENV |ARG )?")
 _SETTER = re.compile(r"(?i:env|fetch|define|set|put|config|default|property|flag\.String|cfg)[\w.:]*\(\s*\\?[\"']\Z")
 _DIRECTIVE = re.compile(r"(?:\b(?:ENV|setx?|setenv|SetEnv|login \S+) )\Z")
 _INI_SECTION = re.compile(r"^\[[\w .:-]+\]\r?\n(?:[\w#;.-][^\n]*+\n|\r?\n)*+\Z", re.MULTILINE)
@@ -84,6 +87,11 @@ class _Label(NamedTuple):
     name: str
     judge: Judge
     before: str  # the text just above and to the left
+
+    @property
+    def left(self) -> str:
+        """What stands before the label on its line."""
+        return self.before.rpartition("\n")[2]
 
 
 def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[Span]:
@@ -135,6 +143,10 @@ def _is_a_link(link: re.Match[str], label: _Label) -> bool:
         case "assignment":
             is_part_of_an_arn = link[0] == ":" and label.before.endswith(":")
             return not is_part_of_an_arn
+        case "block":
+            margin = _take(_MARGIN, label.left, 0)
+            is_indented = len(link[0].rpartition("\n")[2]) > len(margin)
+            return is_indented or "<<" in link[0]
         case "sentence" | "space":
             is_a_value_itself = label.before.endswith(("=", "$"))
             return label.name not in ("pass", "Pass") and not is_a_value_itself
@@ -160,6 +172,8 @@ def _read(text: str, link: re.Match[str], label: _Label) -> tuple[Value | None, 
     if form == "shell_default" or (link[0] == ":" and label.before.endswith("${")):
         return Value(start, _take(_UNTIL_BRACE, text, start), ""), Writing.LITERAL
     value = value_at(text, start)
+    if form in ("assignment", "block") and (uncut := _read_uncut(text, link, label, value)):
+        return uncut, Writing.LITERAL
     if value is None or _is_in_an_unrelated_string(link, label, value):
         return None, Writing.LOOSE
     if value.is_string:
@@ -167,6 +181,30 @@ def _read(text: str, link: re.Match[str], label: _Label) -> tuple[Value | None, 
     if form == "assignment" and not value.quote:
         return _read_unquoted(text, link, label, value)
     return value, _writing_of_word(link, label)
+
+
+def _read_uncut(text: str, link: re.Match[str], label: _Label, value: Value | None) -> Value | None:
+    """Reads an unquoted password that holds what would end any other value: spaces, quotes or other symbols."""
+    run = _take(_RUN, text, link.end())
+    if value and value.quote and value.end + 3 >= link.end() + len(run):
+        return None
+    starts_line = _LINE_START.fullmatch(label.left) is not None
+    if starts_line and (words := _take(_WORDS_TO_LINE_END, text, link.end())):
+        is_setting = link[0] == "=" or link.lastgroup == "block" or label.name.isupper()
+        return Value(link.end(), words, "") if _are_own_words(words, is_setting) else None
+    stands_alone = starts_line and _END_OF_LINE.match(text, link.end() + len(run))
+    is_in_prose = link[0].endswith(" ") and not re.search(r"""["'`({]""", label.left)
+    if not stands_alone:
+        run = run.rstrip(".,;") if is_in_prose else ""
+    return Value(link.end(), run, "") if is_generated(run) else None
+
+
+def _are_own_words(phrase: str, is_setting: bool) -> bool:
+    """Tells a passphrase from a description, and from a password with a command after it."""
+    words = phrase.split()
+    if not is_setting and (len(words) < 4 or sum(is_known_word(word.lower()) for word in words[1:])):
+        return False
+    return is_password(phrase, Writing.LITERAL)
 
 
 def _read_element(text: str, link: re.Match[str], label: _Label) -> Value | None:
@@ -208,7 +246,9 @@ def _writing_of_word(link: re.Match[str], label: _Label) -> Writing:
         return Writing.LITERAL
     if link.lastgroup != "space":
         return Writing.LOOSE
-    is_directive = label.name in ("requirepass", "masterauth") or _DIRECTIVE.search(label.before[-60:])
+    is_directive = label.name in ("requirepass", "masterauth", "bindpw", "rootpw") or _DIRECTIVE.search(
+        label.before[-60:]
+    )
     return Writing.SETTING if is_directive or label.name.startswith("--") else Writing.LOOSE
 
 
@@ -218,7 +258,7 @@ def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: Value) 
     if is_tight and (label.name.startswith("--") or _CONNECTION_STRING.search(label.before[-80:])):
         return value, Writing.LITERAL
     whole = Value(value.start, _take(_UNTIL_SPACE, text, value.start), "")
-    line_start = _LINE_START.search(label.before[-80:])
+    line_start = _LINE_START.fullmatch(label.left)
     is_alone = line_start and _END_OF_LINE.match(text, whole.end) and not whole.text.endswith((",", ";", "(", "{", "["))
     if not line_start or not is_alone:
         is_code = text.startswith((",", ")"), value.end) or re.search(r"[(\[]", value.text)
@@ -226,10 +266,8 @@ def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: Value) 
         return value, Writing.LITERAL if is_environment else Writing.LOOSE
     if is_tight and (label.name.isupper() or re.match(r"(?!self\.|this\.)[a-z]+\.[a-z.-]+$", label.name)):
         return whole, Writing.LITERAL
-    if "=" in link[0]:
-        is_setting = _INI_SECTION.search(label.before) is not None or (is_tight and not line_start["indent"])
-    else:
-        is_setting = bool(line_start["indent"]) or not label.name.isalpha() or not whole.text.isalpha()
+    is_ini = _INI_SECTION.search(label.before) is not None or (is_tight and not line_start["indent"])
+    is_setting = "=" not in link[0] or is_ini
     return whole if not whole.text.endswith(".") else value, Writing.SETTING if is_setting else Writing.LOOSE
 
 

@@ -3,13 +3,27 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from app.privacy.randomness import split_words
 from app.privacy.values import Writing, is_api_key, is_opaque_key, is_password, is_token
 
 Judge = Callable[[str, Writing], bool]
 
-FOREIGN_PASSWORDS = ("пароль", "密码", "パスワード", "contraseña", "kennwort", "senha", "mot de passe")
+FOREIGN_PASSWORDS = (
+    "пароль",
+    "密码",
+    "パスワード",
+    "contraseña",
+    "kennwort",
+    "senha",
+    "mot de passe",
+    "wachtwoord",
+    "hasło",
+    "lösenord",
+    "비밀번호",
+    "密碼",
+)
 
 # Each is matched against a label's words, joined by underscores.
 _TRAILER = re.compile(
@@ -23,7 +37,7 @@ _ABOUT_A_SECRET = re.compile(
 )
 _PASSWORD = re.compile(
     r"(?:pass_?(?:word|wd|phrase|wort|code)|pwd|(?:^|_)psk|masterauth"
-    r"|(?:db|sql|pg|redis|mongo|smtp|mail|ftp|ssh|ldap|mq|admin|root|user|auth|store|key|require)_?(?:pass|pw)"
+    r"|(?:db|sql|pg|redis|mongo|smtp|mail|ftp|ssh|ldap|mq|admin|root|user|auth|store|key|require|bind)_?(?:pass|pw)"
     r"|(?:client|jwt|app|api|session|cookie|signing|shared|webhook|consumer|hmac|auth|key)_?secret|secret_?key)$"
 )
 _API_KEY = re.compile(r"(?:api_?key|(?:api|auth|admin|bot)_?token)$")
@@ -32,6 +46,28 @@ _TOKEN = re.compile(
     r"|(?:access|account|private|signing|encryption|master|licen[cs]e|app|auth|shared|hmac|jwt|subscription)_?key)$"
 )
 _KEY = re.compile(r"(?:_key|(?:^|_)(?:auth|authorization|secrets|tokens)|key_data)$")
+
+SECRET_WORDS = "|".join(
+    (
+        "pass(?:w|phrase|code)|pwd|secret|credential|creds|token|key|log ?in|jwt|hmac|cipher|[neb]crypt",
+        *FOREIGN_PASSWORDS,
+    )
+)
+_SECRET_WORD = re.compile(f"[a-z]*?(?<!pub)(?:{SECRET_WORDS})(?:ord|ort|d|ed|ion|iv)?s?")
+
+
+def speaks_of_a_secret(text: str) -> bool:
+    """A `public key` or a `page token` is none."""
+    if any(word in text.lower() for word in FOREIGN_PASSWORDS):
+        return True
+    words = split_words(text)
+    return any(_names_a_secret(word, previous) for previous, word in pairwise(["a", *words]))
+
+
+def _names_a_secret(word: str, previous: str) -> bool:
+    if word.startswith(("key", "token")) and _ABOUT_A_SECRET.search(f"{previous}_{word}"):
+        return False
+    return _SECRET_WORD.fullmatch(word) is not None
 
 
 @lru_cache(maxsize=4096)

@@ -27,6 +27,12 @@ _FORMS = [
     ("rabbitmqctl add_user", r" \S{1,100} "),
     ("echo ", rf"""(?=[^\n|]{{1,200}}+\| ?(?:sudo )?chpasswd)["']?{_USER}"""),
     ("echo ", r"(?:-n )?(?=[^\n|]{1,200}+\|[^\n|]{0,200}--password-stdin)"),
+    ("convertto-securestring ", r"(?i:(?:-AsPlainText |-Force |-String )*+)" + _STRING_AHEAD),
+    ("gh secret set", rf"{_OPTIONS}(?:--body|-b)[ =]"),
+    (r"keyvault secret set|put-parameter --name \S*?(?:passw|secret)\w*", rf"{_OPTIONS}--value[ =]"),
+    (r"jwt\.(?:sign|verify|encode|decode)\(", r"\s*+(?:\{[^{}]{0,200}+\}|[\w.$]{1,60}+),\s*+" + _STRING_AHEAD),
+    ("net user ", r"[\w.-]{1,60} (?!/)(?=\S{1,100} /)"),
+    (r"password ?= ?(?:crypt|md5|sha\d?|password)\(", "(?=')"),
     ("identified ", r"(?:WITH \w{1,40} )?BY |(?i:(?:with \w{1,40} )?by )(?='|\S{1,100};)"),
     ("jdbc:oracle:thin:|sqlplus ", r"\w{1,60}/"),
     (r"auth ?= ?\(", _ARGUMENT + _STRING_AHEAD),
@@ -36,6 +42,12 @@ _FORMS = [
 ]
 _AUTHORIZATION = r"""bearer|authorization["'`\\\]]{0,3} ?[:=,]>? ?["'`\\]{0,2}(?:basic|token|apikey|bot)"""
 _GO_DSN = re.compile(r"""[\w-]:([^\s"'`]{4,100})\Z""")
+
+_PGPASS_LINE = re.compile(
+    r"^[ \t]*+[\w.*-]++:(?:\d{4,5}|\*):[A-Za-z_*][\w*-]*+:[A-Za-z_*][\w.@-]*+:(\S++)[ \r]*+$", re.M
+)
+_LOGIN_WORDS = r"log ?in|sign in|credentials|creds"
+_USER_AND_SLASH = re.compile(r"[^\n/]{0,60}?[\s:][`*]{0,2}[a-z][\w.@-]{1,60}+[`*]{0,2}(?: / |/(?=[^\s/]++(?!\S)))")
 
 
 def _secrets_after(words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: Text) -> Iterator[Span]:
@@ -58,6 +70,21 @@ def _go_dsn_passwords(text: Text) -> Iterator[Span]:
             yield Span(*login.span(1), "credential")
 
 
+def _pgpass_passwords(text: Text) -> Iterator[Span]:
+    for line in _PGPASS_LINE.finditer(text.exact):
+        if is_password(line[1], Writing.LITERAL):
+            yield Span(*line.span(1), "credential")
+
+
+def _passwords_after_users(text: Text) -> Iterator[Span]:
+    """Prose gives a login as `user / password`."""
+    for match in re.finditer(_LOGIN_WORDS, text.lower):
+        if user := _USER_AND_SLASH.match(text.exact, match.end()):
+            # Without spaces, it may as well be a path.
+            judge = is_password if user[0].endswith(" ") else is_key
+            yield from secret_at(text.exact, user.end(), judge, Writing.LOOSE)
+
+
 def _rule(words: str, lead: str, judge: Judge) -> Rule:
     return Rule(words, partial(_secrets_after, re.compile(words), re.compile(lead), judge))
 
@@ -68,4 +95,6 @@ RULES = [
     _rule("sig=|signature=", r"(?:(?<=[?&;]sig=)|(?<=Signature=))", is_key),
     _rule("--from-literal", r"[= ][\w.-]{1,60}=", is_token),
     Rule(r"@(?:tcp|unix)\(", _go_dsn_passwords),
+    Rule(r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:", _pgpass_passwords),
+    Rule(_LOGIN_WORDS, _passwords_after_users),
 ]

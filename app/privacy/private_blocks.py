@@ -12,6 +12,12 @@ _ATTRIBUTES = re.compile(r"""(?:\s+[\w-]+\s*=\s*(?:\\?"[^"]*"|'[^']*'|[^\s"']+))
 _TYPE_NAME_BEFORE = re.compile(r"(?:[A-Za-z0-9_]|::|\btemplate )\Z")
 _PLACEHOLDER_BEFORE = re.compile(r"(?:@|/|/\*)\Z")
 _PLACEHOLDER_AFTER = re.compile(r"""\\?["'](?![\w$])|[,;)\]}>@]|[.:/](?!\S)|:\d|\\n["']| (?:tag|block|marker)s?\b""")
+# The tag is one of several choices, as in `<private> or <public>`.
+_CHOICE_BEFORE = re.compile(r"<(?!private)\w+>(?:,? (?:or|and|vs\.?|to) |, | ?[|/] ?)\Z")
+_CHOICE_AFTER = re.compile(r"(?: (?:or|and|vs\.?|to) | ?[|/] ?)<\w+>")
+_WORD_BEFORE = re.compile(r"[^\W\d] \Z")
+_LINE_START = re.compile(r"(?:^|\n)[^\w\n]*+\Z")
+_LINE_END = re.compile(r"[ \t\r]*+$", re.MULTILINE)
 # The tag stands after other words in a comment of source code, or in a string.
 _SOURCE_BEFORE = re.compile(
     r"""(?:(?:^|\s)(?://|/\*)[^\w\n]*+\w[^\n]*+
@@ -70,17 +76,33 @@ class _OpenTags:
         if self.certain:
             return self.certain.pop()
         opener, self._doubtful = self._doubtful, None
-        if opener and _is_type_parameter(opener) and opener["name"] != closer["name"]:
-            return None
-        return opener
+        return opener if opener and _are_a_pair(opener, closer) else None
+
+
+def _are_a_pair(opener: re.Match[str], closer: re.Match[str]) -> bool:
+    """Whether a doubtful tag and a later `</private>` wrap the text between them, or are only parts of sentences."""
+    if _is_type_parameter(opener) and opener["name"] != closer["name"]:
+        return False
+    touches_its_text = opener.string[opener.end()].isalnum()
+    if touches_its_text:
+        return True
+    if opener["rest"] and _stands_for_a_value(opener):
+        return False
+    if not _WORD_BEFORE.search(_before(closer)):
+        return True
+    return bool(_LINE_START.search(_before(opener)) and _LINE_END.match(closer.string, closer.end()))
 
 
 def _opens_a_block(tag: re.Match[str]) -> bool:
     if not _ATTRIBUTES.fullmatch(tag["rest"] or "") or _is_type_parameter(tag):
         return False
-    before = _before(tag)
-    stands_for_a_value = _PLACEHOLDER_BEFORE.search(before) or _PLACEHOLDER_AFTER.match(tag.string, tag.end())
-    return not stands_for_a_value and not _SOURCE_BEFORE.search(before)
+    return not _stands_for_a_value(tag) and not _SOURCE_BEFORE.search(_before(tag))
+
+
+def _stands_for_a_value(tag: re.Match[str]) -> bool:
+    if _PLACEHOLDER_BEFORE.search(_before(tag)) or _CHOICE_BEFORE.search(_before(tag)):
+        return True
+    return bool(_PLACEHOLDER_AFTER.match(tag.string, tag.end()) or _CHOICE_AFTER.match(tag.string, tag.end()))
 
 
 def _is_plain(tag: re.Match[str]) -> bool:

@@ -32,6 +32,21 @@ def is_random(value: str) -> bool:
     return re.search(r"[A-Za-z\d][a-z][A-Z]|[A-Z]{2}[a-z]", sample) is not None and _is_odd(sample, 0.36)
 
 
+def is_jumble(value: str) -> bool:
+    """Whether the value mixes kinds of characters and spells next to nothing, as a generated password does."""
+    if not 8 <= len(value) <= _ENOUGH_TO_TELL or " " in value or not value.isascii():
+        return False
+    is_mixed = value not in (value.lower(), value.upper()) and not value.isalpha()
+    if is_mixed and _is_odd(value, 0.4):
+        return True
+    symbols = {character for character in value if not character.isalnum()}
+    return len(symbols) >= 4 and not spells_a_word(value, 3) and re.search(r"[A-Za-z]", value) is not None
+
+
+def spells_a_word(value: str, shortest: int) -> bool:
+    return any(len(word) >= shortest and word.isalpha() and not _oddities(word) for word in split_words(value))
+
+
 def may_be_random(value: str) -> bool:
     """A looser test, for what a vendor's pattern will have the last word on."""
     if is_random(value) or re.search(r"[0-9a-f]{20}", value):

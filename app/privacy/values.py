@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from app.privacy.randomness import is_random, split_words
+from app.privacy.randomness import is_jumble, is_random, split_words
 
 
 class Writing(Enum):
@@ -30,24 +30,34 @@ _VOCABULARY_TEXT = """
     short should some something ssm store str string strong super tbd temp temporary test text the this time to todo
     token top true type undefined unique unknown unset up use user username val valid value var variable vault
     verifier via weak with write writeonly wrong yes
+    after allow are as at before chosen configure define deprecate each encode encrypt every expire ignore inherit its
+    mask miss model need only provide remove rotate salt schema send sent share supply support their they when will
 """
 _VOCABULARY = frozenset(_VOCABULARY_TEXT.split())
 _RUN_TOGETHER = re.compile(
     r"(?:my|the|some|super|top|very|new|old|test|db|root|admin|user|wrong|bad|auth|api|access)*+(?:secret)?"
     r"(?:pass(?:word|wd)?|pwd|secret|token|key|postgres|root|admin|guest|user)(?:123)?"
 )
-_DESCRIBING_ENDING = re.compile(r"[a-z]{3,}(?:ed|ing|able|ible|less|ly|tion|sion|ary|ory|ive|ic|ent|ant|al)$")
-_LABEL_WORD = re.compile(r"pass|pwd|secret|token|key|cred", re.IGNORECASE)
+_INFLECTION = re.compile(r"^un|(?:s|e?d|ing|able|ly|ion)$")
+_LABEL_WORD = re.compile(r"passw|pwd|secret|token|^(?:pass|passphrase|key|cred|credential)s?$")
 _EXAMPLE = re.compile(
-    r"example|placeholder|change[-_ ]?(?:me|it|this)|redacted|replace[-_ ]?(?:me|this|with)|x{6}|\*{3}|\.{3}|…|•|<<"
-    r"|(?:^|[\W_])(?:sample|dummy|fake|x{3,}(?![a-z\d])|your|todo(?![a-z\d]))",
+    r"example|placeholder|change[-_ ]?(?:me|it|this)|redacted|replace[-_ ]?(?:me|this|with)|x{6}|\*{3}|…|•"
+    r"|^\.{3}|\.{3}(?!\w)|^<<|<{8}"
+    r"|(?:^|[\W_])(?:sample|dummy|fake|x{3,}(?![a-z\d])|your(?=[\W_]|$|(?-i:[A-Z])|\w*(?:pass|pw|secret|token|key))|todo(?![a-z\d]))",
     re.IGNORECASE,
 )
 _TEMPLATE = re.compile(
     r"\$\{|^\$\(|\$\([\w.]+\)|\{\{|[#%]\{[\w@]|%\(\w+\)[a-z]|^<%|"
-    r"\{%|^<.*>$|^<[a-z][a-z_ -]*$|^\[[\w .-]*\]$|^\{[\w.:!\[\]'\"()-]*\}$|^\{[A-Za-z_.]*$|\{[a-z_.]*\}"
+    r"\{%|^<.*>$|^<[a-z][a-z_ -]*$|^\[[\w .-]*\]$|^\{[\w.:!\[\]'\"()-]*\}$|^\{[A-Za-z_.]*$"
+    r"|(?:^|[\W_])[a-z]*+\{[a-z_.]*+\}(?![A-Za-z\d])"
     r"|^\$(?:[A-Z_][A-Z\d_]*|[a-z_][A-Za-z_]*\d?|\d+|env:\w+)(?:$|[\[/-]|\.[a-z])|^%\w+%$|^%[-+#\d.]*[a-z]$"
-    r"|^[:@*&!](?:[A-Z]?[a-z_-]{2,}+)++$|^:[A-Z_]+$|^__\w+__$|^@[\w.]+@$"
+    r"|^[:@*&!](?:[a-z_-]{2,}+)(?:[A-Z][a-z_-]{2,}+)*+$|^:[A-Z_]+$|^__\w+__$|^@[\w.]+@$"
+)
+_PARAMETER = re.compile(r"[:@*&!][A-Za-z_-]+")
+# What no generated password looks like, however odd the names in it.
+_PLAIN_REFERENCE = re.compile(
+    r"\$\{.*\}|\{\{.*\}\}|\$\(.*\)|\$[A-Z_\d]+|\^.*[\]+*}]\$|[a-z]+://.*|ENC[\[(].*"
+    r"|(?:\[\])?[a-z_]{3}[\w.]*+[(\[{].*|&?\[\w+;\d+\]|.*(?:a-z|A-Z|0-9).*"
 )
 _LOCATION = re.compile(
     r"[a-z][\w+]*://|(?:arn|vault|env|file|ssm|kms|secrets?|ref|op|urn|classpath):|ENC[\[(]|@Microsoft\.|[A-Z]:\\"
@@ -68,6 +78,7 @@ _EXPRESSION = re.compile(
     r"|[a-z_]{3,}+=(?!=*$)|[!&*@$(\[{]*+[A-Za-z_]\w*+[!?]?[(\[<{]|[(\[{]"
 )
 _NUMBER_IN_A_NAME = r"(?:16|32|64|128|256|512|\d)?"
+_NUMBERED_WORD = re.compile(r"[a-z](?!(?:16|32|64|128|256|512)$)\d{2,}+[!?]?$")
 _VARIABLE = re.compile(
     r"[!&*@$:]{0,2}(?:_*+[A-Za-z]++\d{0,3}+(?:_[A-Za-z]*+\d{0,3}+)++"
     rf"|_?(?:[a-z]{{2,}}+{_NUMBER_IN_A_NAME}|b64)(?:[A-Z][a-z]{{2,}}+{_NUMBER_IN_A_NAME})++)[!?]?"
@@ -89,13 +100,14 @@ def is_stand_in(value: str) -> bool:
     return bool(
         is_marked_as_example(value)
         or _TEMPLATE.search(value)
+        or (_PARAMETER.fullmatch(value) and _has_known_word(value))
         or _RUN_TOGETHER.fullmatch(re.sub(r"[-_]", "", value.lower()))
         or len(set(value)) == 1
     )
 
 
 def is_key(value: str, writing: Writing) -> bool:
-    if " " in value or _is_made_of_names(value):
+    if " " in value or "..." in value or _is_made_of_names(value):
         return False
     return is_random(value) and not _is_no_secret(value, writing)
 
@@ -107,29 +119,39 @@ def is_opaque_key(value: str, writing: Writing) -> bool:
 
 def is_api_key(value: str, writing: Writing) -> bool:
     """Judges the value of a label such as `API_TOKEN`, which people also fill with words of their own."""
-    return is_token(value, writing) or (writing is Writing.LITERAL and len(value) >= 12 and is_password(value, writing))
+    is_written_out = writing is Writing.LITERAL and len(value) >= 12 and "..." not in value
+    return is_token(value, writing) or (is_written_out and is_password(value, writing))
 
 
 def is_token(value: str, writing: Writing) -> bool:
     """Judges the value of a label such as `token` or `secret`, which is as often the name or kind of one."""
-    if is_key(value, writing):
+    if is_key(value, writing) or (writing is not Writing.LOOSE and is_generated(value)):
         return True
-    if len(value) < 7 or _is_made_of_names(value) or re.search(r"[ /:#]", value):
+    if len(value) < 7 or _is_made_of_names(value) or re.search(r"[ /:#]|\.{3}", value):
         return False
     return _LIKE_A_PASSWORD.search(value) is not None and is_password(value, Writing.LOOSE)
 
 
+def is_generated(value: str) -> bool:
+    """Whether the value is a generated password, in which brackets, dots and dollar signs mean nothing."""
+    if not is_jumble(value) or _is_made_of_names(value):
+        return False
+    return not is_marked_as_example(value) and not _PLAIN_REFERENCE.fullmatch(value)
+
+
 def is_password(value: str, writing: Writing) -> bool:
+    if writing is not Writing.LOOSE and is_generated(value):
+        return True
     shortest = 4 if writing is Writing.LITERAL else 6
     if len(value) < shortest or _is_no_secret(value, writing):
         return False
     if " " in value:
         return writing is Writing.LITERAL and _is_passphrase(value)
     if not value.isascii():
-        return re.search(r"\d", value) is not None and re.fullmatch(r"[!-~À-ӿ€£§]+", value) is not None
+        return re.search(r"\d|\w[!@#$%^&*]\w", value) is not None and re.fullmatch(r"[!-~À-ӿ€£§]+", value) is not None
     if is_random(value) and not _is_made_of_names(value):
         return True
-    if writing is not Writing.LITERAL and _is_variable(value, writing):
+    if _is_variable(value, writing):
         return False
     if _is_made_of_names(value) or not _NOT_A_LETTER.search(value.rstrip("!")):
         return _are_secret_words(value, writing)
@@ -144,55 +166,85 @@ def _is_no_secret(value: str, writing: Writing) -> bool:
         return True
     if writing is Writing.LITERAL:
         return False
-    return _is_expression(value) or (_TYPE_NAME.fullmatch(value) is not None and not is_random(value))
+    return _is_expression(value, writing) or (_TYPE_NAME.fullmatch(value) is not None and not is_random(value))
 
 
 def _is_made_of_names(value: str) -> bool:
     """Whether the value is a path or a phrase such as `prod/us-east-1a/db` or `RS256-signed-JWT`."""
     parts = re.split(r"[-_/.:+]+", value)
-    return len(parts) > 1 and all(_NAME.fullmatch(part) and not is_random(part) for part in parts)
+    return len(parts) > 1 and all(_is_name(part) for part in parts)
 
 
-def _is_expression(value: str) -> bool:
+def _is_name(part: str) -> bool:
+    return bool(_NAME.fullmatch(part) or _TECHNICAL.fullmatch(part)) and not is_random(part)
+
+
+def _is_expression(value: str, writing: Writing) -> bool:
     """A password may hold a bracket or a dot too, but no function is called `Xk9`, nor does a word follow its call."""
     start = _EXPRESSION.match(value)
     if start and value.endswith("("):
         return True
-    if start is None or is_random(start[0]) or re.search(r"^[A-Z][a-z]?\d|\w\(.*\)[A-Za-z\d]", value):
+    if start is None or is_random(start[0]) or re.search(r"^[A-Z][a-z]?\d|[^\[][)\]}][A-Za-z\d]", value):
         return False
+    if _NUMBERED_WORD.search(value) and not _has_label_word(value):
+        return False
+    if writing is Writing.SETTING:
+        return _has_known_word(value) or re.fullmatch(r"[a-z][\w.]+\(.*\)", value) is not None
     has_a_name = re.search(r"[A-Za-z][a-z]{2}|[A-Z]{3}|\.", start[0]) is not None
     return has_a_name or not is_random(value)
 
 
 def _is_variable(value: str, writing: Writing) -> bool:
-    """A setting such as `myPass123` has the shape of a variable too."""
-    return _VARIABLE.fullmatch(value) is not None and (writing is Writing.LOOSE or not re.search(r"\d\d", value))
+    """A setting such as `myPass123` or `blueHorse` has the shape of a variable too."""
+    if writing is Writing.LITERAL or not _VARIABLE.fullmatch(value):
+        return False
+    return writing is Writing.LOOSE or (_has_known_word(value) and not re.search(r"\d\d", value))
 
 
 def _is_passphrase(value: str) -> bool:
     """Tells `correct horse battery staple` from a message about a password."""
     words = value.split()
-    if not value.isascii() or len(words) > 8 or _LABEL_WORD.search(value):
+    if not value.isascii() or len(words) > 8 or _has_label_word(value):
         return False
     if any(re.search(r"[A-Za-z]\d+[A-Za-z]|[A-Za-z]{3}\d+[!#$%&*]", word) for word in words):
         return True
-    plain = sum(word in _VOCABULARY for word in words)
-    return len(words) >= 3 and plain <= 1 and all(re.fullmatch(r"[a-z]{3,}|\d+", word) for word in words)
+    is_sentence = not value.islower() and not value.istitle()
+    if is_sentence or not all(word.isalnum() for word in words):
+        return False
+    own_words = [word for word in words if not is_known_word(word.lower())]
+    return len(words) >= 3 and len(own_words) * 3 >= len(words) * 2
 
 
 def _are_secret_words(value: str, writing: Writing) -> bool:
     """Judges a value that is made of words, as descriptions and names are too."""
     words = [word for word in split_words(value) if len(word) > 1 and not word.isdigit()]
-    plain = [word for word in words if word in _VOCABULARY or _DESCRIBING_ENDING.match(word)]
+    plain = [word for word in words if is_known_word(word)]
     has_number = re.search(r"(?<![v\d])\d", value) is not None
-    if not words or _PATH_OR_CONSTANT.search(value):
+    if not words or (_PATH_OR_CONSTANT.search(value) and (plain or writing is Writing.LOOSE)):
         return False
-    if not has_number and (len(plain) == len(words) or (len(words) > 1 and _LABEL_WORD.search(value))):
+    if not has_number and (len(plain) == len(words) or (len(words) > 1 and _has_label_word(value))):
         return False
     if writing is Writing.LITERAL:
         return True
     if has_number:
-        return len(plain) < len(words) and _LIKE_A_PASSWORD.search(value) is not None and not re.search(r"v\d$", value)
+        is_own_setting = writing is Writing.SETTING and len(plain) * 2 < len(words)
+        is_like_one = is_own_setting or _LIKE_A_PASSWORD.search(value) is not None
+        return len(plain) < len(words) and is_like_one and not re.search(r"v\d$", value)
     if writing is Writing.LOOSE:
-        return len(words) >= 4 and len(plain) <= 1 and value.islower()
-    return len(value) >= 8 and value[1:].islower() and len(plain) * 3 <= len(words)
+        is_run_together = re.fullmatch(r"(?:[A-Z][a-z]{2,}){3,}", value) is not None and not plain
+        return is_run_together or (len(words) >= 4 and len(plain) <= 1 and value.islower())
+    return len(plain) * 2 < len(words)
+
+
+def is_known_word(word: str) -> bool:
+    """Whether this is one of the words in which people describe a password, in any of its forms."""
+    stem = _INFLECTION.sub("", word)
+    return word in _VOCABULARY or (len(stem) > 2 and not _VOCABULARY.isdisjoint((stem, stem + "e")))
+
+
+def _has_known_word(value: str) -> bool:
+    return _has_label_word(value) or any(is_known_word(word) for word in split_words(value) if len(word) > 2)
+
+
+def _has_label_word(value: str) -> bool:
+    return any(_LABEL_WORD.search(word) for word in split_words(value))
