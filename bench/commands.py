@@ -4,7 +4,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from app.cli.project import Project
+from app.local.project import Project
 from bench.rig import Row, rigged
 from bench.service import GITHUB_LATENCY
 from tests.support import consulting, drafting

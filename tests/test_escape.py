@@ -8,7 +8,7 @@ from cmarkgfm.cmark import Options
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.words.escape import clip, code, fenced, fit, prose, text, url_path
+from app.rendering.escape import clip, code, fenced, fit, prose, text, url_path
 
 
 class Page(HTMLParser):

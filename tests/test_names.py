@@ -1,6 +1,6 @@
 import pytest
 
-from app.words.names import slug
+from app.rendering.names import slug
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ from pydantic import ValidationError
 from rich.padding import Padding
 
 from app import logs
-from app.cli.models import model_settings
-from app.cli.project import Project
-from app.cli.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
 from app.demo.proposal import Proposal, from_file, sample
 from app.demo.service import Demo, running
 from app.demo.site import serving_page
 from app.demo.story import Story, WentOtherwise
 from app.llm.catalog import PROVIDER_VARIABLES
+from app.local.models import model_settings
+from app.local.project import Project
+from app.local.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
 from app.plans import Document, Unreadable
 from app.settings import Settings, explain
 

@@ -10,10 +10,6 @@ from pathlib import Path
 from pydantic import ValidationError
 from rich.table import Column, Table
 
-from app.cli import folders
-from app.cli.models import model_settings
-from app.cli.project import Project
-from app.cli.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json, say
 from app.code.copies import Copies
 from app.code.git import GitError
 from app.config.errors import nearest
@@ -23,6 +19,10 @@ from app.evaluation.results import CaseResult
 from app.evaluation.scorecard import LABELS, Scorecard
 from app.llm import Models, NoAnswer
 from app.llm.catalog import PROVIDER_VARIABLES
+from app.local import folders
+from app.local.models import model_settings
+from app.local.project import Project
+from app.local.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json, say
 from app.plans import Document
 from app.settings import Settings
 

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 
 from jinja2 import StrictUndefined, Template
 
-from app.cli import terminal
-from app.cli.project import Project
-from app.cli.terminal import say
 from app.config import CONFIG_PATH, RepoConfig
 from app.config.places import CONFIG_PATHS, find_config
+from app.local import terminal
+from app.local.project import Project
+from app.local.terminal import say
 
 SCHEMA_PATH = ".github/plan-panel.schema.json"
 PLAN_LIKE = re.compile(

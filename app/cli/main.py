@@ -4,21 +4,13 @@ import gc
 
 import typer
 
-from app.cli.commands import (
-    challenge,
-    consult,
-    demo,
-    doctor,
-    draft,
-    evaluate,
-    finalize,
-    init,
-    review,
-    runs,
-    serve,
-    stats,
-    stuck,
-)
+from app.cli.options import demo, doctor, evaluate, init, runs, serve, stats
+from app.commands.challenge import options as challenge
+from app.commands.consult import options as consult
+from app.commands.draft import options as draft
+from app.commands.finalize import options as finalize
+from app.commands.review import options as review
+from app.commands.stuck import options as stuck
 
 cli = typer.Typer(
     name="plan-panel",

@@ -16,8 +16,8 @@ import uvloop
 from starlette.types import ASGIApp
 
 from app import logs
-from app.cli.models import model_settings
 from app.llm import Models
+from app.local.models import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url
@@ -84,7 +84,7 @@ def run_worker(*, supervised: bool) -> None:
             _stop_when_input_closes(stop)
         else:
             _mention_missing_model()
-        from app.worker import work
+        from app.worker.main import work
 
         async with redis_url(settings) as url:
             await work(settings, model_settings(), url, stop)

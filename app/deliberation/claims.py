@@ -6,9 +6,9 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from app.deliberation.answers import Proof
-from app.deliberation.desk import Sections
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import Inquiry, Looking
+from app.deliberation.panel import Sections
 from app.deliberation.proof import cite
 from app.ledger.code_facts import CodeFact
 from app.ledger.findings import Citation

@@ -6,10 +6,10 @@ from app.config import RepoConfig
 from app.deliberation.answers import Point, Requotes
 from app.deliberation.claims import quoted
 from app.deliberation.credentials import FILTER_ROLE
-from app.deliberation.desk import Desk
-from app.deliberation.grounding import Dossier
 from app.deliberation.looking.absence import is_absent
 from app.deliberation.looking.places import place
+from app.deliberation.panel import Panel
+from app.deliberation.plan_context import PlanContext
 from app.deliberation.proof import cite
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
@@ -20,12 +20,12 @@ LESSER_POINTS_A_ROLE = 5
 HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it as still true."
 
 
-async def to_finding(dossier: Dossier, role: str, point: Point) -> Finding:
-    citations = await cite(dossier.explorer, point.proof)
+async def to_finding(plan_context: PlanContext, role: str, point: Point) -> Finding:
+    citations = await cite(plan_context.explorer, point.proof)
     name = point.missing.strip("` ").removesuffix("()")
-    named_in_plan = name.lower() not in ("", "none") and name in dossier.document.text
-    missing = name if named_in_plan and await is_absent(dossier.explorer, name) else ""
-    own_path = dossier.document.path
+    named_in_plan = name.lower() not in ("", "none") and name in plan_context.document.text
+    missing = name if named_in_plan and await is_absent(plan_context.explorer, name) else ""
+    own_path = plan_context.document.path
     quotes_code = any(not f"/{own_path}".endswith(f"/{place(proof.path).path}") for proof in point.proof)
     rests_on_code = point.basis != "plan" or quotes_code or named_in_plan
     return Finding(
@@ -35,36 +35,36 @@ async def to_finding(dossier: Dossier, role: str, point: Point) -> Finding:
         title=point.title,
         failure=point.failure,
         fix=point.fix,
-        anchor=dossier.document.find(point.quote),
+        anchor=plan_context.document.find(point.quote),
         citations=citations,
         missing=missing,
         unproved=point.basis == "guess" or (rests_on_code and not (citations or missing)),
-        version=dossier.document.digest,
+        version=plan_context.document.digest,
     )
 
 
-async def anchored(desk: Desk, dossier: Dossier, points: Iterable[tuple[str, list[Point]]]) -> list[Finding]:
+async def anchored(panel: Panel, plan_context: PlanContext, points: Iterable[tuple[str, list[Point]]]) -> list[Finding]:
     """A quote that is not in the plan gets one more chance. After that only a critical survives without one."""
     findings: list[Finding] = []
     lost: dict[str, tuple[Point, Finding]] = {}
     for role, raised in points:
         lesser = [point for point in raised if point.severity != "critical"][:LESSER_POINTS_A_ROLE]
         for point in [point for point in raised if point.severity == "critical"] + lesser:
-            findings.append(await to_finding(dossier, role, point))
+            findings.append(await to_finding(plan_context, role, point))
             if findings[-1].anchor is None:
                 lost[f"Q{len(lost) + 1}"] = point, findings[-1]
     shown = {key: point.model_dump(include={"title", "failure", "quote"}) for key, (point, _) in lost.items()}
-    for key, quote in (await requote(desk, dossier, shown)).items():
-        lost[key][1].anchor = dossier.document.find(quote)
+    for key, quote in (await requote(panel, plan_context, shown)).items():
+        lost[key][1].anchor = plan_context.document.find(quote)
     return [finding for finding in findings if finding.anchor or finding.severity == "critical"]
 
 
-async def requote(desk: Desk, dossier: Dossier, claims: Mapping[str, object]) -> dict[str, str]:
+async def requote(panel: Panel, plan_context: PlanContext, claims: Mapping[str, object]) -> dict[str, str]:
     """A small model's second try at the quote of each claim, by its id."""
     if not claims:
         return {}
     try:
-        answer = await desk.ask("quoter", Requotes, dossier.material, {"findings": claims})
+        answer = await panel.ask("quoter", Requotes, plan_context.material, {"findings": claims})
     except NoAnswer as failure:
         if failure.kind != "invalid":
             raise

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from app.code.tree import Tree
 from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
-from app.deliberation.desk import Desk, Progress, silently
+from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
 from app.ledger.plans import Terms
 from app.llm import Asker
@@ -26,13 +26,13 @@ class Setup:
     def terms(self, path: str) -> Terms:
         return terms_for(self.config, path)
 
-    def desk(
+    def panel(
         self, asker: Asker, tree: Tree, limit_usd: float, progress: Progress = silently, lessons: Sequence[str] = ()
-    ) -> Desk:
+    ) -> Panel:
         if self.problem:  # the broken file may hide or redact more than the last valid one
             raise ConfigError(self.problem)
         repository = Repository(tree, self.privacy, self.config)
-        return Desk(
+        return Panel(
             asker.models, asker, self.roles, self.config, self.privacy, repository, limit_usd, lessons, progress
         )
 

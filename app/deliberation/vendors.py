@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Mapping
 from typing import TypeVar
 
-from app.deliberation.desk import Desk, Refused
+from app.deliberation.panel import Panel, Refused
 from app.llm import Models, NoAnswer
 
 T = TypeVar("T")
@@ -24,9 +24,9 @@ def other_vendors(models: Models) -> list[str]:
     return [vendor for vendor in models.vendors if vendor != home_vendor(models) and vendor in HOSTED_VENDORS]
 
 
-def outside_vendors(desk: Desk) -> list[str]:
+def outside_vendors(panel: Panel) -> list[str]:
     """Those that an ultra review adds."""
-    if not (others := other_vendors(desk.models)):
+    if not (others := other_vendors(panel.models)):
         raise OneVendor(
             "An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY."
         )

@@ -7,20 +7,20 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, Field
 
 from app.deliberation.claims import Claims, checked_facts
-from app.deliberation.desk import Desk
-from app.deliberation.grounding import find_template
 from app.deliberation.looking import turns
 from app.deliberation.looking.cost import BYTES_A_TOKEN, excerpt_tokens, inquiry_cost
 from app.deliberation.looking.turns import Looking
+from app.deliberation.panel import Panel
 from app.deliberation.places import show_lines
+from app.deliberation.plan_context import find_template
 from app.deliberation.repository import is_document
-from app.deliberation.task_dossier import background, task_dossier
+from app.deliberation.task_context import background, task_context
 from app.ledger.code_facts import CodeFact
 from app.ledger.plans import CodeCheck
 from app.llm import InvalidAnswer
 from app.plans import Document, Edit, place, revise
 from app.privacy import PrivacyFilter, without_placeholders
-from app.words.names import numbered, slug
+from app.rendering.names import numbered, slug
 
 MOST_QUESTIONS = 3
 FIRST_LOOKUPS = 24_000  # characters
@@ -85,58 +85,62 @@ class Written:
         return not all(map(is_document, self.read))
 
 
-def briefing_tokens(desk: Desk) -> int:
+def briefing_tokens(panel: Panel) -> int:
     """A typical plan with the excerpts that its names lead to, for estimates."""
-    return PLAN_TOKENS + excerpt_tokens(desk.repository, turns.opening_room(PLAN_CHARS, edit=False))
+    return PLAN_TOKENS + excerpt_tokens(panel.repository, turns.opening_room(PLAN_CHARS, edit=False))
 
 
-def writing_cost(desk: Desk) -> float:
-    return inquiry_cost(desk, "planner", PLAN_TOKENS, turns.thorough(0), PLAN_TOKENS)
+def writing_cost(panel: Panel) -> float:
+    return inquiry_cost(panel, "planner", PLAN_TOKENS, turns.thorough(0), PLAN_TOKENS)
 
 
-async def write_plan(desk: Desk, task: Task, taken: Taken) -> Written | Questions:
+async def write_plan(panel: Panel, task: Task, taken: Taken) -> Written | Questions:
     """The plan is given a path under config `drafts` that is not `taken`. Nothing is written there."""
     must_write = len(task.answers) >= MOST_REPLIES
 
     def check(answer: Manuscript) -> None:
-        if not _fair_copy(desk, "plan.md", answer.plan).text.strip() and (must_write or not answer.questions):
+        if not _fair_copy(panel, "plan.md", answer.plan).text.strip() and (must_write or not answer.questions):
             raise InvalidAnswer("`plan` is empty. Write it, and state what you assumed.")
 
-    dossier = await task_dossier(desk, "\n\n".join([task.text, *task.answers]))
-    inquiry = dossier.inquiry(desk, dossier.thorough, briefed=False)
-    inquiry.add({"first-lookups": await show_lines(dossier.explorer, dossier.briefed, FIRST_LOOKUPS, inquiry.seen)})
-    template_path = find_template(desk.repository, desk.config.drafts)
-    template = await desk.repository.document(template_path) if template_path else None
-    about = await background(desk, dossier)
-    material = desk.compose({**about, "template": template.text if template else None, **task.sections})
+    plan_context = await task_context(panel, "\n\n".join([task.text, *task.answers]))
+    inquiry = plan_context.inquiry(panel, plan_context.thorough, briefed=False)
+    inquiry.add(
+        {"first-lookups": await show_lines(plan_context.explorer, plan_context.briefed, FIRST_LOOKUPS, inquiry.seen)}
+    )
+    template_path = find_template(panel.repository, panel.config.drafts)
+    template = await panel.repository.document(template_path) if template_path else None
+    about = await background(panel, plan_context)
+    material = panel.compose({**about, "template": template.text if template else None, **task.sections})
     sections = {"must-write": "Ask nothing more." if must_write else None}
     answer = await inquiry.ask("planner", Manuscript, material, sections, check=check, max_tokens=16_000)
     if not answer.plan.strip():
         return Questions(answer.questions[:MOST_QUESTIONS])
     suffix = PurePosixPath(template.path).suffix.lower() if template else ".md"
-    path = await _free_path(desk, answer.name or Document.of("plan.md", answer.plan, desk.privacy).title, suffix, taken)
-    facts = await checked_facts(dossier.explorer, answer.code)
-    code = dossier.explorer.code_check()
-    read = list(dict.fromkeys([*(fact.citation.path for fact in facts), *code.files, *dossier.sources]))
-    return Written(_fair_copy(desk, path, answer.plan), read, template.path if template else None, facts, code)
+    path = await _free_path(
+        panel, answer.name or Document.of("plan.md", answer.plan, panel.privacy).title, suffix, taken
+    )
+    facts = await checked_facts(plan_context.explorer, answer.code)
+    code = plan_context.explorer.code_check()
+    read = list(dict.fromkeys([*(fact.citation.path for fact in facts), *code.files, *plan_context.sources]))
+    return Written(_fair_copy(panel, path, answer.plan), read, template.path if template else None, facts, code)
 
 
-def edited(desk: Desk, draft: Document, edits: list[Edit]) -> Document:
+def edited(panel: Panel, draft: Document, edits: list[Edit]) -> Document:
     """A draft with those of the edits made that can be."""
-    return _fair_copy(desk, draft.path, revise(draft, place(draft, edits)[0]).decode())
+    return _fair_copy(panel, draft.path, revise(draft, place(draft, edits)[0]).decode())
 
 
-def _fair_copy(desk: Desk, path: str, text: str) -> Document:
+def _fair_copy(panel: Panel, path: str, text: str) -> Document:
     """A model's text as a file: all of it is shown to reviewers, and it holds no private value or placeholder."""
-    visible = without_placeholders(Document.of(path, text, desk.privacy).text)
-    return Document.of(path, f"{visible.strip()}\n", desk.privacy)
+    visible = without_placeholders(Document.of(path, text, panel.privacy).text)
+    return Document.of(path, f"{visible.strip()}\n", panel.privacy)
 
 
-async def _free_path(desk: Desk, name: str, suffix: str, taken: Taken) -> str:
-    stem = f"{desk.config.drafts}/{slug(without_placeholders(desk.privacy(name)), 'plan', longest=50)}"
-    if not desk.config.is_plan(stem + suffix) and desk.config.is_plan(f"{stem}-plan{suffix}"):
+async def _free_path(panel: Panel, name: str, suffix: str, taken: Taken) -> str:
+    stem = f"{panel.config.drafts}/{slug(without_placeholders(panel.privacy(name)), 'plan', longest=50)}"
+    if not panel.config.is_plan(stem + suffix) and panel.config.is_plan(f"{stem}-plan{suffix}"):
         stem += "-plan"  # a README or a template would pass the gate unread
-    present = {path.lower() for path in desk.repository.sizes}  # some checkouts ignore letter case
+    present = {path.lower() for path in panel.repository.sizes}  # some checkouts ignore letter case
     paths = (each + suffix for each in numbered(stem))
     while (path := next(paths)).lower() in present or await taken(path):
         pass

@@ -20,7 +20,7 @@ from app.store.connection import Connection
 from app.store.private import PrivateRedis
 from app.store.queue import Queue
 from app.web.app import create_app
-from app.worker import work
+from app.worker.main import work
 
 RECORDED_MODEL = "local:recorded-answers"
 LONGEST_WAIT = 30  # seconds, for a job that is not yet due

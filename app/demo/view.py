@@ -6,8 +6,8 @@ from functools import partial
 
 from app.demo.markdown import as_html
 from app.demo.scene import VISITOR, Note, Scene
+from app.rendering.html import html_templates
 from app.sandbox.github import Comment, Review
-from app.words.html import html_templates
 
 REGIONS = ("state", "gate", "timeline", "file")
 

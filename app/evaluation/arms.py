@@ -5,17 +5,17 @@ from typing import Literal
 
 from pydantic import Field
 
+from app.commands.review.case import Order
+from app.commands.review.use_case import open_case, review
 from app.deliberation.answers import Point
-from app.deliberation.desk import Desk
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry, Looking
+from app.deliberation.panel import Panel
 from app.deliberation.proof import cite
-from app.deliberation.review.case import Order
-from app.deliberation.review.protocol import open_case, review
 from app.evaluation.results import Arm, Shown, Stage, Trial
 from app.ledger import gate
 from app.ledger.findings import Citation, Finding
-from app.ledger.notebook import Notebook
+from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Terms
 from app.plans import Document
 
@@ -27,12 +27,12 @@ class PlainReview(Looking):
     verdict: Literal["pass", "block"]
 
 
-async def agent(desk: Desk, document: Document, stage: Stage) -> Trial:
+async def agent(panel: Panel, document: Document, stage: Stage) -> Trial:
     """A coding agent with a checkout: one top-tier model in a loop over the same lookups, with a plain prompt."""
-    desk = replace(desk, roles={**desk.roles, "charter": desk.roles["plain-charter"]})
-    explorer = Explorer(desk.repository, document.path)
-    inquiry = Inquiry(desk, explorer, UNHURRIED if desk.repository.paths else NO_LOOKING)
-    material = desk.compose({"plan": document.text, "project": desk.repository.facts})
+    panel = replace(panel, roles={**panel.roles, "charter": panel.roles["plain-charter"]})
+    explorer = Explorer(panel.repository, document.path)
+    inquiry = Inquiry(panel, explorer, UNHURRIED if panel.repository.paths else NO_LOOKING)
+    material = panel.compose({"plan": document.text, "project": panel.repository.facts})
     answer = await inquiry.ask("agent", PlainReview, material, cache=True)
     stopped = answer.verdict == "block"
     findings = [
@@ -52,14 +52,16 @@ class Branch:
     def __init__(self, arm: Arm, terms: Terms) -> None:
         # Config may not soften the gate that is being measured.
         self._terms = terms.model_copy(update={"gate": "fail", "mode": "lite" if arm == "lite" else terms.mode})
-        self._arm, self._notebook = arm, Notebook()
+        self._arm, self._local_ledger = arm, LocalLedger()
 
-    async def push(self, desk: Desk, document: Document, stage: Stage) -> Trial:
-        ledger, stopped_before = self._notebook.ledger, self._stopped
-        plan = self._notebook.turn_to(document, self._terms)
+    async def push(self, panel: Panel, document: Document, stage: Stage) -> Trial:
+        ledger, stopped_before = self._local_ledger.ledger, self._stopped
+        plan = self._local_ledger.turn_to(document, self._terms)
         before = {finding.uid for finding in plan.blockers}
-        case = await open_case(document, plan, ledger.decisions, Order(), self._notebook.reader(document, desk.privacy))
-        ledger.record(plan, await review(desk, case), stage)
+        case = await open_case(
+            document, plan, ledger.decisions, Order(), self._local_ledger.reader(document, panel.privacy)
+        )
+        ledger.record(plan, await review(panel, case), stage)
         return Trial(
             arm=self._arm,
             stage=stage,
@@ -73,7 +75,7 @@ class Branch:
 
     @property
     def _stopped(self) -> bool:
-        return gate.conclusion(self._notebook.ledger) not in ("success", "neutral")
+        return gate.conclusion(self._local_ledger.ledger) not in ("success", "neutral")
 
 
 def _shown(finding: Finding) -> Shown:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from app.deliberation.desk import Desk, Refused, together
+from app.deliberation.panel import Panel, Refused, together
 from app.evaluation.arms import Branch, agent
 from app.evaluation.expense import expense_of
 from app.evaluation.keys import KeyedCase
@@ -16,7 +16,7 @@ from app.llm import CappedBudget, Models, NoAnswer
 from app.plans import Document
 
 CASES_AT_ONCE = 12
-Reviewer = Callable[[Desk, Document, Stage], Awaitable[Trial]]
+Reviewer = Callable[[Panel, Document, Stage], Awaitable[Trial]]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Sitting:
         groups = await together(step(arm) for arm in self._experiment.arms for step in (self._flawed, self._sound))
         result = CaseResult(case=case.name, repeat=repeat, key=case.key, trials=[t for group in groups for t in group])
         try:
-            await match_findings(self._desk(self._asker()), case, result.trials)
+            await match_findings(self._panel(self._asker()), case, result.trials)
         except NoAnswer as failure:
             result.matching_error = str(failure)
         return result
@@ -77,7 +77,7 @@ class _Sitting:
     async def _try(self, arm: Arm, reviewer: Reviewer, document: Document, stage: Stage) -> Trial:
         asker, started = self._asker(), time.monotonic()
         try:
-            trial = await reviewer(self._desk(asker), document, stage)
+            trial = await reviewer(self._panel(asker), document, stage)
         except (NoAnswer, Refused) as failure:
             trial = Trial(arm=arm, stage=stage, error=str(failure))
         trial.models = sorted({call.model for call in asker.calls})
@@ -90,5 +90,5 @@ class _Sitting:
         budget = CappedBudget(self._experiment.limit_usd, "PLAN_PANEL_RUN_BUDGET")
         return SharingAsker(self._experiment.models, budget, self._shared)
 
-    def _desk(self, asker: SharingAsker) -> Desk:
-        return self._case.setup.desk(asker, self._case.tree, self._experiment.limit_usd)
+    def _panel(self, asker: SharingAsker) -> Panel:
+        return self._case.setup.panel(asker, self._case.tree, self._experiment.limit_usd)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.desk import Desk
+from app.deliberation.panel import Panel
 from app.evaluation.keys import KeyedCase
 from app.evaluation.results import Shown, Trial
 from app.llm import InvalidAnswer
@@ -21,7 +21,7 @@ class Matches(BaseModel):
     matches: list[Match] = Field(description="One for each finding.")
 
 
-async def match_findings(desk: Desk, case: KeyedCase, trials: Sequence[Trial]) -> None:
+async def match_findings(panel: Panel, case: KeyedCase, trials: Sequence[Trial]) -> None:
     """Fills in each finding's `matches`."""
     alike: dict[tuple[str, ...], list[Shown]] = {}
     for trial in trials:
@@ -48,7 +48,7 @@ async def match_findings(desk: Desk, case: KeyedCase, trials: Sequence[Trial]) -
         "findings": {key: dict(zip(fields, words, strict=True)) for key, words in numbered.items()},
     }
     mending = compare(case.flawed, case.sound).diff if case.sound else None
-    material = desk.compose({"plan": case.flawed.text, "mending": mending})
-    for match in (await desk.ask("matcher", Matches, material, sections, check=check)).matches:
+    material = panel.compose({"plan": case.flawed.text, "mending": mending})
+    for match in (await panel.ask("matcher", Matches, material, sections, check=check)).matches:
         for finding in alike[numbered[match.id]]:
             finding.matches, finding.match_reason = match.same_as, match.reason

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.evaluation.measures import Row, tabulate
 from app.evaluation.results import Arm, CaseResult
-from app.words.render import render
+from app.rendering.render import render
 
 LABELS: dict[Arm, str] = {"panel": "Panel", "lite": "Lite", "agent": "Agent"}
 

@@ -9,9 +9,9 @@ from app.github.history import commits_between, files_between
 from app.github.pulls import merge_base, read_pull
 from app.github.shapes import Pull
 from app.github.trees import Tree
+from app.jobs.plan_finder import read_document
+from app.jobs.pull_context import PullContext
 from app.jobs.reading import Reading
-from app.jobs.survey import read_document
-from app.jobs.visit import Visit
 from app.ledger.ledger import Ledger
 from app.plans import Unreadable
 
@@ -20,13 +20,13 @@ MOST_COMPARED_FILES = 300  # GitHub lists no more
 
 async def is_author(reading: Reading, login: str) -> bool:
     """Of this pull request, or of an earlier one that a waiver would follow the text into. This reads commits."""
-    visit = reading.visit
+    pr = reading.pr
     if await _wrote_in(reading, reading.pull, reading.known, login):
         return True
     for number in sorted(reading.earlier_pulls):
-        if ledger := await visit.store.ledgers.find(visit.address.repo.id, str(number)):
+        if ledger := await pr.store.ledgers.find(pr.address.repo.id, str(number)):
             try:
-                pull = await read_pull(visit.client, number)
+                pull = await read_pull(pr.client, number)
             except Missing:
                 continue
             if await _wrote_in(reading, pull, ledger, login):
@@ -38,13 +38,13 @@ async def _wrote_in(reading: Reading, pull: Pull, ledger: Ledger, login: str) ->
     login = login.lower()
     if login in {pull.author.lower(), *(ledger.requesters or pull.requesters)}:
         return True
-    commits = await commits_between(reading.visit.client, pull.base, pull.head)
+    commits = await commits_between(reading.pr.client, pull.base, pull.head)
     if pull.by_bot and commits and login in commits[0].co_authors:
         return True  # an agent begins with an empty commit in the name of whoever asked it
     steps = [(push.before, push.after) for push in ledger.pushes if push.who.lower() == login]
     steps += [(commit.parents[0].sha, commit.sha) for commit in commits if commit.parents and login in commit.writers]
     paths = {*reading.paths, *(plan.path for plan in [*ledger.files, *ledger.shelved.values()])}
-    history = _History(reading.visit, pull.base, paths)
+    history = _History(reading.pr, pull.base, paths)
     for before, after in dict.fromkeys(steps):
         try:
             if await history.changes_a_plan(before, after):
@@ -58,14 +58,14 @@ async def _wrote_in(reading: Reading, pull: Pull, ledger: Ledger, login: str) ->
 class _History:
     """A branch's earlier states. `paths` are its plans, wherever config looks for them."""
 
-    visit: Visit
+    pr: PullContext
     base: str
     paths: set[str]
 
     async def changes_a_plan(self, before: str, after: str) -> bool:
         """Whether the branch proposes something else afterwards. What comes in from its base is not its own."""
-        config = (await self.visit.setup()).config
-        files = await files_between(self.visit.client, before, after)
+        config = (await self.pr.setup()).config
+        files = await files_between(self.pr.client, before, after)
         earlier_names = {path: path for path in self.paths} if len(files) >= MOST_COMPARED_FILES else {}
         for file in files:
             if file.status != "removed" and (file.path in self.paths or config.is_plan(file.path)):
@@ -79,19 +79,19 @@ class _History:
         old, new = await self._words(before, names), await self._words(after, names)
         if old == new:
             return False
-        old_base = await self._words(await merge_base(self.visit.client, self.base, before), names)
-        new_base = await self._words(await merge_base(self.visit.client, self.base, after), names)
+        old_base = await self._words(await merge_base(self.pr.client, self.base, before), names)
+        new_base = await self._words(await merge_base(self.pr.client, self.base, after), names)
         if old_base == new_base:
             return True
         # The base has changed the file too, so it is the branch's own edits that are compared.
         return new != new_base and Counter(new) + Counter(old_base) != Counter(old) + Counter(new_base)
 
     async def _words(self, commit: str, names: Iterable[str]) -> list[str]:
-        tree = Tree(self.visit.client, commit, {}, truncated=True)  # so that only the file's own folders are listed
+        tree = Tree(self.pr.client, commit, {}, truncated=True)  # so that only the file's own folders are listed
         for name in names:
             if entry := await tree.entry(name):
                 try:
-                    return (await read_document(self.visit, tree, name)).text.split()
+                    return (await read_document(self.pr, tree, name)).text.split()
                 except Unreadable:
                     return [entry.sha]
         return []

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from app.jobs.visit import Visit
+from app.jobs.pull_context import PullContext
 from app.llm import OverBudget
 from app.store.spending import Balance
 
@@ -16,8 +16,8 @@ class MonthSpent(OverBudget):
 class SharedBudget:
     """The limits that runs share. One for each run, whatever number of plans it has."""
 
-    def __init__(self, visit: Visit, run: str, limits: Balance) -> None:
-        self._spending, self._address, self._run, self._limits = visit.store.spending, visit.address, run, limits
+    def __init__(self, pr: PullContext, run: str, limits: Balance) -> None:
+        self._spending, self._address, self._run, self._limits = pr.store.spending, pr.address, run, limits
         self._outstanding = 0.0
         self._writing = asyncio.Lock()
 

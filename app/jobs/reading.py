@@ -6,16 +6,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from app.deliberation.grounding import MOST_CHANGED
-from app.deliberation.review.protocol import estimate
+from app.commands.review.use_case import estimate
+from app.deliberation.plan_context import MOST_CHANGED
 from app.deliberation.setup import Setup
 from app.github import manifest
 from app.github.plan_files import files_of
 from app.github.pulls import access_of, missing_branches, read_pull
 from app.github.shapes import Pull
 from app.jobs import coverage
-from app.jobs.survey import MOST_PLAN_FILES, Found, Survey
-from app.jobs.visit import Visit
+from app.jobs.plan_finder import MOST_PLAN_FILES, Found, PlanFinder
+from app.jobs.pull_context import PullContext
 from app.ledger import lineage
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Address, Ledger, Run
@@ -23,8 +23,8 @@ from app.ledger.plans import Cause, Plan, Snapshot
 from app.llm import count_tokens
 from app.plans import Document
 from app.publish.news import say
+from app.rendering.render import render
 from app.store.worker import Later
-from app.words.render import render
 from handlers.requests import Push
 
 NEEDED = ("checks", "pull_requests", "contents")
@@ -33,7 +33,7 @@ BURST_SECONDS = 15
 
 @dataclass
 class Reading:
-    visit: Visit
+    pr: PullContext
     ticket: int
     pull: Pull
     setup: Setup
@@ -89,7 +89,7 @@ class Reading:
     def apply(self, ledger: Ledger) -> None:
         if self.ticket < ledger.reading:
             return
-        pull, address, config = self.pull, self.visit.address, self.setup.config
+        pull, address, config = self.pull, self.pr.address, self.setup.config
         first, before = not ledger.head, ledger.fingerprint
         repo = address.repo.model_copy(update={"name": pull.repo_name})
         ledger.address, ledger.reading = address.model_copy(update={"repo": repo}), self.ticket
@@ -186,11 +186,11 @@ class Reading:
             interrupted = plan.cause and plan.cause.passes_by_itself
             plan.cause = None if interrupted and cause and cause.lifted_by_asking else cause
         if starting := {plan.path: plan.version for plan in due if plan.cause is None}:
-            delay = self.visit.settings.settle_seconds if self._in_a_burst else 0
+            delay = self.pr.settings.settle_seconds if self._in_a_burst else 0
             ledger.runs.append(Run(kind="review", plans=starting, delay=delay))
 
     def _too_many(self, ledger: Ledger, due: list[Plan]) -> Cause | None:
-        limit, models, documents = self.visit.settings.max_plans, self.visit.service.models, self.documents
+        limit, models, documents = self.pr.settings.max_plans, self.pr.service.models, self.documents
         if len(due) <= limit or ledger.address.queue_commit:
             return None
         cost = sum(estimate(models, count_tokens(documents[plan.path].text), plan.terms.mode) for plan in due)
@@ -200,33 +200,33 @@ class Reading:
         return Cause(kind="too_many", detail=detail)
 
 
-async def read(visit: Visit, named: Collection[str] = ()) -> Reading:
+async def read(pr: PullContext, named: Collection[str] = ()) -> Reading:
     """`named` are files that someone asked to have treated as plans."""
-    address, client = visit.address, visit.client
-    ticket, lacking = await asyncio.gather(visit.store.ledgers.ticket(address), _lacking(visit))
-    setup_read = visit.setup() if "contents" in lacking else visit.fresh_setup()
-    pull, setup, known = await asyncio.gather(read_pull(client, address.number), setup_read, visit.load())
+    address, client = pr.address, pr.client
+    ticket, lacking = await asyncio.gather(pr.store.ledgers.ticket(address), _lacking(pr))
+    setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup()
+    pull, setup, known = await asyncio.gather(read_pull(client, address.number), setup_read, pr.load())
     if address.queue_commit:
         pull = _as_queued(pull, address)
-    reading = Reading(visit, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
+    reading = Reading(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
     if pull.state == "open" and not setup.config.covers_branch(pull.trunk):
         await _leave_out(reading, may_read="contents" not in lacking)
-    reading.obstacle = _obstacle(visit, pull, reading.setup, lacking)
+    reading.obstacle = _obstacle(pr, pull, reading.setup, lacking)
     if pull.state != "open" or not reading.covered:
         return reading
 
-    survey = Survey(visit, pull, setup, known)
+    finder = PlanFinder(pr, pull, setup, known)
     files = await files_of(client, pull, in_queue=bool(address.queue_commit))
-    plan_files = survey.plan_files(files or [], named)
+    plan_files = finder.plan_files(files or [], named)
     if files is None or len(plan_files) > MOST_PLAN_FILES:
         detail = f"It changes more files than can be listed, or over {MOST_PLAN_FILES:,} plans. Split it."
         reading.hold = Cause(kind="limit", detail=detail)
-        if address.queue_commit and (origin := await visit.store.ledgers.find(address.repo.id, str(address.number))):
+        if address.queue_commit and (origin := await pr.store.ledgers.find(address.repo.id, str(address.number))):
             reading.hold_override = origin.hold_override
     elif "contents" in lacking and plan_files:
         reading.hold = reading.obstacle
     else:
-        reading.found, _ = await asyncio.gather(survey.find(files, plan_files), _confirm_unmoved(visit, pull))
+        reading.found, _ = await asyncio.gather(finder.find(files, plan_files), _confirm_unmoved(pr, pull))
     if reading.found:
         plans = reading.paths
         reading.changed_files = [file.path for file in files or () if file.path not in plans][: MOST_CHANGED + 1]
@@ -244,9 +244,9 @@ def _as_queued(pull: Pull, address: Address) -> Pull:
 
 async def _leave_out(reading: Reading, *, may_read: bool) -> None:
     """`branches` does not cover this pull request. If that looks like a slip, the config counts as broken."""
-    visit, setup = reading.visit, reading.setup
-    trunk, default_branch = reading.pull.trunk, visit.address.repo.default_branch
-    missing = await missing_branches(visit.client, setup.config.branch_names, default_branch) if may_read else []
+    pr, setup = reading.pr, reading.setup
+    trunk, default_branch = reading.pull.trunk, pr.address.repo.default_branch
+    missing = await missing_branches(pr.client, setup.config.branch_names, default_branch) if may_read else []
     if problem := coverage.misspelt_branch(missing, trunk, default_branch):
         reading.setup = replace(setup, problem=setup.problem or problem)
         reading.looked_in = coverage.where_plans_are(reading.setup)
@@ -255,8 +255,8 @@ async def _leave_out(reading: Reading, *, may_read: bool) -> None:
         reading.looked_in = coverage.left_out_note(setup.config, trunk, missing)
 
 
-async def refresh(visit: Visit, push: Push | None = None) -> None:
-    reading = await read(visit)
+async def refresh(pr: PullContext, push: Push | None = None) -> None:
+    reading = await read(pr)
 
     def change(ledger: Ledger) -> None:
         if push and push.who != reading.pull.author and push not in ledger.pushes:
@@ -264,16 +264,16 @@ async def refresh(visit: Visit, push: Push | None = None) -> None:
         reading.apply(ledger)
         reading.schedule(ledger, retry=True)
 
-    await visit.update(change)
+    await pr.update(change)
 
 
-async def _lacking(visit: Visit) -> list[str]:
+async def _lacking(pr: PullContext) -> list[str]:
     """A token knows only the permissions that there were when it was made, so a lack is checked with a new one."""
-    lacking = manifest.lacking(await visit.permissions(), NEEDED)
-    return lacking and manifest.lacking(await visit.permissions(fresh=True), NEEDED)
+    lacking = manifest.lacking(await pr.permissions(), NEEDED)
+    return lacking and manifest.lacking(await pr.permissions(fresh=True), NEEDED)
 
 
-def _obstacle(visit: Visit, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
+def _obstacle(pr: PullContext, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
     if pull.state != "open":
         return Cause(kind="closed")
     if lacking:
@@ -282,12 +282,12 @@ def _obstacle(visit: Visit, pull: Pull, setup: Setup, lacking: list[str]) -> Cau
         return Cause(kind="locked")
     if setup.problem:
         return Cause(kind="config", detail=setup.problem)
-    return None if visit.service.models.vendors else Cause(kind="no_model")
+    return None if pr.service.models.vendors else Cause(kind="no_model")
 
 
-async def _confirm_unmoved(visit: Visit, pull: Pull) -> None:
+async def _confirm_unmoved(pr: PullContext, pull: Pull) -> None:
     """The list of files names no commit, so it is this head's only if the head is the same afterwards."""
-    if not visit.address.queue_commit:
-        again = await read_pull(visit.client, pull.number)
+    if not pr.address.queue_commit:
+        again = await read_pull(pr.client, pull.number)
         if (again.head, again.base_ref) != (pull.head, pull.base_ref):
             raise Later(0.1)

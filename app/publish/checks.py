@@ -14,10 +14,10 @@ from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause
 from app.ledger.posts import Check
 from app.publish.report import Report
+from app.rendering.render import render
 from app.store.locks import Hold
 from app.store.shown import ShownCheck
 from app.store.store import Store
-from app.words.render import render
 
 CHECK_NAME = "Plan Panel"
 

@@ -16,9 +16,9 @@ from app.ledger.posts import Post
 from app.publish.boards import Board, live_boards
 from app.publish.checks import digest
 from app.publish.report import Report
+from app.rendering.render import render
 from app.store.shown import Page, ShownPost
 from app.store.worker import Later
-from app.words.render import render
 
 SUMMARY = "summary"
 MARKER = re.compile(r"<!-- plan-panel:(\S+) -->")

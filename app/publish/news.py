@@ -7,7 +7,7 @@ from app.ledger.plans import Plan
 from app.ledger.posts import Post
 from app.plans import Anchor
 from app.publish.report import Report
-from app.words.render import render
+from app.rendering.render import render
 
 INLINE_WARNINGS = 3
 

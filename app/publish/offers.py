@@ -7,7 +7,7 @@ from markupsafe import Markup
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post, Proposal
 from app.plans import Document, Edit, patch, place
-from app.words.render import render
+from app.rendering.render import render
 
 LONGEST_PART = 50_000  # bytes of a file in one comment
 

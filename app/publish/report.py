@@ -11,8 +11,8 @@ from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, CodeCheck, Plan
 from app.ledger.posts import Check
-from app.words.escape import clip
-from app.words.render import render
+from app.rendering.escape import clip
+from app.rendering.render import render
 
 TOP_ACTIONS = 5
 LONGEST_TITLE = 250

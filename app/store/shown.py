@@ -48,7 +48,7 @@ class Page(BaseModel):
         return shown.id if shown and shown.threaded else None
 
 
-class Showcase:
+class ShownPages:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection.redis
 

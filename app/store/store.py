@@ -6,7 +6,7 @@ from app.store.counters import Counters
 from app.store.ledgers import Ledgers
 from app.store.locks import Locks
 from app.store.queue import Queue
-from app.store.shown import Showcase
+from app.store.shown import ShownPages
 from app.store.spending import Spending
 
 
@@ -16,7 +16,7 @@ class Store:
         self.queue = Queue(connection)
         self.ledgers = Ledgers(connection)
         self.locks = Locks(connection, lease)
-        self.shown = Showcase(connection)
+        self.shown = ShownPages(connection)
         self.spending = Spending(connection)
         self.counters = Counters(connection)
 

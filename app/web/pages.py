@@ -4,7 +4,7 @@ import secrets
 
 from starlette.responses import HTMLResponse
 
-from app.words.html import html_templates
+from app.rendering.html import html_templates
 
 
 def page(template: str, status: int = 200, *, posts_to: str = "'none'", **values: object) -> HTMLResponse:

@@ -57,7 +57,7 @@ async def test_an_open_high_decision_exits_3(cli):
 
 
 async def test_in_a_terminal_the_decisions_are_asked_and_their_edits_made(cli, monkeypatch):
-    monkeypatch.setattr("app.cli.terminal.interactive", lambda: True)
+    monkeypatch.setattr("app.local.terminal.interactive", lambda: True)
     cli.write({"plan.md": REFUNDS})
     argues(cli.models, ACCEPTED, ESCALATED)
     result = await cli("challenge", "plan.md", "--apply", input="b\n")

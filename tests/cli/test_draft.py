@@ -56,7 +56,7 @@ async def test_ultra_waits_for_a_yes(cli, monkeypatch):
     env = cli.models.server.env("anthropic", "openai")
     result = await cli("draft", TASK, "--ultra", env=env)
     assert result.status == 3 and "about $" in result.err and "--yes" in result.err
-    monkeypatch.setattr("app.cli.terminal.interactive", lambda: True)
+    monkeypatch.setattr("app.local.terminal.interactive", lambda: True)
     assert (await cli("draft", TASK, "--ultra", env=env, input="n\n")).status == 3
     assert not cli.models.requests
 

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from app.cli.project import Project
+from app.local.project import Project
 from app.sandbox.models import Failure
 from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, WEAK
 from tests.support.script import blocker, role_of, section, warning

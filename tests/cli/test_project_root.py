@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from app.cli.project import Project
+from app.local.project import Project
 from tests.support.plans import FLAW, PATH, REFUNDS
 from tests.support.script import blocker
 

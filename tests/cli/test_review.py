@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from app.cli.project import Project
 from app.config import parse_config
+from app.local.project import Project
 from app.sandbox.github import GitHub
 from app.sandbox.models import Failure
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK

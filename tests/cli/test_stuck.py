@@ -39,7 +39,7 @@ async def test_the_record_is_the_commits_the_logs_and_the_request(cli):
 
 async def test_a_choice_is_recorded_and_known_to_the_next_quorum(cli, monkeypatch):
     git("init")
-    monkeypatch.setattr("app.cli.stuck.main.interactive", lambda: True)
+    monkeypatch.setattr("app.commands.stuck.cli.main.interactive", lambda: True)
     await cli("stuck", "Refunds double", input="c\n")
 
     result = await cli("stuck", "They still double", "--json")

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from starlette.responses import Response
 
-from app.jobs import recovery
 from app.ledger.posts import Check
 from app.store.ledgers import UNFINISHED
 from app.store.queue import QUICK
+from app.worker import recovery
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED, variant
 from tests.support.processes import drained, markers
 from tests.support.script import blocker

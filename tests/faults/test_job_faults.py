@@ -8,13 +8,14 @@ from arq.constants import job_key_prefix, retry_key_prefix
 from redis.asyncio import Redis
 from redis.exceptions import ConnectionError
 
-from app.jobs import catalogue, recovery, work
+from app.jobs import run_context as work
 from app.ledger.ledger import Address
 from app.publish.report import Report
 from app.store.counters import Counters
 from app.store.ledgers import UNFINISHED, Ledgers
 from app.store.queue import SLOW
 from app.store.spending import Balance
+from app.worker import catalogue, recovery
 from handlers.requests import Repo
 from tests.support.plans import FLAW, PATH, REFUNDS, variant
 from tests.support.processes import drained, markers

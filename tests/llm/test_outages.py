@@ -174,7 +174,7 @@ async def test_a_local_server_costs_nothing_so_it_is_never_given_up_on(connect, 
 
 
 def test_e13_waits_are_hourly_for_a_day_and_ten_years_take_few_probes():
-    from app.jobs.resuming import seconds_to_resume
+    from app.commands.review.job.resuming import seconds_to_resume
     from app.ledger.plans import Cause, Plan
 
     plans = [Plan(path=PATH, version="1", cause=Cause(kind="outage"), retries=n) for n in range(1, 76)]

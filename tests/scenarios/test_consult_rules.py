@@ -2,10 +2,10 @@
 
 import pytest
 
+from app.commands.consult.answers import MOST_SPEC_ITEMS, OpenQuestion, Slicing
+from app.commands.consult.files import files_of
+from app.commands.consult.rounds import Round, is_for_people, reason_to_stop
 from app.config import RepoConfig
-from app.deliberation.consult.answers import MOST_SPEC_ITEMS, OpenQuestion, Slicing
-from app.deliberation.consult.files import files_of
-from app.deliberation.consult.rounds import Round, is_for_people, reason_to_stop
 from app.ledger.consultation import Consultation, Slice
 from app.llm import InvalidAnswer
 from tests.support.consulting import SLICE, question

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.jobs.commands.finalize import command
+from app.commands.finalize.job import main as command
 from app.sandbox.models import Failure
 from tests.support.consulting import BUILT, CAPPED, HALF_BUILT, KEYED, PLAN, PROOFS, verifies
 from tests.support.plans import FLAW, PATH, REFUNDS, WEAK

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.commands.review.case import Case
+from app.commands.review.rulings import apply_rulings
 from app.deliberation.answers import Judgment, Ruling, Standing
-from app.deliberation.review.case import Case
-from app.deliberation.review.rulings import apply_rulings
 from app.ledger.findings import Finding
 from app.ledger.plans import Plan
 from app.plans import Document

@@ -14,7 +14,7 @@ from app.store.connection import Connection
 from app.store.queue import QUICK, SLOW
 from app.store.store import Store
 from app.web.app import create_app
-from app.worker import work
+from app.worker.main import work
 from tests.support.script import Script
 
 QUICK_TIMINGS = {

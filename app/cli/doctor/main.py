@@ -7,7 +7,7 @@ from dataclasses import asdict
 from app.cli.doctor.github import check_github
 from app.cli.doctor.results import Result
 from app.cli.doctor.service import check_models, check_store
-from app.cli.terminal import FAILED, PASSED, BadInput, console, plain, print_json
+from app.local.terminal import FAILED, PASSED, BadInput, console, plain, print_json
 from app.settings import Settings
 
 REPOSITORY = re.compile(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+")

@@ -7,10 +7,10 @@ from typing import get_args
 from pydantic import BaseModel
 
 from app.cli.doctor.results import Result
-from app.cli.models import model_settings
 from app.cli.runs.sources import open_store
-from app.cli.terminal import BadInput
 from app.llm import Asker, CappedBudget, Model, Models, NoAnswer, Question, Tier
+from app.local.models import model_settings
+from app.local.terminal import BadInput
 from app.privacy import PrivacyFilter
 from app.settings import Settings, SettingsError
 from app.store.queue import QUICK, Queue

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from app.archive import RunRecord
-from app.cli import folders
 from app.cli.runs.sources import Sources, open_sources
-from app.cli.terminal import PASSED, BadInput, console, print_json, print_table, say
 from app.ledger.ledger import Ledger
+from app.local import folders
+from app.local.terminal import PASSED, BadInput, console, print_json, print_table, say
 
 PLACE = re.compile(r"(?P<name>[^/#\s]+/[^/#\s]+)(?:#(?P<number>[0-9]{1,10}))?")
 TRAIL = "trail.json"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.archive import RunRecord
-from app.cli import folders
-from app.cli.terminal import BadInput
+from app.local import folders
+from app.local.terminal import BadInput
 from app.settings import Settings
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 from app.archive import Feedback
-from app.cli.folders import NOTEBOOK, read_paper
 from app.cli.runs.sources import Sources, open_sources
-from app.cli.terminal import PASSED, print_json, print_table, say
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
-from app.ledger.notebook import Notebook
+from app.ledger.local_ledger import LocalLedger
+from app.local.folders import LOCAL_LEDGER, read_paper
+from app.local.terminal import PASSED, print_json, print_table, say
 
 
 @dataclass
@@ -65,8 +65,8 @@ class Tally:
 
 def _local_ledgers(sources: Sources) -> Iterator[Ledger]:
     for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
-        if record.kind == "review" and (file := folder / NOTEBOOK).is_file():
-            yield read_paper(Notebook, file).ledger
+        if record.kind == "review" and (file := folder / LOCAL_LEDGER).is_file():
+            yield read_paper(LocalLedger, file).ledger
 
 
 async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:

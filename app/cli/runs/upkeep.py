@@ -10,8 +10,8 @@ from typing import IO
 import typer
 
 from app.cli.runs.sources import has_service, open_sources, open_store
-from app.cli.terminal import PASSED, BadInput, interactive, say
 from app.code.copies import Copies, name_for
+from app.local.terminal import PASSED, BadInput, interactive, say
 from app.settings import Settings
 from app.store import backup, upkeep
 from app.store.connection import NewerFormat

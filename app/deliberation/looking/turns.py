@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.desk import Desk, Sections
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.lookups import Explorer, Lookup
+from app.deliberation.panel import Panel, Sections
 from app.ledger.findings import Finding
 from app.llm import InvalidAnswer, Model, Tier
 from app.privacy import Filtered
@@ -69,7 +69,7 @@ def focused(size: int) -> Allowance:
 class Inquiry:
     """One role's looking. Asking again goes on from what it has read, with the turns that are left."""
 
-    desk: Desk
+    panel: Panel
     explorer: Explorer
     allowance: Allowance
     seen: Lines = field(default_factory=set)
@@ -85,10 +85,10 @@ class Inquiry:
     def branch(self, allowance: Allowance) -> "Inquiry":
         """Another role's inquiry, which starts from what this one has read. It reads that from the cache."""
         evidence = list(self.evidence)
-        return Inquiry(self.desk, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence))
+        return Inquiry(self.panel, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence))
 
     def add(self, sections: Sections) -> None:
-        if block := self.desk.compose(sections):
+        if block := self.panel.compose(sections):
             self.evidence.append(block)
 
     async def look_up(self, lookups: Sequence[Lookup]) -> Filtered:
@@ -126,7 +126,7 @@ class Inquiry:
         while True:
             # A block is worth its cache write only if another turn is likely to read it.
             cached = len(self.evidence) - (self.turns_left < 2)
-            asked = await self.desk.answer(
+            asked = await self.panel.answer(
                 role,
                 answer,
                 material,

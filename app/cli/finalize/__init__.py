@@ -1,1 +1,0 @@
-"""plan-panel finalize."""

@@ -1,0 +1,1 @@
+"""Commits offered text to the branch."""

@@ -1,0 +1,1 @@
+"""Attacks a plan and hears its defence."""

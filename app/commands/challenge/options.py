@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from app.local.options import Answer, Json
+
+
+def command(
+    file: Annotated[str | None, typer.Argument(help="The plan, or `-` for standard input.")] = None,
+    from_task: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="First write the plan, as a new file in the `drafts` folder.")
+    ] = None,
+    answer: Answer = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Make the edits in FILE itself.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Have one model attack a plan and another answer each point. You see what is yours to decide.
+
+    Exit status: 0 done; 2 bad input; 3 questions, a high-priority decision to make or no answer from a model.
+    """
+    if (file is None) == (from_task is None):
+        raise typer.BadParameter("Give either FILE or --from-task TEXT.")
+    if answer and from_task is None:
+        raise typer.BadParameter("--answer goes with --from-task.")
+    from app.commands.challenge.cli import challenge_file, challenge_from_task
+    from app.local import terminal
+
+    if file is None:
+        terminal.run(challenge_from_task(from_task or "", answer or [], as_json=as_json))
+    else:
+        terminal.run(challenge_file(file, apply=apply, as_json=as_json))

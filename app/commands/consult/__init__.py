@@ -1,0 +1,1 @@
+"""Works out requirements, a design and slices with the team."""

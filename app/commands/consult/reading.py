@@ -1,0 +1,73 @@
+"""What a consultation has read of the repository. Each role starts from it, and what it looks up is added."""
+
+from dataclasses import dataclass
+
+from app.deliberation.looking.excerpts import Lines
+from app.deliberation.looking.lookups import Lookup
+from app.deliberation.looking.turns import Allowance, Inquiry
+from app.deliberation.panel import Panel, Sections
+from app.deliberation.places import lines_at, places_of, show_lines
+from app.deliberation.plan_context import PlanContext
+from app.deliberation.task_context import background, task_context
+from app.ledger.consultation import Consultation
+from app.privacy import Filtered
+
+ROOM = 48_000  # characters, however much has been read
+MOST_DESIGNS = 40
+
+
+@dataclass(frozen=True)
+class Material:
+    """A prompt's shared start, and the lines that it shows."""
+
+    text: Filtered
+    shown: Lines
+
+
+@dataclass
+class Research:
+    panel: Panel
+    plan_context: PlanContext
+    about: Sections
+    read: Lines
+
+    @classmethod
+    async def resume(cls, panel: Panel, state: Consultation) -> "Research":
+        repository = panel.repository
+        plan_context = await task_context(panel, state.task)
+        read = plan_context.briefed | await lines_at(repository, state.places)
+        if state.read and not state.places and repository.searchable:
+            files = [Lookup(action="read", pattern="", path=path, lines="") for path in state.read]
+            await plan_context.explorer.look_up(files, ROOM, read)
+        designs = list(filter(panel.config.is_plan, repository.paths))[-MOST_DESIGNS:]
+        return cls(panel, plan_context, {**await background(panel, plan_context), "design-documents": designs}, read)
+
+    async def save(self, state: Consultation) -> None:
+        state.code = self.plan_context.explorer.code_check()
+        if self.panel.repository.searchable:
+            state.places = await places_of(self.panel.repository, self.read)
+
+    async def material(self, state: Consultation) -> Material:
+        shown: Lines = set()
+        earlier_talks = [talks for phase, talks in state.talks.items() if phase != state.phase]
+        sections = {
+            **self.about,
+            "first-lookups": await show_lines(self.plan_context.explorer, self.read, ROOM, shown),
+            "task": state.task,
+            "phase": state.phase,
+            "requirements": state.requirements if state.phase != "requirements" else None,
+            "design": state.design if state.phase == "slices" else None,
+            "design-analysis": state.analysis if state.phase == "design" else None,
+            "assumed": [each for talks in earlier_talks for each in talks.assumptions],
+            "settled-by-the-team": state.settled,
+            "changes-asked-for": state.changes,
+            "conflict": state.conflict,
+        }
+        return Material(self.panel.compose(sections), shown)
+
+    def inquiry(self, material: Material, allowance: Allowance) -> Inquiry:
+        return Inquiry(self.panel, self.plan_context.explorer, allowance, set(material.shown))
+
+    def keep(self, inquiry: Inquiry) -> None:
+        """Adds what a role looked up. It is shown from the next material on."""
+        self.read |= inquiry.seen

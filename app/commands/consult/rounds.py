@@ -1,0 +1,47 @@
+"""When the rounds of a consultation end, and what becomes of the questions that are left. No model has a say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from app.commands.consult.answers import OpenQuestion, Status
+
+USUAL_ROUNDS = 3
+MOST_ROUNDS = 5
+Stop = Literal["blocked", "answered", "people", "minor", "steady", "limit"]
+
+
+@dataclass(frozen=True)
+class Round:
+    status: Status
+    news: bool
+    steady: bool  # the recommendation is that of the round before
+
+
+def _minor(question: OpenQuestion) -> bool:
+    return question.impact == "low" and question.reversible
+
+
+def reason_to_stop(rounds: Sequence[Round], questions: Sequence[OpenQuestion]) -> Stop | None:
+    decisive = [question for question in questions if question.decisive]
+    askable = [question for question in decisive if question.needs == "consultant"]
+    if rounds and rounds[-1].status == "blocked":
+        return "blocked"
+    if not decisive:
+        return "answered"
+    if not askable:
+        return "people"
+    if all(map(_minor, askable)):
+        return "minor"
+    if len(rounds) >= 2 and rounds[-1].steady and all(r.status == "answered" and not r.news for r in rounds[-2:]):
+        return "steady"
+    if len(rounds) < USUAL_ROUNDS:
+        return None
+    worth_more = rounds[-1].news and any(question.impact == "high" for question in askable)
+    return None if worth_more and len(rounds) < MOST_ROUNDS else "limit"
+
+
+def is_for_people(question: OpenQuestion, rounds: Sequence[Round]) -> bool:
+    """Any other question is frozen on the lead's assumption."""
+    lacks_context = question.decisive and bool(rounds) and rounds[-1].status == "not enough context"
+    return lacks_context or question.needs != "consultant" or question.reach != "local" or not _minor(question)

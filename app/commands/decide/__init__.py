@@ -1,0 +1,1 @@
+"""Records a person's choice."""

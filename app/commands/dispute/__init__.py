@@ -1,0 +1,1 @@
+"""Hears a person's argument against a finding."""

@@ -1,0 +1,1 @@
+"""Writes a plan from a task, and revises it until it passes."""

@@ -1,0 +1,90 @@
+"""Finds the plans that a pull request's code is checked against, and what is on record about them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.commands.finalize.checklist import Basis
+from app.deliberation.panel import Refused
+from app.github.errors import Missing
+from app.github.pulls import changed_files, read_pull
+from app.github.shapes import Pull
+from app.github.trees import Tree
+from app.jobs.plan_finder import read_document
+from app.jobs.pull_context import PullContext
+from app.ledger import lineage
+from app.ledger.consultation import QUESTION
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Plan
+from app.plans import Document
+from handlers.commands import Finalize
+
+MOST_PLANS = 30
+PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
+LONGEST_PATH = 300
+
+
+async def find_basis(pr: PullContext, pull: Pull, own: list[str], command: Finalize) -> Basis:
+    if command.pull:
+        return await _basis_of_pull(pr, command.pull, command.path)
+    tree = await Tree.at(pr.client, pull.head)
+    paths = [command.path] if command.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
+    if paths:
+        return await _with_record(pr, await _read_plans(pr, tree, paths))
+    named = PULL_NAMED.findall((pull.body or "").replace(f"{pull.repo_url}/pull/", "#"))
+    for number in list(dict.fromkeys(named))[:MOST_PLANS]:
+        other = await pr.store.ledgers.find(pr.address.repo.id, number)
+        if other and other.files:
+            return await _basis_of_pull(pr, int(number), None)
+    raise Refused("There is no plan here or in the description. Name one: `/finalize #PR` or `/finalize PATH`.")
+
+
+async def _paths_named(pr: PullContext, tree: Tree, description: str) -> list[str]:
+    """Also at the end of a link."""
+    config = (await pr.setup()).config
+    words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
+    tails = ("/".join(parts[start:]) for parts in words for start in range(len(parts)))
+    return [path for path in tails if path in tree.sizes and config.is_plan(path)]
+
+
+async def _read_plans(pr: PullContext, tree: Tree, paths: list[str]) -> list[Document]:
+    if len(distinct := list(dict.fromkeys(paths))) > MOST_PLANS:
+        raise Refused(f"That is {len(distinct)} plans, over the limit of {MOST_PLANS}. Name one: `/finalize PATH`.")
+    return [await read_document(pr, tree, path) for path in distinct]
+
+
+async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basis:
+    """From the store where it has the texts, since the branch may be long gone."""
+    other = await pr.store.ledgers.find(pr.address.repo.id, str(number))
+    plans = [each for each in (other.files or other.plans.values() if other else ()) if path in (None, each.path)]
+    kept = [await pr.earlier_text(plan.path, plan.version) for plan in plans[: MOST_PLANS + 1]]
+    if other and plans and all(kept) and len(plans) <= MOST_PLANS:
+        paths = {plan.path for plan in plans}
+        # A consultation's decisions bind its whole work, and one spec may have nothing to do with them.
+        decisions = [d for d in other.decisions if d.path in paths or (d.origin == QUESTION and path is None)]
+        basis = await _with_record(pr, list(filter(None, kept)), [plan for plan in plans if not plan.is_file])
+        return replace(basis, decisions=[*basis.decisions, *decisions])
+    try:
+        pull, files = await read_pull(pr.client, number), await changed_files(pr.client, number)
+    except Missing:
+        raise Refused(f"There is no pull request {number} in this repository.") from None
+    config = (await pr.setup()).config
+    found = [path] if path else [f.path for f in files if f.status != "removed" and config.is_plan(f.path)]
+    if not found:
+        raise Refused(f"Pull request {number} holds no plan. Name the file: `/finalize PATH`.")
+    return await _with_record(pr, await _read_plans(pr, await Tree.at(pr.client, pull.head), found))
+
+
+async def _with_record(pr: PullContext, documents: list[Document], loose: Sequence[Plan] = ()) -> Basis:
+    """Adds what any pull request learnt of these texts, or of the last version that the panel read whole."""
+    ledgers, repo, scratch = pr.store.ledgers, pr.address.repo.id, Ledger(address=pr.address)
+    for document in documents:
+        plan = scratch.plans[document.path] = Plan(path=document.path, version=document.digest)
+        snapshots = list((await ledgers.snapshots(repo, document.digest)).values())
+        read_whole = any(each.plan.reviewed and each.plan.baseline is None for each in snapshots)
+        if not read_whole and (latest := await ledgers.latest_version(repo, document.path)):
+            snapshots = [*(await ledgers.snapshots(repo, latest)).values(), *snapshots]
+        lineage.inherit(scratch, plan, snapshots)
+    plans = [*scratch.plans.values(), *loose]
+    done = [finding for plan in plans for finding in plan.definition_of_done]
+    return Basis(documents, done, scratch.decisions, reviewed=any(plan.review or plan.findings for plan in plans))

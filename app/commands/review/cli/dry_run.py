@@ -1,0 +1,61 @@
+"""plan-panel review --dry-run: who would read, what would leave this machine, and the likely cost."""
+
+from collections.abc import Sequence
+
+from app.commands.review.case import Case, Order
+from app.commands.review.cli.subjects import Subject
+from app.commands.review.seating import seating
+from app.commands.review.use_case import estimate, looking_cost
+from app.deliberation.answers import Scope, Seat
+from app.deliberation.plan_context import gather_plan_context
+from app.ledger.local_ledger import LocalLedger
+from app.llm import Asker, CappedBudget, Models, count_tokens
+from app.local import terminal
+from app.local.models import model_settings
+from app.local.terminal import say
+
+
+async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
+    setup, document = subject.setup, subject.document
+    panel = setup.panel(Asker(models, CappedBudget(0, "a dry run")), subject.tree, 0)
+    case = Case(document, LocalLedger().turn_to(document, setup.terms(document.path)), order=order)
+    plan_context = await gather_plan_context(panel, document)
+
+    def seated(roles: Sequence[str]) -> list[str]:
+        seats = [Seat(role=role, reason="") for role in roles]
+        return list(seating(panel, case, Scope(is_plan=True, complexity="complex", tags=[], seats=seats)).seats)
+
+    certain, tokens = seated(()), count_tokens(plan_context.briefing)
+    possible = seated([name for name, role in setup.roles.items() if role.reviewer])
+    cost = estimate(models, tokens, case.mode) + looking_cost(panel, len(document.text))
+    return {
+        "path": subject.name,
+        "roles": certain,
+        "roles_by_scope": [role for role in possible if role not in certain],
+        "models": [str(model) for tier in ("small", "standard", "top") for model in models.chain(tier)[:1]],
+        "read": list(plan_context.sources),
+        "unread": plan_context.unread,
+        "read_in_part": sorted(plan_context.explorer.coverage.files),
+        "searches_the_code": panel.repository.searchable and panel.repository.has_code,
+        "withheld": [f"{span.kind} at line {span.line}" for span in document.withheld],
+        "tokens": tokens,
+        "estimated_usd": round(cost, 2) if models.vendors else None,
+        "text": plan_context.briefing,
+    }
+
+
+async def show_dry_run(subjects: Sequence[Subject], order: Order, *, as_json: bool) -> None:
+    models = Models(model_settings())
+    plans = [await _rehearse(models, subject, order) for subject in subjects]
+    if as_json:
+        return terminal.print_json({"plans": plans})
+    for plan in plans:
+        say(plan.pop("text"), whole=True)
+        say("\nThe text above would be sent. Nothing was.", "bold")
+        if plan.pop("searches_the_code"):
+            say("Reviewers could also search the repository, and would be sent the passages that they ask for.")
+        plan["estimated_usd"] = "no model is set up" if plan["estimated_usd"] is None else plan["estimated_usd"]
+        for name, value in plan.items():
+            if shown := ", ".join(value) if isinstance(value, list) else str(value):
+                say(f"{name.replace('_', ' ').capitalize().replace('usd', 'USD')}: {shown}")
+    return None

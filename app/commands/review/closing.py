@@ -1,0 +1,85 @@
+"""An earlier finding closes only on evidence that code can check, and never by silence."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from app.deliberation.answers import Standing
+from app.deliberation.evidence import requote
+from app.deliberation.panel import Panel
+from app.deliberation.plan_context import PlanContext
+from app.ledger.findings import Finding
+from app.plans import Anchor, Change, Document
+
+MOST_WORDS = 120
+
+
+def one_each(standings: Iterable[Standing]) -> dict[str, Standing]:
+    """By id. Of two answers about one finding, `open` holds."""
+    by_id: dict[str, Standing] = {}
+    for standing in standings:
+        if standing.id not in by_id or standing.state == "open":
+            by_id[standing.id] = standing
+    return by_id
+
+
+async def restated(
+    panel: Panel,
+    plan_context: PlanContext,
+    findings: Sequence[Finding],
+    standings: Mapping[str, Standing],
+    change: Change | None,
+) -> list[Finding]:
+    """The findings after an edit. The quote of a fix gets a second chance, as a finding's does."""
+    document = plan_context.document
+    answered = [(finding, standings[finding.id]) for finding in findings if finding.id in standings]
+    quoted = {finding.id: _find(document, standing.quote, finding) for finding, standing in answered}
+    lost = {
+        finding.id: {"title": f"The fix for: {finding.title}", "fix": standing.reason, "quote": standing.quote}
+        for finding, standing in answered
+        if standing.state == "fixed" and quoted[finding.id] is None
+    }
+    for key, quote in (await requote(panel, plan_context, lost)).items():
+        quoted[key] = document.find(quote)
+    return [_restate(each, standings.get(each.id), quoted.get(each.id), document, change) for each in findings]
+
+
+def summary_of(judges_summary: str, overruled: bool, revised: Sequence[Finding]) -> str:
+    """Where code did not follow the judge, the judge's summary would contradict the verdict."""
+    return "" if overruled or any(finding.kept_open for finding in revised) else judges_summary
+
+
+def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
+    """Failing the quote itself, its words in their order, whatever stands between them."""
+    near = finding.anchor.line if finding.anchor else None
+    if found := document.find(quote, near=near):
+        return found
+    words = re.findall(r"\w+", quote)[:MOST_WORDS]
+    same_words = words and re.search(r"\W{0,12}+".join(words), document.text, re.IGNORECASE)
+    return document.find(same_words[0], near=near) if same_words else None
+
+
+def _restate(
+    finding: Finding, standing: Standing | None, quoted: Anchor | None, document: Document, change: Change | None
+) -> Finding:
+    after = finding.model_copy(update={"version": document.digest, "kept_open": None}, deep=True)
+    still_there = finding.anchor is not None and not finding.displaced
+    hidden = finding.anchor is not None and document.conceals(finding.anchor.quote)
+    if standing is None or standing.state == "open":
+        if quoted and not (still_there or hidden):
+            after.anchor = quoted
+            after.displaced = False
+    elif hidden:
+        after.kept_open = "hidden"
+    elif standing.state == "fixed" and quoted is None:
+        after.kept_open = "unquoted"
+        after.version = finding.version  # so that a forced review asks about it again
+    elif standing.state == "gone" and still_there:
+        after.kept_open = "still_there"
+        after.version = finding.version
+    else:
+        after.status = standing.state
+        after.reason = standing.reason
+        after.fixed_by = quoted if standing.state == "fixed" else None
+    if after.blocker and after.anchor and (finding.displaced or (change and change.touches(after.anchor))):
+        after.failed_fixes += 1
+    return after

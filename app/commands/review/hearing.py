@@ -1,0 +1,92 @@
+"""How the seats share the reading of a plan, so that money goes on looking and not on repeating.
+
+One role traces the plan through the code. The specialists start from its first turn, which they read from the
+cache, and leave its leads to it. They never see its findings.
+"""
+
+import asyncio
+from dataclasses import dataclass
+
+from app.commands.review.case import Case
+from app.deliberation.answers import Point, Reading
+from app.deliberation.looking.lookups import Lookup
+from app.deliberation.looking.turns import LONG_PLAN, NO_LOOKING, Allowance, Inquiry
+from app.deliberation.panel import Panel
+from app.deliberation.plan_context import PlanContext
+
+DIVISION = (
+    "The first `notes` and `lookups` are the {tracer}'s, who is following those leads and will report whatever they "
+    "show. Do not report them, nor their consequences. Name only a flaw in your own area that they do not cover."
+)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What one role found, and the lookups that would settle its guesses."""
+
+    role: str
+    points: list[Point]
+    lookups: list[Lookup]
+
+    @classmethod
+    def of(cls, role: str, points: list[Point], lookups: list[Lookup]) -> "Heard":
+        return cls(role, points, lookups if any(point.basis == "guess" for point in points) else [])
+
+
+class Hearing:
+    """With no `tracer`, as after an edit, each role looks for itself."""
+
+    def __init__(self, panel: Panel, case: Case, plan_context: PlanContext, tracer: str = "") -> None:
+        self._panel = panel
+        self._plan_context = plan_context
+        self._tracer = tracer
+        # Once a plan has drifted it is read as if new, and the judge sorts out what came from the edit.
+        afresh = {"edit": None} if case.baseline is None and case.drifted else {}
+        self._sections = case.binding() | afresh
+        self._first_turn: Inquiry | None = None
+        self._tracer_failed = False
+        self._may_follow = asyncio.Event()
+        if not (tracer and plan_context.focused.turns and panel.repository.searchable):
+            self._may_follow.set()
+
+    async def hear(self, role: str) -> Heard:
+        if role == self._tracer:
+            return await self._trace()
+        if role == "qa" and role not in self._panel.team_roles:  # its questions are about the plan
+            return await self._ask(role, self._plan_context.inquiry(self._panel, NO_LOOKING))
+        await self._may_follow.wait()
+        if self._first_turn and self._plan_context.focused.turns:
+            division = {"division-of-work": DIVISION.format(tracer=self._tracer)}
+            return await self._ask(role, self._first_turn.branch(self._allowance(role)), division)
+        if self._tracer_failed:  # the review ends with that failure, and an answer bought now would not be used again
+            return Heard(role, [], [])
+        return await self._ask(role, self._plan_context.inquiry(self._panel, self._plan_context.focused))
+
+    async def _trace(self) -> Heard:
+        inquiry = self._plan_context.inquiry(self._panel, self._plan_context.thorough)
+
+        def share() -> None:
+            self._first_turn = self._first_turn or inquiry.branch(NO_LOOKING)
+            self._may_follow.set()
+
+        try:
+            reading = await inquiry.ask(
+                self._tracer, Reading, self._plan_context.briefing, self._sections, cache=True, after_turn=share
+            )
+        except BaseException:
+            self._tracer_failed = not self._may_follow.is_set()
+            raise
+        finally:
+            self._may_follow.set()
+        return Heard.of(self._tracer, reading.findings, reading.lookups)
+
+    def _allowance(self, role: str) -> Allowance:
+        """On a short plan the first turn covers the ground, unless a team's own role asks something else."""
+        needs_a_turn = len(self._plan_context.document.text) >= LONG_PLAN or role in self._panel.team_roles
+        return Allowance(int(needs_a_turn), self._plan_context.focused.room)
+
+    async def _ask(self, role: str, inquiry: Inquiry, more: dict[str, str] | None = None) -> Heard:
+        reading = await inquiry.ask(
+            role, Reading, self._plan_context.briefing, self._sections | (more or {}), cache=True
+        )
+        return Heard.of(role, reading.findings, reading.lookups)

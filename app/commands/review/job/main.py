@@ -1,0 +1,188 @@
+"""/panel, and the run that reviews a pull request's plans."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter
+
+from app.commands.review.case import Order
+from app.commands.review.job.resuming import losses_carried_over, seconds_to_resume
+from app.commands.review.use_case import NO_REVIEW, cause_of, open_case, review
+from app.config import ConfigError, check_roles
+from app.deliberation.panel import together
+from app.github.errors import GitHubError
+from app.github.trees import Tree
+from app.jobs.budget import MonthSpent
+from app.jobs.plan_finder import read_document
+from app.jobs.run_context import RunContext, Unwanted
+from app.jobs.subjects import chosen_plans, loose_texts
+from app.jobs.user_action import UserAction
+from app.ledger import lineage
+from app.ledger.ledger import Ledger, Run
+from app.ledger.plans import Cause, Outcome, Plan
+from app.llm import KeptBreaking
+from app.plans import Document, Unreadable
+from app.publish.report import Report
+from app.rendering.render import render
+from app.store.ledgers import refresh_job
+from app.store.queue import Job
+from app.store.worker import Later
+from handlers.commands import Review
+
+ORDER = TypeAdapter(Order)
+PLANS_AT_ONCE = 4
+SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
+
+
+async def ask(action: UserAction, command: Review, *, quietly: bool = False) -> None:
+    try:
+        check_roles(command.roles, action.reading.setup.roles)
+        loose = [] if quietly else await loose_texts(action, command.paths, command.text)
+    except (ConfigError, Unreadable) as problem:
+        return await action.refuse(problem)
+    if command.mode or command.roles:  # a smaller panel opens the gate only for someone who may waive
+        await action.check_authorship()
+    order = Order(command.mode, command.roles, command.force, action.may_waive)
+
+    def act(ledger: Ledger) -> str | None:
+        ledger.approved_by = action.who
+        plans = chosen_plans(action, ledger, command.paths, loose)
+        due = [plan for plan in plans if order.fresh_look or not plan.reviewed]
+        if action.reading.obstacle:
+            return render("replies", "cannot", action.reading.obstacle)
+        if not plans:
+            causes = Report(ledger).causes
+            return (
+                render("replies", "cannot", causes[0][0]) if causes else render("replies", "no_plan", ledger.looked_in)
+            )
+        if not due:
+            return _aside(ledger, plans) or render("replies", "unchanged", Report(ledger))
+        if not (due := [plan for plan in due if not ledger.reviewing(plan)]):
+            return render("replies", "busy")
+        for plan in due:
+            plan.cause, plan.exempt_version = None, ""
+        run = Run(kind="review", sender=action.who, plans={plan.path: plan.version for plan in due})
+        run.args = {
+            "mode": order.mode,
+            "roles": list(order.roles),
+            "force": order.force,
+            "may_override": order.may_override,
+        }
+        ledger.runs.append(run)
+        ledger.log(action.who, "started a review")
+        return None
+
+    return await action.commit(lambda ledger: reply if (reply := act(ledger)) and not quietly else None)
+
+
+def _aside(ledger: Ledger, plans: list[Plan]) -> str:
+    """The result for other files than the pull request's plans, which have the summary to themselves."""
+    others = [plan for plan in plans if not plan.is_file] if ledger.files else []
+    return render("replies", "aside", Report(ledger), others) if others else ""
+
+
+async def run(context: RunContext) -> None:
+    turnstile = asyncio.Semaphore(PLANS_AT_ONCE)
+    paths = list(context.run.plans)
+    texts: dict[str, str] = {}
+    judging = asyncio.Event()
+
+    async def review_plan(path: str) -> Outcome | Cause | None:
+        plan = context.ledger.plans[path]
+        try:
+            async with turnstile:
+                panel = await context.panel(path, lambda role, _: judging.set() if role == "judge" else None)
+                document = await context.document(plan)
+                texts[path] = document.text
+                order = ORDER.validate_python(context.run.args)
+                decisions = context.ledger.decisions_on(plan)
+                case = await open_case(document, plan, decisions, order, lambda v: context.pr.earlier_text(path, v))
+                async with losses_carried_over(context, plan, panel.asker):
+                    return await context.watched(review(panel, case), path)
+        except Unwanted:
+            return None
+        except NO_REVIEW as failure:
+            return _cause(failure)
+
+    announcing = asyncio.create_task(_announce_judge(context, judging))
+    try:
+        results = dict(zip(paths, await together(map(review_plan, paths)), strict=True))
+    finally:
+        judging.set()
+        announcing.cancel()
+    await _record(context, results, texts)
+
+
+def _cause(failure: Exception) -> Cause:
+    if isinstance(failure, MonthSpent):
+        return Cause(kind="budget", detail=str(failure))
+    if isinstance(failure, KeptBreaking):  # unlike an outage, this cause waits for `/panel`
+        return Cause(kind="invalid", detail=str(failure))
+    return cause_of(failure)
+
+
+async def _announce_judge(context: RunContext, judging: asyncio.Event) -> None:
+    started = time.monotonic()
+    await judging.wait()
+
+    def note(ledger: Ledger) -> None:
+        if live := ledger.run(context.run.id):
+            live.stage = "The reviewers have reported, and the judge is ruling on"
+
+    if time.monotonic() - started > SLOW_RUN_SECONDS:
+        await context.pr.update(note)
+        with suppress(GitHubError, Later):
+            await context.pr.publisher.publish()
+
+
+async def _shifted(context: RunContext) -> dict[str, Document]:
+    """The plans that a push during the run left the same in substance, perhaps on other lines."""
+    pr, now = context.pr, await context.pr.load()
+    return {
+        plan.path: await read_document(pr, await Tree.at(pr.client, now.head), plan.path)
+        for plan in now.files
+        if context.run.plans.get(plan.path) == plan.version and plan.blob != context.ledger.plans[plan.path].blob
+        if not now.hold
+    }
+
+
+async def _record(context: RunContext, results: dict[str, Outcome | Cause | None], texts: dict[str, str]) -> None:
+    shifted = await _shifted(context)
+
+    def record(ledger: Ledger) -> str:
+        for path in context.run.plans:
+            plan, result = ledger.plans[path], results[path]
+            if isinstance(result, Outcome):
+                ledger.record(plan, result, context.run.id)
+                ledger.last_review = context.spend
+                if path in shifted and shifted[path].digest == plan.version:
+                    lineage.follow(ledger, plan, shifted[path])
+            elif result and plan.reviewed:
+                context.say(ledger, render("replies", "result_stands", result.detail))
+            elif result:
+                plan.cause, plan.retries = result, plan.retries + 1
+        if aside := _aside(ledger, [ledger.plans[path] for path in context.run.plans]):
+            context.say(ledger, aside, "aside")
+        return Report(ledger).verdict
+
+    def papers(ledger: Ledger) -> dict[str, str]:
+        kept = {"review.md": Report(ledger).full()}
+        for number, (path, result) in enumerate(results.items(), 1):
+            folder = f"{number}-{PurePosixPath(path).stem}/" if len(results) > 1 else ""
+            own = {"plan.md": texts.get(path, ""), **(result.papers if isinstance(result, Outcome) else {})}
+            kept |= {folder + name: text for name, text in own.items()}
+        return kept
+
+    def retry(ledger: Ledger) -> list[Job]:
+        waits = [
+            seconds_to_resume(plan, context.pr.settings.retry_seconds)
+            for plan in ledger.files
+            if plan.path in results and plan.cause and plan.cause.passes_by_itself
+        ]
+        return [refresh_job(ledger.address, min(waits))] if waits else []
+
+    # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
+    carriers = await context.pr.carriers(context.run.plans.values()) if context.run.sender else []
+    await context.finish(record, papers, lambda ledger: [*retry(ledger), *carriers])

@@ -1,0 +1,117 @@
+"""After an edit: one look at what changed and at each open finding, and the judge only if a critical moves."""
+
+from collections.abc import Sequence
+
+from app.commands.review.case import Case
+from app.commands.review.closing import one_each, restated, summary_of
+from app.commands.review.hearing import Heard, Hearing
+from app.commands.review.judging import decisions_of, judge
+from app.commands.review.rulings import admissible
+from app.commands.review.seating import scope, seating
+from app.deliberation.answers import Adherence, Recheck
+from app.deliberation.evidence import anchored, to_recheck
+from app.deliberation.panel import Panel, together
+from app.deliberation.plan_context import PlanContext
+from app.ledger.findings import Finding
+from app.ledger.plans import Outcome, Review
+from app.llm import InvalidAnswer
+
+
+async def recheck(panel: Panel, case: Case, plan_context: PlanContext, seats: Sequence[str]) -> Recheck:
+    def check(answer: Recheck) -> None:
+        answered = {standing.id for standing in answer.earlier}
+        if skipped := [finding.id for finding in to_recheck(case.plan) if finding.id not in answered]:
+            raise InvalidAnswer(f"These findings have no entry in `earlier`: {', '.join(skipped)}.")
+
+    moved = {d.id: f"{d.question} {choice.text}" for d in case.moved_decisions if (choice := d.choice)}
+    # A team's own roles carry rules that the rechecker could not guess.
+    house_rules = {name: panel.roles[name].text for name in seats if name in panel.team_roles}
+    sections = {"team-checklists": house_rules, **case.record(panel.config), "decisions-to-recheck": moved}
+    inquiry = plan_context.inquiry(panel, plan_context.focused)
+    await inquiry.read_cited(to_recheck(case.plan))
+    return await inquiry.ask("rechecker", Recheck, plan_context.briefing, sections, check=check)
+
+
+def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]) -> None:
+    """A decision whose passage changed stands only where the plan can be quoted following it."""
+    quotes = {each.id: each.quote for each in adherence if each.followed}
+    for decision in case.moved_decisions:
+        applied = decision.chosen_edit and case.document.find(decision.chosen_edit.replacement)
+        if anchor := applied or case.document.find(quotes.get(decision.id, "")):
+            outcome.moved[decision.uid] = anchor
+        else:
+            outcome.reopened.append(decision.uid)
+
+
+async def review_edit(panel: Panel, case: Case, plan_context: PlanContext) -> Outcome:
+    assert case.edit is not None
+    earlier = case.plan.review if case.previous else None
+    seats = dict(earlier.seats) if earlier else {}
+    subject: dict[str, object] = {"title": case.document.title, "edit": case.edit.diff}
+    papers: dict[str, str] = {}
+    answers: list[Recheck] = []
+
+    async def look_again() -> list[Heard]:
+        answers.append(await recheck(panel, case, plan_context, list(seats) or list(panel.team_roles)))
+        return [Heard.of("rechecker", answers[0].findings, answers[0].lookups)]
+
+    async def new_areas() -> list[Heard]:
+        scoped = await scope(panel, subject)
+        papers["scope.json"] = scoped.model_dump_json(indent=2)
+        wanted = seating(panel, case, scoped).seats
+        new = {role: why for role, why in wanted.items() if why and role not in seats}
+        seats.update(new)
+        return await together(map(Hearing(panel, case, plan_context).hear, new))
+
+    heard = [each for group in await together([look_again(), new_areas()]) for each in group]
+    findings = await anchored(panel, plan_context, [(each.role, each.points) for each in heard])
+    standings = one_each(answers[0].earlier)
+    open_before = to_recheck(case.plan)
+    outcome = Outcome(review=None, papers=papers)
+    review = _carried(case, earlier, seats)
+    overruled = False
+
+    closes_critical = any(f.severity == "critical" and standings[f.id].state != "open" for f in open_before)
+    if closes_critical or any(finding.severity == "critical" for finding in findings):
+        ruled = await judge(panel, case, plan_context, findings, [lookup for each in heard for lookup in each.lookups])
+        standings |= ruled.standings
+        overruled = ruled.overruled
+        outcome.raised, outcome.revised = list(ruled.upheld.values()), ruled.returned
+        outcome.decisions, outcome.papers["judge.md"] = decisions_of(ruled, case), ruled.minutes
+        review.summary, review.confidence = ruled.judgment.summary, ruled.judgment.confidence
+        review.vague, review.questions = ruled.judgment.too_vague, ruled.judgment.questions
+    else:
+        outcome.raised = _new_and_from_the_edit(case, findings)
+    outcome.revised += await restated(panel, plan_context, open_before, standings, case.recent)
+    review.summary = summary_of(review.summary, overruled, outcome.revised)
+    if "judge.md" not in outcome.papers and (outcome.raised or any(not each.open for each in outcome.revised)):
+        review.summary = ""  # the last judge's, which no longer fits
+    outcome.review = review
+    place_decisions(case, outcome, answers[0].decisions)
+    return outcome
+
+
+def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Finding]:
+    kept: list[Finding] = []
+    for finding in findings:
+        repeated = any(known.same_point(finding) for known in [*case.plan.findings, *kept])
+        if finding.severity == "warning" and not (repeated or finding.unproved) and admissible(finding, case, None):
+            kept.append(finding)
+    return kept
+
+
+def _carried(case: Case, earlier: Review | None, seats: dict[str, str]) -> Review:
+    """The last review, moved on to this text. For a merged plan, the merged text stands in for one."""
+    if earlier is None:
+        merged = case.plan.baseline
+        assert merged is not None
+        earlier = Review(version=merged, whole_version=merged, baseline=merged, mode=case.mode, seats={})
+    return earlier.model_copy(
+        update={
+            "version": case.document.digest,
+            "terms": case.plan.terms,
+            "seats": seats or {"rechecker": ""},
+            "trivial": earlier.trivial and seats == earlier.seats,
+            "consensus": None,
+        }
+    )

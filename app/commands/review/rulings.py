@@ -1,0 +1,205 @@
+"""Applies the judge's rulings. However they contradict one another, a critical leaves only by its own ruling."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from app.commands.review.case import Case
+from app.commands.review.closing import one_each
+from app.deliberation.answers import Judgment, Ruling, Standing
+from app.deliberation.proof import merged
+from app.ledger.findings import Citation, Finding
+
+DESIGN_CRITICAL, OTHER_CRITICAL, WARNING, SUGGESTION, REJECTED = range(5)
+
+
+@dataclass
+class Ruled:
+    """Findings after the judge, under the ids that it was shown."""
+
+    judgment: Judgment
+    standings: dict[str, Standing]
+    upheld: dict[str, Finding] = field(default_factory=dict)
+    returned: list[Finding] = field(default_factory=list)  # closed once, and back again
+    aliases: dict[str, Finding] = field(default_factory=dict)
+    unproved: int = 0
+    faults: list[str] = field(default_factory=list)  # where code could not follow the judge, in words for the judge
+    minutes: str = ""
+
+    @property
+    def overruled(self) -> bool:
+        return bool(self.faults)
+
+
+def _gravity(of: Finding | Ruling) -> int:
+    if of.severity == "critical":
+        return DESIGN_CRITICAL if of.kind == "design" else OTHER_CRITICAL
+    return WARNING if of.severity == "warning" else SUGGESTION
+
+
+def _as_ruled(finding: Finding, ruling: Ruling, citations: Sequence[Citation]) -> Finding:
+    """Any ruling may raise a finding's severity, but only a downgrade lowers a critical's."""
+    ruled = finding.model_copy(deep=True)
+    ruled.citations = merged([*citations, *finding.citations] if finding.unproved else [*finding.citations, *citations])
+    ruled.unproved = finding.unproved and not (citations or ruling.plan_alone)
+    may_lower = ruling.ruling == "downgrade" or (ruling.ruling == "uphold" and finding.severity != "critical")
+    if may_lower or _gravity(ruling) < _gravity(finding):
+        ruled.severity = ruling.severity
+        ruled.kind = ruling.kind
+    return ruled
+
+
+def _contradiction(finding: Finding, ruling: Ruling) -> str:
+    """Empty unless the ruling's verb and its severity disagree about a critical."""
+    lowered = _gravity(ruling) > _gravity(finding)
+    if finding.severity == "critical" and ruling.ruling == "uphold" and lowered:
+        return f"{ruling.id} is upheld, yet at a lower severity or kind. To lower it, downgrade it."
+    if finding.is_design_flaw and ruling.ruling == "downgrade" and not lowered:
+        return f"{ruling.id} is downgraded, yet is still a critical of kind design. Lower its severity or kind."
+    return ""
+
+
+def apply_rulings(
+    judgment: Judgment,
+    docket: Mapping[str, Finding],
+    case: Case,
+    citations: Mapping[str, Sequence[Citation]],
+    missed: Sequence[Finding],
+) -> Ruled:
+    """`citations` are the judge's own checked quotes, by finding, and `missed` the findings that it raised."""
+    return _Application(judgment, docket, case, citations).result(missed)
+
+
+class _Application:
+    def __init__(
+        self, judgment: Judgment, docket: Mapping[str, Finding], case: Case, citations: Mapping[str, Sequence[Citation]]
+    ) -> None:
+        self._case = case
+        self._docket = docket
+        known = {finding.id: finding for finding in case.plan.findings}
+        self._ruled = Ruled(judgment, one_each(judgment.earlier), aliases=known)
+        self._rulings: dict[str, Ruling] = {}
+        self._findings: dict[str, Finding] = {}
+        for ruling in judgment.rulings:
+            if ruling.id in docket:
+                self._take(ruling, _as_ruled(docket[ruling.id], ruling, citations.get(ruling.id, ())))
+                if fault := _contradiction(docket[ruling.id], ruling):
+                    self._ruled.faults.append(fault)
+
+    def _take(self, ruling: Ruling, finding: Finding) -> None:
+        """Of two rulings on one finding, the graver holds."""
+        earlier = self._findings.get(ruling.id)
+        gravity = REJECTED if ruling.ruling == "reject" else _gravity(finding)
+        if gravity < (_gravity(earlier) if earlier else REJECTED):
+            self._findings[ruling.id] = finding
+            self._rulings[ruling.id] = ruling
+        self._rulings.setdefault(ruling.id, ruling)
+
+    def result(self, missed: Sequence[Finding]) -> Ruled:
+        unruled = [key for key, each in self._docket.items() if key not in self._rulings and _gravity(each) <= WARNING]
+        self._ruled.faults += [f"{key} has no ruling." for key in unruled]
+        roots = {key: self._root(key) for key in self._findings}
+        for key, root in roots.items():
+            if root != key and root in self._findings:
+                _pool(self._findings[root], self._findings[key])
+        for key in self._findings:
+            if roots[key] == key:
+                self._uphold(key, self._findings[key], self._rulings[key].from_edit)
+        for key in sorted(self._findings, key=lambda key: _gravity(self._findings[key])):
+            if roots[key] != key:
+                self._merge(key, roots[key])
+        for number, finding in enumerate(missed, 1):
+            if finding.severity == "critical":
+                self._uphold(f"M{number}", finding, None)
+        return self._ruled
+
+    def _root(self, key: str) -> str:
+        """Where a chain of merges ends. A circle ends at its lowest id, and a merge into nothing where it began."""
+        path = [key]
+        while (ruling := self._rulings.get(path[-1])) and ruling.ruling in ("merge", "downgrade"):
+            if ruling.into in path:
+                return min(path[path.index(ruling.into) :])
+            if ruling.into not in self._docket and self._case.plan.finding(ruling.into) is None:
+                break
+            path.append(ruling.into)
+        return path[-1]
+
+    def _uphold(self, key: str, finding: Finding, from_edit: bool | None) -> None:
+        ruled = self._ruled
+        if finding.unproved:
+            ruled.unproved += 1
+            if finding.severity == "critical":
+                ruled.faults.append(
+                    f"{key} turns on code, and has no quote that is in the file named. Give it `proof`, "
+                    "set `plan_alone` if it holds whatever the code says, or reject it."
+                )
+        elif admissible(finding, self._case, from_edit):
+            twins = [known for known in ruled.aliases.values() if known.same_point(finding) and _covers(known, finding)]
+            if twins:
+                self._fold(key, finding, twins[0])
+            else:
+                finding.rank = len(ruled.upheld)
+                ruled.upheld[key] = ruled.aliases[key] = finding
+
+    def _merge(self, key: str, root: str) -> None:
+        finding, aliases = self._findings[key], self._ruled.aliases
+        target = aliases.get(root)
+        if target and _covers(target, finding):
+            self._fold(key, finding, target)
+        elif finding.severity == "critical":
+            self._uphold(key, finding, self._rulings[key].from_edit)
+            if key in aliases:
+                self._ruled.faults.append(
+                    f"{key} is critical, and is merged into {root}, which is not kept as that. If it is no critical, "
+                    "reject it, or downgrade it with `into`."
+                )
+                aliases[root] = aliases[key]  # so that its repeats follow it
+
+    def _fold(self, key: str, finding: Finding, target: Finding) -> None:
+        ruled = self._ruled
+        ruled.aliases[key] = target
+        if not target.id:
+            target.roles += [role for role in finding.roles if role not in target.roles]
+            _pool(target, finding)
+        elif _gravity(finding) > max(_gravity(target), OTHER_CRITICAL):
+            return
+        elif target.status in ("fixed", "gone") and all(each.uid != target.uid for each in ruled.returned):
+            back = {"status": "open", "fixed_by": None, "reason": "", "displaced": False, "returns": target.returns + 1}
+            place = {"version": finding.version, "anchor": finding.anchor or target.anchor}
+            ruled.returned.append(target.model_copy(update=back | place))
+        elif target.open and (standing := ruled.standings.get(target.id)) and standing.state != "open":
+            ruled.faults.append(f"{target.id} is called {standing.state}, yet {key} is merged into it as a repeat.")
+            quote = finding.anchor.quote if finding.anchor else ""
+            ruled.standings[target.id] = Standing(id=target.id, reason="", state="open", quote=quote)
+
+
+def _covers(target: Finding, finding: Finding) -> bool:
+    """Whether the gate loses nothing if the finding is folded into the target."""
+    if finding.severity != "critical":
+        return True
+    quoted = target.anchor is not None or finding.anchor is None or not target.id
+    return _gravity(target) <= _gravity(finding) and quoted
+
+
+def _pool(target: Finding, repeat: Finding) -> None:
+    """A finding gains the evidence of one that makes the same point."""
+    target.anchor = target.anchor or repeat.anchor
+    if repeat.unproved:
+        return
+    if target.unproved or not target.citations:
+        target.citations = merged([*repeat.citations, *target.citations])
+        target.missing = target.missing or repeat.missing
+    target.unproved = target.unproved and not (repeat.citations or repeat.missing)
+
+
+def admissible(finding: Finding, case: Case, from_edit: bool | None) -> bool:
+    """After an edit, a new finding must come from it. Only a blocker may be late, and not in a merged plan."""
+    critical = finding.severity == "critical"
+    if case.edit is None:
+        return critical or finding.anchor is not None
+    if not critical:
+        change = case.recent if case.baseline and case.recent else case.edit
+        return finding.anchor is not None and change.touches(finding.anchor) and from_edit is not False
+    if from_edit is None:
+        from_edit = finding.anchor is None or case.edit.touches(finding.anchor)
+    finding.missed_earlier = not from_edit
+    return from_edit or (finding.kind == "design" and case.baseline is None)

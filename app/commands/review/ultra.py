@@ -1,0 +1,58 @@
+"""Other vendors' models review blind, then weigh the judge's result; a meta-judge rules on it all."""
+
+from app.commands.review.case import Case
+from app.commands.review.judging import judge
+from app.commands.review.rulings import Ruled
+from app.deliberation.answers import Reading, Weighing
+from app.deliberation.evidence import anchored, brief
+from app.deliberation.panel import Panel
+from app.deliberation.plan_context import PlanContext
+from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendors, those_who_answer
+from app.ledger.plans import Consensus
+
+
+async def second_opinions(panel: Panel, case: Case, plan_context: PlanContext, first: Ruled) -> tuple[Ruled, Consensus]:
+    standing = list(first.upheld.values())
+    shown = {f"N{number}": brief(finding, panel.config) for number, finding in enumerate(standing, 1)}
+
+    async def opinion(vendor: str) -> tuple[Reading, Weighing]:
+        inquiry = plan_context.inquiry(panel, plan_context.thorough)
+        blind = await inquiry.ask("outsider", Reading, plan_context.briefing, case.binding(), vendor=vendor)
+        sections = {"your-findings": blind.findings, "panel-findings": shown, "panel-summary": first.judgment.summary}
+        return blind, (await panel.answer("assessor", Weighing, plan_context.material, sections, vendor=vendor)).value
+
+    opinions = await those_who_answer({vendor: opinion(vendor) for vendor in outside_vendors(panel)})
+    outside = await anchored(panel, plan_context, [(vendor, blind.findings) for vendor, (blind, _) in opinions.items()])
+    stances = {vendor: weighing.stances for vendor, (_, weighing) in opinions.items()}
+    extra = {
+        "second-opinions": stances,
+        "first-judgment": first.judgment.model_dump(include={"earlier", "conflicts", "gaps", "summary", "questions"}),
+        "decisions-proposed": [dilemma.model_dump(exclude={"findings"}) for dilemma in first.judgment.decisions],
+        "as-meta-judge": panel.roles["meta-judge"].text,
+    }
+    final = await judge(panel, case, plan_context, [*standing, *outside], extra=extra)
+    final.returned += first.returned
+    final.minutes = f"{first.minutes}\n{final.minutes.replace('# Rulings', '# Meta-judge', 1)}"
+
+    home = home_vendor(panel.models)
+    consensus = Consensus(
+        vendors=[home, *opinions],
+        missing=[vendor for vendor in HOSTED_VENDORS if vendor != home and vendor not in opinions],
+        agreed=[],
+        alone=[],
+        disputed=[
+            (str(shown[stance.id]["title"]), vendor, stance.reason)
+            for vendor, taken in stances.items()
+            for stance in taken
+            if stance.id in shown and not stance.agrees
+        ],
+    )
+    for finding in final.upheld.values():
+        keys = {key for key, alias in final.aliases.items() if alias is finding}
+        backers = {role if role in opinions else home for role in finding.roles}
+        backers |= {vendor for vendor, taken in stances.items() if any(s.agrees and s.id in keys for s in taken)}
+        if len(backers) == len(consensus.vendors):
+            consensus.agreed.append(finding.title)
+        elif len(backers) == 1:
+            consensus.alone.append((finding.title, backers.pop()))
+    return final, consensus

@@ -1,0 +1,108 @@
+"""Reviews a plan in the way that its history calls for."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from app.commands.review.case import Case, Order
+from app.commands.review.rereview import place_decisions, recheck, review_edit
+from app.commands.review.whole_review import convene
+from app.config import ConfigError, check_roles
+from app.deliberation.answers import Scope
+from app.deliberation.credentials import credential_findings
+from app.deliberation.looking.cost import for_code, inquiry_cost
+from app.deliberation.looking.turns import thorough
+from app.deliberation.panel import Panel, Refused
+from app.deliberation.plan_context import PlanContext, gather_plan_context
+from app.deliberation.vendors import OneVendor, outside_vendors
+from app.ledger.decisions import Decision
+from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan
+from app.llm import Models, NoAnswer, count_tokens
+from app.plans import Document, Unreadable
+
+# Typical sizes in tokens, thinking included, for the estimate.
+BRIEF_TOKENS = 1_500
+READING_TOKENS = 2_500
+JUDGMENT_TOKENS = 4_000
+TYPICAL_SEATS = 5
+
+NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
+
+
+async def open_case(
+    document: Document,
+    plan: Plan,
+    decisions: Sequence[Decision],
+    order: Order,
+    earlier_text: Callable[[str], Awaitable[Document | None]],
+) -> Case:
+    """`earlier_text` finds a version by its digest."""
+    usable = plan.review if plan.review and plan.can_build_on(plan.review) else None
+    # Once the panel has read it whole, a merged plan is held to that review like any other.
+    as_edit = plan.baseline if not (usable and usable.baseline is None) else None
+    return Case(
+        document,
+        plan,
+        decisions,
+        order,
+        baseline=await earlier_text(as_edit) if as_edit else None,
+        previous=await earlier_text(usable.version) if usable else None,
+        last_whole=await earlier_text(usable.whole_version) if usable else None,
+    )
+
+
+def estimate(models: Models, tokens: int, mode: Mode) -> float:
+    """The likely cost of a whole review of that much material."""
+    seats, asked = 2 if mode == "lite" else TYPICAL_SEATS, tokens + BRIEF_TOKENS
+    judging = models.estimate("top", asked + seats * BRIEF_TOKENS, JUDGMENT_TOKENS)
+    return (
+        models.estimate("small", asked, BRIEF_TOKENS)
+        + models.estimate("standard", asked, READING_TOKENS)
+        + (seats - 1) * models.estimate("standard", asked, READING_TOKENS, cached_tokens=tokens)
+        + judging * (6 if mode == "ultra" else 1)
+    )
+
+
+async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outcome:
+    """Raises one of NO_REVIEW when there is no review to give. `scoped` skips the scoper."""
+    check_roles([*case.plan.terms.roles, *case.order.roles], panel.roles)
+    plan_context = await gather_plan_context(panel, case.document, case.focus)
+    if case.needs_whole_panel:
+        _refuse_early(panel, case, plan_context)
+        outcome = await convene(panel, case, plan_context, scoped)
+        if outcome.review and case.moved_decisions:
+            place_decisions(case, outcome, (await recheck(panel, case, plan_context, ())).decisions)
+    else:
+        outcome = await review_edit(panel, case, plan_context)
+    if outcome.review:
+        outcome.review.read = list(plan_context.sources)
+        outcome.review.unread = plan_context.unread
+        idle = panel.config.unmatched(panel.repository.sizes, ("context", "hide"))
+        outcome.review.idle_patterns = [str(pattern) for pattern in idle]
+        # An edit adds to what the last review checked.
+        earlier = outcome.review.code if case.focus else None
+        outcome.review.code = (
+            earlier.plus(plan_context.explorer.code_check()) if earlier else plan_context.explorer.code_check()
+        )
+    leaked, revoked = credential_findings(case.plan, case.document)
+    outcome.raised += leaked
+    outcome.revised += revoked
+    return outcome
+
+
+def looking_cost(panel: Panel, size: int) -> float:
+    """What searching the code adds to the review of a plan of `size` characters, if the tracer takes every turn."""
+    allowance = for_code(panel.repository, thorough(size))
+    return inquiry_cost(panel, "architect", 0, allowance, 0) if allowance.turns else 0
+
+
+def cause_of(failure: Exception) -> Cause:
+    if isinstance(failure, NoAnswer) and failure.kind != "budget":
+        return Cause(kind=failure.kind, detail=str(failure))
+    kinds: dict[type, CauseKind] = {ConfigError: "config", Unreadable: "unreadable", OneVendor: "no_model"}
+    return Cause(kind=kinds.get(type(failure), "limit"), detail=str(failure))
+
+
+def _refuse_early(panel: Panel, case: Case, plan_context: PlanContext) -> None:
+    reading = estimate(panel.models, count_tokens(plan_context.briefing), case.mode)
+    panel.afford(reading + looking_cost(panel, len(case.document.text)), "The review")
+    if case.mode == "ultra" and panel.models.vendors:
+        outside_vendors(panel)

@@ -1,0 +1,1 @@
+"""Finds a way forward for work that has stalled."""

@@ -1,0 +1,37 @@
+"""The offer of a quorum: a decision like any other, which leaves no record."""
+
+from app.ledger.decisions import Decision, Option
+from app.ledger.ledger import Ledger
+from app.rendering.render import render
+
+ORIGIN = "stuck-offer"
+ACCEPT = "A"
+
+
+def make_offer(ledger: Ledger, usd: float) -> None:
+    offer = Decision(
+        origin=ORIGIN,
+        question=render("stuck", "offer_question"),
+        background=render("stuck", "trigger", ledger.impasse.trigger),
+        options=[Option(text=render("stuck", "offer_yes", usd)), Option(text=render("stuck", "offer_no"))],
+        recommended=ACCEPT,
+        reason=render("stuck", "offer_reason"),
+        priority="low",
+    )
+    ledger.impasse.offer = ledger.add_decision(offer).id
+
+
+def withdraw_offer(ledger: Ledger) -> None:
+    if offer := ledger.decision(ledger.impasse.offer):
+        offer.lapsed, ledger.impasse.offer = True, ""
+        leave_no_record(offer)
+
+
+def leave_no_record(offer: Decision) -> None:
+    """Or else /panel apply would commit one."""
+    offer.recorded = choice.act.id if (choice := offer.choice) else ""
+
+
+def restart_counts(ledger: Ledger) -> None:
+    withdraw_offer(ledger)
+    ledger.impasse.restart(finding for plan in ledger.plans.values() for finding in plan.findings)

@@ -1,0 +1,1 @@
+"""Dismisses a finding, or overrides the gate."""

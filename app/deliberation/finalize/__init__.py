@@ -1,1 +1,0 @@
-"""Checking code against its plan. It starts in `protocol`."""

@@ -1,1 +1,0 @@
-"""The panel's review of a plan. It starts in `protocol`."""

@@ -1,1 +1,0 @@
-"""The quorum for work that is stuck. It starts in `protocol`."""

@@ -1,1 +1,0 @@
-"""Each command on a pull request: `ask` takes it, `run` deliberates, and `watch` follows it up."""

@@ -1,1 +1,0 @@
-"""/stuck, and noticing unasked that it is needed."""

@@ -1,0 +1,100 @@
+"""What every job has in hand while it deals with one pull request."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from app.deliberation.setup import Setup
+from app.github.app import App
+from app.jobs.setup import last_valid_setup, read_setup
+from app.jobs.versions import Versions
+from app.ledger.ledger import Address, Ledger
+from app.llm import Models
+from app.plans import Document
+from app.publish.news import catch_up
+from app.publish.publisher import Publisher
+from app.settings import Settings
+from app.store.ledgers import refresh_job
+from app.store.queue import Job
+from app.store.spending import Balance
+from app.store.store import Store
+
+T = TypeVar("T")
+COMMIT_LENGTH = 40  # the merge queue's ledgers go by commit, not by number
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    store: Store
+    app: App
+    models: Models
+
+
+class PullContext:
+    def __init__(self, service: Service, address: Address) -> None:
+        self.service, self.address = service, address
+        self.store, self.settings = service.store, service.settings
+        self.client = service.app.client(address.repo)
+        self.archive = service.store.archive(address.repo.id)
+        self.publisher = Publisher(self.store, service.app, self.client, address, self.settings.writes_per_minute)
+        self.ledger = Ledger(address=address)  # as last loaded or written
+        self._setup: Setup | None = None
+        self._caught_up = False
+
+    async def load(self) -> Ledger:
+        self.ledger = await self.store.ledgers.load(self.address)
+        return self.ledger
+
+    async def update(
+        self, change: Callable[[Ledger], T], follow_up: Callable[[Ledger], Sequence[Job]] | None = None
+    ) -> T:
+        """`change` may be called more than once, and must touch nothing but the ledger."""
+
+        def with_news(ledger: Ledger) -> T:
+            result = change(ledger)
+            catch_up(ledger)
+            return result
+
+        self.ledger, result = await self.store.ledgers.update(self.address, with_news, follow_up)
+        return result
+
+    async def fresh_setup(self) -> Setup:
+        self._setup = await read_setup(self.client, self.archive)
+        return self._setup
+
+    async def setup(self) -> Setup:
+        """As last read from GitHub, by this job or an earlier one."""
+        self._setup = self._setup or await last_valid_setup(self.archive)
+        return self._setup
+
+    async def permissions(self, *, fresh: bool = False) -> dict[str, str]:
+        repo = self.address.repo
+        return (await self.service.app.token(repo.installation, repo.id, fresh=fresh)).permissions
+
+    async def limits(self) -> tuple[float, Balance]:
+        """For one run; and for the pull request and the month. Config can only lower the operator's."""
+        budget, settings = (await self.setup()).config.budget, self.settings
+        shared = Balance(budget.lowers("pr", settings.pr_budget), budget.lowers("month", settings.month_budget))
+        return budget.lowers("run", settings.run_budget), shared
+
+    async def carriers(self, versions: Iterable[str]) -> list[Job]:
+        """A refresh for each other pull request that has carried one of these texts."""
+        repo, keys = self.address.repo, set[str]()
+        for version in versions:
+            keys |= (await self.store.ledgers.snapshots(repo.id, version)).keys()
+        numbers = [int(key) for key in keys - {self.address.key} if len(key) < COMMIT_LENGTH]
+        return [refresh_job(Address(repo=repo, number=number)) for number in numbers]
+
+    async def versions(self) -> Versions:
+        versions = Versions(self.store, self.address.repo.id, (await self.setup()).privacy)
+        if not self._caught_up:
+            await versions.catch_up()
+            self._caught_up = True
+        return versions
+
+    async def keep_text(self, document: Document) -> None:
+        await self.archive.keep_text(document.digest, document.text, document.substance_digest)
+
+    async def earlier_text(self, path: str, version: str) -> Document | None:
+        return await (await self.versions()).text(path, version)

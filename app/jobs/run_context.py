@@ -1,0 +1,204 @@
+"""What every run that asks a model shares: a desk, a budget, stopping when unwanted, and one way to end."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import structlog
+
+from app.archive import RunRecord, lessons
+from app.code.snapshot import Snapshot
+from app.config import builtin_roles
+from app.deliberation.panel import Panel, Progress, silently
+from app.github.remote import NoCode, fetch_code
+from app.github.trees import Tree
+from app.jobs.budget import SharedBudget
+from app.jobs.plan_finder import read_document
+from app.jobs.pull_context import PullContext
+from app.ledger.ledger import Ledger, Run, Spend
+from app.ledger.plans import Plan
+from app.llm import Asker, Call, CappedBudget, NoAnswer
+from app.plans import Document
+from app.publish.news import say
+from app.store.counters import Count
+from app.store.queue import Job
+
+T = TypeVar("T")
+WATCH_SECONDS = 0.5, 3  # a long run looks less often, or hundreds of them would keep the worker busy looking
+log = structlog.get_logger()
+
+
+class Unwanted(Exception):
+    """The run was cancelled, or its plan has changed."""
+
+
+@dataclass(frozen=True)
+class _RunBudget:
+    """A plan's own cap in front of the shared limits, and no new call for work that nobody wants any more."""
+
+    context: "RunContext"
+    path: str | None
+    cap: CappedBudget
+    shared: SharedBudget
+
+    async def reserve(self, usd: float) -> None:
+        await self.context.require_wanted(self.path)
+        await self.cap.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.cap.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.cap.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)
+
+
+class RunContext:
+    def __init__(self, pr: PullContext, run: Run) -> None:
+        self.pr, self.run = pr, run
+        self.ledger = pr.ledger  # as it was when the run began
+        self.spend = Spend(run=run.id, usd=0, seconds=0)  # known once the run is being finished
+        self._started = time.time()
+        self._askers: list[Asker] = []
+        self._shared: SharedBudget | None = None
+        self._revision: bytes | None = None
+        self._current: Run | None = run
+        self._finishing = False
+        self._job = asyncio.current_task()
+        self._code: Snapshot | NoCode | None = None
+        self._fetching = asyncio.Lock()
+
+    async def tree(self) -> Tree:
+        return await Tree.at(self.pr.client, self.ledger.head)
+
+    async def code(self) -> Snapshot:
+        """The head commit's files, fetched once for the run and held until its job ends."""
+        async with self._fetching:
+            self._code = self._code or await self._fetch_code()
+        if isinstance(self._code, NoCode):
+            raise NoAnswer("outage", str(self._code))
+        return self._code
+
+    async def _fetch_code(self) -> Snapshot | NoCode:
+        pr = self.pr
+        copies = pr.service.app.copies
+        try:
+            code = await fetch_code(copies, str(pr.address.repo.id), pr.client, self.ledger.head)
+        except NoCode as failure:
+            log.warning("no code", reason=str(failure))
+            return failure
+        assert self._job is not None
+        self._job.add_done_callback(lambda _: code.close())
+        return code
+
+    async def document(self, plan: Plan) -> Document:
+        if plan.is_file:
+            return await read_document(self.pr, await self.tree(), plan.path)
+        document = await self.pr.earlier_text(plan.path, plan.version)
+        assert document is not None
+        return document
+
+    async def panel(self, path: str | None = None, progress: Progress = silently) -> Panel:
+        """With its own cap on cost. With `path`, it stops asking when that plan changes."""
+        pr, models = self.pr, self.pr.service.models
+        setup, (cap, limits) = await pr.setup(), await pr.limits()
+        self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
+        budget = _RunBudget(self, path, CappedBudget(cap, "one run"), self._shared)
+        asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
+        self._askers.append(asker)
+        tree = await self.code() if setup.config.search and models.vendors else await self.tree()
+        panel = setup.panel(asker, tree, cap, progress, lessons(await pr.archive.feedback()))
+        return replace(panel, changed_files=self.ledger.changed_files)
+
+    async def require_wanted(self, path: str | None = None) -> None:
+        ledgers, address = self.pr.store.ledgers, self.pr.address
+        if (revision := await ledgers.revision(address)) != self._revision:
+            self._current, self._revision = (await ledgers.load(address)).run(self.run.id), revision
+        wanted = self._current is not None and (path is None or path in self._current.plans)
+        if not (wanted or self._finishing):  # finishing takes the run off the ledger too
+            raise Unwanted
+
+    async def watched(self, doing: Coroutine[Any, Any, T], path: str | None = None) -> T:
+        """Drop the calls in flight as soon as the work is unwanted."""
+        task = asyncio.create_task(doing)
+        try:
+            while not (await asyncio.wait([task], timeout=self._watch_pause))[0]:
+                await self.require_wanted(path)
+            return task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    @property
+    def _watch_pause(self) -> float:
+        shortest, longest = WATCH_SECONDS
+        return min(shortest + (time.time() - self._started) / 10, longest)
+
+    def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
+        thread = self.run.args.get("thread")
+        say(ledger, f"{name}.{self.run.id}", body, thread=thread if isinstance(thread, int) else None)
+
+    async def finish(
+        self,
+        record: Callable[[Ledger], str],
+        papers: Mapping[str, str] | Callable[[Ledger], Mapping[str, str]] | None = None,
+        follow_up: Callable[[Ledger], Sequence[Job]] | None = None,
+    ) -> None:
+        """Archive the run and, if it is still wanted, apply `record`, which returns the result in a word."""
+        self._finishing = True
+        pr, address = self.pr, self.pr.address
+        spent, (_, limits) = await pr.store.spending.spent(address, self.run.id), await pr.limits()
+        share = spent.month / limits.month if limits.month else 0
+        self.spend = Spend(run=self.run.id, usd=spent.pull, seconds=time.time() - self._started, month_share=share)
+
+        def change(ledger: Ledger) -> str:
+            live = ledger.run(self.run.id)
+            if live is None:
+                return "stopped"
+            ledger.runs.remove(live)
+            self.run = live
+            return record(ledger)
+
+        # Archived first, from a rehearsal, so that a crash in between loses nothing.
+        rehearsal = await pr.store.ledgers.load(address)
+        result = change(rehearsal)
+        calls = [call for asker in self._askers for call in asker.calls]
+        await pr.archive.add_run(
+            RunRecord(
+                id=self.run.id,
+                kind=self.run.kind,
+                repository=address.repo.name,
+                number=address.number,
+                commit=self.ledger.head,
+                sender=self.run.sender,
+                started=datetime.fromtimestamp(self._started, UTC),
+                seconds=self.spend.seconds,
+                result=result,
+                cost_usd=self.spend.usd,
+                calls=calls,
+                papers=dict(papers(rehearsal) if callable(papers) else papers or {}),
+            )
+        )
+        await pr.update(change, follow_up)
+        await pr.store.counters.add(_counts(self.run.kind, result, self.spend.seconds, calls))
+
+
+def _counts(kind: str, result: str, seconds: float, calls: Sequence[Call]) -> list[Count]:
+    counts: list[Count] = [("runs", {"kind": kind, "result": result}, 1), ("run_seconds", {"kind": kind}, seconds)]
+    for call in calls:
+        # A team's own role names stay out of the metrics.
+        model, stage = {"model": str(call.model)}, {"stage": call.role if call.role in builtin_roles() else "team"}
+        if not call.replayed:
+            counts += [
+                ("model_calls", stage | {"outcome": call.outcome}, 1),
+                ("model_seconds", stage, call.seconds),
+                ("tokens", model | {"direction": "in"}, call.input_tokens),
+                ("tokens", model | {"direction": "out"}, call.output_tokens),
+                ("cost_usd", model, call.usd),
+            ]
+    return counts

@@ -1,0 +1,39 @@
+"""What a command is about: the pull request's plans, other files, or a text."""
+
+from app.github.trees import Tree
+from app.jobs.plan_finder import read_document
+from app.jobs.user_action import UserAction
+from app.ledger import lineage
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Plan
+from app.plans import Document, Unreadable
+
+
+async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = "") -> list[Document]:
+    """What was asked for and is not one of the pull request's plans. Raises Unreadable."""
+    reading, pr = action.reading, action.pr
+    plans = {found.file.path for found in reading.found}
+    if missing := [path for path in paths if path not in plans]:
+        tree = await Tree.at(pr.client, reading.pull.head)
+        documents = [await read_document(pr, tree, path) for path in missing]
+    elif plans or not (body := text or reading.pull.body or "").strip():
+        documents = []
+    else:
+        documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]
+        if documents[0].problem:
+            raise Unreadable(f"The {documents[0].path} {documents[0].problem}")
+    for document in documents:
+        await pr.keep_text(document)
+    return documents
+
+
+def chosen_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...], loose: list[Document]) -> list[Plan]:
+    """The plans that a command is about. Loose texts join the ledger, outside the gate."""
+    for document in loose:
+        terms = action.reading.setup.terms(document.path)
+        blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
+        plan = ledger.plans.setdefault(document.path, blank)
+        lineage.follow(ledger, plan, document)
+        plan.seen_at = plan.seen_at or action.at
+    readable = [*action.reading.documents, *(document.path for document in loose)]
+    return [ledger.plans[path] for path in readable if path in ledger.plans and (not paths or path in paths)]

@@ -1,0 +1,76 @@
+"""What the commands that write a plan from a task share: the task, its questions, and the file on offer."""
+
+from markupsafe import Markup
+from pydantic import JsonValue
+
+from app.deliberation.writing import Questions, Taken, Task
+from app.jobs.run_context import RunContext
+from app.jobs.user_action import UserAction
+from app.ledger.ledger import Ledger, Run, Waiting
+from app.plans import Document
+from app.publish.offers import offer_file
+from app.rendering.render import render
+
+
+def start_task(action: UserAction, ledger: Ledger, kind: str, args: dict[str, JsonValue]) -> str | None:
+    if not args["text"]:
+        return render("draft", "no_task")
+    refusal = action.start(ledger, kind, args)
+    if not refusal:
+        ledger.stop_waiting(kind, action.who)  # their new task takes the place of the one that asked them
+    return refusal
+
+
+def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
+    """Start the run that waits for this person again. It does not wait for anyone else's run of its kind."""
+    waiting = ledger.waiting_for(action.who)
+    if waiting is None:
+        return None
+    if action.reading.obstacle:
+        return render("replies", "cannot", action.reading.obstacle)
+    earlier = waiting.args.get("answers")
+    answers = [*earlier, answer] if isinstance(earlier, list) else [answer]
+    ledger.stop_waiting(waiting.kind, action.who)
+    ledger.runs.append(Run(kind=waiting.kind, sender=action.who, args=waiting.args | {"answers": answers}))
+    ledger.log(action.who, f"started a {waiting.kind}")
+    return None
+
+
+def committed(ledger: Ledger, path: str) -> bool:
+    """Whether the branch holds a plan there, or once did."""
+    return any(plan and plan.blob for plan in (ledger.plans.get(path), ledger.shelved.get(path)))
+
+
+def taken_paths(context: RunContext) -> Taken:
+    async def taken(path: str) -> bool:
+        return committed(context.ledger, path) or await (await context.tree()).entry(path) is not None
+
+    return taken
+
+
+async def ask_questions(context: RunContext, task: Task, asked: Questions) -> None:
+    def record(ledger: Ledger) -> str:
+        wait_for_answers(context, ledger, task.asking(asked.questions))
+        context.say(ledger, render("draft", "questions", asked.questions, context.run.sender))
+        return "questions"
+
+    await context.finish(record, {"task.md": task.text, "questions.md": "\n".join(asked.questions)})
+
+
+def wait_for_answers(context: RunContext, ledger: Ledger, task: Task) -> None:
+    ledger.start_waiting(
+        Waiting(kind=context.run.kind, sender=context.run.sender, args=context.run.args | task.model_dump())
+    )
+
+
+def offer_draft(context: RunContext, ledger: Ledger, document: Document) -> Markup:
+    """It takes the place of another draft that was offered for that path and never committed."""
+    path = document.path
+    unchanged = path in ledger.plans and ledger.plans[path].version == document.digest
+    if not (committed(ledger, path) or unchanged):
+        for plan in filter(None, [ledger.plans.pop(path, None), ledger.shelved.pop(path, None)]):
+            for decision in ledger.decisions_on(plan):
+                decision.path, decision.lapsed = None, True
+    offer = offer_file(ledger, path, document.source.text)
+    ledger.proposals[path].head = context.ledger.head  # only there is the path known to be free
+    return offer

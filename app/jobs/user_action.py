@@ -1,0 +1,108 @@
+"""One thing that a person did on a pull request: who they are, what they may do, and applying it exactly once."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import BaseModel, JsonValue
+
+from app.github.pulls import access_of
+from app.github.shapes import Access
+from app.jobs.authors import is_author
+from app.jobs.pull_context import PullContext
+from app.jobs.reading import Reading
+from app.ledger.findings import Waiver
+from app.ledger.ledger import Ledger, Run
+from app.ledger.plans import Plan
+from app.publish.news import say
+from app.rendering.render import render
+from handlers.requests import Sender
+
+
+def identify(request: BaseModel) -> str:
+    """By content, since a delivery's own id is not signed."""
+    return hashlib.sha256(request.model_dump_json(exclude={"repo"}).encode()).hexdigest()[:16]
+
+
+async def admit(pr: PullContext, sender: Sender) -> Access | None:
+    """What the sender may do; None for a bot that is not to be heard."""
+    if not sender.bot:
+        return await access_of(pr.client, sender.login)
+    if sender.login == (await pr.service.app.identity()).login:
+        return None
+    listed = (await pr.fresh_setup()).config.allows_bot(sender.login)
+    return Access(permission="write", role_name="write") if listed else None
+
+
+@dataclass(frozen=True)
+class UserAction:
+    pr: PullContext
+    reading: Reading
+    id: str
+    who: str
+    access: Access
+    at: datetime
+    received: float
+    thread: int | None = None
+
+    @property
+    def may_waive(self) -> bool:
+        """Commits count only after `check_authorship`."""
+        access, own = self.access, self.who.lower() in self.reading.authors
+        named = self.reading.setup.config.may_waive(self.who, access.role_name, access.permission)
+        return access.writes and named and (not own or access.permission == "admin")
+
+    async def check_authorship(self) -> None:
+        """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""
+        if self.may_waive and self.access.permission != "admin" and await is_author(self.reading, self.who):
+            self.reading.writers.add(self.who.lower())
+
+    def cannot_waive(self) -> str:
+        return render("replies", "needs_waiver", self.who, self.reading.setup.config.waivers)
+
+    def came_after(self, ledger: Ledger, shown: datetime | None) -> bool:
+        """GitHub stamps whole seconds. Within one, the order is unknown, and matters only if there was another text."""
+        return shown is not None and (self.at > shown or (self.at == shown and not ledger.edited))
+
+    def waiver(self, why: str, version: str) -> Waiver:
+        return Waiver(who=self.who, why=why, at=self.at, version=version)
+
+    async def commit(self, act: Callable[[Ledger], str | None], *, shared: bool = False) -> None:
+        """Bring the ledger up to date and apply `act`, once. What it returns is the reply.
+
+        A `shared` act also holds in other pull requests that carry the same text, so they are refreshed.
+        Every waiver is such an act.
+        """
+        if shared:
+            await self.check_authorship()
+        carriers = await self.pr.carriers(found.version for found in self.reading.found) if shared else []
+
+        def change(ledger: Ledger) -> None:
+            self.reading.apply(ledger)
+            if self.id not in ledger.applied:
+                ledger.applied.add(self.id)
+                if reply := act(ledger):
+                    say(ledger, f"re.{self.id}", reply, thread=self.thread)
+            self.reading.schedule(ledger, retry=False)
+
+        await self.pr.update(change, lambda _: carriers)
+
+    async def reply(self, body: str) -> None:
+        await self.commit(lambda _: body)
+
+    async def refuse(self, problem: Exception) -> None:
+        await self.reply(render("replies", "problem", self.reading.setup.privacy(str(problem))))
+
+    def start(
+        self, ledger: Ledger, kind: str, args: dict[str, JsonValue], plans: list[Plan] | None = None
+    ) -> str | None:
+        """Queue a run, or say why not. It stops if one of `plans` changes."""
+        if self.reading.obstacle:
+            return render("replies", "cannot", self.reading.obstacle)
+        if any(run.kind == kind and (run.args == args or kind != "dispute") for run in ledger.runs):
+            return render("replies", "busy")
+        versions = {plan.path: plan.version for plan in plans or ()}
+        ledger.runs.append(Run(kind=kind, sender=self.who, plans=versions, args=args))
+        ledger.log(self.who, f"started a {kind}")
+        return None

@@ -1,0 +1,159 @@
+"""Run folders: `.plan-panel/<time>-<slug>/` at the project's root, each linked from the data folder."""
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from app.archive import RunRecord
+from app.ledger.local_ledger import LocalLedger
+from app.local.project import Project, root_of
+from app.local.terminal import BadInput
+from app.rendering.names import numbered, slug
+from app.settings import Settings
+
+RUNS_NAME = ".plan-panel"
+METADATA = "metadata.json"
+LOCAL_LEDGER = "state.json"
+FORMAT = 1
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class RunsFolder:
+    """The runs of the project around the current folder. Paths are relative to the current folder, to be shown."""
+
+    @property
+    def path(self) -> Path:
+        return Path(os.path.relpath(Project.around().root / RUNS_NAME))
+
+    def glob(self, pattern: str) -> list[Path]:
+        """Also in subfolders, where earlier releases kept the runs that were started there."""
+        project = Project.around()
+        linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
+        places = [place for place in {Path.cwd(), *_subfolders(project), *linked} if (place / RUNS_NAME).is_dir()]
+        own = {project.root, *(place for place in places if root_of(place) == project.root)}
+        return [file for place in sorted(own) for file in Path(os.path.relpath(place), RUNS_NAME).glob(pattern)]
+
+
+RUNS_FOLDER = RunsFolder()
+
+
+def _subfolders(project: Project) -> set[Path]:
+    try:
+        listed = map(Path, {path.rpartition("/")[0] for path in project.paths()})
+    except BadInput:  # git cannot read this checkout, which need not be the one under review
+        return set()
+    return {project.root / folder for path in listed for folder in (path, *path.parents)}
+
+
+def folder_name(started: datetime, subject: str) -> str:
+    return f"{started:%Y%m%d-%H%M%S}-{slug(subject, 'run')}"
+
+
+def new_folder(started: datetime, subject: str) -> Path:
+    runs = RUNS_FOLDER.path
+    for name in numbered(folder_name(started, subject)):
+        folder = runs / name
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            if runs.is_dir():
+                continue
+            raise BadInput(f"{runs} is in the way: it must be a folder.") from None
+        except OSError as error:
+            raise BadInput(f"{runs} cannot be written here: {error.strerror}.") from None
+        (folder / ".gitignore").write_text("*\n")
+        break
+    return folder
+
+
+def write_run(folder: Path, record: RunRecord) -> None:
+    """The metadata comes last: a folder without it is a run that did not end."""
+    for name, text in record.papers.items():
+        file = folder / name
+        if not file.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"The run holds a file name that leaves its folder: {name}")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    metadata = {"format": FORMAT, **record.model_dump(mode="json", exclude={"papers"}), "files": list(record.papers)}
+    (folder / METADATA).write_text(json.dumps(metadata, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _damaged(file: Path) -> BadInput:
+    return BadInput(f"{file} is damaged. Move that folder away to go on without it.")
+
+
+def read_paper(shape: type[M], file: Path) -> M:
+    try:
+        return shape.model_validate_json(file.read_bytes())
+    except ValidationError:
+        raise _damaged(file) from None
+
+
+def read_metadata(folder: Path) -> dict[str, Any]:
+    try:
+        metadata: dict[str, Any] = json.loads((folder / METADATA).read_bytes())
+    except ValueError:
+        raise _damaged(folder / METADATA) from None
+    if metadata.get("format", FORMAT) > FORMAT:
+        raise BadInput(f"{folder} was written by a newer Plan Panel (format {metadata['format']}). Upgrade to use it.")
+    return metadata
+
+
+def read_run(folder: Path) -> RunRecord:
+    metadata = read_metadata(folder)
+    files = [name for name in metadata["files"] if (folder / name).is_file()]
+    papers = {name: (folder / name).read_text(encoding="utf-8") for name in files}
+    return RunRecord.model_validate(metadata | {"papers": papers})
+
+
+def _finished_runs(kind: str) -> Iterator[tuple[dict[str, Any], Path]]:
+    """Newest first. A finished draft counts as a review of its plan."""
+    found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
+    for metadata, folder in sorted(found, key=lambda each: each[0]["started"], reverse=True):
+        reviewed_draft = (kind, metadata["kind"]) == ("review", "draft")
+        if metadata["kind"] == kind or reviewed_draft:
+            yield metadata, folder
+
+
+def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
+    """The project's finished runs on that subject, newest first."""
+    return (folder for metadata, folder in _finished_runs(kind) if metadata["subject"] == subject)
+
+
+def earlier_reviews(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
+    """Where each earlier review of that plan left it, newest first."""
+    for metadata, folder in _finished_runs("review"):
+        # Outside git, earlier releases took the current folder for the root, and named the plan from there.
+        if Path(metadata["repository"], metadata["subject"]) != Path(project, path):
+            continue
+        record = read_run(folder)
+        if LOCAL_LEDGER in record.papers:
+            local_ledger = read_paper(LocalLedger, folder / LOCAL_LEDGER)
+            _rename_plan(local_ledger, record.subject, path)
+            yield local_ledger, record
+
+
+def _rename_plan(local_ledger: LocalLedger, old: str, new: str) -> None:
+    ledger = local_ledger.ledger
+    if old != new and old in ledger.plans:
+        ledger.plans[new] = plan = ledger.plans.pop(old)
+        for decision in ledger.decisions_on(plan):
+            decision.path = new
+        plan.path = new
+
+
+def link(data_dir: Path, folder: Path, run_id: str) -> None:
+    links = data_dir / "runs"
+    links.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (links / run_id).symlink_to(folder.resolve(), target_is_directory=True)
+
+
+def linked_runs(data_dir: Path) -> list[Path]:
+    """Every project's run folders that still exist."""
+    return [file.parent.resolve() for file in (data_dir / "runs").glob(f"*/{METADATA}")]

@@ -1,0 +1,69 @@
+"""The folder that a command works in: its files, its config, and the plans named on the command line."""
+
+import os
+import sys
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+from app.code.checkout import Checkout
+from app.code.git import GitError
+from app.config import ROLES_FOLDER
+from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, find_config
+from app.deliberation.setup import Setup, parse_setup
+from app.local.terminal import BadInput
+from app.plans import Document, max_file_bytes
+
+STANDARD_INPUT = "-"
+
+
+def root_of(folder: Path) -> Path | None:
+    """The checkout around a folder, or else the nearest folder with a config, or the outermost with a .gitignore."""
+    upwards = [folder, *folder.parents]
+    # A home folder often has a .gitignore, and is no project.
+    below_home = [each for each in upwards if not Path.home().resolve().is_relative_to(each)]
+    candidates = chain(
+        (each for each in upwards if (each / ".git").exists()),
+        (each for each in below_home if any((each / name).is_file() for name in CONFIG_PATHS)),
+        (each for each in reversed(below_home) if (each / ".gitignore").is_file()),
+    )
+    return next(candidates, None)
+
+
+class Project(Checkout):
+    @classmethod
+    def around(cls, file: Path | None = None) -> "Project":
+        """The project that holds the file. Failing that the current folder, or the file's own if it is elsewhere."""
+        here = Path.cwd()
+        start = file.absolute().parent.resolve() if file else here
+        return cls(root_of(start) or (here if start.is_relative_to(here) else start))
+
+    def git(self, *args: str) -> bytes:
+        """Raises BadInput with git's own words."""
+        try:
+            return super().git(*args)
+        except GitError as error:
+            raise BadInput(str(error)) from None
+
+    @cached_property
+    def setup(self) -> Setup:
+        files = [file for folder in SETTINGS_FOLDERS for file in (self.root / folder).glob("*") if file.is_file()]
+        name = find_config([file.relative_to(self.root).as_posix() for file in files])
+        config = (self.root / name).read_bytes() if name else b""
+        roles = {file.name: file.read_bytes() for file in sorted((self.root / ROLES_FOLDER).glob("*.md"))}
+        return parse_setup(config, roles)
+
+    def document(self, name: str, max_kib: int) -> Document:
+        """A file as named on the command line; `-` is standard input."""
+        limit = max_kib * 1024
+        most = max_file_bytes(limit)
+        if name == STANDARD_INPUT:
+            return Document.read("stdin.md", sys.stdin.buffer.read(most + 1), self.setup.privacy, limit)
+        file = Path(name)
+        try:
+            with file.open("rb") as stream:
+                data = stream.read(most + 1)
+        except OSError as error:
+            raise BadInput(f"{name}: {error.strerror}.") from None
+        path = os.path.relpath(file.absolute().parent.resolve() / file.name, self.root)
+        return Document.read(os.fsencode(path).decode(errors="replace"), data, self.setup.privacy, limit)

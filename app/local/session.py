@@ -1,0 +1,97 @@
+"""One run in a terminal: a desk to deliberate at, and a folder to keep the result in."""
+
+import hashlib
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from app.archive import RunRecord
+from app.code.tree import Tree
+from app.deliberation.panel import Panel, Progress, silently
+from app.deliberation.setup import Setup
+from app.ledger.findings import new_uid
+from app.llm import Asker, CappedBudget, Models
+from app.local import folders
+from app.local.models import model_settings
+from app.local.project import Project
+from app.local.terminal import BadInput
+from app.settings import Settings
+
+
+class SavedFiles:
+    """Valid answers, so that a run that failed or was interrupted pays only for what is missing."""
+
+    def __init__(self, data_dir: Path, project: str) -> None:
+        self._folder = data_dir / "answers" / hashlib.sha256(project.encode(errors="replace")).hexdigest()[:16]
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadInput(f"PLAN_PANEL_DATA_DIR ({data_dir}) cannot be used: {error.strerror}.") from None
+
+    async def get(self, key: str) -> str | None:
+        file = self._folder / key
+        return file.read_text(encoding="utf-8") if file.exists() else None
+
+    async def put(self, key: str, value: str) -> None:
+        draft = self._folder / f"{key}.{new_uid()}"
+        draft.write_text(value, encoding="utf-8")
+        draft.replace(self._folder / key)
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    kind: str
+    subject: str
+    project: str
+    started: datetime
+    folder: Path
+    panel: Panel
+    settings: Settings
+
+    def finish(self, result: str, papers: Mapping[str, str]) -> RunRecord:
+        record = RunRecord(
+            id=self.id,
+            kind=self.kind,
+            repository=self.project,
+            subject=self.subject,
+            started=self.started,
+            seconds=(datetime.now(UTC) - self.started).total_seconds(),
+            result=result,
+            cost_usd=self.panel.asker.cost_usd,
+            calls=self.panel.asker.calls,
+            papers=dict(papers),
+        )
+        folders.write_run(self.folder, record)
+        folders.link(self.settings.data_dir, self.folder, self.id)
+        return record
+
+
+@asynccontextmanager
+async def open_session(
+    kind: str, subject: str, project: str, setup: Setup, tree: Tree, progress: Progress, *, force: bool = False
+) -> AsyncIterator[Session]:
+    """`subject` is a plan's path or a task's text. With `force`, no saved answer is used."""
+    settings, models, run_id, started = Settings.load(), Models(model_settings()), new_uid(), datetime.now(UTC)
+    limit = setup.config.budget.lowers("run", settings.run_budget)
+    saved = SavedFiles(settings.data_dir, project)
+    asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
+    subject = setup.privacy(subject)
+    folder = folders.new_folder(started, subject if " " in subject else Path(subject).stem)
+    panel = setup.panel(asker, tree, limit, progress)
+    try:
+        yield Session(run_id, kind, subject, project, started, folder, panel, settings)
+    finally:
+        await models.aclose()
+        if [file.name for file in folder.iterdir()] == [".gitignore"]:
+            with suppress(OSError):
+                (folder / ".gitignore").unlink()
+                folder.rmdir()
+
+
+def project_session(
+    project: Project, kind: str, subject: str, progress: Progress = silently
+) -> AbstractAsyncContextManager[Session]:
+    return open_session(kind, subject, str(project.root), project.setup, project, progress)

@@ -1,0 +1,65 @@
+"""Every command, and every kind of run."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+from app.commands.apply import job as apply
+from app.commands.challenge import job as challenge
+from app.commands.consult import job as consult
+from app.commands.controls import job as controls
+from app.commands.decide import job as decide
+from app.commands.draft import job as draft
+from app.commands.finalize.job import main as finalize
+from app.commands.review.job import main as review
+from app.commands.stuck.job import main as stuck
+from app.commands.stuck.job import watch as stuck_watch
+from app.commands.waive import job as waive
+from app.jobs.pull_context import PullContext
+from app.jobs.run_context import RunContext
+from app.jobs.user_action import UserAction
+
+COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
+    "review": review.ask,
+    "challenge": challenge.ask,
+    "draft": draft.ask,
+    "consult": consult.ask,
+    "finalize": finalize.ask,
+    "stuck": stuck.ask,
+    "decide": decide.decide,
+    "dispute": waive.dispute,
+    "dismiss": waive.dismiss,
+    "override": waive.override,
+    "apply": apply.apply,
+    "feedback": controls.feedback,
+    "status": controls.status,
+    "cancel": controls.cancel,
+    "pause": controls.pause,
+    "resume": controls.pause,
+    "help": controls.show_help,
+    "mistake": controls.correct,
+}
+RUNS: dict[str, Callable[[RunContext], Coroutine[Any, Any, None]]] = {
+    "review": review.run,
+    "dispute": waive.hear,
+    "challenge": challenge.run,
+    "draft": draft.run,
+    "consult": consult.run,
+    "finalize": finalize.run,
+    "stuck": stuck.run,
+}
+RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize.CHECK_NAME: finalize.rerun}
+
+# Each looks at the ledger after a change and moves its own work on, if there is any. Repeating one is harmless.
+WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
+    draft.watch,
+    consult.watch,
+    finalize.watch,
+    stuck_watch.watch,
+)
+
+
+async def conclude(pr: PullContext, *, new_check: bool = False) -> None:
+    if pr.ledger.open and not pr.address.queue_commit:
+        for watch in WATCHERS:
+            await watch(pr)
+    await pr.publisher.publish(new_check=new_check)

@@ -1,0 +1,127 @@
+"""Sends each job to the code that does it."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic import TypeAdapter
+from structlog.contextvars import bind_contextvars
+
+from app.jobs.pull_context import PullContext, Service
+from app.jobs.reading import refresh
+from app.ledger.ledger import Address, Ledger
+from app.store.queue import Job
+from app.store.worker import Attempt
+from app.worker import catalogue, installations, people, sweeper
+from app.worker.runs import carry_out
+from handlers.requests import Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
+
+REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
+QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
+FROM_PEOPLE: dict[str, Callable[[PullContext, Any, float], Awaitable[None]]] = {
+    "commanded": people.commanded,
+    "replied": people.replied,
+    "edited": people.changed_comment,
+    "deleted": people.changed_comment,
+    "thread_resolved": people.thread_resolved,
+    "rerun": people.rerun,
+}
+
+
+class JobAttempt:
+    """One attempt at a job. `visit` is set once it is known which pull request it concerns."""
+
+    def __init__(self, service: Service, attempt: Attempt) -> None:
+        self.service, self.name, self.payload = service, attempt.name, attempt.payload
+        self._age = attempt.age
+        self.request = REQUEST.validate_python(self.payload["request"]) if "request" in self.payload else None
+        self.pr: PullContext | None = None
+        self.installation: int | None = None
+
+    async def locate(self) -> None:
+        request, address = self.request, None
+        if "address" in self.payload:
+            address = Address.model_validate(self.payload["address"])
+        elif isinstance(request, OnPull):
+            address = Address(repo=request.repo, number=request.number)
+        elif isinstance(request, MergeQueued):
+            number = int(match[1]) if (match := QUEUE_BRANCH.search(request.head_ref)) else 0
+            address = Address(
+                repo=request.repo,
+                number=number,
+                queue_commit=request.head_sha,
+                queue_base=request.base_sha,
+                queue_branch=request.base_ref.removeprefix("refs/heads/"),
+            )
+        if address is None:
+            return
+        # A job that has waited may name a repository that has since been renamed or transferred.
+        from_github = request is not None or self.name == "adopt"
+        self._enter(Ledger(address=address) if from_github else await self.service.store.ledgers.load(address))
+
+    def _enter(self, ledger: Ledger) -> None:
+        self.pr = PullContext(self.service, ledger.address)
+        self.pr.ledger, self.installation = ledger, ledger.address.repo.installation
+        bind_contextvars(repository=ledger.address.repo.name, pull=ledger.address.number)
+
+    async def follow_transfer(self) -> bool:
+        """Move to the installation that last read this pull request, if that is another one."""
+        ledger = await self.service.store.ledgers.load(self.pr.address) if self.pr else None
+        if ledger is None or ledger.address.repo.installation == self.installation:
+            return False
+        self._enter(ledger)
+        return True
+
+    async def do(self) -> None:
+        service, request, pr = self.service, self.request, self.pr
+        if request and not await self._served(request):
+            return
+        if pr:
+            await service.store.locks.respect_pause(pr.address.repo.installation)
+            await self._on_pull(pr)
+        elif isinstance(request, Installed):
+            await installations.installed(service, request)
+        elif isinstance(request, Rerun):
+            await self._find_pulls(request)
+        elif self.name == "adopt_repository":
+            await installations.adopt_repository(
+                service, Repo.model_validate(self.payload["repo"]), self.payload["since"]
+            )
+        elif self.name == "fetch_missed":
+            await sweeper.fetch_missed(service)
+        elif self.name == "sweep":
+            await sweeper.sweep(service)
+
+    async def _served(self, request: Request) -> bool:
+        if isinstance(request, Uninstalled):
+            return False  # its jobs end as they find their tokens refused, and its data stays
+        owner = request.owner if isinstance(request, Installed) else request.repo.owner
+        return self.service.settings.serves(owner, (await self.service.app.identity()).owner)
+
+    async def _on_pull(self, pr: PullContext) -> None:
+        if self.request and self.request.type in FROM_PEOPLE:
+            if (await pr.load()).address.repo.installation != self.installation:
+                # After a transfer, the old installation's token would find nobody with write access.
+                await pr.permissions(fresh=True)
+            await FROM_PEOPLE[self.request.type](pr, self.request, self.payload["received"])
+        elif self.name == "run":
+            await carry_out(pr, self.payload["run"], self._age)
+        elif self.name == "tend":
+            await sweeper.tend(pr)
+        elif self.name == "adopt":
+            await installations.adopt(pr, self.payload["since"])
+        else:
+            await refresh(pr, self.request.push if isinstance(self.request, PullChanged) else None)
+            await catalogue.conclude(pr)
+
+    async def _find_pulls(self, request: Rerun) -> None:
+        """A check belongs to a commit, and several pull requests may share that."""
+        addresses = [
+            each.address for each in await self.service.store.ledgers.at_head(request.repo.id, request.head_sha)
+        ]
+        if not addresses and request.number:
+            addresses = [Address(repo=request.repo, number=request.number)]
+        current = [address.model_copy(update={"repo": request.repo}) for address in addresses]
+        await self.service.store.queue.add(
+            *(Job("request", self.payload | {"address": a.model_dump()}) for a in current)
+        )

@@ -1,0 +1,39 @@
+"""Carries out one run, from the slow queue."""
+
+from app.config import ConfigError
+from app.deliberation.panel import Refused
+from app.jobs.pull_context import PullContext
+from app.jobs.run_context import RunContext, Unwanted
+from app.ledger.ledger import Ledger
+from app.llm import NoAnswer
+from app.plans import Unreadable
+from app.rendering.render import render
+from app.worker import catalogue
+
+
+async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
+    store, address = pr.store, pr.address
+    await store.spending.release(address, run_id)  # whatever a killed attempt had reserved
+    if run := pr.ledger.run(run_id):
+        places = pr.settings.installation_runs
+        async with store.locks.share(f"runs:{address.repo.installation}", places, address.repo.id, waited):
+            try:
+                await _attempt(RunContext(pr, run))
+            finally:
+                await store.spending.release(address, run_id)
+    await catalogue.conclude(pr)
+
+
+async def _attempt(context: RunContext) -> None:
+    try:
+        await context.watched(catalogue.RUNS[context.run.kind](context))
+    except Unwanted:
+        await context.finish(lambda _: "stopped")
+    except (NoAnswer, Refused, ConfigError, Unreadable) as failure:
+        reply = render("replies", "failed", context.run.kind, str(failure))
+
+        def record(ledger: Ledger) -> str:
+            context.say(ledger, reply)
+            return "failed"
+
+        await context.finish(record)
