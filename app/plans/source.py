@@ -11,20 +11,16 @@ import chardet
 BOM = "\ufeff"
 
 # Below this, the library's guesses are often wrong.
-_LEAST_CONFIDENCE = 0.2
-# Windows-1252 with a few accents never gets there. It is enough that it scores this share of the best guess.
-_WESTERN_SHARE = 0.35
-_WESTERN = "Windows-1252"
+_LEAST_CONFIDENCE = 0.1
 # UTF-16 with no mark and ISO-2022 can be valid UTF-8 too.
 _OTHER_ENCODING = re.compile(rb"\0|\x1b\$")
-# English uses these too, so they point to no other language, and only mislead the library.
-_SEEN_IN_ENGLISH = "éïµ‘’“”–—…•·€£©®™°±×§\xa0".encode(_WESTERN)
-# What other alphabets turn into in Windows-1252, where the library cannot tell.
+# What other alphabets, and UTF-8 with a stray byte, turn into when they are taken for a Western code page.
 _GIBBERISH = re.compile(
     r"[ÐðÝýÞþ¤¦¨¯¸ƒˆ˜†‡]"  # characters that Western text hardly uses
     r"|[a-zß-öø-ÿ][À-ÖØ-ÞŒŠŽŸ]"  # a capital inside a word
-    r"|[£¥±©®¹³¼¾][a-zß-öø-ÿ]{2}"  # a sign in place of a letter
-    r"|(?<![A-Za-z])[À-ÖØ-öø-ÿ]{2}(?![A-Za-z])|[À-ÖØ-öø-ÿ]{3}"  # nothing but accents
+    r"|[£¥±©®¹³¼¾][a-zß-öø-ÿ]{2}|[a-z][±•]"  # a sign in place of a letter
+    r"|(?<![A-Za-z])[À-ÖØ-öø-ÿ]{2}(?![A-Za-z])|[¡-ÿ]{3}"  # nothing but accents
+    r"|[ÂÃ][\xa0-¿]|â€"  # UTF-8
 )
 _LONE_CR = re.compile(r"\r(?![\r\n])")
 
@@ -44,11 +40,14 @@ class Source:
         if not _OTHER_ENCODING.search(data):
             with suppress(UnicodeDecodeError):
                 return cls(data.decode())
-        if (encoding := _detect(data)) and not _is_damaged_utf8(data):
-            with suppress(UnicodeDecodeError):
-                content = data.decode(encoding)
-                if "\0" not in content:
-                    return cls(content, encoding)
+        guess = chardet.detect(data, max_bytes=len(data), prefer_superset=True, no_match_encoding=None)
+        if guess["encoding"] and guess["confidence"] >= _LEAST_CONFIDENCE:
+            encoding = _keeping_the_mark(guess["encoding"], data)
+            content = data.decode(encoding, "replace")
+            one_byte_a_letter = len(content) == len(data)
+            garbled = "\ufffd" in content or (one_byte_a_letter and _GIBBERISH.search(content))
+            if "\0" not in content and not garbled:
+                return cls(content, encoding)
         raise NotText(_why_not_text(data))
 
     @classmethod
@@ -78,46 +77,12 @@ class Source:
         return text.encode(self.encoding, "replace").decode(self.encoding) == text
 
 
-def _detect(data: bytes) -> str | None:
-    """The encoding, or None if the library is unsure of it."""
-    sample = _telling_words(data)
-    guesses = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        max_bytes=len(data),
-        prefer_superset=True,
-        no_match_encoding=None,
-        empty_input_encoding=None,
-    )
-    best = guesses[0]
-    if best["encoding"] and best["confidence"] >= _LEAST_CONFIDENCE:
-        return _keeping_the_mark(best["encoding"], data)
-    close = [guess["encoding"] for guess in guesses if guess["confidence"] >= _WESTERN_SHARE * best["confidence"]]
-    may_be_western = not sample or _WESTERN in close
-    return _WESTERN if may_be_western and not _GIBBERISH.search(data.decode(_WESTERN, "replace")) else None
-
-
-def _telling_words(data: bytes) -> bytes:
-    """The words that show the encoding. Given a whole English plan, the library is sure only of the English."""
-    if _OTHER_ENCODING.search(data):
-        return data
-    return b" ".join(word for word in data.split() if not word.translate(None, _SEEN_IN_ENGLISH).isascii())
-
-
 def _keeping_the_mark(encoding: str, data: bytes) -> str:
     """The codec that leaves a byte-order mark in the text, so that writing it back keeps the byte order."""
     name = codecs.lookup(encoding).name.removesuffix("-sig")
     if name in ("utf-16", "utf-32"):
         return name + ("-le" if data.startswith(codecs.BOM_LE) else "-be")
     return name
-
-
-def _is_damaged_utf8(data: bytes) -> bool:
-    """Whether it is UTF-8 with stray bytes. The library takes that for a code page, which garbles the rest."""
-    text = data.decode(errors="replace")
-    broken = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
-    return b"\0" not in data and 0 < broken <= sound
 
 
 def _why_not_text(data: bytes) -> str:
