@@ -13,7 +13,7 @@ from pathlib import Path
 from app.code.fetching import Remote
 from app.code.git import Git, GitError
 from app.code.repository_copy import RepositoryCopy
-from app.code.snapshot import Snapshot
+from app.code.snapshot import CommitTree
 
 GIT_COMMANDS_AT_ONCE = 8
 COMMITS_IN_A_FETCH = 32
@@ -44,7 +44,7 @@ class Copies:
         self._most_bytes = int(most_mb * 1e6)
         self._queues: dict[str, _Queue] = {}
 
-    async def open(self, name: str, source: Remote | Path, commit: str) -> Snapshot:
+    async def open(self, name: str, source: Remote | Path, commit: str) -> CommitTree:
         """A commit's files, from a server or from a git folder on this machine. Raises GitError. Close the result."""
         if not COMMIT.fullmatch(commit):
             raise GitError("a commit must be named by its whole hash.")
@@ -61,7 +61,7 @@ class Copies:
         except OSError as error:
             raise GitError(f"the folder for fetched code cannot be used: {error.strerror}.") from None
 
-    async def open_at(self, location: str, commit: str) -> Snapshot:
+    async def open_at(self, location: str, commit: str) -> CommitTree:
         """A commit's files, from a public clone URL or from the path of a repository, which is only read."""
         if location.startswith(("https://", "http://")):
             return await self.open(name_for(location), Remote(location), commit)
@@ -112,8 +112,8 @@ class Copies:
 
     async def _open_in_thread(
         self, copy: RepositoryCopy, git: Git, source: Remote | Path, commit: str, others: list[str]
-    ) -> Snapshot:
-        def open_and_trim() -> Snapshot:
+    ) -> CommitTree:
+        def open_and_trim() -> CommitTree:
             before = copy.usage
             snapshot = copy.open(git, source, commit, others, self._most_bytes)
             if copy.usage != before:

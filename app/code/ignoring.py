@@ -14,7 +14,7 @@ NEVER_ENTERED = (".git", ".hg", ".svn", ".venv", "node_modules")
 END = "/\0"
 
 
-class Rule(NamedTuple):
+class IgnoreRule(NamedTuple):
     folder: str  # of its .gitignore
     regex: re.Pattern[str]
     folders_only: bool
@@ -23,7 +23,7 @@ class Rule(NamedTuple):
 
 def walk(root: Path, hidden_folders: bool) -> Iterator[str]:
     """The files and folders that no .gitignore leaves out."""
-    inherited: dict[str, list[Rule]] = {}
+    inherited: dict[str, list[IgnoreRule]] = {}
     for folder, subfolders, names in os.walk(root):
         prefix = "" if folder == str(root) else f"{Path(folder).relative_to(root).as_posix()}/"
         rules = inherited.pop(prefix, [])
@@ -37,7 +37,7 @@ def walk(root: Path, hidden_folders: bool) -> Iterator[str]:
             yield prefix + name
 
 
-def _read_rules(file: Path, folder: str) -> Iterator[Rule]:
+def _read_rules(file: Path, folder: str) -> Iterator[IgnoreRule]:
     try:
         lines = file.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines()
     except OSError:
@@ -52,10 +52,10 @@ def _read_rules(file: Path, folder: str) -> Iterator[Rule]:
             anchored += "/*"
         with suppress(ValueError, re.error):  # git passes over a malformed line too
             if regex := GitIgnoreBasicPattern(anchored + END).regex:
-                yield Rule(folder, regex, written.endswith("/"), not line.startswith("!"))
+                yield IgnoreRule(folder, regex, written.endswith("/"), not line.startswith("!"))
 
 
-def _ignored(path: str, rules: list[Rule], is_folder: bool) -> bool:
+def _ignored(path: str, rules: list[IgnoreRule], is_folder: bool) -> bool:
     """The last rule that matches decides."""
     for rule in reversed(rules):
         if (is_folder or not rule.folders_only) and rule.regex.match(path.removeprefix(rule.folder) + END):

@@ -57,15 +57,18 @@ def _pieces(data: bytes) -> Iterator[bytes]:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
     data = data.removeprefix(b"\xef\xbb\xbf")
-    start, lead = 0, b""
+    start = 0
+    lead = b""
     while len(data) - start > PIECE_BYTES:
         end = data.rfind(b"\n", start, start + PIECE_BYTES)
         if end < 0:
             yield lead + data[start : start + PIECE_BYTES] + CUT
-            start, lead = start + PIECE_BYTES - PIECE_OVERLAP, CUT
+            start = start + PIECE_BYTES - PIECE_OVERLAP
+            lead = CUT
         else:
             yield lead + data[start:end]
-            start, lead = end + 1, b""
+            start = end + 1
+            lead = b""
     yield lead + data[start:].removesuffix(b"\n")
 
 
@@ -85,7 +88,7 @@ def _compile(patterns: Sequence[str]) -> Any:
     return None
 
 
-class _Group:
+class _PatternGroup:
     """Patterns that are searched together, and the time that they have left."""
 
     def __init__(self, patterns: Sequence[str], numbers: Sequence[int]) -> None:
@@ -109,7 +112,7 @@ class _Batch:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
-        self._groups = [_Group(patterns, range(len(patterns)))]
+        self._groups = [_PatternGroup(patterns, range(len(patterns)))]
         self.found: list[list[str] | None] = [[] for _ in patterns]
 
     def search(self, path: str, piece: bytes) -> None:
@@ -124,11 +127,11 @@ class _Batch:
                 if paths is not None and paths[-1:] != [path]:
                     paths.append(path)
 
-    def _break_up(self, group: _Group) -> list[_Group]:
+    def _break_up(self, group: _PatternGroup) -> list[_PatternGroup]:
         self._groups.remove(group)
         if len(group.numbers) == 1:
             self.found[group.numbers[0]] = None
             return []
-        singles = [_Group(self._patterns, [number]) for number in group.numbers]
+        singles = [_PatternGroup(self._patterns, [number]) for number in group.numbers]
         self._groups += singles
         return singles

@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 
 from app.code.fetching import NotServed, Remote, fetch, has_commit, prepare
 from app.code.git import Git, GitError, GitFailed
-from app.code.snapshot import Snapshot
+from app.code.snapshot import CommitTree
 from app.code.tree import LARGEST_FILE
 
 LARGEST_LISTING = 128 * 2**20  # about a million files; a few nested trees can name billions
@@ -28,7 +28,7 @@ Index = dict[str, tuple[int, int]]  # offset and size, by blob
 NOT_KEPT = -1  # the offset of a blob that is too large
 
 
-class Usage(NamedTuple):
+class DiskUsage(NamedTuple):
     size: int = 0
     first_size: int = 0
     updates: int = 0
@@ -66,12 +66,12 @@ class RepositoryCopy:
                 os.close(descriptor)
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> DiskUsage:
         """All zeros unless a fetch has been completed."""
         try:
-            return Usage(*json.loads(self._usage.read_bytes()))
+            return DiskUsage(*json.loads(self._usage.read_bytes()))
         except (FileNotFoundError, ValueError):
-            return Usage()
+            return DiskUsage()
 
     @property
     def last_used(self) -> float:
@@ -93,7 +93,9 @@ class RepositoryCopy:
         self._usage.unlink(missing_ok=True)  # first, so that half a folder is never taken for a copy
         shutil.rmtree(self.folder)
 
-    def open(self, git: Git, source: Remote | Path, commit: str, others: Collection[str], most_bytes: int) -> Snapshot:
+    def open(
+        self, git: Git, source: Remote | Path, commit: str, others: Collection[str], most_bytes: int
+    ) -> CommitTree:
         """The commit's files. If it has to be fetched, `others` come with it, which saves each of them a trip."""
         usage = self.usage
         if usage.updates and not (usage.overgrown and not has_commit(self.git_dir, commit)):
@@ -109,7 +111,9 @@ class RepositoryCopy:
         if self.git_dir.exists():
             shutil.rmtree(self.git_dir)
 
-    def _open(self, git: Git, source: Remote | Path, commit: str, others: Collection[str], most_bytes: int) -> Snapshot:
+    def _open(
+        self, git: Git, source: Remote | Path, commit: str, others: Collection[str], most_bytes: int
+    ) -> CommitTree:
         fetching = isinstance(source, Remote) and not has_commit(self.git_dir, commit)
         if isinstance(source, Remote) and fetching:
             self._fetch(git, source, commit, others)
@@ -125,7 +129,7 @@ class RepositoryCopy:
         offsets = {path: index[blob][0] for path, blob in blobs.items() if index[blob][0] != NOT_KEPT}
         contents = FileIO(self._contents)
         fcntl.flock(contents, fcntl.LOCK_SH)
-        return Snapshot(commit, contents, sizes, offsets)
+        return CommitTree(commit, contents, sizes, offsets)
 
     def _fetch(self, git: Git, remote: Remote, commit: str, others: Collection[str]) -> None:
         prepare(self.git_dir)
@@ -156,7 +160,8 @@ class RepositoryCopy:
                     while header := output.readline().decode().split():
                         if header[1:2] != ["blob"]:
                             continue
-                        blob, size = header[0], int(header[2])
+                        blob = header[0]
+                        size = int(header[2])
                         if size > LARGEST_FILE:
                             added[blob] = NOT_KEPT, size
                             _skip(output, size + 1)
@@ -175,7 +180,7 @@ class RepositoryCopy:
     def _measure(self) -> None:
         before = self.usage
         size = sum(Path(folder, name).stat().st_size for folder, _, names in os.walk(self.folder) for name in names)
-        _replace(self._usage, Usage(size, before.first_size or size, before.updates + 1))
+        _replace(self._usage, DiskUsage(size, before.first_size or size, before.updates + 1))
 
 
 def _list_files(git: Git, commit: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from app.code.tree import LARGEST_FILE
 from app.plans import Unreadable
 
 
-class Snapshot:
+class CommitTree:
     """Until it is closed its copy counts as in use, and it stays readable even if the copy is deleted."""
 
     def __init__(self, commit: str, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int]) -> None:

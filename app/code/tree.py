@@ -21,7 +21,7 @@ class SearchableTree(Tree, Protocol):
         """Empty for a working folder."""
 
     async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
-        """A file that cannot be read is left out."""
+        """The bytes of each file. One that cannot be read is left out."""
 
     async def files_matching(self, patterns: Sequence[str]) -> list[list[str] | None]:
         """For each RE2 pattern, every file with a line that matches it, or None if that took too long."""

@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from typing import Any
 
 from app.config.errors import ConfigError
-from app.config.model import MAX_CONFIG_BYTES, Budget, RepoConfig, StuckConfig, parse_config
+from app.config.model import MAX_CONFIG_BYTES, BudgetConfig, RepoConfig, StuckConfig, parse_config
 from app.config.paths import SUFFIXES, matches
 
 MOST_SECTIONS = 200
 
-_KNOWN_KEYS = [*RepoConfig.model_fields, *Budget.model_fields, *StuckConfig.model_fields]
+_KNOWN_KEYS = [*RepoConfig.model_fields, *BudgetConfig.model_fields, *StuckConfig.model_fields]
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.M)
 _KEY = re.compile(
     r"""(?<![\w/*.-])["']?(?P<key>[A-Za-z][\w-]*+)["']?[ \t]*+(?::(?!//)|=)"""
@@ -47,7 +47,8 @@ def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
     # Without its zero bytes, UTF-16 shows its keys and most paths too.
     text = _COMMENT.sub("", source[:MAX_CONFIG_BYTES].replace(b"\0", b"").decode("utf-8-sig", errors="ignore"))
     sections = list(dict.fromkeys(_sections(text)))[:MOST_SECTIONS]
-    guesses, clues = [], []
+    guesses = []
+    clues = []
     for key, value in sections:
         if not (value.strip() and _may_name_plans(key, value)):
             continue
@@ -67,10 +68,12 @@ def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:
     """Each key, at any depth, with the text up to the next one. Text before the first has the key ""."""
-    key, start = "", 0
+    key = ""
+    start = 0
     for match in _KEY.finditer(text):
         yield key, text[start : match.start()].rstrip(" \t\r\n,-")
-        key, start = (match["key"] or match["without_colon"]).lower(), match.end()
+        key = (match["key"] or match["without_colon"]).lower()
+        start = match.end()
     yield key, text[start:]
 
 

@@ -47,7 +47,7 @@ def entries(value: object) -> list[str]:
 
 
 def words(value: object) -> list[str]:
-    """For entries that cannot hold a space, so that spaces separate them too."""
+    """Reads a list whose entries cannot hold a space, so that spaces separate them too."""
     return [unquoted(word) for entry in entries(value) for word in entry.split()]
 
 

@@ -57,7 +57,7 @@ class Unmatched(NamedTuple):
         return f"`{self.pattern}` in `{self.key}`"
 
 
-class Rule(Section):
+class PathRule(Section):
     """Settings for some of the plans."""
 
     paths: PlanGlobs = Field(min_length=1, description="The plans that this rule covers, as gitignore patterns.")
@@ -67,7 +67,7 @@ class Rule(Section):
     inline: Annotated[Inline | None, AnyCase] = Field(default=None, description="Replaces `inline` for these plans.")
 
 
-class Budget(Section):
+class BudgetConfig(Section):
     """Limits in US dollars. They can lower the operator's and never raise them."""
 
     run: Dollars | None = Field(default=None, description="The most for one run on one plan.")
@@ -112,7 +112,7 @@ class RepoConfig(Section):
         default="fail", description="`fail` blocks on a blocker, `strict` on NEEDS-WORK too, and `advisory` never."
     )
     inline: Annotated[Inline, AnyCase] = Field(default="findings", description="Which findings get inline comments.")
-    rules: tuple[Rule, ...] = Field(default=(), max_length=100, description="Settings by path. Later rules win.")
+    rules: tuple[PathRule, ...] = Field(default=(), max_length=100, description="Settings by path. Later rules win.")
     context: Globs = Field(default=(), description="Extra files for reviewers to read, as paths or gitignore patterns.")
     language: Text | None = Field(default=None, description="The language of reviews. The plan's own, if not set.")
     redact: Redacted = Field(default=(), description="Names to withhold from models.")
@@ -123,7 +123,7 @@ class RepoConfig(Section):
         description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
     )
     bots: Logins = Field(default=(), description="Bots that may give commands.")
-    budget: Budget = Field(default=Budget(), description="Spending limits, in US dollars.")
+    budget: BudgetConfig = Field(default=BudgetConfig(), description="Spending limits, in US dollars.")
     stuck: StuckConfig = Field(default=StuckConfig(), description="When to offer or start the `/stuck` quorum.")
     drafts: Folder = Field(default="docs/plans", description="The folder for drafted plans and specs.")
     records: Folder = Field(default="docs/decisions", description="The folder for decision records.")

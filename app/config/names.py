@@ -35,7 +35,7 @@ def read_waivers(value: object) -> list[str]:
 
 
 def read_redacted(value: object) -> list[str]:
-    """An error gives a name's place and not the name, since it is posted."""
+    """Reads the `redact` list. An error is posted, so it gives a name's place and not the name."""
     if isinstance(value, str) and value.lower() in ("true", "false"):
         raise ValueError("it takes the names to withhold, such as `[Acme, Globex]`")
     names = [name for item in lists.items(value) for line in lists.lines(item) for name in _names_in(line)]

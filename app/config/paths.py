@@ -35,7 +35,7 @@ def is_default_plan(path: str) -> bool:
 
 
 def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
-    """A pattern for a whole folder takes its documents. Images, templates and indexes count only if it names them."""
+    """Whether `paths` makes this a plan. Images, templates and indexes count only if a pattern names them."""
     endings = _spelled_endings(globs)
     if not path.endswith(SUFFIXES + endings) or not matches(globs, path):
         return False

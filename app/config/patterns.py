@@ -82,7 +82,7 @@ def _short(typed: str) -> str:
 
 
 def _split_at_spaces(entry: str, *, alone: bool) -> list[str]:
-    """A space may part two patterns or belong to a name. An entry that is `alone` has no list around it to tell."""
+    """Splits an entry at the spaces between patterns. One that is `alone`, with no list around it, is ambiguous."""
     words = [lists.unquoted(word) for word in re.split(r"(?<![\\,])\s+", entry)]
     each_is_whole = all(_WHOLE_PATTERN.search(word) or word.lower().endswith(SUFFIXES) for word in words[:-1])
     each_is_a_file = all(re.search(r"\w\.[a-z]+$", word) for word in words)

@@ -44,7 +44,7 @@ async def to_finding(plan_context: PlanContext, role: str, point: Point) -> Find
 
 
 async def anchored(panel: Panel, plan_context: PlanContext, points: Iterable[tuple[str, list[Point]]]) -> list[Finding]:
-    """A quote that is not in the plan gets one more chance. After that only a critical survives without one."""
+    """Findings with checked quotes. A lost quote gets one more chance; then only a critical survives without one."""
     findings: list[Finding] = []
     lost: dict[str, tuple[Point, Finding]] = {}
     for role, raised in points:
@@ -88,7 +88,7 @@ def brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
 
 
 def to_recheck(plan: Plan) -> list[Finding]:
-    """A finding that stood on this very text cannot have been fixed."""
+    """The open findings that an edit may have fixed: those last seen on another text."""
     return [f for f in plan.open_findings if f.version != plan.version and f.roles != [FILTER_ROLE]]
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from app.deliberation.looking.excerpts import Lines, Passages, Result
+from app.deliberation.looking.excerpts import Lines, LookupResult, Passages
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.repository import Repository, is_document
 from app.ledger.code_facts import Place
@@ -44,7 +44,7 @@ async def show_lines(explorer: Explorer, wanted: Lines, room: int, seen: Lines) 
     """Excerpts of the wanted lines, with the room shared among their files. Adds to `seen`."""
     repository = explorer.repository
     indexes = _by_file(wanted)
-    results: list[tuple[str, Result]] = []
+    results: list[tuple[str, LookupResult]] = []
     for path, document in (await repository.documents(list(indexes))).items():
         passages = Passages([(document, run) for run in _runs(indexes[path])], repository.privacy)
         results.append(("read", passages))

@@ -49,7 +49,7 @@ class PlanContext:
 
 
 async def gather_plan_context(panel: Panel, document: Document, focus: str | None = None) -> PlanContext:
-    """With `focus`, such as an edit, only the names in that text are looked up."""
+    """Gathers what is read with a plan. With `focus`, such as an edit, only the names in that text are looked up."""
     panel.require_visible(document.path)
     repository = panel.repository
     project = await asyncio.to_thread(describe_project, panel)
@@ -74,9 +74,11 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
         excerpts.append(await look_up_related(explorer, document, others, room, seen))
     briefing = _joined([material, *guidance, panel.compose({"first-lookups": _joined(excerpts)})])
 
-    thorough, focused = (turns.thorough(size), turns.focused(size))
+    thorough = turns.thorough(size)
+    focused = turns.focused(size)
     if not repository.has_code:
-        thorough, focused = (Allowance(1, RELATED_ALONE) if others else NO_LOOKING), NO_LOOKING
+        thorough = Allowance(1, RELATED_ALONE) if others else NO_LOOKING
+        focused = NO_LOOKING
     return PlanContext(document, sources, unread, material, briefing, explorer, seen, thorough, focused)
 
 
@@ -120,7 +122,8 @@ async def _read_files(panel: Panel, paths: Sequence[str], tokens: int) -> dict[s
     files = {}
     for document in (await panel.repository.documents(paths)).values():
         if (size := count_tokens(document.text)) <= tokens:
-            files[document.path], tokens = document, tokens - size
+            files[document.path] = document
+            tokens = tokens - size
     return files
 
 
@@ -144,8 +147,9 @@ def _labelled(panel: Panel, document: Document) -> Filtered:
 
 
 def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> Iterator[str]:
-    """Most telling first, since the budget cuts from the end."""
-    repository, folder = panel.repository, PurePosixPath(document.path).parent
+    """The documents that bind a plan, the most important first, since the budget cuts from the end."""
+    repository = panel.repository
+    folder = PurePosixPath(document.path).parent
 
     def short_documents(paths: Sequence[str]) -> list[str]:
         return [path for path in paths if is_document(path) and repository.sizes.get(path, 0) <= LARGEST_ASIDE]
@@ -163,7 +167,8 @@ def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> It
 
 def _named_files(repository: Repository, document: Document) -> list[str]:
     """Those that it links or mentions. A partial path counts when it names exactly one file."""
-    cited, folder = references(document), PurePosixPath(document.path).parent
+    cited = references(document)
+    folder = PurePosixPath(document.path).parent
     found = list(filter(repository.readable, cited.links))
     for mention in cited.mentions[: 4 * MOST_FILES]:
         beside = str(folder / mention)

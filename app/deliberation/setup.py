@@ -42,7 +42,8 @@ def terms_for(config: RepoConfig, path: str) -> Terms:
 
 
 def parse_setup(config_file: bytes, role_files: dict[str, bytes]) -> Setup:
-    config, roles = parse_config(config_file), with_team_roles(role_files)
+    config = parse_config(config_file)
+    roles = with_team_roles(role_files)
     try:
         check_roles([*config.roles, *(role for rule in config.rules for role in rule.roles or ())], roles)
     except ConfigError as error:

@@ -34,7 +34,7 @@ def outside_vendors(panel: Panel) -> list[str]:
 
 
 async def those_who_answer(calls: Mapping[str, Awaitable[T]]) -> dict[str, T]:
-    """A vendor that is down is left out, unless all are."""
+    """Asks each vendor. One that is down is left out, unless all are."""
     results = dict(zip(calls, await asyncio.gather(*calls.values(), return_exceptions=True), strict=True))
     answers = {name: result for name, result in results.items() if not isinstance(result, BaseException)}
     for result in results.values():

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import structlog
 
 from app.archive import RunRecord, lessons
-from app.code.snapshot import Snapshot
+from app.code.snapshot import CommitTree
 from app.config import builtin_roles
 from app.deliberation.panel import Panel, Progress, silently
 from app.github.remote import NoCode, fetch_code
@@ -70,13 +70,13 @@ class RunContext:
         self._current: Run | None = run
         self._finishing = False
         self._job = asyncio.current_task()
-        self._code: Snapshot | NoCode | None = None
+        self._code: CommitTree | NoCode | None = None
         self._fetching = asyncio.Lock()
 
     async def tree(self) -> Tree:
         return await Tree.at(self.pr.client, self.ledger.head)
 
-    async def code(self) -> Snapshot:
+    async def code(self) -> CommitTree:
         """The head commit's files, fetched once for the run and held until its job ends."""
         async with self._fetching:
             self._code = self._code or await self._fetch_code()
@@ -84,7 +84,7 @@ class RunContext:
             raise NoAnswer("outage", str(self._code))
         return self._code
 
-    async def _fetch_code(self) -> Snapshot | NoCode:
+    async def _fetch_code(self) -> CommitTree | NoCode:
         pr = self.pr
         copies = pr.service.app.copies
         try:

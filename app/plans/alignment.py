@@ -18,7 +18,8 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[range, ran
     for old_at, new_at, size in [*_common(left, right, 0, 0), (len(old), len(new), 0)]:
         if old_at > old_done or new_at > new_done:
             found.append((range(old_done, old_at), range(new_done, new_at)))
-        old_done, new_done = old_at + size, new_at + size
+        old_done = old_at + size
+        new_done = new_at + size
     return found
 
 
@@ -34,7 +35,8 @@ def _common(old: list[int], new: list[int], old_at: int, new_at: int) -> Iterato
 
 def _cut(old: list[int], new: list[int]) -> tuple[int, int]:
     """A place near the middle that both have once and only once, or else the middle of each."""
-    in_old, in_new = _landmarks(old), _landmarks(new)
+    in_old = _landmarks(old)
+    in_new = _landmarks(new)
     middle = len(old) // 2
     shared = [(at, in_new[key]) for key, at in in_old.items() if min(at, in_new.get(key, -1)) >= 0]
     central = [cut for cut in shared if abs(cut[0] - middle) < middle // 2]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.plans.formats import Format
 from app.plans.markdown import markdown_parts
-from app.plans.parts import Kind, Part, code_parts
+from app.plans.parts import Kind, TextPart, code_parts
 from app.plans.splitter import split_parts
 from app.plans.ticks import chosen_lines
 
@@ -29,16 +29,18 @@ def split_blocks(text: str, format: Format) -> list[Block]:
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     parts = _parts([line.rstrip().expandtabs(4) for line in text.split("\n")], format)
     chosen = chosen_lines(parts)
-    blocks, section = [], ""
+    blocks = []
+    section = ""
     for part in parts:
         if part.kind == "heading":
             section = " ".join(" ".join(part.lines).split())[:_MAX_SECTION]
-        box = "" if part.ticked is None else "[x] " if part.line in chosen else "[ ] "
+        tick = "[x] " if part.line in chosen else "[ ] "
+        box = "" if part.ticked is None else tick
         blocks.append(Block(part.kind, part.line, part.end_line, section, part.prefix + box + part.body))
     return blocks
 
 
-def _parts(lines: list[str], format: Format) -> list[Part]:
+def _parts(lines: list[str], format: Format) -> list[TextPart]:
     if format is Format.SOURCE:
         return list(code_parts(lines, 0, len(lines)))
     end = _end_of_front_matter(lines)
@@ -48,7 +50,7 @@ def _parts(lines: list[str], format: Format) -> list[Part]:
 
 
 def _without_status(front_matter: list[str]) -> list[str]:
-    """A status, of the plan or of one of its tasks, says how far the work is and not what it is."""
+    """Leaves out a plan's or a task's status, which says how far the work is and not what it is."""
     lines = [(status[1] or "") if (status := _STATUS.match(line)) else line for line in front_matter]
     return lines if any(lines[1:-1]) else [""] * len(lines)
 

@@ -43,11 +43,13 @@ class Change:
 def compare(old: Document, new: Document) -> Change:
     if old.digest == new.digest or old.substance_digest == new.substance_digest:
         return Change(0.0, 0, "")
-    before, after = _Version(old), _Version(new)
+    before = _Version(old)
+    after = _Version(new)
     words = 0
     hunks: list[str] = []
     for gone, come in differences(*([block.substance for block in doc.blocks] for doc in (old, new))):
-        was, now = _Passage(old.blocks[gone.start : gone.stop]), _Passage(new.blocks[come.start : come.stop])
+        was = _Passage(old.blocks[gone.start : gone.stop])
+        now = _Passage(new.blocks[come.start : come.stop])
         edits = differences(was.words, now.words)
         words += sum(max(len(removed), len(added)) for removed, added in edits)
         hunks += _hunks(was, now, edits)
@@ -72,8 +74,10 @@ class _Passage:
 
     def sentences_around(self, words: range) -> tuple[int, int]:
         """Offsets of the sentences that hold these words, and of one more on each side."""
-        start, end = self._word_starts[words.start], self._word_starts[words.stop]
-        floor, ceiling = max(0, start - _CONTEXT), min(len(self.text), end + _CONTEXT)
+        start = self._word_starts[words.start]
+        end = self._word_starts[words.stop]
+        floor = max(0, start - _CONTEXT)
+        ceiling = min(len(self.text), end + _CONTEXT)
         earlier = [match.end() for match in _SENTENCE_END.finditer(self.text, floor, start)]
         later = [match.end() for match in _SENTENCE_END.finditer(self.text, max(start, end - 2), ceiling)]
         return [floor, floor, *earlier][-2], [*later, ceiling, ceiling][1]
@@ -91,11 +95,13 @@ class _Passage:
 def _hunks(was: _Passage, now: _Passage, edits: list[tuple[range, range]]) -> Iterator[str]:
     groups: list[tuple[str, int, int, int, int]] = []
     for removed, added in edits:
-        (old_start, old_end), (new_start, new_end) = was.sentences_around(removed), now.sentences_around(added)
+        (old_start, old_end) = was.sentences_around(removed)
+        (new_start, new_end) = now.sentences_around(added)
         section = now.section_at(added) or was.section_at(removed)
         if groups and (old_start <= groups[-1][2] or new_start <= groups[-1][4]):
             section, old_start, _, new_start, _ = groups.pop()
         groups.append((section, old_start, old_end, new_start, new_end))
     for section, old_start, old_end, new_start, new_end in groups:
-        before, after = was.excerpt(old_start, old_end), now.excerpt(new_start, new_end)
+        before = was.excerpt(old_start, old_end)
+        after = now.excerpt(new_start, new_end)
         yield f"Section: {section or '(none)'}\nBefore:\n{before}\nAfter:\n{after}"

@@ -58,7 +58,9 @@ def _without_lines(text: str, hidden: set[int]) -> str:
 
 
 def _without_inline_comments(text: str, opener: re.Pattern[str]) -> Visible:
-    parts, done, unclosed = [], 0, None
+    parts = []
+    done = 0
+    unclosed = None
     for start, end in _inline_comments(text, opener):
         if end is None:
             unclosed = text.count("\n", 0, start) + 1

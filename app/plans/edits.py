@@ -43,7 +43,8 @@ def place(doc: Document, edits: Iterable[Edit]) -> tuple[list[Placed], list[Edit
     placed = []
     for spans in _sharing_lines(doc, sorted(accepted)):
         line, end_line = doc.lines_of(Span(spans[0].start, spans[-1].end))
-        parts, done = [], doc.line_starts[line - 1]
+        parts = []
+        done = doc.line_starts[line - 1]
         for span in spans:
             parts += [doc.text[done : span.start], _replacement(accepted[span])]
             done = span.end
@@ -66,7 +67,8 @@ def patch(doc: Document, placed: Sequence[Placed]) -> str:
     Where such a line directly follows an edit, git wants `git apply --unidiff-zero`, which takes every other patch too.
     """
     lines = _lines_with_endings(doc.source.content)
-    output, shift = [], 0
+    output = []
+    shift = 0
     for hunk in _nearby(doc, _replacements(doc, lines, placed)):
         first = done = hunk[0].start - _context(doc, range(hunk[0].start - 1, -1, -1))
         last = hunk[-1].end + _context(doc, range(hunk[-1].end, len(lines)))
@@ -108,7 +110,8 @@ def _overlap(one: Span, other: Span) -> bool:
 def _replacement(edit: Edit) -> str:
     """The replacement, less the space around it that the quote has too, since the span holds none."""
     text = without_invisible(edit.replacement).replace("\r\n", "\n").replace("\r", "\n")
-    lead, trail = edit.quote[: len(edit.quote) - len(edit.quote.lstrip())], edit.quote[len(edit.quote.rstrip()) :]
+    lead = edit.quote[: len(edit.quote) - len(edit.quote.lstrip())]
+    trail = edit.quote[len(edit.quote.rstrip()) :]
     return text.removeprefix(lead).removesuffix(trail)
 
 
@@ -146,7 +149,8 @@ def _lines_with_endings(text: str) -> list[str]:
 def _replacements(doc: Document, lines: list[str], placed: Sequence[Placed]) -> list[_Replacement]:
     found = []
     for line, end_line, text in sorted({(item.line, item.end_line, item.new_lines) for item in placed}):
-        ending = lines[end_line - 1].removeprefix(BOM * (end_line == 1))[len(doc.source.lines[end_line - 1]) :]
+        last = lines[0].removeprefix(BOM) if end_line == 1 else lines[end_line - 1]
+        ending = last[len(doc.source.lines[end_line - 1]) :]
         newline = ending or ("\r\n" if lines[0].endswith("\r\n") else "\n")
         mark = BOM if line == 1 and lines[0].startswith(BOM) else ""
         # As in a GitHub suggestion, no text at all removes the lines.
@@ -178,4 +182,6 @@ def _signed(sign: str, lines: list[str]) -> Iterator[str]:
 
 def _git_name(name: str) -> str:
     escaped = re.sub(r'["\\\x00-\x1f\x7f]', lambda match: f"\\{ord(match[0]):03o}", name)
-    return f'"{escaped}"' if escaped != name else name + "\t" * (" " in name)
+    if escaped != name:
+        return f'"{escaped}"'
+    return f"{name}\t" if " " in name else name

@@ -8,14 +8,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from app.plans.formats import Format
-from app.plans.parts import Part, code_parts, indent_of, table_row
+from app.plans.parts import TextPart, code_parts, indent_of, table_row
 
 _BOX = re.compile(r"\[([ xX])\](?: +|$|(?=\* ))")  # Kiro puts a star after the box of an optional task
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HOLDS_CODE = re.compile(r"<(?:pre|code|script|style|textarea)\b|```|~~~", re.IGNORECASE)
 
 
-def markdown_parts(lines: list[str], format: Format) -> Iterator[Part]:
+def markdown_parts(lines: list[str], format: Format) -> Iterator[TextPart]:
     """Every line that says something is in a part, even one that the parser passes over."""
     done = 0
     for part in _Walk(lines, format).parts():
@@ -25,11 +25,11 @@ def markdown_parts(lines: list[str], format: Format) -> Iterator[Part]:
     yield from _passed_over(lines, done, len(lines))
 
 
-def _passed_over(lines: list[str], start: int, end: int) -> Iterator[Part]:
+def _passed_over(lines: list[str], start: int, end: int) -> Iterator[TextPart]:
     """Such as a table's rule, an empty list item, or what is nested too deep."""
     for index in range(start, end):
         if text := lines[index].lstrip("> "):
-            yield Part("prose", index + 1, [table_row(_unpadded(text) if "|" in text else text)])
+            yield TextPart("prose", index + 1, [table_row(_unpadded(text) if "|" in text else text)])
 
 
 @cache
@@ -51,7 +51,7 @@ class _Walk:
         self._depth = 0
         self._markers: list[str] = []  # of the list items that have just opened
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[TextPart]:
         tokens = _parser(self._format).parse("\n".join(self._lines))
         for index, token in enumerate(tokens):
             if token.type.startswith("blockquote_"):
@@ -63,7 +63,7 @@ class _Walk:
                 self._markers = []
                 yield from found
 
-    def _leaf(self, token: Token, following: list[Token], start: int, end: int) -> list[Part]:
+    def _leaf(self, token: Token, following: list[Token], start: int, end: int) -> list[TextPart]:
         prefix = "> " * self._quotes + "  " * (self._depth - len(self._markers)) + "".join(self._markers)
         if token.type == "paragraph_open":
             return [self._paragraph(following[0].content, start, end, prefix)]
@@ -71,19 +71,19 @@ class _Walk:
             underlined = token.markup[0] != "#"
             marker = token.markup * 2 if underlined else token.markup
             title = _padded(following[0].content, end - start)
-            return [Part("heading", start + 1, title, f"{prefix}{marker} ")]
+            return [TextPart("heading", start + 1, title, f"{prefix}{marker} ")]
         if token.type == "hr":
-            return [Part("prose", start + 1, [token.markup[0] * 3], prefix)]
+            return [TextPart("prose", start + 1, [token.markup[0] * 3], prefix)]
         if token.type == "tr_open":
-            return [Part("prose", start + 1, [_unpadded(self._lines[start].lstrip("> "))], prefix)]
+            return [TextPart("prose", start + 1, [_unpadded(self._lines[start].lstrip("> "))], prefix)]
         if token.type == "html_block" and not _HOLDS_CODE.search(token.content):
-            return [Part("prose", start + 1, _padded(token.content, end - start), prefix)]
+            return [TextPart("prose", start + 1, _padded(token.content, end - start), prefix)]
         if token.type in ("fence", "code_block", "html_block"):
             return list(code_parts(self._lines, start, end))
         return []
 
-    def _paragraph(self, content: str, start: int, end: int, prefix: str) -> Part:
-        part = Part("prose", start + 1, _padded(content, end - start), prefix, keeps_columns=True)
+    def _paragraph(self, content: str, start: int, end: int, prefix: str) -> TextPart:
+        part = TextPart("prose", start + 1, _padded(content, end - start), prefix, keeps_columns=True)
         column = len(self._lines[start]) - len(part.lines[0])
         if self._markers and (box := _BOX.match(part.lines[0])):
             part.ticked = box[1] != " "

@@ -19,7 +19,7 @@ _SHORTEST_WRAPPED_LINE = 30
 
 
 @dataclass
-class Part:
+class TextPart:
     kind: Kind
     line: int
     lines: list[str]
@@ -55,12 +55,12 @@ def table_row(text: str) -> str:
     return re.sub(r"([-=])\1*", r"\1", text.replace(" ", "")) if _TABLE_RULE.match(text) else text
 
 
-def code_parts(lines: list[str], start: int, end: int) -> Iterator[Part]:
+def code_parts(lines: list[str], start: int, end: int) -> Iterator[TextPart]:
     """The lines with these indexes as code, in one part for each run between blank lines."""
     for filled, run in groupby(range(start, end), key=lambda index: bool(lines[index])):
         if filled:
             indexes = list(run)
-            yield Part("code", indexes[0] + 1, lines[indexes[0] : indexes[-1] + 1])
+            yield TextPart("code", indexes[0] + 1, lines[indexes[0] : indexes[-1] + 1])
 
 
 def _has_columns(lines: list[str]) -> bool:

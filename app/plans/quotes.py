@@ -45,7 +45,7 @@ def _key(masked: str) -> str:
     return " ".join(["", *_TOKEN.findall(masked)]).replace(MASK, "")
 
 
-class _Reading:
+class _TokenIndex:
     """A text as a string of tokens, the key, in which a plain substring search finds a quote."""
 
     def __init__(self, masked: str, mask_quote: Callable[[str], str]) -> None:
@@ -130,7 +130,8 @@ class QuoteFinder:
 
     def with_markup(self, span: Span) -> Span:
         """Takes in the markup that touches the span, if that completes a pair such as `**`."""
-        before, after = self._masked[max(0, span.start - 40) : span.start], self._masked[span.end : span.end + 1000]
+        before = self._masked[max(0, span.start - 40) : span.start]
+        after = self._masked[span.end : span.end + 1000]
         start = span.start - (len(before) - len(before.rstrip(MASK)))
         end = span.end + len(after) - len(after.lstrip(MASK))
         options = (span, Span(start, span.end), Span(span.start, end), Span(start, end))
@@ -159,7 +160,7 @@ class QuoteFinder:
             if "+" not in lead and not mask_line_markers(mask_markup(lead + "x"))[:-1].strip(f" \t{MASK}"):
                 yield span
 
-    def _readings(self) -> Iterator[_Reading]:
+    def _readings(self) -> Iterator[_TokenIndex]:
         yield self._as_written
         yield self._without_markers
         yield self._without_markup
@@ -169,14 +170,16 @@ class QuoteFinder:
         return mask_markup(self._text)
 
     @cached_property
-    def _as_written(self) -> _Reading:
-        return _Reading(self._text, str)
+    def _as_written(self) -> _TokenIndex:
+        return _TokenIndex(self._text, str)
 
     @cached_property
-    def _without_markup(self) -> _Reading:
-        return _Reading(self._masked, mask_markup)
+    def _without_markup(self) -> _TokenIndex:
+        return _TokenIndex(self._masked, mask_markup)
 
     @cached_property
-    def _without_markers(self) -> _Reading:
+    def _without_markers(self) -> _TokenIndex:
         # What starts the quote's first line may be an operator from the middle of a sentence.
-        return _Reading(mask_line_markers(self._masked), lambda quote: mask_line_markers("x " + mask_markup(quote))[2:])
+        return _TokenIndex(
+            mask_line_markers(self._masked), lambda quote: mask_line_markers("x " + mask_markup(quote))[2:]
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from app.plans.formats import Format
-from app.plans.parts import Kind, Part, code_parts, indent_of, table_row
+from app.plans.parts import Kind, TextPart, code_parts, indent_of, table_row
 
 _RST_ITEM = re.compile(r"([-*+]|\d{1,9}[.)]|#\.)(?: +|$)(?:\[([ xX])\](?: +|$))?")
 _RST_RULE = re.compile(r"([-=~^\"'`#*+_:.])\1{2,}+$")
@@ -26,7 +26,7 @@ ASCIIDOC_COMMENT_BLOCK = re.compile(r"/{4,}$")
 _ASCIIDOC_CODE_STYLE = re.compile(r"\[(?:source|listing|literal|verse|,)[^\]]*+\]$")
 
 
-def split_parts(lines: list[str], format: Format) -> list[Part]:
+def split_parts(lines: list[str], format: Format) -> list[TextPart]:
     return (_Rst if format is Format.RST else _AsciiDoc)(lines).split()
 
 
@@ -35,13 +35,13 @@ class _Splitter:
 
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
-        self._parts: list[Part] = []
-        self._paragraph: Part | None = None
+        self._parts: list[TextPart] = []
+        self._paragraph: TextPart | None = None
         self._items: list[tuple[int, int]] = []  # The columns of the marker and of the text, per open list item.
         self._text_column = 0
         self._next = 0
 
-    def split(self) -> list[Part]:
+    def split(self) -> list[TextPart]:
         while self._next < len(self._lines):
             line = self._lines[self._next]
             self._next += 1
@@ -56,16 +56,16 @@ class _Splitter:
     def _read(self, text: str, indent: int) -> None:
         raise NotImplementedError
 
-    def _start(self, kind: Kind, text: str, marker: str = "") -> Part:
+    def _start(self, kind: Kind, text: str, marker: str = "") -> TextPart:
         self._paragraph = None
-        self._parts.append(Part(kind, self._next, [text], "  " * len(self._items) + marker))
+        self._parts.append(TextPart(kind, self._next, [text], "  " * len(self._items) + marker))
         return self._parts[-1]
 
     def _leave_items(self, indent: int) -> None:
         while self._items and indent < self._items[-1][0] + 2:
             self._items.pop()
 
-    def _prose(self, text: str, indent: int, marker: str = "") -> Part:
+    def _prose(self, text: str, indent: int, marker: str = "") -> TextPart:
         if self._paragraph:
             self._paragraph.lines.append(" " * indent + text)
         else:
@@ -87,7 +87,9 @@ class _Splitter:
     def _rule(self, sign: str, *, underlines: bool) -> None:
         title = self._paragraph
         if title and underlines and not self._items:
-            title.kind, title.prefix, title.keeps_indents = "heading", f"{sign * 2} ", False
+            title.kind = "heading"
+            title.prefix = f"{sign * 2} "
+            title.keeps_indents = False
             title.lines.append("")
             self._paragraph = None
         else:
@@ -125,7 +127,7 @@ class _Rst(_Splitter):
         self._literal_block(text)
 
     def _simple_table(self) -> None:
-        """Only its place says which column a cell is in, so each row is written out with bars."""
+        """Reads a table aligned with spaces. Each row is written out with bars, so that a cell keeps its column."""
         border = self._lines[self._next - 1]
         starts = [0, *[column.start() for column in re.finditer("=+", border)][1:]]
         self._start("prose", "|=" * len(starts) + "|")
@@ -189,7 +191,7 @@ class _AsciiDoc(_Splitter):
         return bool(self._paragraph) and later_number and not self._beside_an_item(indent)
 
     def _styled_code(self) -> None:
-        """After `[source]`, an open block or a bare paragraph is code too."""
+        """Reads what follows `[source]` as code, also when it is an open block or a bare paragraph."""
         following = "".join(self._lines[self._next : self._next + 1])
         if following == "--":
             self._next += 1

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from app.plans.parts import Part
+from app.plans.parts import TextPart
 
 _OPTION_ITEM = re.compile(r"\W*(?:option|alternative|approach|variant|yes|no$|вариант|方案)(?![a-z])", re.IGNORECASE)
 _STEP_ITEM = re.compile(r"\W*(?:(?:step|task|шаг)[ -]?(?:\d|one\b|two\b|three\b)|t-?\d{2})", re.IGNORECASE)
@@ -36,7 +36,7 @@ _LONGEST_LABEL = 120
 class _BoxList:
     lead: str  # the text just above it
     headings: list[str]  # that it stands under, the nearest last
-    items: list[Part] = field(default_factory=list)
+    items: list[TextPart] = field(default_factory=list)
 
     def is_tasks(self) -> bool:
         if self._mostly(_OPTION_ITEM):
@@ -57,12 +57,12 @@ class _BoxList:
         return 2 * sum(bool(pattern.match(item.body[:_LONGEST_LABEL])) for item in self.items) > len(self.items)
 
 
-def chosen_lines(parts: list[Part]) -> set[int]:
+def chosen_lines(parts: list[TextPart]) -> set[int]:
     """The first line of each ticked item that is not a task."""
     return {item.line for boxes in _box_lists(parts) if not boxes.is_tasks() for item in boxes.items if item.ticked}
 
 
-def _box_lists(parts: list[Part]) -> Iterator[_BoxList]:
+def _box_lists(parts: list[TextPart]) -> Iterator[_BoxList]:
     """Boxes belong together until a heading or a less indented line parts them."""
     lead = ""
     headings: dict[int, str] = {}  # by level

@@ -4,7 +4,7 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from app.privacy.rules import WORD_START, Rule, Span, Text
+from app.privacy.rules import WORD_START, PrivacyRule, SecretSpan, Text
 from app.privacy.values import Writing, is_key, is_stand_in
 
 _AUTHORITY = re.compile(
@@ -33,24 +33,24 @@ _SLASHED_PASSWORD = re.compile(
 )
 
 
-def _urls(text: Text) -> Iterator[Span]:
+def _urls(text: Text) -> Iterator[SecretSpan]:
     for url in _AUTHORITY.finditer(text.exact):
         password = url["password"]
         if password and password != url["user"] and not is_stand_in(password):
-            yield Span(*url.span("password"), "credential")
+            yield SecretSpan(*url.span("password"), "credential")
         if is_key(url["user"] or "", Writing.LITERAL):
-            yield Span(*url.span("user"), "credential")
+            yield SecretSpan(*url.span("user"), "credential")
         if _is_private_host(url["host"].lower()):
-            yield Span(*url.span("host"), "host")
+            yield SecretSpan(*url.span("host"), "host")
 
 
-def _slashed_passwords(text: Text) -> Iterator[Span]:
+def _slashed_passwords(text: Text) -> Iterator[SecretSpan]:
     for url in _SLASHED_PASSWORD.finditer(text.exact):
         if "/" in url[1] and "://" not in url[1] and not is_stand_in(url[1]):
-            yield Span(*url.span(1), "credential")
+            yield SecretSpan(*url.span(1), "credential")
 
 
-def _emails(text: Text) -> Iterator[Span]:
+def _emails(text: Text) -> Iterator[SecretSpan]:
     logins = {url.start("host") for url in _AUTHORITY.finditer(text.exact)}
     for match in _MAIL_DOMAIN.finditer(text.exact):
         domain = match[1].lower()
@@ -61,7 +61,7 @@ def _emails(text: Text) -> Iterator[Span]:
             continue
         mailbox = _MAILBOX.search(text.exact, max(0, match.start() - 64), match.start())
         if mailbox and mailbox[0] != "git":
-            yield Span(mailbox.start(), match.end(), "email")
+            yield SecretSpan(mailbox.start(), match.end(), "email")
 
 
 def _is_private_host(host: str) -> bool:
@@ -75,7 +75,7 @@ def _is_private_host(host: str) -> bool:
 
 
 RULES = [
-    Rule("://", _urls),
-    Rule("://", _slashed_passwords),
-    Rule(r"""[^\s"'`(]@[^\s@.(]+\.""", _emails),
+    PrivacyRule("://", _urls),
+    PrivacyRule("://", _slashed_passwords),
+    PrivacyRule(r"""[^\s"'`(]@[^\s@.(]+\.""", _emails),
 ]

@@ -9,11 +9,11 @@ from app.privacy import addresses, keys, kubernetes, labelled, logins, nearby, t
 from app.privacy.invisible import without_invisible
 from app.privacy.names import Name
 from app.privacy.private_blocks import private_blocks
-from app.privacy.rules import Kind, Rules, Span, Text
+from app.privacy.rules import Kind, PrivacyRules, SecretSpan, Text
 
 PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|name)-[0-9a-f]{4}\]")
 
-_RULES = Rules(
+_RULES = PrivacyRules(
     [
         rule
         for module in (keys, labelled, logins, nearby, kubernetes, tables, addresses, tax_ids)
@@ -72,7 +72,7 @@ class PrivacyFilter:
             withheld += found
         return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)), unclosed_line)
 
-    def _sensitive(self, text: str) -> Iterator[Span]:
+    def _sensitive(self, text: str) -> Iterator[SecretSpan]:
         masked = Text.of(_masked(text))
         yield from _RULES.find(masked)
         for name in self._names:
@@ -80,7 +80,7 @@ class PrivacyFilter:
 
 
 def without_placeholders(text: str) -> str:
-    """For text that goes into someone's file."""
+    """The text with placeholders taken out, so that it can go into someone's file."""
     return PLACEHOLDER.sub("…", text)
 
 
@@ -97,8 +97,8 @@ def _masked(text: str) -> str:
     return _LINE_MARKER.sub("\n ", "\n" + text)[1:]
 
 
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
+def _merged(spans: Iterable[SecretSpan]) -> list[SecretSpan]:
+    merged: list[SecretSpan] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
@@ -107,9 +107,11 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def _replace(text: str, spans: list[Span]) -> tuple[str, list[Withheld]]:
-    parts, withheld = [], []
-    done, line = 0, 1
+def _replace(text: str, spans: list[SecretSpan]) -> tuple[str, list[Withheld]]:
+    parts = []
+    withheld = []
+    done = 0
+    line = 1
     for start, end, kind in spans:
         line += text.count("\n", done, start)
         breaks = text.count("\n", start, end)
@@ -118,5 +120,6 @@ def _replace(text: str, spans: list[Span]) -> tuple[str, list[Withheld]]:
         placeholder = f"[withheld-{kind}-{digest}]"
         parts += [text[done:start], placeholder, "\n" * breaks]
         withheld.append(Withheld(kind, line, line + breaks, placeholder))
-        done, line = end, line + breaks
+        done = end
+        line = line + breaks
     return "".join(parts) + text[done:], withheld

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import re2
 
 from app.privacy.randomness import is_random, may_be_random
-from app.privacy.rules import WORD_START, Rule, Span, Text
+from app.privacy.rules import WORD_START, PrivacyRule, SecretSpan, Text
 from app.privacy.scanner import vendor_keys
 from app.privacy.values import is_marked_as_example
 
@@ -37,12 +37,12 @@ _WEBHOOK = re.compile(r"hooks?\b[\w./@-]{0,200}/([\w-]{24,}+)", re.ASCII)
 _AWS_KEY_ID = re.compile(WORD_START + r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])")
 
 
-def _key_blocks(text: Text) -> Iterator[Span]:
+def _key_blocks(text: Text) -> Iterator[SecretSpan]:
     for match in _KEY_BLOCK.finditer(text.exact):
-        yield Span(*match.span(), "credential")
+        yield SecretSpan(*match.span(), "credential")
 
 
-def _keys(text: Text) -> Iterator[Span]:
+def _keys(text: Text) -> Iterator[SecretSpan]:
     """Finds keys among the random-looking tokens. Most texts have none, and so never load the scanner."""
     undecided = []
     for start, end in _random_tokens(text.exact):
@@ -67,7 +67,7 @@ def _random_tokens(text: str) -> Iterator[tuple[int, int]]:
             yield start, start + len(token)
 
 
-def _evident_keys(text: str, start: int, end: int) -> Iterator[Span]:
+def _evident_keys(text: str, start: int, end: int) -> Iterator[SecretSpan]:
     """Finds what is a key whoever issued it, since the scanner knows each vendor's keys only at their exact length."""
     with_bot_id = max(0, start - 13) if text[start - 1 : start] == ":" else start
     places = [match.span() for match in _PREFIXED.finditer(text, with_bot_id, end) if _is_prefixed_key(match)]
@@ -75,7 +75,7 @@ def _evident_keys(text: str, start: int, end: int) -> Iterator[Span]:
     places += [match.span(1) for match in _WEBHOOK.finditer(text, start, end) if _is_mixed_and_random(match[1])]
     for key_start, key_end in places:
         if not is_marked_as_example(text[key_start:key_end]):
-            yield Span(key_start, key_end, "credential")
+            yield SecretSpan(key_start, key_end, "credential")
 
 
 def _is_prefixed_key(match: re.Match[str]) -> bool:
@@ -93,6 +93,6 @@ def _is_mixed_and_random(token: str) -> bool:
 
 
 RULES = [
-    Rule("private key(?: block)?-----", _key_blocks),
-    Rule(r"\w", _keys),  # nearly every text has a long token, and counting one out slows all triggers
+    PrivacyRule("private key(?: block)?-----", _key_blocks),
+    PrivacyRule(r"\w", _keys),  # nearly every text has a long token, and counting one out slows all triggers
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from app.privacy.literals import value_at
 from app.privacy.randomness import is_random
-from app.privacy.rules import Rule, Span, Text
+from app.privacy.rules import PrivacyRule, SecretSpan, Text
 from app.privacy.values import is_stand_in
 
 _DOCUMENT_BREAK = re.compile(r"\n(?=[ \t]*+(?:---|```|~~~|- apiVersion))")
@@ -24,7 +24,7 @@ _ENTRY = re.compile(
 _HARMLESS_KEY = re.compile(r"(?:user(?:name)?|host|port|database|name|region|url|uri|type)$", re.IGNORECASE)
 
 
-def _secret_data(text: Text) -> Iterator[Span]:
+def _secret_data(text: Text) -> Iterator[SecretSpan]:
     start = 0
     for document in _DOCUMENT_BREAK.split(text.exact):
         end = start + len(document)
@@ -34,17 +34,17 @@ def _secret_data(text: Text) -> Iterator[Span]:
                 entries = data.lastgroup or 0
                 for span in _values(data[entries]):
                     shift = start + data.start(entries)
-                    yield Span(span.start + shift, span.end + shift, span.kind)
+                    yield SecretSpan(span.start + shift, span.end + shift, span.kind)
         start = end + 1
 
 
-def _values(entries: str) -> Iterator[Span]:
+def _values(entries: str) -> Iterator[SecretSpan]:
     for entry in _ENTRY.finditer(entries):
         if entry["block"]:
             if not is_stand_in(entry["block"].strip()):
-                yield Span(entry.start("block"), entry.end("block"), "credential")
+                yield SecretSpan(entry.start("block"), entry.end("block"), "credential")
         elif (value := value_at(entries, entry.end())) and _is_secret(entry["key"], value.text):
-            yield Span(value.start, value.end, "credential")
+            yield SecretSpan(value.start, value.end, "credential")
 
 
 def _is_secret(key: str, value: str) -> bool:
@@ -53,4 +53,4 @@ def _is_secret(key: str, value: str) -> bool:
     return len(value) > 5 and not value.startswith("<") and not is_stand_in(value)
 
 
-RULES = [Rule(r"""kind"?: *["']?secret\b""", _secret_data)]
+RULES = [PrivacyRule(r"""kind"?: *["']?secret\b""", _secret_data)]

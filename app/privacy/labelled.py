@@ -6,8 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from app.privacy.labels import FOREIGN_PASSWORDS, Judge, judge_for
-from app.privacy.literals import Value, value_at
-from app.privacy.rules import Rule, Span, Text
+from app.privacy.literals import LiteralValue, value_at
+from app.privacy.rules import PrivacyRule, SecretSpan, Text
 from app.privacy.values import Writing, is_generated, is_known_word, is_password
 
 _STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
@@ -94,7 +94,7 @@ class _Label(NamedTuple):
         return self.before.rpartition("\n")[2]
 
 
-def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[Span]:
+def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[SecretSpan]:
     done = 0
     for match in stem.finditer(text.lower):
         if match.start() < done:
@@ -109,7 +109,7 @@ def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[Span]:
         label = _Label(name, is_password if follows_a_user else judge, before)
         for value in [*_secrets_after(text.exact, done, label), *_secrets_above(text.exact, start, label)]:
             done = max(done, value.end)
-            yield Span(value.start, value.end, "credential")
+            yield SecretSpan(value.start, value.end, "credential")
         done += len(_take(_LONG_RUN, text.exact, done))
 
 
@@ -121,7 +121,7 @@ def _name_around(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end + len(_take(_NAME_REST, text, end))
 
 
-def _secrets_after(text: str, offset: int, label: _Label) -> Iterator[Value]:
+def _secrets_after(text: str, offset: int, label: _Label) -> Iterator[LiteralValue]:
     link = _LINK.match(text, offset)
     if link is None or not _is_a_link(link, label):
         return
@@ -154,7 +154,7 @@ def _is_a_link(link: re.Match[str], label: _Label) -> bool:
             return True
 
 
-def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[Value]:
+def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[LiteralValue]:
     """Finds the value of an entry that gives its `value` before its `name`."""
     above = _VALUE_ABOVE.search(label.before) if "value" in label.before else None
     if above is None or not _LIST_ITEM_START.search(label.before, 0, above.start()):
@@ -164,13 +164,14 @@ def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[Value]:
         yield value
 
 
-def _read(text: str, link: re.Match[str], label: _Label) -> tuple[Value | None, Writing]:
+def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue | None, Writing]:
     """Reads the value after the link, and says how literally its form means it."""
-    form, start = link.lastgroup, link.end()
+    form = link.lastgroup
+    start = link.end()
     if form in ("element", "key_element"):
         return _read_element(text, link, label), Writing.LITERAL
     if form == "shell_default" or (link[0] == ":" and label.before.endswith("${")):
-        return Value(start, _take(_UNTIL_BRACE, text, start), ""), Writing.LITERAL
+        return LiteralValue(start, _take(_UNTIL_BRACE, text, start), ""), Writing.LITERAL
     value = value_at(text, start)
     if form in ("assignment", "block") and (uncut := _read_uncut(text, link, label, value)):
         return uncut, Writing.LITERAL
@@ -183,7 +184,7 @@ def _read(text: str, link: re.Match[str], label: _Label) -> tuple[Value | None, 
     return value, _writing_of_word(link, label)
 
 
-def _read_uncut(text: str, link: re.Match[str], label: _Label, value: Value | None) -> Value | None:
+def _read_uncut(text: str, link: re.Match[str], label: _Label, value: LiteralValue | None) -> LiteralValue | None:
     """Reads an unquoted password that holds what would end any other value: spaces, quotes or other symbols."""
     run = _take(_RUN, text, link.end())
     if value and value.quote and value.end + 3 >= link.end() + len(run):
@@ -191,12 +192,12 @@ def _read_uncut(text: str, link: re.Match[str], label: _Label, value: Value | No
     starts_line = _LINE_START.fullmatch(label.left) is not None
     if starts_line and (words := _take(_WORDS_TO_LINE_END, text, link.end())):
         is_setting = link[0] == "=" or link.lastgroup == "block" or label.name.isupper()
-        return Value(link.end(), words, "") if _are_own_words(words, is_setting) else None
+        return LiteralValue(link.end(), words, "") if _are_own_words(words, is_setting) else None
     stands_alone = starts_line and _END_OF_LINE.match(text, link.end() + len(run))
     is_in_prose = link[0].endswith(" ") and not re.search(r"""["'`({]""", label.left)
     if not stands_alone:
         run = run.rstrip(".,;") if is_in_prose else ""
-    return Value(link.end(), run, "") if is_generated(run) else None
+    return LiteralValue(link.end(), run, "") if is_generated(run) else None
 
 
 def _are_own_words(phrase: str, is_setting: bool) -> bool:
@@ -207,23 +208,23 @@ def _are_own_words(phrase: str, is_setting: bool) -> bool:
     return is_password(phrase, Writing.LITERAL)
 
 
-def _read_element(text: str, link: re.Match[str], label: _Label) -> Value | None:
+def _read_element(text: str, link: re.Match[str], label: _Label) -> LiteralValue | None:
     is_tag = link.lastgroup == "key_element" or _TAG_START.search(label.before[-40:])
     if not is_tag or _ENCIPHERED.search(link[0]):
         return None
     content = _take(_ELEMENT_TEXT, text, link.end()).rstrip()
     is_translation = label.before.endswith('<string name="') and _CAPTION.fullmatch(content)
-    return None if is_translation else Value(link.end(), content, "")
+    return None if is_translation else LiteralValue(link.end(), content, "")
 
 
-def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: Value) -> bool:
-    """In `"password=" + password + ";"`, the quote that seems to open a value closes the label's string."""
+def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: LiteralValue) -> bool:
+    """Whether the quote that seems to open a value closes a string, as in `"password=" + password + ";"`."""
     if not value.quote or value.quote in link[0] or link.lastgroup == "call":
         return False
     return re.match(r"\s|[,;)\]}](?:.{0,4}$|.* )|[+.] ?[\w$]+ ?[+.]\Z", value.text) is not None
 
 
-def _writing_of_string(link: re.Match[str], label: _Label, value: Value) -> Writing:
+def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) -> Writing:
     match link.lastgroup:
         case "argument":
             is_literal = _SETTER.search(label.before[-60:]) is not None or "default" in link[0]
@@ -252,12 +253,12 @@ def _writing_of_word(link: re.Match[str], label: _Label) -> Writing:
     return Writing.SETTING if is_directive or label.name.startswith("--") else Writing.LOOSE
 
 
-def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: Value) -> tuple[Value, Writing]:
+def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: LiteralValue) -> tuple[LiteralValue, Writing]:
     """Tells a setting from a line of code or prose."""
     is_tight = link[0] == "="
     if is_tight and (label.name.startswith("--") or _CONNECTION_STRING.search(label.before[-80:])):
         return value, Writing.LITERAL
-    whole = Value(value.start, _take(_UNTIL_SPACE, text, value.start), "")
+    whole = LiteralValue(value.start, _take(_UNTIL_SPACE, text, value.start), "")
     line_start = _LINE_START.fullmatch(label.left)
     is_alone = line_start and _END_OF_LINE.match(text, whole.end) and not whole.text.endswith((",", ";", "(", "{", "["))
     if not line_start or not is_alone:
@@ -276,4 +277,4 @@ def _take(pattern: re.Pattern[str], text: str, offset: int) -> str:
     return match[0] if match else ""
 
 
-RULES = [Rule(stem, partial(_labelled_values, re.compile(stem))) for stem in _STEMS]
+RULES = [PrivacyRule(stem, partial(_labelled_values, re.compile(stem))) for stem in _STEMS]

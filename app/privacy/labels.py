@@ -57,7 +57,7 @@ _SECRET_WORD = re.compile(f"[a-z]*?(?<!pub)(?:{SECRET_WORDS})(?:ord|ort|d|ed|ion
 
 
 def speaks_of_a_secret(text: str) -> bool:
-    """A `public key` or a `page token` is none."""
+    """Whether the text mentions a secret. A `public key` or a `page token` is not one."""
     if any(word in text.lower() for word in FOREIGN_PASSWORDS):
         return True
     words = split_words(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from app.privacy.labels import Judge
-from app.privacy.rules import Span
+from app.privacy.rules import SecretSpan
 from app.privacy.values import Writing
 
 _QUOTED = re.compile(
@@ -26,7 +26,7 @@ _BARE = re.compile(
 _CLOSING_PUNCTUATION = ".)]}|*?:"
 
 
-class Value(NamedTuple):
+class LiteralValue(NamedTuple):
     start: int
     text: str
     quote: str  # the mark that closes it, if any
@@ -41,17 +41,17 @@ class Value(NamedTuple):
         return self.quote not in ("", "`")
 
 
-def value_at(text: str, offset: int) -> Value | None:
+def value_at(text: str, offset: int) -> LiteralValue | None:
     if quoted := _QUOTED.match(text, offset):
         group = quoted.lastindex or 0
-        return Value(quoted.start(group), quoted[group], quoted[0][-1])
+        return LiteralValue(quoted.start(group), quoted[group], quoted[0][-1])
     if bare := _BARE.match(text, offset):
-        return Value(bare.start(1), bare[1].rstrip(_CLOSING_PUNCTUATION), "")
+        return LiteralValue(bare.start(1), bare[1].rstrip(_CLOSING_PUNCTUATION), "")
     return None
 
 
-def secret_at(text: str, offset: int, judge: Judge, unquoted: Writing) -> Iterator[Span]:
+def secret_at(text: str, offset: int, judge: Judge, unquoted: Writing) -> Iterator[SecretSpan]:
     """Yields the value at the offset if it is a secret. `unquoted` is how to take one that is not in quotes."""
     value = value_at(text, offset)
     if value and judge(value.text, Writing.LITERAL if value.is_string else unquoted):
-        yield Span(value.start, value.end, "credential")
+        yield SecretSpan(value.start, value.end, "credential")

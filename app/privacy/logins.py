@@ -6,7 +6,7 @@ from functools import partial
 
 from app.privacy.labels import Judge
 from app.privacy.literals import secret_at
-from app.privacy.rules import Rule, Span, Text
+from app.privacy.rules import PrivacyRule, SecretSpan, Text
 from app.privacy.values import Writing, is_key, is_password, is_token
 
 _OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)[ \r]{0,8}\n){0,400}?\s"
@@ -50,33 +50,33 @@ _LOGIN_WORDS = r"log ?in|sign in|credentials|creds"
 _USER_AND_SLASH = re.compile(r"[^\n/]{0,60}?[\s:][`*]{0,2}[a-z][\w.@-]{1,60}+[`*]{0,2}(?: / |/(?=[^\s/]++(?!\S)))")
 
 
-def _secrets_after(words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: Text) -> Iterator[Span]:
+def _secrets_after(words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: Text) -> Iterator[SecretSpan]:
     for match in words.finditer(text.lower):
         if link := lead.match(text.exact, match.end()):
             for span in secret_at(text.exact, link.end(), judge, Writing.LITERAL):
                 yield _without_database(text.exact, span) if link[0].endswith("/") else span
 
 
-def _without_database(text: str, span: Span) -> Span:
+def _without_database(text: str, span: SecretSpan) -> SecretSpan:
     """Oracle writes a login as `user/password@database`."""
     at = text.rfind("@", span.start + 1, span.end)
     return span if at < 0 else span._replace(end=at)
 
 
-def _go_dsn_passwords(text: Text) -> Iterator[Span]:
+def _go_dsn_passwords(text: Text) -> Iterator[SecretSpan]:
     for network in re.finditer(r"@(?:tcp|unix)\(", text.exact):
         login = _GO_DSN.search(text.exact, max(0, network.start() - 102), network.start())
         if login and is_password(login[1], Writing.LITERAL):
-            yield Span(*login.span(1), "credential")
+            yield SecretSpan(*login.span(1), "credential")
 
 
-def _pgpass_passwords(text: Text) -> Iterator[Span]:
+def _pgpass_passwords(text: Text) -> Iterator[SecretSpan]:
     for line in _PGPASS_LINE.finditer(text.exact):
         if is_password(line[1], Writing.LITERAL):
-            yield Span(*line.span(1), "credential")
+            yield SecretSpan(*line.span(1), "credential")
 
 
-def _passwords_after_users(text: Text) -> Iterator[Span]:
+def _passwords_after_users(text: Text) -> Iterator[SecretSpan]:
     """Prose gives a login as `user / password`."""
     for match in re.finditer(_LOGIN_WORDS, text.lower):
         if user := _USER_AND_SLASH.match(text.exact, match.end()):
@@ -85,8 +85,8 @@ def _passwords_after_users(text: Text) -> Iterator[Span]:
             yield from secret_at(text.exact, user.end(), judge, Writing.LOOSE)
 
 
-def _rule(words: str, lead: str, judge: Judge) -> Rule:
-    return Rule(words, partial(_secrets_after, re.compile(words), re.compile(lead), judge))
+def _rule(words: str, lead: str, judge: Judge) -> PrivacyRule:
+    return PrivacyRule(words, partial(_secrets_after, re.compile(words), re.compile(lead), judge))
 
 
 RULES = [
@@ -94,7 +94,7 @@ RULES = [
     _rule(_AUTHORIZATION, r"[ \t]+", is_key),
     _rule("sig=|signature=", r"(?:(?<=[?&;]sig=)|(?<=Signature=))", is_key),
     _rule("--from-literal", r"[= ][\w.-]{1,60}=", is_token),
-    Rule(r"@(?:tcp|unix)\(", _go_dsn_passwords),
-    Rule(r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:", _pgpass_passwords),
-    Rule(_LOGIN_WORDS, _passwords_after_users),
+    PrivacyRule(r"@(?:tcp|unix)\(", _go_dsn_passwords),
+    PrivacyRule(r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:", _pgpass_passwords),
+    PrivacyRule(_LOGIN_WORDS, _passwords_after_users),
 ]

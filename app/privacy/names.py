@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html.entities import codepoint2name
 from urllib.parse import quote
 
-from app.privacy.rules import Span, Text
+from app.privacy.rules import SecretSpan, Text
 
 # What may close a name and is as often left out, as in "Acme, Inc."
 NAME_ENDING = re.compile(r"(?:inc|l\.?l\.?[cp]|l\.?p|ltd|gmbh|co|corp|plc|s\.?a|n\.?a|jr|sr|ооо|ао)\.?", re.I)
@@ -42,11 +42,11 @@ class Name:
         self._patterns = [_pattern(words), _pattern(words[:-1])] if has_ending else [_pattern(words)]
         self._is_distinctive = len(name) >= _DISTINCTIVE
 
-    def find(self, text: Text) -> Iterator[Span]:
+    def find(self, text: Text) -> Iterator[SecretSpan]:
         for pattern in self._patterns:
             for match in pattern.finditer(text.lower):
                 if self._starts(text, match.start()) and self._ends(text, match.end()):
-                    yield Span(*match.span(), "name")
+                    yield SecretSpan(*match.span(), "name")
 
     def _starts(self, text: Text, offset: int) -> bool:
         if self._is_word_break(text.exact, offset) or _AFTER_ESCAPE.match(text.lower, offset):
@@ -61,7 +61,8 @@ class Name:
         return self._is_distinctive and (is_plural or _GLUED_AFTER.match(text.lower, offset) is not None)
 
     def _is_word_break(self, text: str, offset: int) -> bool:
-        before, after = text[offset - 1 : offset], text[offset : offset + 1]
+        before = text[offset - 1 : offset]
+        after = text[offset : offset + 1]
         if not _SPACED_LETTER.match(before) or not _SPACED_LETTER.match(after):
             return True
         if before.isdigit() != after.isdigit():

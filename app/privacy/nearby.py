@@ -7,7 +7,7 @@ import re2
 
 from app.privacy.labels import SECRET_WORDS, speaks_of_a_secret
 from app.privacy.randomness import is_random, spells_a_word
-from app.privacy.rules import Rule, Span, Text
+from app.privacy.rules import PrivacyRule, SecretSpan, Text
 from app.privacy.values import Writing, is_generated, is_key
 
 # Names seldom put a letter after a digit, or two capitals or a lone letter in mid-word.
@@ -28,7 +28,7 @@ _ID_OR_PATH = re.compile(r"[a-z]{2,}+[_/:-]|[./#]|\$[\w-]{1,16}\$|(?i:abcdef)")
 _REACH = 100
 
 
-def _random_literals(text: Text) -> Iterator[Span]:
+def _random_literals(text: Text) -> Iterator[SecretSpan]:
     for match in _LINE.finditer(text.exact):
         line = match.span()
         for literal in _LITERAL.finditer(text.exact, *line):
@@ -38,7 +38,7 @@ def _random_literals(text: Text) -> Iterator[Span]:
             before = text.exact[max(line[0], start - _REACH) : start]
             after = text.exact[end : min(line[1], end + _REACH)]
             if speaks_of_a_secret(f"{before} {after}") and not _PUBLIC_LABEL.search(before):
-                yield Span(start, end, "credential")
+                yield SecretSpan(start, end, "credential")
 
 
 def _is_drawn(value: str) -> bool:
@@ -50,4 +50,4 @@ def _is_drawn(value: str) -> bool:
     return is_generated(value) or (is_random(value) and is_key(value, Writing.LITERAL))
 
 
-RULES = [Rule(SECRET_WORDS, _random_literals)]
+RULES = [PrivacyRule(SECRET_WORDS, _random_literals)]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from app.privacy.markdown_code import MarkdownCode
-from app.privacy.rules import Span
+from app.privacy.rules import SecretSpan
 
 _TAG = re.compile(r"<(?P<slash>/?)(?P<name>private)(?P<rest>\s[^<>]{0,200})?(?<!/)>", re.IGNORECASE)
 _ATTRIBUTES = re.compile(r"""(?:\s+[\w-]+\s*=\s*(?:\\?"[^"]*"|'[^']*'|[^\s"']+))*\s*""")
@@ -31,7 +31,7 @@ _QUOTES = ("`", '"', "'")
 
 
 class PrivateBlocks(NamedTuple):
-    spans: list[Span]
+    spans: list[SecretSpan]
     unclosed: int | None  # the offset of a block that never closes, and so runs to the end
 
 
@@ -51,11 +51,11 @@ def private_blocks(text: str) -> PrivateBlocks:
         if not tag["slash"]:
             open_tags.add(tag)
         elif opener := open_tags.close(tag):
-            spans.append(Span(opener.start(), tag.end(), "private"))
+            spans.append(SecretSpan(opener.start(), tag.end(), "private"))
     if not prose.certain:
         return PrivateBlocks(spans, None)
     start = prose.certain[0].start()
-    return PrivateBlocks([*spans, Span(start, len(text.rstrip()), "private")], start)
+    return PrivateBlocks([*spans, SecretSpan(start, len(text.rstrip()), "private")], start)
 
 
 class _OpenTags:
@@ -75,7 +75,8 @@ class _OpenTags:
         """Returns the tag that this one closes, if any."""
         if self.certain:
             return self.certain.pop()
-        opener, self._doubtful = self._doubtful, None
+        opener = self._doubtful
+        self._doubtful = None
         return opener if opener and _are_a_pair(opener, closer) else None
 
 

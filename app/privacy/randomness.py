@@ -48,7 +48,7 @@ def spells_a_word(value: str, shortest: int) -> bool:
 
 
 def may_be_random(value: str) -> bool:
-    """A looser test, for what a vendor's pattern will have the last word on."""
+    """Whether a value is random enough to be worth trying against the vendors' patterns."""
     if is_random(value) or re.search(r"[0-9a-f]{20}", value):
         return True
     return re.search(r"[a-z][A-Z]", value) is not None and _is_odd(value[-40:], 0.16)

@@ -11,7 +11,7 @@ Kind = Literal["private", "credential", "email", "tax_id", "host", "name"]
 WORD_START = r"(?:(?<![A-Za-z0-9])(?<!\\(?=[nrtu]))|(?<=\\[nrt])|(?<=\\u[0-9a-f]{4}))"
 
 
-class Span(NamedTuple):
+class SecretSpan(NamedTuple):
     start: int
     end: int
     kind: Kind
@@ -29,21 +29,21 @@ class Text(NamedTuple):
         return cls(text, text.replace("İ", "i").lower())
 
 
-class Rule(NamedTuple):
+class PrivacyRule(NamedTuple):
     trigger: str  # an RE2 pattern that the lower case of a text must hold for the rule to find anything
-    find: Callable[[Text], Iterable[Span]]
+    find: Callable[[Text], Iterable[SecretSpan]]
 
 
-class Rules:
+class PrivacyRules:
     """Looks for every trigger in one pass, and runs only the rules whose trigger is there."""
 
-    def __init__(self, rules: list[Rule]) -> None:
+    def __init__(self, rules: list[PrivacyRule]) -> None:
         self._rules = rules
         self._triggers = re2.Set.SearchSet()
         for rule in rules:
             self._triggers.Add(rule.trigger)
         self._triggers.Compile()
 
-    def find(self, text: Text) -> Iterator[Span]:
+    def find(self, text: Text) -> Iterator[SecretSpan]:
         for index in sorted(self._triggers.Match(text.lower) or ()):
             yield from self._rules[index].find(text)

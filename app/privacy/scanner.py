@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from app.privacy.rules import Span
+from app.privacy.rules import SecretSpan
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -21,7 +21,7 @@ _IGNORED_RULE = re.compile(r"-id$|curl-|credential-uri|connection-string|\.priva
 _loading = threading.Lock()
 
 
-def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[Span]:
+def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[SecretSpan]:
     """Finds the keys among these tokens of the text.
 
     Each is shown on a line that ends with it, because most of the scanner's patterns miss a key before a full stop,
@@ -39,7 +39,7 @@ def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[Span]:
             if token_start < end + shift <= token_end:
                 # What is glued to a key goes with it.
                 is_glued = text[start + shift - 1 : start + shift].isalnum() and start + shift > token_start
-                yield Span(token_start if is_glued else start + shift, token_end, "credential")
+                yield SecretSpan(token_start if is_glued else start + shift, token_end, "credential")
 
 
 def _context_start(text: str, start: int) -> int:

@@ -7,7 +7,7 @@ import re2
 
 from app.privacy.labels import Judge, judge_for
 from app.privacy.literals import secret_at, value_at
-from app.privacy.rules import Rule, Span, Text
+from app.privacy.rules import PrivacyRule, SecretSpan, Text
 from app.privacy.values import Writing
 
 _TABLE = re.compile(
@@ -29,7 +29,7 @@ _SQL_COLUMN = re.compile(_SQL_VALUE)
 _SQL_STRING = re.compile(r"""\s*+(?:\w++\()?(?=[NE]?["'])""")  # also as the argument of a function that hashes it
 
 
-def _secret_cells(text: Text) -> Iterator[Span]:
+def _secret_cells(text: Text) -> Iterator[SecretSpan]:
     for table in _TABLE.finditer(text.exact):
         headers = [_label(cell) for cell in _CELL.finditer(table["header"])]
         for row in _ROW.finditer(text.exact, *table.span("rows")):
@@ -38,14 +38,14 @@ def _secret_cells(text: Text) -> Iterator[Span]:
                 judge = judge_for(_label(cells[0]) if _VALUE_HEADER.search(header) else header)
                 value = value_at(text.exact, cell.start(1)) if judge else None
                 if judge and value and value.end <= cell.end(1) and judge(value.text, Writing.LOOSE):
-                    yield Span(value.start, value.end, "credential")
+                    yield SecretSpan(value.start, value.end, "credential")
 
 
 def _label(cell: re.Match[str]) -> str:
     return cell[1].strip(" \t\r`*")[-_LONGEST_LABEL:]
 
 
-def _secret_csv_fields(text: Text) -> Iterator[Span]:
+def _secret_csv_fields(text: Text) -> Iterator[SecretSpan]:
     done = 0
     # One byte for each character keeps the offsets.
     for header in _CSV_HEADER.finditer(text.exact.encode("ascii", "replace")):
@@ -66,10 +66,10 @@ def _secret_csv_fields(text: Text) -> Iterator[Span]:
                 value = field[1].strip('" ')
                 if judge and judge(value, Writing.LITERAL):
                     start = field.start(1) + field[1].index(value)
-                    yield Span(start, start + len(value), "credential")
+                    yield SecretSpan(start, start + len(value), "credential")
 
 
-def _inserted_secrets(text: Text) -> Iterator[Span]:
+def _inserted_secrets(text: Text) -> Iterator[SecretSpan]:
     for insert in _INSERT.finditer(text.lower):
         judges = _judges(insert[1].split(","))
         done = insert.end()
@@ -86,7 +86,7 @@ def _judges(columns: list[str]) -> list[Judge | None]:
 
 
 RULES = [
-    Rule(r"\|[ :]*--|--[ :]*\|", _secret_cells),
-    Rule(rf'{_COLUMN_WORD}"?[,;\t\r\n]', _secret_csv_fields),
-    Rule(r"insert\s+into", _inserted_secrets),
+    PrivacyRule(r"\|[ :]*--|--[ :]*\|", _secret_cells),
+    PrivacyRule(rf'{_COLUMN_WORD}"?[,;\t\r\n]', _secret_csv_fields),
+    PrivacyRule(r"insert\s+into", _inserted_secrets),
 ]

@@ -180,7 +180,7 @@ def _is_name(part: str) -> bool:
 
 
 def _is_expression(value: str, writing: Writing) -> bool:
-    """A password may hold a bracket or a dot too, but no function is called `Xk9`, nor does a word follow its call."""
+    """Whether a value is code. A password may have brackets too, but not a plausible function name before them."""
     start = _EXPRESSION.match(value)
     if start and value.endswith("("):
         return True
@@ -195,7 +195,7 @@ def _is_expression(value: str, writing: Writing) -> bool:
 
 
 def _is_variable(value: str, writing: Writing) -> bool:
-    """A setting such as `myPass123` or `blueHorse` has the shape of a variable too."""
+    """Whether a value names a variable. Its shape is not enough: so has a password such as `myPass123`."""
     if writing is Writing.LITERAL or not _VARIABLE.fullmatch(value):
         return False
     return writing is Writing.LOOSE or (_has_known_word(value) and not re.search(r"\d\d", value))

@@ -34,11 +34,14 @@ def text(s: str) -> str:
     """One line that is safe in a paragraph, heading, table cell, list item, quote, emphasis or link label."""
     pieces = re.split("(`+)", _one_line(s))  # runs of backticks at the odd positions
     closers = _closers(pieces)
-    out, start, at = [], 0, 1
+    out = []
+    start = 0
+    at = 1
     while at < len(pieces):
         if (end := closers.get(at)) is not None:
             out += [_plain("".join(pieces[start:at])), code("".join(pieces[at + 1 : end])) or " "]
-            start, at = end + 1, end
+            start = end + 1
+            at = end
         at += 2
     line = "".join([*out, _plain("".join(pieces[start:]))]).strip()
     return _BLOCK_START.sub(lambda match: match[0] + "\\", line)
@@ -83,7 +86,8 @@ def fit(body: str, max_bytes: int) -> str:
         return body
     ending = f"\n{_ELLIPSIS}"
     room = max_bytes - len(ending.encode())
-    kept, closer = [], ""
+    kept = []
+    closer = ""
     for line in re.split(r"\r\n?|\n", body):
         closer_after = _closer_after(line, closer)
         size = len(line.encode()) + 1
@@ -95,7 +99,8 @@ def fit(body: str, max_bytes: int) -> str:
                 kept.append(part + "\n")
             break
         kept.append(line + "\n")
-        room, closer = room - size, closer_after
+        room = room - size
+        closer = closer_after
     return "".join(kept) + closer + ending if room >= 0 else ""
 
 
@@ -110,7 +115,8 @@ def _plain(s: str) -> str:
 
 def _closers(pieces: list[str]) -> dict[int, int]:
     """For each run of backticks, the position of the next one of the same length."""
-    closers, latest = {}, dict[str, int]()
+    closers = {}
+    latest = dict[str, int]()
     for at in range(1, len(pieces), 2):
         if pieces[at] in latest:
             closers[latest[pieces[at]]] = at

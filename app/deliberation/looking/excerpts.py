@@ -27,12 +27,12 @@ class Excerpt:
     shown: Lines = field(default_factory=set)
 
 
-class Result(Protocol):
+class LookupResult(Protocol):
     def excerpt(self, room: int, seen: Lines) -> Excerpt: ...
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
     text: str
 
     def excerpt(self, room: int, seen: Lines) -> Excerpt:
@@ -56,7 +56,8 @@ class Passages:
         left_out: list[str] = []
         last_path = ""
         for document, indexes in self.runs:
-            path, lines = document.path, document.text.split("\n")
+            path = document.path
+            lines = document.text.split("\n")
             new = [at for at in indexes if lines[at].strip() and (path, at) not in seen and (path, at) not in shown]
             rows = self._rows(lines, new, room)
             if rows:
@@ -85,7 +86,7 @@ class Passages:
 
 
 @dataclass(frozen=True)
-class Matches:
+class SearchResult:
     """A search's hits, each under the first line of its function. With less room, each file shows fewer."""
 
     hits: Hits
@@ -105,9 +106,10 @@ class Matches:
         return Excerpt(next((text for text in texts if len(text) <= room), self._text(1, 0, 0)))
 
     def _text(self, most: int, around: int, files: int) -> str:
-        """Tests and documents get lines only while there is much room, or nothing else matches."""
+        """Writes the hits. Tests and documents get lines only while there is much room, or nothing else matches."""
         best = rank(self.hits.files[0][0].path)
-        rows, named = [], []
+        rows = []
+        named = []
         for number, (document, found) in enumerate(self.hits.files):
             path = self.privacy(document.path)
             if number < files and (rank(document.path) == best or around):
@@ -143,30 +145,32 @@ def definitions(document: Document) -> list[int]:
     return [at for at, line in enumerate(document.text.split("\n")) if is_definition(line)]
 
 
-def listing(paths: Iterable[str], privacy: PrivacyFilter) -> Note:
+def listing(paths: Iterable[str], privacy: PrivacyFilter) -> Remark:
     """Files by folder. Of too many, only the folders and how many files each holds."""
     paths = sorted(paths, key=lambda path: path.rpartition("/")[::2])
     if len(paths) <= MOST_LISTED:
         folders = groupby(paths, key=lambda path: path.rpartition("/")[0])
         rows = [f"{name}/: {' '.join(path.rpartition('/')[2] for path in inside)}" for name, inside in folders]
-        return Note(privacy("\n".join(rows)) or "No such files.")
+        return Remark(privacy("\n".join(rows)) or "No such files.")
     counts: Counter[str] = Counter()
     for depth in (6, 4, 3, 2, 1):
         counts = Counter("/".join(path.split("/")[:-1][:depth]) for path in paths)
         if len(counts) <= MOST_LISTED // 2:
             break
     rows = [f"{name}/ ({count})" for name, count in counts.items()]
-    return Note(privacy(f"{len(paths)} files, too many to name. Folders: {' '.join(rows[:MOST_LISTED])}"))
+    return Remark(privacy(f"{len(paths)} files, too many to name. Folders: {' '.join(rows[:MOST_LISTED])}"))
 
 
-def fit(results: Sequence[tuple[str, Result]], room: int, seen: Lines) -> str:
+def fit(results: Sequence[tuple[str, LookupResult]], room: int, seen: Lines) -> str:
     """Each result under its heading. Small ones leave the rest of their share to the others. Adds to `seen`."""
     needs = [len(result.excerpt(room, seen).text) for _, result in results]
-    shares, left = {}, room
+    shares = {}
+    left = room
     for place, index in enumerate(sorted(range(len(results)), key=needs.__getitem__)):
         shares[index] = min(needs[index], left // (len(results) - place))
         left -= shares[index]
-    parts, spare = [], left
+    parts = []
+    spare = left
     for index, (heading, result) in enumerate(results):
         excerpt = result.excerpt(shares[index] + spare, seen)
         spare = max(0, spare + shares[index] - len(excerpt.text))

@@ -8,7 +8,16 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.looking.excerpts import Lines, Matches, Note, Passages, Result, definitions, fit, listing
+from app.deliberation.looking.excerpts import (
+    Lines,
+    LookupResult,
+    Passages,
+    Remark,
+    SearchResult,
+    definitions,
+    fit,
+    listing,
+)
 from app.deliberation.looking.outline import is_definition, passage
 from app.deliberation.looking.patterns import is_valid, loosened, usable
 from app.deliberation.looking.places import place
@@ -71,20 +80,20 @@ class Explorer:
             for heading, each in taken
         ]
         if len(asked) > MOST_LOOKUPS:
-            results.append(("the rest", Note(f"Not looked up: a turn takes {MOST_LOOKUPS} lookups at most.")))
+            results.append(("the rest", Remark(f"Not looked up: a turn takes {MOST_LOOKUPS} lookups at most.")))
         return await self.show(results, room, seen)
 
     async def around(self, citations: Sequence[Citation], seen: Lines) -> Filtered:
         citations = [citation for citation in citations if self.repository.config.may_quote(citation.path)]
         documents = await self.repository.documents([citation.path for citation in citations])
-        results: list[tuple[str, Result]] = []
+        results: list[tuple[str, LookupResult]] = []
         shown = set(seen)
         for citation in citations:
             document = documents.get(citation.path)
             found = document and locate(document, citation.anchor.quote, citation.anchor.line)
             heading = f"{self.repository.privacy(citation.path)}, line {(found or citation.anchor).line}"
             if document is None or not found:
-                results.append((heading, Note("The quote is no longer there.")))
+                results.append((heading, Remark("The quote is no longer there.")))
             elif (citation.path, found.line - 1) not in shown:
                 lines = passage(document.text.split("\n"), found.line - 1, AROUND_A_CITATION)
                 shown.update((citation.path, at) for at in lines)
@@ -92,7 +101,7 @@ class Explorer:
         return await self.show(results, ROOM_FOR_CITATIONS, seen)
 
     async def _search(self, lookups: Mapping[str, Lookup]) -> dict[str, Hits]:
-        """A pattern that matches nothing is read more loosely, lest a model conclude that there is no caller."""
+        """Runs the searches. One with no match is tried more loosely, or a model would think the name unused."""
         strict = {key: Query(usable(each.pattern), self._scope(each)) for key, each in lookups.items()}
         found = dict(zip(strict, await search(self.repository, list(strict.values())), strict=True))
         loose = {
@@ -107,21 +116,26 @@ class Explorer:
         self.coverage.unreadable.update(path for hits in found.values() for path in hits.skipped)
         return found
 
-    async def show(self, results: Sequence[tuple[str, Result]], room: int, seen: Lines) -> Filtered:
+    async def show(self, results: Sequence[tuple[str, LookupResult]], room: int, seen: Lines) -> Filtered:
         text = await asyncio.to_thread(fit, results, room, seen)
         self.coverage.files.update(path for path, _ in seen)
         return Filtered(text)
 
     def code_check(self) -> CodeCheck:
-        repository, coverage = self.repository, self.coverage
+        coverage = self.coverage
         return CodeCheck(
-            holds="documents" if not repository.has_code else "code" if repository.searchable else "unsearched",
+            holds=self._what_is_held(),
             searches=coverage.searches,
             files=sorted(coverage.files),
             unreadable=sorted(coverage.unreadable),
             timed_out=coverage.timed_out,
             unproved=coverage.unproved,
         )
+
+    def _what_is_held(self) -> Literal["code", "documents", "unsearched"]:
+        if not self.repository.has_code:
+            return "documents"
+        return "code" if self.repository.searchable else "unsearched"
 
     def everywhere(self, pattern: str) -> Query:
         return Query(pattern, lambda path: path != self.own_path)
@@ -155,43 +169,44 @@ class Explorer:
         )
 
     def _scope(self, lookup: Lookup) -> Callable[[str], bool]:
-        named, within = set(self.repository.named(lookup.path)), scope(lookup.path)
+        named = set(self.repository.named(lookup.path))
+        within = scope(lookup.path)
         return lambda path: path != self.own_path and (path in named or within(path))
 
-    async def _result(self, lookup: Lookup, hits: Hits | None) -> Result:
+    async def _result(self, lookup: Lookup, hits: Hits | None) -> LookupResult:
         repository = self.repository
         if hits and hits.files and lookup.action == "read":
             return self.passages(hits.files)
         if hits and not hits.files and not hits.timed_out and not any(map(self._scope(lookup), repository.paths)):
-            return Note("No file has such a path.")
+            return Remark("No file has such a path.")
         if hits:
-            return Matches(hits, repository.privacy)
+            return SearchResult(hits, repository.privacy)
         named = repository.named(lookup.path)
         if lookup.action == "read" and len(named) == 1:
             return await self._read(named[0], lookup)
         if lookup.action == "search":
-            return Note("A search needs a pattern.")
+            return Remark("A search needs a pattern.")
         return await asyncio.to_thread(self._listing, lookup)
 
-    def _listing(self, lookup: Lookup) -> Note:
+    def _listing(self, lookup: Lookup) -> Remark:
         paths = list(filter(scope(lookup.path), self.repository.paths))
         if lookup.action == "read" and not paths:
             paths = self.repository.named(lookup.path.rpartition("/")[2])
-            return Note(f"There is no such file. Namesakes: {listing(paths, self.repository.privacy).text}")
+            return Remark(f"There is no such file. Namesakes: {listing(paths, self.repository.privacy).text}")
         return listing(paths, self.repository.privacy)
 
-    async def _read(self, path: str, lookup: Lookup) -> Result:
+    async def _read(self, path: str, lookup: Lookup) -> LookupResult:
         document = await self.repository.document(path)
         if document is None:
             self.coverage.unreadable.add(path)
-            return Note("It cannot be shown: it is empty, not text, or too large.")
+            return Remark("It cannot be shown: it is empty, not text, or too large.")
         count = document.text.count("\n") + 1
         if ranges := _line_ranges(lookup.lines, count):
             return Passages([(document, each) for each in ranges], self.repository.privacy)
         if lookup.pattern.strip():
             readings = filter(None, [usable(lookup.pattern), loosened(lookup.pattern)])
             found = next(filter(None, (matching_lines(document, each) for each in readings)), [])
-            return self.passages([(document, found)]) if found else Note("No match in that file.")
+            return self.passages([(document, found)]) if found else Remark("No match in that file.")
         overview = definitions(document) if len(document.text) > READ_WHOLE else []
         return Passages([(document, overview), (document, range(count))], self.repository.privacy)
 

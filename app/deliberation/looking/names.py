@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.deliberation.looking.excerpts import Lines, Matches, Note, Passages, Result
+from app.deliberation.looking.excerpts import Lines, LookupResult, Passages, Remark, SearchResult
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.outline import header_of, is_definition, passage
 from app.deliberation.looking.search import Hits, confirm, matching_lines, rank
@@ -39,7 +39,7 @@ def identifiers(text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """Less those that are parts of a path. What follows one, as in `pkg/store.Save`, is a word."""
+    """The words of a text, without the parts of paths. In `pkg/store.Save`, `Save` is a word."""
     return [word for token in _TOKEN.findall(text) for word in _WORD.findall(_PATH.sub(" ", token))]
 
 
@@ -51,7 +51,8 @@ async def look_up_names(explorer: Explorer, text: str, paths: Sequence[str], roo
     proposed = await repository.candidates([rf"\b{name}\b" for name in names])
     explorer.coverage.searches += len(names)
     found: dict[str, Hits] = {}
-    common, absent = [], []
+    common = []
+    absent = []
     for name, candidates in zip(names, proposed, strict=True):
         query = explorer.everywhere(rf"\b{name}\b")
         own = [path for path in candidates or () if rank(path) == 0 and repository.readable(path)]
@@ -66,20 +67,20 @@ async def look_up_names(explorer: Explorer, text: str, paths: Sequence[str], roo
 
     defined = _definitions(explorer, list(named.values()), found, common)
     first = await explorer.show(defined, int(room * DEFINITIONS_SHARE), seen)
-    uses: list[tuple[str, Result]] = [
-        (f"other uses of {name}", Matches(unseen, repository.privacy))
+    uses: list[tuple[str, LookupResult]] = [
+        (f"other uses of {name}", SearchResult(unseen, repository.privacy))
         for name, hits in found.items()
         if _COMPOUND.search(name) and (unseen := _unseen(hits, seen)).files
     ]
     lists = {"names that are in no file": absent, "names with too many uses to show": common}
-    uses += [(heading, Note(", ".join(listed))) for heading, listed in lists.items() if listed]
+    uses += [(heading, Remark(", ".join(listed))) for heading, listed in lists.items() if listed]
     second = await explorer.show(uses, room - len(first), seen)
     return Filtered("\n\n".join(filter(None, [first, second])))
 
 
 def _definitions(
     explorer: Explorer, named: Sequence[Document], found: dict[str, Hits], common: Sequence[str]
-) -> list[tuple[str, Result]]:
+) -> list[tuple[str, LookupResult]]:
     """For each file, the definitions of the plan's names. Of a named file with none, the passages that use them."""
     privacy = explorer.repository.privacy
     documents = {document.path: document for document in named}
@@ -90,7 +91,7 @@ def _definitions(
         for document, at in defining[:MOST_DEFINITIONS]:
             documents[document.path] = document
             spots.setdefault(document.path, []).append(at)
-    results: list[tuple[str, Result]] = []
+    results: list[tuple[str, LookupResult]] = []
     for path, document in documents.items():
         lines = document.text.split("\n")
         used = [at for hits in found.values() for each, ats in hits.files if each.path == path for at in ats]

@@ -8,18 +8,18 @@ _LINES = re.compile(r"(?::|#L)(\d+(?:[-–]L?\d+)?)(?::\d+)?$")
 _IN_PROSE = re.compile(rf"(?:{_LINK.pattern})?[\w./@-]++(?:(?::|#L)\d+(?:-L?\d+)?)?", re.ASCII)
 
 
-class Place(NamedTuple):
+class WrittenPlace(NamedTuple):
     path: str
     lines: str
 
 
-def place(written: str) -> Place:
+def place(written: str) -> WrittenPlace:
     written = _LINK.sub("", written.strip().strip("`"))
     lines = _LINES.search(written)
-    return Place(written[: lines.start()], lines[1]) if lines else Place(written, "")
+    return WrittenPlace(written[: lines.start()], lines[1]) if lines else WrittenPlace(written, "")
 
 
-def places_in(text: str) -> list[Place]:
+def places_in(text: str) -> list[WrittenPlace]:
     """Whatever may name a file. Only the repository can tell which do."""
     found = [place(each.rstrip(".")) for each in _IN_PROSE.findall(text)]
     return [each for each in dict.fromkeys(found) if "." in each.path or "/" in each.path]

@@ -21,7 +21,7 @@ def locate(document: Document, quote: str, near: int) -> Anchor | None:
 
 
 def _by_lines(document: Document, quote: str, near: int) -> Anchor | None:
-    """Code may be quoted in lines that are short or far apart. All must be there, in order, and the last is cited."""
+    """Finds code quoted in lines that are short or far apart. All must be there, in order, and the last is cited."""
     quoted = [" ".join(line.split()) for line in quote.split("\n")]
     parts = [_CUT_SHORT.sub("", line) for line in quoted if line and not _FENCE_OR_GAP.fullmatch(line)]
     while parts and not re.search(r"\w", parts[-1]):

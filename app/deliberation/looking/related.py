@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from app.deliberation.looking.excerpts import Lines, Passages, Result
+from app.deliberation.looking.excerpts import Lines, LookupResult, Passages
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.search import matching_lines
 from app.plans import Document
@@ -49,7 +49,7 @@ async def look_up_related(
     explorer.coverage.searches += bool(terms)
     close = [path for path in sorted(shared) if len(shared[path]) >= FEWEST_SHARED]
     close.sort(key=lambda path: -sum(weights[term] for term in shared[path]))
-    results: list[tuple[str, Result]] = []
+    results: list[tuple[str, LookupResult]] = []
     for path, document in (await repository.documents(close[:MOST_DOCUMENTS])).items():
         count = document.text.count("\n") + 1
         scores: dict[int, float] = {}

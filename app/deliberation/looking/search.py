@@ -66,11 +66,13 @@ def rank(path: str) -> int:
     """The product's own code comes first, then tests, documents, and what is generated or vendored."""
     if _BULK.search(path):
         return 3
-    return 2 if is_document(path) else 1 if _TEST.search(path) else 0
+    if is_document(path):
+        return 2
+    return 1 if _TEST.search(path) else 0
 
 
 def matching_lines(document: Document, pattern: str) -> list[int]:
-    """A match that touches a placeholder does not count: whether the engine proposed its file may turn on the value."""
+    """The indexes of matching lines. A match that touches a placeholder is left out: it could reveal the value."""
     text = document.text.encode(errors="replace")
     margin = int("\\b" in pattern.lower())  # a word boundary looks at the next character
     withheld = [(each.start() - margin, each.end() + margin) for each in _PLACEHOLDER.finditer(text)]

@@ -51,17 +51,17 @@ def _scaled(size: int, times: float, least: int, most: int) -> int:
 
 
 def opening_room(size: int, *, edit: bool) -> int:
-    """For what code looks up by itself, from a plan or an edit of `size` characters."""
+    """Characters of excerpts that code looks up by itself, from a plan or an edit of `size` characters."""
     return _scaled(size, 3, 3_000, 12_000) if edit else _scaled(size, 2, 10_000, 20_000)
 
 
 def thorough(size: int) -> Allowance:
-    """For the role that traces a whole plan of `size` characters."""
+    """The allowance of the role that traces a whole plan of `size` characters."""
     return Allowance(3, _scaled(size, 4, 20_000, 48_000))
 
 
 def focused(size: int) -> Allowance:
-    """For a role with a few questions of its own."""
+    """The allowance of a role with a few questions of its own."""
     return Allowance(1 if size < LONG_PLAN else 2, _scaled(size, 1.5, 10_000, 20_000))
 
 
@@ -125,7 +125,7 @@ class Inquiry:
 
         while True:
             # A block is worth its cache write only if another turn is likely to read it.
-            cached = len(self.evidence) - (self.turns_left < 2)
+            cached = len(self.evidence) if self.turns_left >= 2 else len(self.evidence) - 1
             asked = await self.panel.answer(
                 role,
                 answer,
