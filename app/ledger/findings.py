@@ -1,10 +1,10 @@
 """A finding, and the ways in which it opens and closes."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 from uuid import uuid4
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
 from app.plans import Anchor, Document
 
@@ -70,14 +70,6 @@ class Finding(BaseModel):
     closed_in: str = ""
     failed_fixes: int = 0
     returns: int = 0
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_a_single_citation(cls, stored: Any) -> Any:
-        """Release 0.1.0 stored one at most, under `citation`."""
-        if isinstance(stored, dict) and stored.get("citation"):
-            return {"citations": [stored["citation"]], **stored}
-        return stored
 
     @property
     def open(self) -> bool:

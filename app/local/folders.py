@@ -13,13 +13,14 @@ from app.archive import RunRecord
 from app.ledger.local_ledger import LocalLedger
 from app.local.project import Project, root_of
 from app.local.terminal import BadInput
+from app.migration import upgrade
 from app.rendering.names import numbered, slug
 from app.settings import Settings
 
 RUNS_NAME = ".plan-panel"
 METADATA = "metadata.json"
 LOCAL_LEDGER = "state.json"
-FORMAT = 1
+FORMAT = 2
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -88,10 +89,27 @@ def _damaged(file: Path) -> BadInput:
     return BadInput(f"{file} is damaged. Move that folder away to go on without it.")
 
 
+def read_text(file: Path) -> str:
+    """A file of a run folder, in today's format. The folder stays as it was written."""
+    text = file.read_text(encoding="utf-8")
+    upgrade_file = upgrade.RUN_FILES.get(file.name)
+    if upgrade_file is None or _format_of(file.parent) == FORMAT:
+        return text
+    try:
+        return json.dumps(upgrade_file(json.loads(text)), indent=2, ensure_ascii=False)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise _damaged(file) from None
+
+
+def _format_of(folder: Path) -> int:
+    """A run that did not end has no metadata. Upgrading its files is harmless if they need none."""
+    return int(read_metadata(folder).get("format", 1)) if (folder / METADATA).is_file() else 1
+
+
 def read_paper(shape: type[M], file: Path) -> M:
     try:
-        return shape.model_validate_json(file.read_bytes())
-    except ValidationError:
+        return shape.model_validate_json(read_text(file))
+    except (ValidationError, UnicodeDecodeError):
         raise _damaged(file) from None
 
 
@@ -102,13 +120,13 @@ def read_metadata(folder: Path) -> dict[str, Any]:
         raise _damaged(folder / METADATA) from None
     if metadata.get("format", FORMAT) > FORMAT:
         raise BadInput(f"{folder} was written by a newer Plan Panel (format {metadata['format']}). Upgrade to use it.")
-    return metadata
+    return metadata if metadata.get("format") == FORMAT else upgrade.run_record(metadata)
 
 
 def read_run(folder: Path) -> RunRecord:
     metadata = read_metadata(folder)
     files = [name for name in metadata["files"] if (folder / name).is_file()]
-    papers = {name: (folder / name).read_text(encoding="utf-8") for name in files}
+    papers = {name: read_text(folder / name) for name in files}
     return RunRecord.model_validate(metadata | {"papers": papers})
 
 

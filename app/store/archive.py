@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from app.archive import Feedback, RunRecord
+from app.migration import upgrade
 from app.store.connection import Connection, repo_key
+from app.store.encoding import decode
 
 _KEEP_TEXT = """
 if redis.call('HSETNX', KEYS[1], ARGV[1], ARGV[2]) == 1 then redis.call('HSET', KEYS[2], ARGV[1], ARGV[3]) end
@@ -71,10 +73,11 @@ class Archive:
 
     async def run(self, run_id: str) -> RunRecord | None:
         stored = await self._runs.get(run_id)
-        return RunRecord.model_validate_json(stored) if stored else None
+        return decode(RunRecord, stored, upgrade.run_record) if stored else None
 
     async def runs(self) -> list[RunRecord]:
-        return sorted(map(RunRecord.model_validate_json, await self._runs.values()), key=lambda run: run.started)
+        runs = [decode(RunRecord, stored, upgrade.run_record) for stored in await self._runs.values()]
+        return sorted(runs, key=lambda run: run.started)
 
     async def add_feedback(self, feedback: Feedback) -> None:
         await self._feedback.put(feedback.id, feedback.model_dump_json())

@@ -14,8 +14,10 @@ from typing import IO, Literal, Self
 from pydantic import BaseModel, model_validator
 
 from app.ledger.ledger import Ledger
+from app.migration import upgrade
 from app.store import counters
 from app.store.connection import FORMAT, Connection, NewerFormat
+from app.store.encoding import decode
 from app.store.ledgers import UNFINISHED
 
 LEDGERS = "pp:repo:*:ledger:*"
@@ -81,7 +83,7 @@ class Entry(BaseModel):
 
     @property
     def pull(self) -> str:
-        address = Ledger.model_validate_json(self.items["ledger"]).address
+        address = decode(Ledger, self.items["ledger"], upgrade.ledger).address
         return f"{address.repo.name}#{address.number}"
 
 
@@ -149,7 +151,7 @@ def verify(file: Path) -> None:
     try:
         for entry in _entries(file):
             if entry.type == "ledger":
-                Ledger.model_validate_json(entry.items["ledger"])
+                decode(Ledger, entry.items["ledger"], upgrade.ledger)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error):
         raise Damaged(file) from None
 

@@ -8,7 +8,9 @@ from uuid import uuid4
 
 from app.ledger.ledger import Address, Ledger, Run
 from app.ledger.plans import Snapshot
+from app.migration import upgrade
 from app.store.connection import ONCE, Connection, receipt, repo_key
+from app.store.encoding import decode
 from app.store.queue import ENQUEUE, SLOW, Job, encode
 
 T = TypeVar("T")
@@ -55,7 +57,7 @@ class Ledgers:
 
     async def find(self, repo_id: int, name: str) -> Ledger | None:
         stored = await self._redis.hget(_key(repo_id, name), "ledger")
-        return Ledger.model_validate_json(stored) if stored else None
+        return decode(Ledger, stored, upgrade.ledger) if stored else None
 
     async def load(self, address: Address) -> Ledger:
         return await self.find(address.repo.id, address.key) or Ledger(address=address)
@@ -78,7 +80,7 @@ class Ledgers:
         key = _key(address.repo.id, address.key)
         while True:
             revision, stored = await self._redis.hmget(key, "revision", "ledger")
-            ledger = Ledger.model_validate_json(stored) if stored else Ledger(address=address)
+            ledger = decode(Ledger, stored, upgrade.ledger) if stored else Ledger(address=address)
             runs, snapshots = {run.id for run in ledger.runs}, self._snapshots(ledger)
             result = change(ledger)
             jobs = [run_job(ledger.address, run) for run in ledger.runs if run.id not in runs]
@@ -114,7 +116,7 @@ class Ledgers:
     async def snapshots(self, repo_id: int, version: str) -> dict[str, Snapshot]:
         """What each pull request that carried this text knew of it, by the pull request's key."""
         stored = await self._redis.hgetall(repo_key(repo_id, "version", version))
-        return {key.decode(): Snapshot.model_validate_json(value) for key, value in sorted(stored.items())}
+        return {key.decode(): decode(Snapshot, value, upgrade.snapshot) for key, value in sorted(stored.items())}
 
     async def latest_version(self, repo_id: int, path: str) -> str | None:
         version = await self._redis.hget(repo_key(repo_id, "latest"), path)

@@ -5,7 +5,9 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from app.ledger.ledger import Address
+from app.migration import upgrade
 from app.store.connection import Connection, repo_key
+from app.store.encoding import decode
 from app.store.locks import Hold
 
 
@@ -54,7 +56,7 @@ class ShownPages:
 
     async def page(self, address: Address) -> Page:
         stored = await self._redis.get(repo_key(address.repo.id, "page", address.key))
-        return Page.model_validate_json(stored) if stored else Page()
+        return decode(Page, stored, upgrade.page) if stored else Page()
 
     async def save_page(self, hold: Hold, address: Address, page: Page) -> None:
         await hold.set(repo_key(address.repo.id, "page", address.key), page.model_dump_json())

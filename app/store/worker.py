@@ -18,6 +18,7 @@ import structlog
 from arq.constants import in_progress_key_prefix, job_key_prefix, retry_key_prefix
 from arq.worker import Retry, Worker, func
 
+from app.migration import upgrade
 from app.store.connection import NOW, Connection, NewerFormat, Unavailable
 from app.store.queue import FUNCTION, dump
 
@@ -112,7 +113,8 @@ class LeasedWorker(Worker):
         )
 
     async def _attempt(self, ctx: dict[Any, Any], *args: Any, **_: Any) -> None:
-        name, payload = args
+        job = upgrade.queued_job({"name": args[0], "payload": args[1]})
+        name, payload = job["name"], job["payload"]
         queued = ctx["enqueue_time"].timestamp()
         try:
             await self._work(Attempt(f"{ctx['job_id']}@{queued}", name, payload, ctx["job_try"], time.time() - queued))

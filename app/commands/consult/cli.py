@@ -102,7 +102,7 @@ def _newest_first() -> Iterator[Path]:
 
 def _load(folder: Path) -> Saved:
     try:
-        return Saved.model_validate_json((folder / STATE).read_bytes())
+        return Saved.model_validate_json(folders.read_text(folder / STATE))
     except OSError as error:
         raise BadInput(f"{folder / STATE}: {error.strerror}.") from None
     except ValidationError:

@@ -1,0 +1,51 @@
+"""Every change from format 1 to format 2, by the kind of document that it changes, in the order in which they run.
+
+A step takes one parsed JSON document and returns it upgraded. It may change its argument, reads nothing else, and
+leaves a document that is already upgraded as it is. The parts of a document are upgraded before the document itself:
+a ledger's steps see plans, decisions and runs that have been through theirs.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from app.migration import citations
+
+Json = dict[str, Any]
+Step = Callable[[Json], Json]
+
+# In a plan.
+FINDING: list[Step] = [
+    citations.list_the_citation,
+]
+
+# In a ledger or a snapshot.
+PLAN: list[Step] = []
+
+# In a ledger, a snapshot, a saved consultation, or the decision.json of a run.
+DECISION: list[Step] = []
+
+# In a ledger or a saved consultation.
+CONSULTATION: list[Step] = []
+
+# In Redis, or in a local ledger.
+LEDGER: list[Step] = []
+
+SNAPSHOT: list[Step] = []
+
+# What the publisher has put on a pull request.
+PAGE: list[Step] = []
+
+# {"name": ..., "payload": ...}
+QUEUED_JOB: list[Step] = []
+
+# In Redis, or the metadata.json of a run folder, which lacks the run's files.
+RUN_RECORD: list[Step] = []
+
+# The state.json of a run folder.
+LOCAL_LEDGER: list[Step] = []
+
+# The consultation.json of a run folder.
+SAVED_CONSULTATION: list[Step] = []
+
+# The task.json of a run folder.
+SAVED_TASK: list[Step] = []
