@@ -1,0 +1,55 @@
+"""Loads and saves a plan's local ledger: the findings and decisions that run folders remember about it."""
+
+from collections.abc import Iterator
+from heapq import merge
+from pathlib import Path
+
+from app.archive import RunRecord
+from app.ledger.local_ledger import LocalLedger
+from app.local import folders
+from app.local.folders import LOCAL_LEDGER
+from app.plans import Document, compare
+from app.privacy import PrivacyFilter
+
+SAME_PLAN = 1 / 3  # less than this share of its words changed
+
+
+def load_ledger(project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False) -> LocalLedger:
+    """The ledger as the newest review, draft or challenge of this plan left it, or else an empty one.
+
+    Pass the document through `LocalLedger.recognise` and `turn_to` before using it.
+    """
+    for local_ledger, record in saved_ledgers(project, privacy(document.path)):
+        if not from_stdin or _is_same_plan(record, document, privacy):
+            return local_ledger
+    return LocalLedger()
+
+
+def save_ledger(folder: Path, local_ledger: LocalLedger) -> None:
+    """Replaces the ledger of a finished run, which must have had `ledger_artifact` among its files."""
+    unfinished = folder / f"{LOCAL_LEDGER}.new"
+    unfinished.write_text(local_ledger.model_dump_json(), encoding="utf-8")
+    unfinished.replace(folder / LOCAL_LEDGER)
+
+
+def ledger_artifact(local_ledger: LocalLedger) -> dict[str, str]:
+    """The file to give `Session.finish`, so that the next `load_ledger` finds this ledger."""
+    return {LOCAL_LEDGER: local_ledger.model_dump_json()}
+
+
+def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
+    """Each ledger that was saved for the plan at `path`, with its run, newest first."""
+    reviews = folders.earlier_reviews(project, path)
+    return merge(reviews, _earlier_challenges(project, path), key=lambda saved: saved[1].started, reverse=True)
+
+
+def _earlier_challenges(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
+    for folder in folders.earlier_runs("challenge", path):
+        if (folder / LOCAL_LEDGER).is_file() and (record := folders.read_run(folder)).repository == project:
+            yield folders.read_paper(LocalLedger, folder / LOCAL_LEDGER), record
+
+
+def _is_same_plan(record: RunRecord, document: Document, privacy: PrivacyFilter) -> bool:
+    """Compares the texts, since a plan on standard input has no name to go by."""
+    earlier = Document.of(document.path, record.papers.get("plan.md", ""), privacy)
+    return compare(earlier, document).share < SAME_PLAN
