@@ -19,7 +19,7 @@ from app.jobs.pull_context import PullContext
 from app.ledger import lineage
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Address, Ledger, Run
-from app.ledger.plans import Cause, Plan, Snapshot
+from app.ledger.plans import Cause, Plan, PlanFile, Snapshot
 from app.llm import count_tokens
 from app.plans import Document
 from app.publish.news import say
@@ -126,7 +126,8 @@ class Reading:
                 lineage.drop_from_runs(ledger, plan.path)
         for found in self.found:
             plan = self._plan_for(ledger, found)
-            plan.blob, plan.hunks, plan.followed = found.blob, found.file.hunks, found.followed
+            plan.files = [PlanFile(path=plan.path, blob=found.blob, hunks=found.file.hunks)]
+            plan.followed = found.followed
             plan.terms, plan.precedents = self.setup.terms(plan.path), found.precedents
             baseline = found.baseline.digest if found.baseline else None
             if baseline != plan.baseline and plan.baseline is not None:

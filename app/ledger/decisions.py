@@ -55,6 +55,7 @@ class Decision(BaseModel):
     from_critical: bool = False
     findings: list[str] = []  # uids of the findings that a choice settles
     anchor: Anchor | None = None
+    file: str = ""  # which of the plan's files holds the anchor, if not the main one
     acts: list[Act] = []
     lapsed: bool = False  # there is nothing left to decide
     generation: int = 0  # a new one retires the comment and posts a fresh one

@@ -49,6 +49,7 @@ class Finding(BaseModel):
     failure: str
     fix: str
     anchor: Anchor | None
+    file: str = ""  # which of the plan's files holds the anchor, if not the main one
     displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
     citations: list[Citation] = []
     missing: str = ""  # a name that the plan relies on, and that code has found to be in no file

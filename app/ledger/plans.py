@@ -147,16 +147,23 @@ class Review(BaseModel):
         return deep_enough and (self.terms.roles == terms.roles or (none_left_out and required <= self.seats.keys()))
 
 
+class PlanFile(BaseModel):
+    """One file of a plan, as a pull request's head has it."""
+
+    path: str
+    blob: str
+    hunks: list[tuple[int, int]] = []  # the ranges of lines that can take an inline comment
+
+
 class Plan(BaseModel):
     path: str
+    files: list[PlanFile] = []  # the main one first; empty for a text that is not one of a pull request's files
     is_file: bool = True  # a description or a comment is reviewed, but never moves the gate
     followed: bool = False  # a plan outside the plan paths: it was moved there, or someone named it
     version: str  # digest of the text's substance
-    blob: str = ""
     seen_at: datetime | None = None  # when this version was first read, on GitHub's clock
     baseline: str | None = None  # the merged version that it edits
     earlier_pulls: set[int] = set()  # those that proposed this text first, or one that it was made from
-    hunks: list[tuple[int, int]] = []
     withheld_lines: int = 0
     terms: Terms = Terms()
 
@@ -167,6 +174,11 @@ class Plan(BaseModel):
     retries: int = 0
     override: Waiver | None = None
     exempt_version: str = ""  # the text that was open before the App was installed
+
+    @property
+    def blob(self) -> str:
+        """The blob of its main file."""
+        return self.files[0].blob if self.files else ""
 
     @property
     def reviewed(self) -> bool:
@@ -206,7 +218,9 @@ class Plan(BaseModel):
         return next((finding for finding in self.findings if finding.id == finding_id), None)
 
     def in_diff(self, line: int, end_line: int) -> bool:
-        return any(start <= line and end_line <= end for start, end in self.hunks)
+        """Whether these lines of its main file can take an inline comment."""
+        hunks = self.files[0].hunks if self.files else []
+        return any(start <= line and end_line <= end for start, end in hunks)
 
 
 class Snapshot(BaseModel):

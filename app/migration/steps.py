@@ -8,7 +8,7 @@ a ledger's steps see plans, decisions and runs that have been through theirs.
 from collections.abc import Callable
 from typing import Any
 
-from app.migration import citations
+from app.migration import citations, plan_files
 
 Json = dict[str, Any]
 Step = Callable[[Json], Json]
@@ -19,7 +19,9 @@ FINDING: list[Step] = [
 ]
 
 # In a ledger or a snapshot.
-PLAN: list[Step] = []
+PLAN: list[Step] = [
+    plan_files.list_the_file,
+]
 
 # In a ledger, a snapshot, a saved consultation, or the decision.json of a run.
 DECISION: list[Step] = []
