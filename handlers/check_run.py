@@ -2,7 +2,7 @@
 
 import re
 
-from handlers.payloads import RepoEvent, Sha, User
+from handlers.payloads import RepoEvent, Sha, UserPayload
 from handlers.requests import Request, Rerun
 from handlers.values import Value
 
@@ -19,14 +19,14 @@ class _Button(Value):
     identifier: str | None = None
 
 
-class _Event(RepoEvent):
-    sender: User
+class _CheckRunEvent(RepoEvent):
+    sender: UserPayload
     check_run: _Run
     requested_action: _Button | None = None
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _CheckRunEvent.model_validate(payload)
     # GitHub lists no pull request for a fork's commit, so our checks carry the number themselves.
     number = re.match(r"([1-9][0-9]{0,9})(?::|$)", event.check_run.external_id or "")
     return [

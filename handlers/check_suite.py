@@ -1,6 +1,6 @@
 """Re-run all checks on a commit."""
 
-from handlers.payloads import RepoEvent, Sha, User
+from handlers.payloads import RepoEvent, Sha, UserPayload
 from handlers.requests import Request, Rerun
 from handlers.values import Value
 
@@ -11,11 +11,11 @@ class _Suite(Value):
     head_sha: Sha
 
 
-class _Event(RepoEvent):
-    sender: User
+class _CheckSuiteEvent(RepoEvent):
+    sender: UserPayload
     check_suite: _Suite
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _CheckSuiteEvent.model_validate(payload)
     return [Rerun(repo=event.repo, sender=event.sender.as_sender(), head_sha=event.check_suite.head_sha)]

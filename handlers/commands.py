@@ -7,12 +7,22 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import Field
 
 from handlers import intent
+from handlers.arguments import (
+    DASH,
+    PUNCTUATION,
+    ArgumentReader,
+    UsageError,
+    latin,
+    looks_like_path,
+    repository_path,
+    shown,
+    suggestion,
+)
 from handlers.mail import own_words, plain_lines
 from handlers.markdown import quote_depths
 from handlers.phrases import PHRASE
 from handlers.stance import refuses
 from handlers.values import Value
-from handlers.words import DASH, PUNCTUATION, Misuse, Words, latin, looks_like_path, repository_path, shown, suggestion
 
 MAX_COMMANDS = 10
 FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
@@ -22,7 +32,7 @@ Tier = Literal["standard", "top", "people"]
 Rating = Literal["useful", "wrong", "noise"]
 
 
-class Review(Value):
+class ReviewCommand(Value):
     name: Literal["review"] = "review"
     paths: tuple[str, ...] = ()
     mode: Mode | None = None
@@ -31,120 +41,120 @@ class Review(Value):
     text: str = ""
 
 
-class Draft(Value):
+class DraftCommand(Value):
     name: Literal["draft"] = "draft"
     text: str
     ultra: bool = False
 
 
-class Challenge(Value):
+class ChallengeCommand(Value):
     name: Literal["challenge"] = "challenge"
     path: str | None = None
     text: str = ""  # the task, with --from-task
 
 
-class Consult(Value):
+class ConsultCommand(Value):
     name: Literal["consult"] = "consult"
     text: str
 
 
-class Stuck(Value):
+class StuckCommand(Value):
     name: Literal["stuck"] = "stuck"
     text: str = ""
     tier: Tier | None = None
 
 
-class Finalize(Value):
+class FinalizeCommand(Value):
     name: Literal["finalize"] = "finalize"
     pull: int | None = None
     path: str | None = None
 
 
-class Decide(Value):
+class DecideCommand(Value):
     name: Literal["decide"] = "decide"
     decision: str
     option: str | None = None
     text: str = ""  # the reason, or with no option an answer of one's own
 
 
-class Dispute(Value):
+class DisputeCommand(Value):
     name: Literal["dispute"] = "dispute"
     finding: str
     text: str
 
 
-class Dismiss(Value):
+class DismissCommand(Value):
     name: Literal["dismiss"] = "dismiss"
     finding: str
     text: str
 
 
-class Override(Value):
+class OverrideCommand(Value):
     name: Literal["override"] = "override"
     text: str
 
 
-class Feedback(Value):
+class FeedbackCommand(Value):
     name: Literal["feedback"] = "feedback"
     subject: str  # a finding's id, or a role's name in lower case
     rating: Rating
     text: str = ""
 
 
-class Apply(Value):
+class ApplyCommand(Value):
     name: Literal["apply"] = "apply"
 
 
-class Status(Value):
+class StatusCommand(Value):
     name: Literal["status"] = "status"
 
 
-class Cancel(Value):
+class CancelCommand(Value):
     name: Literal["cancel"] = "cancel"
 
 
-class Pause(Value):
+class PauseCommand(Value):
     name: Literal["pause"] = "pause"
 
 
-class Resume(Value):
+class ResumeCommand(Value):
     name: Literal["resume"] = "resume"
 
 
-class Help(Value):
+class HelpCommand(Value):
     name: Literal["help"] = "help"
 
 
-class Mistake(Value):
+class MistypedCommand(Value):
     name: Literal["mistake"] = "mistake"
     problem: str  # may quote what was typed
     usage: str
 
 
 Command = Annotated[
-    Review
-    | Draft
-    | Challenge
-    | Consult
-    | Stuck
-    | Finalize
-    | Decide
-    | Dispute
-    | Dismiss
-    | Override
-    | Feedback
-    | Apply
-    | Status
-    | Cancel
-    | Pause
-    | Resume
-    | Help
-    | Mistake,
+    ReviewCommand
+    | DraftCommand
+    | ChallengeCommand
+    | ConsultCommand
+    | StuckCommand
+    | FinalizeCommand
+    | DecideCommand
+    | DisputeCommand
+    | DismissCommand
+    | OverrideCommand
+    | FeedbackCommand
+    | ApplyCommand
+    | StatusCommand
+    | CancelCommand
+    | PauseCommand
+    | ResumeCommand
+    | HelpCommand
+    | MistypedCommand,
     Field(discriminator="name"),
 ]
 
 
-class Parsed(NamedTuple):
+class ParsedCommand(NamedTuple):
     command: Command
     mention: str | None = None
 
@@ -178,7 +188,7 @@ _COMMAND_WORDS = re.compile(
 class _Typed(NamedTuple):
     """A command, and the writer's prose from there to the next one."""
 
-    parsed: Parsed
+    parsed: ParsedCommand
     words: str  # its line up to the reason
     reason: str  # the rest of its line
     below: list[str]
@@ -187,10 +197,10 @@ class _Typed(NamedTuple):
     def name(self) -> str:
         """The command's name, or "answer" for a decision in the writer's own words."""
         command = self.parsed.command
-        return "answer" if isinstance(command, Decide) and command.option is None else command.name
+        return "answer" if isinstance(command, DecideCommand) and command.option is None else command.name
 
 
-def parse(body: str) -> list[Parsed]:
+def parse(body: str) -> list[ParsedCommand]:
     """The first ten commands in a comment. Raises Malformed for a comment that is longer than GitHub allows."""
     own = own_words(body)
     lines = own.lines
@@ -207,7 +217,7 @@ def parse(body: str) -> list[Parsed]:
     ]
     refused = any(map(refuses, preamble)) or any(map(_is_refused, typed))
     in_place = True  # whatever makes one command an example or someone else's does the same for those after it
-    found: list[Parsed] = []
+    found: list[ParsedCommand] = []
     doubted: list[Command] = []
     for start, previous, each in zip(starts, [None, *typed], typed, strict=False):
         command = each.parsed.command
@@ -217,10 +227,10 @@ def parse(body: str) -> list[Parsed]:
             doubted.append(command)
         else:
             found.append(each.parsed)
-    return [*found, Parsed(_ask_again(doubted))] if doubted else found
+    return [*found, ParsedCommand(_ask_again(doubted))] if doubted else found
 
 
-def _typed(parsed: Parsed, line: str, below: list[str]) -> _Typed:
+def _typed(parsed: ParsedCommand, line: str, below: list[str]) -> _Typed:
     match = _COMMAND_WORDS.match(line) if parsed.command.name in _MUST_BE_MEANT else None
     words = match[0] if match else line
     return _Typed(parsed, words, line[len(words) :], below)
@@ -256,22 +266,24 @@ def _is_talk(typed: _Typed, refused: bool) -> bool:
     return intent.is_no_reason(typed.words, typed.reason, typed.below, typed.name)
 
 
-def _ask_again(doubted: list[Command]) -> Mistake:
+def _ask_again(doubted: list[Command]) -> MistypedCommand:
     """One reply for all the doubted commands of a comment, with a form that always counts."""
     names = ", ".join(dict.fromkeys(f"`{_spelled(command)}`" for command in doubted))
     problem = f"{names} did nothing, because it could be a question, a refusal or someone else's words. "
     problem += "If you mean it, send it alone in a new comment"
     usage = _spelled(doubted[0])
-    if isinstance(doubted[0], Override | Dismiss | Dispute | Decide):
-        return Mistake(problem=f"{problem}, with your reason on one line in double quotes.", usage=f'{usage} "REASON"')
-    return Mistake(problem=f"{problem}.", usage=usage)
+    if isinstance(doubted[0], OverrideCommand | DismissCommand | DisputeCommand | DecideCommand):
+        return MistypedCommand(
+            problem=f"{problem}, with your reason on one line in double quotes.", usage=f'{usage} "REASON"'
+        )
+    return MistypedCommand(problem=f"{problem}.", usage=usage)
 
 
 def _spelled(command: Command) -> str:
     """The command as it is typed, up to its reason."""
-    if isinstance(command, Decide):
+    if isinstance(command, DecideCommand):
         return f"/panel decide {command.decision} {command.option or 'other'}"
-    if isinstance(command, Dismiss | Dispute):
+    if isinstance(command, DismissCommand | DisputeCommand):
         return f"/panel {command.name} {command.finding}"
     return f"/panel {command.name}"
 
@@ -281,33 +293,33 @@ def _head(line: str) -> re.Match[str] | None:
     return _SLASH.match(line, start) or PHRASE.match(line, start)
 
 
-def _read(head: re.Match[str], below: str) -> Parsed:
-    words = Words(head.string[head.end() :], below)
+def _read(head: re.Match[str], below: str) -> ParsedCommand:
+    words = ArgumentReader(head.string[head.end() :], below)
     if head.re is PHRASE:
-        return Parsed(_phrase(str(head.lastgroup), words), head["login"].lower())
+        return ParsedCommand(_phrase(str(head.lastgroup), words), head["login"].lower())
     name = re.sub(DASH, "-", head[1].lower())
     name = _ALIASES.get(name, name)
     if name == "review" and (words.peek() or "").lower() in _GRAMMAR:
         name = words.take().lower()
-    return Parsed(Help() if words.peek_flag() in ("help", "h") else _command(name, words))
+    return ParsedCommand(HelpCommand() if words.peek_flag() in ("help", "h") else _command(name, words))
 
 
-def _phrase(name: str, words: Words) -> Command:
+def _phrase(name: str, words: ArgumentReader) -> Command:
     """A phrase is part of a sentence, so words after it that are no path or flag are not a mistake."""
     if name != "draft" and not words.peek_flag() and not looks_like_path(words.peek() or ""):
-        words = Words("", words.below)
+        words = ArgumentReader("", words.below)
     return _command(name, words)
 
 
-def _command(name: str, words: Words) -> Command:
+def _command(name: str, words: ArgumentReader) -> Command:
     read, usage = _GRAMMAR[name]
     try:
         return read(words)
-    except Misuse as misuse:
-        return Mistake(problem=str(misuse), usage=usage)
+    except UsageError as misuse:
+        return MistypedCommand(problem=str(misuse), usage=usage)
 
 
-def _review(words: Words) -> Command:
+def _review(words: ArgumentReader) -> Command:
     paths: list[str] = []
     roles: list[str] = []
     flags: set[str] = set()
@@ -315,9 +327,9 @@ def _review(words: Words) -> Command:
         flag = words.take_flag() or (words.take().lower() if word.lower() in ("lite", "ultra", "force") else None)
         if flag == "from-task":
             if paths or roles or flags - {"ultra"}:
-                raise Misuse("`--from-task` goes with `--ultra` only.")
+                raise UsageError("`--from-task` goes with `--ultra` only.")
             draft = _command("draft", words)
-            return Draft(text=draft.text, ultra=True) if flags and isinstance(draft, Draft) else draft
+            return DraftCommand(text=draft.text, ultra=True) if flags and isinstance(draft, DraftCommand) else draft
         if flag in ("roles", "role"):
             roles += _roles(words)
         elif flag:
@@ -327,8 +339,8 @@ def _review(words: Words) -> Command:
         elif word.lower() not in _FILLER:
             return _unknown_subcommand(word)
     if flags >= {"lite", "ultra"}:
-        raise Misuse("Choose `--lite` or `--ultra`, not both.")
-    return Review(
+        raise UsageError("Choose `--lite` or `--ultra`, not both.")
+    return ReviewCommand(
         paths=tuple(dict.fromkeys(paths)),
         mode=next((mode for mode in get_args(Mode) if mode in flags), None),
         roles=tuple(dict.fromkeys(roles)),
@@ -337,19 +349,23 @@ def _review(words: Words) -> Command:
     )
 
 
-def _unknown_subcommand(word: str) -> Mistake:
+def _unknown_subcommand(word: str) -> MistypedCommand:
     hint = suggestion(word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
-    return Mistake(problem=f"{shown(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1])
+    return MistypedCommand(
+        problem=f"{shown(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1]
+    )
 
 
 def _known_flag(flag: str, known: list[str]) -> str:
     if flag not in known:
-        raise Misuse(f"There is no option {shown('--' + flag)}.{suggestion('--' + flag, [f'--{k}' for k in known])}")
+        raise UsageError(
+            f"There is no option {shown('--' + flag)}.{suggestion('--' + flag, [f'--{k}' for k in known])}"
+        )
     return flag
 
 
-def _roles(words: Words) -> list[str]:
+def _roles(words: ArgumentReader) -> list[str]:
     roles = []
     while (word := words.peek()) and not (
         word.startswith("--") or words.peek_flag() in _REVIEW_FLAGS or looks_like_path(word) or word.lower() in _FILLER
@@ -357,53 +373,53 @@ def _roles(words: Words) -> list[str]:
         roles += re.sub(DASH, "-", words.take().lower()).replace(",", " ").split()
     for role in roles:
         if not re.fullmatch(r"[+-]?\w[\w-]{0,63}", role):
-            raise Misuse(f"{shown(role)} is not a role's name.")
+            raise UsageError(f"{shown(role)} is not a role's name.")
     if not roles:
-        raise Misuse("`--roles` needs at least one role.")
+        raise UsageError("`--roles` needs at least one role.")
     return roles
 
 
-def _draft(words: Words) -> Draft:
+def _draft(words: ArgumentReader) -> DraftCommand:
     ultra = words.take_from_either_end("(ultra)") is not None
-    return Draft(text=words.required_text("task"), ultra=ultra)
+    return DraftCommand(text=words.required_text("task"), ultra=ultra)
 
 
-def _challenge(words: Words) -> Challenge:
+def _challenge(words: ArgumentReader) -> ChallengeCommand:
     if flag := words.take_flag():
         _known_flag(flag, ["from-task"])
-        return Challenge(text=words.required_text("task"))
-    return Challenge(path=_optional_path(words))
+        return ChallengeCommand(text=words.required_text("task"))
+    return ChallengeCommand(path=_optional_path(words))
 
 
-def _optional_path(words: Words) -> str | None:
+def _optional_path(words: ArgumentReader) -> str | None:
     found = _remaining(words)
     if len(found) > 1 or (found and not looks_like_path(found[0])):
-        raise Misuse(f"{shown(' '.join(found))} is not the path of one plan.")
+        raise UsageError(f"{shown(' '.join(found))} is not the path of one plan.")
     return repository_path(found[0]) if found else None
 
 
-def _remaining(words: Words) -> list[str]:
+def _remaining(words: ArgumentReader) -> list[str]:
     found = []
     while words.peek() is not None:
         found.append(words.take())
     return [word for word in found if word.lower() not in _FILLER]
 
 
-def _stuck(words: Words) -> Stuck:
+def _stuck(words: ArgumentReader) -> StuckCommand:
     typed = words.take_from_either_end(r"tier[\s=:]++(\w++)[.,:]?")
     tier = next((tier for tier in get_args(Tier) if tier == typed), None)
     if tier is None and (typed or words.peek_flag() == "tier"):
-        raise Misuse("`--tier` takes `standard`, `top` or `people`.")
-    return Stuck(text=words.text(), tier=tier)
+        raise UsageError("`--tier` takes `standard`, `top` or `people`.")
+    return StuckCommand(text=words.text(), tier=tier)
 
 
-def _finalize(words: Words) -> Finalize:
+def _finalize(words: ArgumentReader) -> FinalizeCommand:
     if (words.peek() or "").lower() == "pr":
         words.take()
     if number := re.fullmatch(r"[#＃]?([1-9][0-9]{0,8})", words.peek() or ""):
         words.take()
-        return Finalize(pull=int(number[1]), path=_optional_path(words))
-    return Finalize(path=_optional_path(words))
+        return FinalizeCommand(pull=int(number[1]), path=_optional_path(words))
+    return FinalizeCommand(path=_optional_path(words))
 
 
 def _as_id(letter: str, word: str) -> str | None:
@@ -411,70 +427,70 @@ def _as_id(letter: str, word: str) -> str | None:
     return f"{letter}{int(match[1])}" if match else None
 
 
-def _id(letter: str, words: Words) -> str:
+def _id(letter: str, words: ArgumentReader) -> str:
     if found := _as_id(letter, words.take()):
         return found
-    raise Misuse(f"The id comes first, as in `{letter}1`.")
+    raise UsageError(f"The id comes first, as in `{letter}1`.")
 
 
-def _finding(words: Words) -> str:
+def _finding(words: ArgumentReader) -> str:
     finding = _id("F", words)
     if _as_id("F", words.peek() or ""):
-        raise Misuse("Name one finding in each command. A comment can hold several commands, one to a line.")
+        raise UsageError("Name one finding in each command. A comment can hold several commands, one to a line.")
     return finding
 
 
-def _decide(words: Words) -> Decide:
+def _decide(words: ArgumentReader) -> DecideCommand:
     decision = _id("D", words)
     typed = words.take()
     if typed.lower() == "other":
-        return Decide(decision=decision, text=words.required_text("answer"))
+        return DecideCommand(decision=decision, text=words.required_text("answer"))
     if typed.lower() in ("option", "вариант"):
         typed = words.take()
     elif typed in ("a", "а", "в", "с") and re.match(r"\s++(?!because|since|потому)\w", words.rest()):
-        raise Misuse("That could be an option or the start of a sentence. Write the option as a capital letter.")
+        raise UsageError("That could be an option or the start of a sentence. Write the option as a capital letter.")
     option = latin(typed).strip("*()").upper()
     if option not in ("A", "B", "C", "D"):
-        raise Misuse("Give an option's letter, or `other` and your own answer.")
-    return Decide(decision=decision, option=option, text=words.text())
+        raise UsageError("Give an option's letter, or `other` and your own answer.")
+    return DecideCommand(decision=decision, option=option, text=words.text())
 
 
-def _feedback(words: Words) -> Feedback:
+def _feedback(words: ArgumentReader) -> FeedbackCommand:
     subject, typed = words.take(), words.take().lower()
     rating = next((rating for rating in get_args(Rating) if rating == typed), None)
     if rating is None or not re.fullmatch(r"#?[\w-]{1,64}", subject):
-        raise Misuse("Name a role or a finding, then `useful`, `wrong` or `noise`.")
-    return Feedback(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
+        raise UsageError("Name a role or a finding, then `useful`, `wrong` or `noise`.")
+    return FeedbackCommand(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
 
 
-def _apply(words: Words) -> Apply:
+def _apply(words: ArgumentReader) -> ApplyCommand:
     if _remaining(words):
-        raise Misuse("`apply` commits all that is proposed, and takes nothing after it.")
-    return Apply()
+        raise UsageError("`apply` commits all that is proposed, and takes nothing after it.")
+    return ApplyCommand()
 
 
-_GRAMMAR: dict[str, tuple[Callable[[Words], Command], str]] = {
+_GRAMMAR: dict[str, tuple[Callable[[ArgumentReader], Command], str]] = {
     "review": (_review, "/panel [PATH…] [--lite|--ultra] [--roles a,b|+a,-b] [--force]"),
     "draft": (_draft, "/panel [--ultra] --from-task TEXT"),
     "challenge": (_challenge, "/challenge [PATH | --from-task TEXT]"),
-    "consult": (lambda words: Consult(text=words.required_text("need to work on")), "/consult TEXT"),
+    "consult": (lambda words: ConsultCommand(text=words.required_text("need to work on")), "/consult TEXT"),
     "stuck": (_stuck, "/stuck [--tier standard|top|people] [TEXT]"),
     "finalize": (_finalize, "/finalize [#PR|PATH]"),
     "decide": (_decide, "/panel decide D1 (B [REASON] | other TEXT)"),
     "dispute": (
-        lambda words: Dispute(finding=_finding(words), text=words.required_text("reason")),
+        lambda words: DisputeCommand(finding=_finding(words), text=words.required_text("reason")),
         "/panel dispute F3 REASON",
     ),
     "dismiss": (
-        lambda words: Dismiss(finding=_finding(words), text=words.required_text("reason")),
+        lambda words: DismissCommand(finding=_finding(words), text=words.required_text("reason")),
         "/panel dismiss F3 REASON",
     ),
-    "override": (lambda words: Override(text=words.required_text("reason")), "/panel override REASON"),
+    "override": (lambda words: OverrideCommand(text=words.required_text("reason")), "/panel override REASON"),
     "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
     "apply": (_apply, "/panel apply"),
-    "status": (lambda _: Status(), "/panel status"),
-    "cancel": (lambda _: Cancel(), "/panel cancel"),
-    "pause": (lambda _: Pause(), "/panel pause"),
-    "resume": (lambda _: Resume(), "/panel resume"),
-    "help": (lambda _: Help(), "/panel help"),
+    "status": (lambda _: StatusCommand(), "/panel status"),
+    "cancel": (lambda _: CancelCommand(), "/panel cancel"),
+    "pause": (lambda _: PauseCommand(), "/panel pause"),
+    "resume": (lambda _: ResumeCommand(), "/panel resume"),
+    "help": (lambda _: HelpCommand(), "/panel help"),
 }

@@ -2,9 +2,9 @@
 
 from pydantic import AwareDatetime
 
-from handlers.commands import Mistake, parse
+from handlers.commands import MistypedCommand, parse
 from handlers.mail import own_words
-from handlers.payloads import Id, Post, RepoEvent, User
+from handlers.payloads import CommentPayload, Id, RepoEvent, UserPayload
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
 from handlers.ticks import is_unclear_pick, read_edit, read_reply
 from handlers.values import Value
@@ -12,20 +12,20 @@ from handlers.values import Value
 _UNCLEAR_PICK = "That letter chose nothing, because the words under it may take it back."
 
 
-class _Comment(Post):
+class _Comment(CommentPayload):
     created_at: AwareDatetime
     updated_at: AwareDatetime
     in_reply_to_id: Id | None = None
 
 
-class _Changes(Value):
+class _CommentChanges(Value):
     body: dict[str, str | None] | None = None
 
 
 class CommentEvent(RepoEvent):
-    sender: User
+    sender: UserPayload
     comment: _Comment
-    changes: _Changes | None = None
+    changes: _CommentChanges | None = None
 
 
 def read_comment(event: CommentEvent, number: int, place: Place) -> list[Request]:
@@ -61,7 +61,7 @@ def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Commen
     decision, letters = read_reply(body)
     requests: list[Request] = []
     if not letters and is_unclear_pick(body):
-        mistake = Mistake(problem=_UNCLEAR_PICK, usage=f"/panel decide {decision or 'D1'} LETTER")
+        mistake = MistypedCommand(problem=_UNCLEAR_PICK, usage=f"/panel decide {decision or 'D1'} LETTER")
         requests.append(Commanded(repo=repo, number=number, sender=sender, comment=comment, command=mistake))
     if comment.place == "review" and not letters:
         return requests

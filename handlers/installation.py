@@ -13,23 +13,23 @@ class _Account(Value):
     login: str = Field(validation_alias=AliasChoices("login", "slug"))  # an enterprise has only a slug
 
 
-class Installation(Identified):
+class InstallationPayload(Identified):
     account: _Account
 
 
-class _Event(Value):
+class _InstallationEvent(Value):
     action: str
-    installation: Installation
+    installation: InstallationPayload
     repositories: Items[Identified] | None = None
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _InstallationEvent.model_validate(payload)
     if event.action in ("deleted", "suspend"):
         return [Uninstalled(installation=event.installation.id)]
     return [installed(event.installation, event.repositories or [], fresh=event.action == "created")]
 
 
-def installed(installation: Installation, repositories: list[Identified], *, fresh: bool) -> Installed:
+def installed(installation: InstallationPayload, repositories: list[Identified], *, fresh: bool) -> Installed:
     ids = tuple(repository.id for repository in repositories)
     return Installed(installation=installation.id, owner=installation.account.login, repositories=ids, fresh=fresh)

@@ -1,6 +1,6 @@
 """The App was given more repositories."""
 
-from handlers.installation import Installation, installed
+from handlers.installation import InstallationPayload, installed
 from handlers.payloads import Identified, Items
 from handlers.requests import Request
 from handlers.values import Value
@@ -8,11 +8,11 @@ from handlers.values import Value
 ACTIONS = {"added"}
 
 
-class _Event(Value):
-    installation: Installation
+class _RepositoriesEvent(Value):
+    installation: InstallationPayload
     repositories_added: Items[Identified]
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _RepositoriesEvent.model_validate(payload)
     return [installed(event.installation, event.repositories_added, fresh=True)]

@@ -12,10 +12,10 @@ class _Issue(Numbered):
     pull_request: Value | None = None
 
 
-class _Event(CommentEvent):
+class _IssueCommentEvent(CommentEvent):
     issue: _Issue
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _IssueCommentEvent.model_validate(payload)
     return [] if event.issue.pull_request is None else read_comment(event, event.issue.number, "conversation")

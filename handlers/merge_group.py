@@ -7,17 +7,17 @@ from handlers.values import Value
 ACTIONS = {"checks_requested"}
 
 
-class _Group(Value):
+class _MergeGroup(Value):
     head_sha: Sha
     base_sha: Sha
     head_ref: str
     base_ref: str
 
 
-class _Event(RepoEvent):
-    merge_group: _Group
+class _MergeGroupEvent(RepoEvent):
+    merge_group: _MergeGroup
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _MergeGroupEvent.model_validate(payload)
     return [MergeQueued(repo=event.repo, **event.merge_group.model_dump())]

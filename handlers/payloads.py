@@ -14,7 +14,7 @@ Id = Annotated[int, Field(strict=True, gt=0, lt=2**63)]
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-class User(Value):
+class UserPayload(Value):
     login: str
     type: str = "User"
 
@@ -30,11 +30,11 @@ class Numbered(Value):
     number: Id
 
 
-class Post(Identified):
+class CommentPayload(Identified):
     """A comment or a review."""
 
     body: str | None = None
-    user: User | None = None
+    user: UserPayload | None = None
 
     def is_marked(self, old_body: str | None = None) -> bool:
         """Whether it looks like ours. Anyone can copy the marker, so the worker checks the id too."""
@@ -42,14 +42,14 @@ class Post(Identified):
         return by_bot and any(body and body.startswith(MARKER) for body in (self.body, old_body))
 
 
-class Repository(Identified):
+class RepositoryPayload(Identified):
     full_name: Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
     default_branch: str
 
 
 class RepoEvent(Value):
     action: str
-    repository: Repository
+    repository: RepositoryPayload
     installation: Identified
 
     @property

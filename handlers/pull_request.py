@@ -1,6 +1,6 @@
 """A change to a pull request that can move its check. It counts whoever sent it."""
 
-from handlers.payloads import Numbered, RepoEvent, Sha, User
+from handlers.payloads import Numbered, RepoEvent, Sha, UserPayload
 from handlers.requests import PullChanged, Push, Request
 from handlers.values import Value
 
@@ -19,14 +19,14 @@ ACTIONS = {
 }
 
 
-class _Changes(Value):
+class _PullChanges(Value):
     base: Value | None = None
 
 
-class _Event(RepoEvent):
+class _PullRequestEvent(RepoEvent):
     pull_request: Numbered
-    changes: _Changes | None = None
-    sender: User | None = None
+    changes: _PullChanges | None = None
+    sender: UserPayload | None = None
     before: Sha | None = None
     after: Sha | None = None
 
@@ -38,7 +38,7 @@ class _Event(RepoEvent):
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _PullRequestEvent.model_validate(payload)
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
         return []
     return [PullChanged(repo=event.repo, number=event.pull_request.number, action=event.action, push=event.push)]

@@ -3,24 +3,24 @@
 from pydantic import AwareDatetime
 
 from handlers.comments import read_new
-from handlers.payloads import Numbered, Post, RepoEvent, User
+from handlers.payloads import CommentPayload, Numbered, RepoEvent, UserPayload
 from handlers.requests import Comment, Request
 
 ACTIONS = {"submitted"}
 
 
-class _Review(Post):
+class _Review(CommentPayload):
     submitted_at: AwareDatetime | None
 
 
-class _Event(RepoEvent):
-    sender: User
+class _ReviewEvent(RepoEvent):
+    sender: UserPayload
     pull_request: Numbered
     review: _Review
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _ReviewEvent.model_validate(payload)
     review = event.review
     if not review.body or review.submitted_at is None or review.is_marked():
         return []

@@ -7,10 +7,10 @@ from handlers.requests import Request
 ACTIONS = {"created", "edited", "deleted"}
 
 
-class _Event(CommentEvent):
+class _ReviewCommentEvent(CommentEvent):
     pull_request: Numbered
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _ReviewCommentEvent.model_validate(payload)
     return read_comment(event, event.pull_request.number, "thread")

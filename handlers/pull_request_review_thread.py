@@ -1,28 +1,28 @@
 """Someone pressed Resolve on a thread."""
 
-from handlers.payloads import Id, Items, Numbered, Post, RepoEvent, User
+from handlers.payloads import CommentPayload, Id, Items, Numbered, RepoEvent, UserPayload
 from handlers.requests import Request, ThreadResolved
 from handlers.values import Value
 
 ACTIONS = {"resolved"}
 
 
-class _Comment(Post):
+class _ThreadComment(CommentPayload):
     in_reply_to_id: Id | None = None
 
 
 class _Thread(Value):
-    comments: Items[_Comment]
+    comments: Items[_ThreadComment]
 
 
-class _Event(RepoEvent):
-    sender: User | None = None
+class _ThreadEvent(RepoEvent):
+    sender: UserPayload | None = None
     pull_request: Numbered
     thread: _Thread
 
 
 def read(payload: object) -> list[Request]:
-    event = _Event.model_validate(payload)
+    event = _ThreadEvent.model_validate(payload)
     if event.sender is None or not event.thread.comments:
         return []
     first = event.thread.comments[0]

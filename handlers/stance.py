@@ -2,7 +2,7 @@
 
 import re
 
-from handlers.words import DASH
+from handlers.arguments import DASH
 
 LONGEST_ASSENT = 80
 

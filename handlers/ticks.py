@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from handlers.arguments import DASH, latin
 from handlers.mail import own_words
 from handlers.markdown import quote_depths, split_lines
 from handlers.signatures import is_name, without_courtesies
-from handlers.words import DASH, latin
 
 MARKER = "<!-- plan-panel:"
 
@@ -31,7 +31,7 @@ _NAMED = re.compile(_DECISION, re.I)
 _TITLE = re.compile(rf"(?:\s*+>\s*+(?:{MARKER}|(?:#|\*\*).*?)|[\s>#]*+(?=D[0-9]++ · )){_DECISION}", re.I)
 
 
-class Change(NamedTuple):
+class BoxChange(NamedTuple):
     ticked: tuple[str, ...]
     unticked: tuple[str, ...]
     tampered: bool
@@ -47,14 +47,14 @@ def ticked_options(body: str) -> set[str]:
     return set(_TICKED_OPTION.findall(body))
 
 
-def read_edit(old: str | None, new: str) -> Change:
+def read_edit(old: str | None, new: str) -> BoxChange:
     """The difference that one edit made to a comment of ours."""
     if old is None:
-        return Change((), (), tampered=True)
+        return BoxChange((), (), tampered=True)
     old, new = ("\n".join(split_lines(body)).rstrip() for body in (old, new))  # GitHub trims the end on saving
     before, after = ticked_options(old), ticked_options(new)
     tampered = _BOX_STATE.sub(r"\1[ ]", old) != _BOX_STATE.sub(r"\1[ ]", new)
-    return Change(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
+    return BoxChange(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
 
 
 def read_reply(body: str) -> Pick:

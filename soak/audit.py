@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from app.sandbox.github import Repo
+from app.sandbox.github import SandboxRepo
 from soak.stories import ENDINGS, Story
 from tests.support.processes import markers
 
@@ -27,7 +27,7 @@ def duplicate_comments(stories: Sequence[Story]) -> list[str]:
     return [f"{_name(story)}: {key}" for story, keys in posted for key, times in keys.items() if times > 1]
 
 
-def checks_in_progress(repos: Sequence[Repo]) -> list[str]:
+def checks_in_progress(repos: Sequence[SandboxRepo]) -> list[str]:
     return [
         f"{repo.full_name}@{run.head_sha}" for repo in repos for run in repo.check_runs.values() if not run.conclusion
     ]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from starlette.responses import JSONResponse, Response
 
-from app.sandbox.github import Delivery, RequestRecord
+from app.sandbox.github import RequestRecord, SandboxDelivery
 from app.sandbox.models import Failure
 from tests.support.processes import Cluster, Process
 
@@ -50,7 +50,7 @@ class Chaos:
                 delay = self._dice.uniform(0, 2) if self._happens("deliveries_delayed", DELAYED) else 0
                 tasks.create_task(self._deliver(delivery, delay))
 
-    async def _deliver(self, delivery: Delivery, delay: float) -> None:
+    async def _deliver(self, delivery: SandboxDelivery, delay: float) -> None:
         await asyncio.sleep(delay)
         self._github.post_later(delivery)
 

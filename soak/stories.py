@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from app.sandbox.github import Comment, Pull, Repo
+from app.sandbox.github import SandboxComment, SandboxPull, SandboxRepo
 from tests.support.plans import REFUNDS, REFUNDS_FIXED
 
 ENDINGS = {"code": "success", "sound": "success", "flawed": "failure", "fixed": "success", "decided": "success"}
@@ -20,10 +20,10 @@ class Text:
 
 
 class Story:
-    def __init__(self, number: int, repo: Repo, seed: int) -> None:
+    def __init__(self, number: int, repo: SandboxRepo, seed: int) -> None:
         self._number, self._repo, self._dice = number, repo, random.Random(f"{seed}:{number}")
         self.kind = self._dice.choice(list(ENDINGS))
-        self.pull: Pull | None = None
+        self.pull: SandboxPull | None = None
         self.texts: dict[str, Text] = {}  # by commit
         self.pushes = self.commands = self.ticks = 0
 
@@ -49,7 +49,7 @@ class Story:
         return self.pull.check.conclusion if self.pull and self.pull.check else None
 
     @property
-    def _board(self) -> Comment | None:
+    def _board(self) -> SandboxComment | None:
         assert self.pull
         return next((each for each in self.pull.review_comments if each.body.startswith("<!-- plan-panel:D1.")), None)
 

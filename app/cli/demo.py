@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from rich.padding import Padding
 
 from app import logs
-from app.demo.proposal import Proposal, from_file, sample
+from app.demo.proposal import DemoPlan, from_file, sample
 from app.demo.service import Demo, running
 from app.demo.site import serving_page
-from app.demo.story import Story, WentOtherwise
+from app.demo.story import Story, StoryFailed
 from app.llm.catalog import PROVIDER_VARIABLES
 from app.local.models import model_settings
 from app.local.project import Project
@@ -52,7 +52,7 @@ async def demo(file: str | None, *, once: bool, port: int) -> int:
         return INTERRUPTED if once else PASSED
 
 
-def _own_file(name: str, max_kib: int) -> Proposal:
+def _own_file(name: str, max_kib: int) -> DemoPlan:
     project = Project.around(Path(name))
 
     def read() -> Document:
@@ -90,7 +90,7 @@ async def _play(started: Demo) -> int:
 
     try:
         await Story(started, tell).play()
-    except WentOtherwise as error:
+    except StoryFailed as error:
         complain(error)
         return FAILED
     if scene.recorded:

@@ -14,7 +14,7 @@ from app.code.copies import Copies
 from app.code.git import GitError
 from app.config.errors import nearest
 from app.evaluation.experiment import Experiment
-from app.evaluation.keys import Key, KeyedCase
+from app.evaluation.keys import AnswerKey, KeyedCase
 from app.evaluation.results import CaseResult
 from app.evaluation.scorecard import LABELS, Scorecard
 from app.llm import Models, NoAnswer
@@ -77,7 +77,7 @@ def _case_folders(folder: Path, names: Sequence[str]) -> list[Path]:
 def _read_case(folder: Path) -> KeyedCase:
     project = Project(folder / "repo")  # an empty one, where there is no such folder
     try:
-        key = Key.model_validate_json((folder / KEY).read_bytes())
+        key = AnswerKey.model_validate_json((folder / KEY).read_bytes())
         flawed = _disguised(folder / "flawed.md", key.path, project)
         sound = _disguised(folder / "sound.md", key.path, project) if (folder / "sound.md").exists() else None
     except OSError as error:

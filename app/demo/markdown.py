@@ -10,7 +10,7 @@ from cmarkgfm.cmark import Options
 from markupsafe import Markup
 
 from app.demo.scene import box_lines
-from app.sandbox.github import Comment
+from app.sandbox.github import SandboxComment
 
 EMPTY = {"br", "hr"}
 PAIRED = {
@@ -29,7 +29,7 @@ def _unsafe_html(body: str) -> str:
     return str(cmarkgfm.github_flavored_markdown_to_html(body, options))
 
 
-def as_html(body: str, site: str, comment: Comment | None = None) -> Markup:
+def as_html(body: str, site: str, comment: SandboxComment | None = None) -> Markup:
     """Links into `site` become links within the page. Only a `comment` has boxes that tick."""
     sanitiser = _Sanitiser(site, comment)
     sanitiser.feed(_unsafe_html(body))
@@ -38,7 +38,7 @@ def as_html(body: str, site: str, comment: Comment | None = None) -> Markup:
 
 def as_text(body: str) -> str:
     """Without what is folded or in small print."""
-    reader = _Reader()
+    reader = _TextExtractor()
     reader.feed(_unsafe_html(body))
     return "\n".join(filter(None, map(str.strip, "".join(reader.parts).split("\n"))))
 
@@ -46,7 +46,7 @@ def as_text(body: str) -> str:
 class _Sanitiser(HTMLParser):
     """Writes out only the tags and attributes that it knows, so nothing of the input passes through as markup."""
 
-    def __init__(self, site: str, comment: Comment | None) -> None:
+    def __init__(self, site: str, comment: SandboxComment | None) -> None:
         super().__init__()
         self.parts: list[str] = []
         self.open: list[str] = []
@@ -92,7 +92,7 @@ class _Sanitiser(HTMLParser):
         return {}
 
 
-class _Reader(HTMLParser):
+class _TextExtractor(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []

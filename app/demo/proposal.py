@@ -12,7 +12,7 @@ STAGES = ("first", "fix")
 
 
 @dataclass(frozen=True)
-class Proposal:
+class DemoPlan:
     """`revision` gives the text to push next. `redact` lists the names that its project withholds from models."""
 
     path: str
@@ -27,13 +27,13 @@ def sample_text(stage: str) -> str:
     return (files("app.demo") / "sample" / f"{stage}.md").read_text(encoding="utf-8")
 
 
-def sample() -> Proposal:
+def sample() -> DemoPlan:
     path, title = f"{FOLDER}/0142-refunds-api.md", "RFC 0142: Refunds API"
-    return Proposal(path, title, sample_text("first"), lambda: sample_text("fix"), is_sample=True)
+    return DemoPlan(path, title, sample_text("first"), lambda: sample_text("fix"), is_sample=True)
 
 
-def from_file(read: Callable[[], Document], redact: Sequence[str]) -> Proposal:
+def from_file(read: Callable[[], Document], redact: Sequence[str]) -> DemoPlan:
     document = read()
     name = document.path.rpartition("/")[2]
     path = f"{FOLDER}/{name}" if is_default_plan(f"{FOLDER}/{name}".lower()) else f"{FOLDER}/plan.md"
-    return Proposal(path, document.title or name, document.source.text, lambda: read().source.text, redact=redact)
+    return DemoPlan(path, document.title or name, document.source.text, lambda: read().source.text, redact=redact)

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from app.config import CONFIG_PATH
-from app.demo.proposal import Proposal
-from app.sandbox.github import Comment, GitHub
+from app.demo.proposal import DemoPlan
+from app.sandbox.github import GitHub, SandboxComment
 
 VISITOR = "maintainer"
 LONGEST_COMMENT = 65_536
@@ -18,7 +18,7 @@ class NotPossible(Exception):
 
 
 @dataclass(frozen=True)
-class Note:
+class TimelineEvent:
     """A line of the timeline that is not a comment. Its id places it among the comments."""
 
     id: int
@@ -27,9 +27,9 @@ class Note:
 
 
 class Scene:
-    def __init__(self, github: GitHub, proposal: Proposal, *, recorded: bool) -> None:
+    def __init__(self, github: GitHub, proposal: DemoPlan, *, recorded: bool) -> None:
         self.github, self.proposal, self.recorded = github, proposal, recorded
-        self.notes: list[Note] = []
+        self.notes: list[TimelineEvent] = []
         config = {CONFIG_PATH: json.dumps({"redact": list(proposal.redact)}, ensure_ascii=False)}
         repo = github.repo("acme/payments", config if proposal.redact else None)
         self.pull = repo.open_pr({proposal.path: proposal.text}, title=proposal.title)
@@ -72,7 +72,7 @@ class Scene:
         asked = sum(comment.author == VISITOR for comment in self.pull.discussion.comments.values())
         if asked != self._warned_at:
             self._warned_at = asked
-            self.notes.append(Note(self.github.next_id(), text, is_warning=True))
+            self.notes.append(TimelineEvent(self.github.next_id(), text, is_warning=True))
 
     def comment(self, body: str) -> None:
         if not body.strip() or len(body) > LONGEST_COMMENT:
@@ -95,7 +95,7 @@ class Scene:
         if text == self.text:
             raise NotPossible("The file has not changed. Edit and save it, then push.")
         sha = self.pull.push({self.proposal.path: text})
-        self.notes.append(Note(self.github.next_id(), f"{self.pull.author} pushed {sha[:7]}"))
+        self.notes.append(TimelineEvent(self.github.next_id(), f"{self.pull.author} pushed {sha[:7]}"))
 
     def rerun(self) -> None:
         if self.conclusion is None:
@@ -106,8 +106,8 @@ class Scene:
         if not self.mergeable:
             raise NotPossible("Only an open pull request whose check has passed can be merged.")
         sha = self.pull.merge(VISITOR)
-        self.notes.append(Note(self.github.next_id(), f"{VISITOR} merged {sha[:7]} into {self.pull.base}"))
+        self.notes.append(TimelineEvent(self.github.next_id(), f"{VISITOR} merged {sha[:7]} into {self.pull.base}"))
 
 
-def box_lines(comment: Comment) -> list[int]:
+def box_lines(comment: SandboxComment) -> list[int]:
     return [number for number, line in enumerate(comment.body.split("\n"), 1) if BOX.match(line)]

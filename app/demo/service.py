@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from app.demo.proposal import Proposal
+from app.demo.proposal import DemoPlan
 from app.demo.replay import Replay
 from app.demo.scene import Scene
 from app.llm import ModelSettings
@@ -47,7 +47,7 @@ class Demo:
 
 
 @asynccontextmanager
-async def running(proposal: Proposal, models: ModelSettings | None, pace: float = 0) -> AsyncIterator[Demo]:
+async def running(proposal: DemoPlan, models: ModelSettings | None, pace: float = 0) -> AsyncIterator[Demo]:
     """With no `models`, recorded answers are replayed, each after `pace` seconds."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="plan-panel-demo-")))

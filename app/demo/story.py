@@ -12,7 +12,7 @@ Tell = Callable[[Literal["step", "place", "comment", "check"], str], None]
 RECORDED_STEP_SECONDS, LIVE_STEP_SECONDS = 120, 3600
 
 
-class WentOtherwise(Exception):
+class StoryFailed(Exception):
     """The story did not play out. The message says where it stopped."""
 
 
@@ -46,7 +46,7 @@ class Story:
         try:
             await asyncio.wait_for(self._demo.settled(), limit)
         except TimeoutError:
-            raise WentOtherwise(f"The demo did not play out: the check had no result after {limit} s.") from None
+            raise StoryFailed(f"The demo did not play out: the check had no result after {limit} s.") from None
         pull = self._scene.pull
         for comment in pull.review_comments:
             if comment.id not in self._told:
@@ -64,4 +64,4 @@ class Story:
         if not happened:
             if self._scene.proposal.is_sample:
                 self._tell_summary()
-            raise WentOtherwise(f"The demo did not play out: it expected {what}.")
+            raise StoryFailed(f"The demo did not play out: it expected {what}.")

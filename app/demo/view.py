@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.demo.markdown import as_html
-from app.demo.scene import VISITOR, Note, Scene
+from app.demo.scene import VISITOR, Scene, TimelineEvent
 from app.rendering.html import html_templates
-from app.sandbox.github import Comment, Review
+from app.sandbox.github import SandboxComment, SandboxReview
 
 REGIONS = ("state", "gate", "timeline", "file")
 
 
 @dataclass(frozen=True)
 class Thread:
-    comments: list[Comment]
+    comments: list[SandboxComment]
     outdated: bool
 
 
@@ -26,7 +26,7 @@ def page(scene: Scene) -> str:
 def regions(scene: Scene) -> dict[str, str]:
     """The parts of the page that change, by the id of the element that holds each."""
     pull, lines = scene.pull, _lines(scene.text)
-    entries: list[Comment | Review | Note] = [*pull.comments, *pull.reviews, *scene.notes]
+    entries: list[SandboxComment | SandboxReview | TimelineEvent] = [*pull.comments, *pull.reviews, *scene.notes]
     context = {
         "scene": scene,
         "entries": sorted(entries, key=lambda entry: entry.id),

@@ -12,7 +12,7 @@ from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry, Looking
 from app.deliberation.panel import Panel
 from app.deliberation.proof import cite
-from app.evaluation.results import Arm, Shown, Stage, Trial
+from app.evaluation.results import Arm, ShownFinding, Stage, Trial
 from app.ledger import gate
 from app.ledger.findings import Citation, Finding
 from app.ledger.local_ledger import LocalLedger
@@ -36,7 +36,7 @@ async def agent(panel: Panel, document: Document, stage: Stage) -> Trial:
     answer = await inquiry.ask("agent", PlainReview, material, cache=True)
     stopped = answer.verdict == "block"
     findings = [
-        Shown(
+        ShownFinding(
             blocker=stopped and point.severity == "critical",
             proof=_places(await cite(explorer, point.proof)),
             **point.model_dump(include={"severity", "title", "failure", "quote"}),
@@ -46,7 +46,7 @@ async def agent(panel: Panel, document: Document, stage: Stage) -> Trial:
     return Trial(arm="agent", stage=stage, verdict="FAIL" if stopped else "PASS", stopped=stopped, findings=findings)
 
 
-class Branch:
+class SimulatedPull:
     """A pull request with one plan and no GitHub: each push is reviewed in the light of the ones before."""
 
     def __init__(self, arm: Arm, terms: Terms) -> None:
@@ -78,8 +78,8 @@ class Branch:
         return gate.conclusion(self._local_ledger.ledger) not in ("success", "neutral")
 
 
-def _shown(finding: Finding) -> Shown:
-    return Shown(
+def _shown(finding: Finding) -> ShownFinding:
+    return ShownFinding(
         blocker=finding.blocker,
         quote=finding.anchor.quote if finding.anchor else "",
         proof=_places(finding.citations),

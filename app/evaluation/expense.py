@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from app.llm import Answered, Question, count_tokens
-from app.llm.prices import Usage, price
+from app.llm.prices import TokenUsage, price
 from app.llm.providers.exchange import Request
 
 START_AT_ONCE = ("scoper", "architect", "qa", "rechecker", "agent")
@@ -41,7 +41,7 @@ def expense_of(exchanges: Sequence[Exchange]) -> Expense:
     return expense
 
 
-def _usage(request: Request, answer: str, cache: set[int]) -> Usage:
+def _usage(request: Request, answer: str, cache: set[int]) -> TokenUsage:
     prefix = hash((request.model, request.answer, request.system))
     tokens = count_tokens(request.system) + count_tokens(str(request.schema))
     read = marked = 0
@@ -52,7 +52,7 @@ def _usage(request: Request, answer: str, cache: set[int]) -> Usage:
             read = tokens if prefix in cache else read
             marked = tokens
             cache.add(prefix)
-    return Usage(tokens, read, marked - read, count_tokens(answer))
+    return TokenUsage(tokens, read, marked - read, count_tokens(answer))
 
 
 def _in_a_row(roles: Sequence[str]) -> int:

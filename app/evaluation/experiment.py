@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from app.deliberation.panel import Panel, Refused, together
-from app.evaluation.arms import Branch, agent
+from app.evaluation.arms import SimulatedPull, agent
 from app.evaluation.expense import expense_of
 from app.evaluation.keys import KeyedCase
 from app.evaluation.matching import match_findings
 from app.evaluation.results import Arm, CaseResult, Stage, Trial
 from app.evaluation.sharing import SharedAnswers, SharingAsker
-from app.llm import CappedBudget, Models, NoAnswer
+from app.llm import InMemoryLimit, Models, NoAnswer
 from app.plans import Document
 
 CASES_AT_ONCE = 12
@@ -33,7 +33,7 @@ class Experiment:
 
         async def sit(case: KeyedCase, repeat: int) -> CaseResult:
             async with turnstile:
-                result = await _Sitting(self, case).result(repeat)
+                result = await _CaseRun(self, case).result(repeat)
             done(result)
             return result
 
@@ -41,7 +41,7 @@ class Experiment:
         return [each for repeat in range(1, repeats + 1) for each in await together(sit(c, repeat) for c in cases)]
 
 
-class _Sitting:
+class _CaseRun:
     """One case, once. Its arms share answers with one another and with no other sitting."""
 
     def __init__(self, experiment: Experiment, case: KeyedCase) -> None:
@@ -72,7 +72,7 @@ class _Sitting:
         return [await self._try(arm, self._reviewer(arm), sound, "sound")] if sound else []
 
     def _reviewer(self, arm: Arm) -> Reviewer:
-        return agent if arm == "agent" else Branch(arm, self._case.setup.terms(self._case.key.path)).push
+        return agent if arm == "agent" else SimulatedPull(arm, self._case.setup.terms(self._case.key.path)).push
 
     async def _try(self, arm: Arm, reviewer: Reviewer, document: Document, stage: Stage) -> Trial:
         asker, started = self._asker(), time.monotonic()
@@ -87,7 +87,7 @@ class _Sitting:
         return trial
 
     def _asker(self) -> SharingAsker:
-        budget = CappedBudget(self._experiment.limit_usd, "PLAN_PANEL_RUN_BUDGET")
+        budget = InMemoryLimit(self._experiment.limit_usd, "PLAN_PANEL_RUN_BUDGET")
         return SharingAsker(self._experiment.models, budget, self._shared)
 
     def _panel(self, asker: SharingAsker) -> Panel:

@@ -10,7 +10,7 @@ from app.deliberation.setup import Setup
 from app.plans import Document
 
 
-class Source(BaseModel):
+class PlanOrigin(BaseModel):
     path: str
 
 
@@ -19,7 +19,7 @@ class Flaw(BaseModel):
     severity: Literal["blocker", "warning"]
     quote: str
     what: str
-    source: Source | None = None  # for a flaw that only the repository reveals
+    source: PlanOrigin | None = None  # for a flaw that only the repository reveals
 
 
 class Decoy(BaseModel):
@@ -27,7 +27,7 @@ class Decoy(BaseModel):
     why_fine: str
 
 
-class Key(BaseModel):
+class AnswerKey(BaseModel):
     path: str = Field(default="docs/plans/plan.md", min_length=1)  # the one name that reviewers see for both versions
     repository: str = Field(default="", pattern=r"^(?:\w[\w.-]*/\w[\w.-]*)?$")  # on GitHub, as OWNER/NAME
     commit: str = Field(default="", pattern=r"^(?:[0-9a-f]{40})?$")
@@ -45,7 +45,7 @@ class Key(BaseModel):
 @dataclass(frozen=True)
 class KeyedCase:
     name: str
-    key: Key
+    key: AnswerKey
     flawed: Document
     sound: Document | None
     setup: Setup

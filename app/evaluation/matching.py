@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from app.deliberation.panel import Panel
 from app.evaluation.keys import KeyedCase
-from app.evaluation.results import Shown, Trial
+from app.evaluation.results import ShownFinding, Trial
 from app.llm import InvalidAnswer
 from app.plans import compare
 
@@ -23,7 +23,7 @@ class Matches(BaseModel):
 
 async def match_findings(panel: Panel, case: KeyedCase, trials: Sequence[Trial]) -> None:
     """Fills in each finding's `matches`."""
-    alike: dict[tuple[str, ...], list[Shown]] = {}
+    alike: dict[tuple[str, ...], list[ShownFinding]] = {}
     for trial in trials:
         for finding in trial.findings:
             version = "flawed" if trial.stage == "flawed" else "mended"

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from app.evaluation.keys import Key
+from app.evaluation.keys import AnswerKey
 from app.evaluation.results import Arm, CaseResult, Stage, Trial
 
 Unit = Literal["share", "mean", "tokens", "usd", "seconds"]
-Count = Callable[[Trial, Key], tuple[float, int]]
+Count = Callable[[Trial, AnswerKey], tuple[float, int]]
 
 
 @dataclass(frozen=True)
@@ -63,13 +63,13 @@ def _named(trial: Trial, wanted: Sequence[str], *, blocking: bool = False) -> tu
     return len(named.intersection(wanted)), len(wanted)
 
 
-def _proved(trial: Trial, key: Key) -> tuple[int, int]:
+def _proved(trial: Trial, key: AnswerKey) -> tuple[int, int]:
     wanted = {flaw.id for flaw in key.flaws if flaw.severity == "blocker" and flaw.source}
     proved = {name for finding in trial.findings if finding.blocker and finding.proof for name in finding.matches}
     return len(proved & wanted), len(wanted)
 
 
-def _tops_the_list(trial: Trial, key: Key) -> tuple[int, int]:
+def _tops_the_list(trial: Trial, key: AnswerKey) -> tuple[int, int]:
     """Whether every planted blocker comes before anything else."""
     planted, seen = set(key.planted("blocker")), set[str]()
     for finding in trial.findings:
@@ -79,15 +79,15 @@ def _tops_the_list(trial: Trial, key: Key) -> tuple[int, int]:
     return (planted <= seen, 1) if planted else (0, 0)
 
 
-def _stopped(trial: Trial, _: Key) -> tuple[int, int]:
+def _stopped(trial: Trial, _: AnswerKey) -> tuple[int, int]:
     return trial.stopped, 1
 
 
-def _opened(trial: Trial, _: Key) -> tuple[int, int]:
+def _opened(trial: Trial, _: AnswerKey) -> tuple[int, int]:
     return trial.stopped_before and not trial.stopped, trial.stopped_before
 
 
-def _shown(trial: Trial, _: Key) -> tuple[int, int]:
+def _shown(trial: Trial, _: AnswerKey) -> tuple[int, int]:
     return len(trial.findings), 1
 
 

@@ -5,14 +5,14 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.evaluation.expense import Expense
-from app.evaluation.keys import Key
+from app.evaluation.keys import AnswerKey
 from app.ledger.findings import Severity
 
 Arm = Literal["panel", "lite", "agent"]
 Stage = Literal["flawed", "sound", "fix"]  # `fix` is the sound text pushed over the flawed one
 
 
-class Shown(BaseModel):
+class ShownFinding(BaseModel):
     """A finding as the author would meet it."""
 
     severity: Severity
@@ -34,7 +34,7 @@ class Trial(BaseModel):
     error: str = ""
     verdict: str = "NOT REVIEWED"
     stopped: bool = True
-    findings: list[Shown] = []
+    findings: list[ShownFinding] = []
     stopped_before: bool = False
     blockers_before: int = 0
     blockers_closed: int = 0
@@ -47,7 +47,7 @@ class Trial(BaseModel):
 class CaseResult(BaseModel):
     case: str
     repeat: int
-    key: Key
+    key: AnswerKey
     trials: list[Trial]
     matching_error: str = ""
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from app.evaluation.expense import Exchange
-from app.llm import Answered, Asker, Budget, Models, Question
+from app.llm import Answered, Asker, Models, Question, SpendingLimit
 from app.llm.question import T
 from app.llm.saved import key_of
 
@@ -15,7 +15,7 @@ SharedAnswers = dict[str, tuple[Asker, asyncio.Task[Answered[Any]]]]
 class SharingAsker(Asker):
     """It joins a call in flight and counts it as its own, so an arm's cost and time are what it would take alone."""
 
-    def __init__(self, models: Models, budget: Budget, shared: SharedAnswers) -> None:
+    def __init__(self, models: Models, budget: SpendingLimit, shared: SharedAnswers) -> None:
         super().__init__(models, budget)
         self.exchanges: list[Exchange] = []
         self._shared = shared

@@ -10,10 +10,10 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from githubkit.auth.app import AppAuth
 
 from app.code.copies import Copies
-from app.github.client import Client, pages
+from app.github.client import RepoClient, pages
 from app.github.errors import Denied, Missing, Rejected
-from app.github.recent import Recent
-from app.github.shapes import Delivery, Identity, Installation
+from app.github.object_cache import ObjectCache
+from app.github.shapes import Identity, Installation, WebhookDelivery
 from app.github.tokens import Token
 from app.github.transport import Transport
 from app.settings import Settings, SettingsError
@@ -33,7 +33,7 @@ class App:
         self.copies = Copies(settings.code_folder, settings.code_mb)
         self._auth = AppAuth(self.transport.client, settings.github_app_id, key)
         self._new_token_seconds = settings.new_token_seconds
-        self._recent = Recent()
+        self._recent = ObjectCache()
         self._identity: Identity | None = None
         # Tokens stay in this process: never in Redis, never in a log.
         self._tokens: dict[tuple[int, int | None], Token] = {}
@@ -67,11 +67,11 @@ class App:
         now = time.time()
         return Token(minted["token"], minted.get("permissions", {}), now + TOKEN_SECONDS, now + self._new_token_seconds)
 
-    def client(self, repo: Repo) -> Client:
+    def client(self, repo: Repo) -> RepoClient:
         async def credentials(fresh: bool) -> Token:
             return await self.token(repo.installation, repo.id, fresh=fresh)
 
-        return Client(self.transport, repo.name, credentials, self._recent, cache_scope=repo.id)
+        return RepoClient(self.transport, repo.name, credentials, self._recent, cache_scope=repo.id)
 
     async def installation(self, installation: int) -> Installation:
         return Installation.model_validate(await self.get(f"/app/installations/{installation}"))
@@ -91,19 +91,19 @@ class App:
                     default_branch=each["default_branch"],
                 )
 
-    async def deliveries(self, since: datetime) -> list[Delivery]:
+    async def deliveries(self, since: datetime) -> list[WebhookDelivery]:
         """Newest first. GitHub's own filter for failures misses timeouts, so all are listed."""
 
         async def fetch(path: str, params: dict[str, Any] | None) -> Any:
             return await self.transport.send("GET", path, self._auth.get_jwt(), params=params)
 
-        found: list[Delivery] = []
+        found: list[WebhookDelivery] = []
         async for page in pages(fetch, "/app/hook/deliveries", {}):
-            recent = [each for each in map(Delivery.model_validate, page) if each.delivered_at >= since]
+            recent = [each for each in map(WebhookDelivery.model_validate, page) if each.delivered_at >= since]
             found += recent
             if len(recent) < len(page):
                 break
         return found
 
-    async def redeliver(self, delivery: Delivery) -> None:
+    async def redeliver(self, delivery: WebhookDelivery) -> None:
         await self.transport.send("POST", f"/app/hook/deliveries/{delivery.id}/attempts", self._auth.get_jwt())

@@ -11,7 +11,7 @@ import httpx
 from pydantic import BaseModel
 
 from app.github.errors import Denied, RateLimited, Rejected, Unauthorized
-from app.github.recent import Recent
+from app.github.object_cache import ObjectCache
 from app.github.tokens import Token
 from app.github.transport import SECONDARY_LIMIT_WAIT, Transport
 
@@ -31,7 +31,7 @@ async def pages(fetch: Fetch, path: str, params: dict[str, Any]) -> AsyncIterato
         query = {**query, **httpx.URL(response.links["next"]["url"]).params}
 
 
-class Client:
+class RepoClient:
     """Paths are relative to the repository. `credentials(True)` must give a fresh token."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Client:
         transport: Transport,
         name: str,
         credentials: Callable[[bool], Awaitable[Token]],
-        recent: Recent,
+        recent: ObjectCache,
         cache_scope: Hashable = None,
     ) -> None:
         self._transport = transport

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from app.config import ROLES_FOLDER, ConfigError
 from app.config.places import find_config
-from app.github.client import Client
-from app.github.trees import Entry, Tree, read_blob
+from app.github.client import RepoClient
+from app.github.trees import GitHubTree, TreeEntry, read_blob
 
 LARGEST_FILE = 2**20  # the parsers' own limits are lower; this only spares the download
 MOST_ROLE_FILES = 50
@@ -22,16 +22,16 @@ class ConfigFiles:
 class SettingsFolders:
     """The files at the root of the default branch and under `.github`."""
 
-    client: Client
-    entries: dict[str, Entry]
+    client: RepoClient
+    entries: dict[str, TreeEntry]
 
     @classmethod
-    async def listed(cls, client: Client) -> "SettingsFolders":
+    async def listed(cls, client: RepoClient) -> "SettingsFolders":
         # Not a `Tree`, which is remembered by name: HEAD moves.
         root = (await client.get("/git/trees/HEAD"))["tree"]
-        entries = {each["path"]: Entry(each["mode"], each["sha"], each.get("size", 0)) for each in root}
+        entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in root}
         if ".github" in entries and entries[".github"].folder:
-            below = await Tree.at(client, entries[".github"].sha)
+            below = await GitHubTree.at(client, entries[".github"].sha)
             entries |= {f".github/{path}": entry for path, entry in below.entries.items()}
         return cls(client, {path: entry for path, entry in entries.items() if not entry.folder})
 
@@ -52,6 +52,6 @@ class SettingsFolders:
         return {path.rpartition("/")[2]: text for path, text in zip(paths, texts, strict=True)}
 
 
-async def read_config_files(client: Client) -> ConfigFiles:
+async def read_config_files(client: RepoClient) -> ConfigFiles:
     folders = await SettingsFolders.listed(client)
     return ConfigFiles(await folders.config(), await folders.roles())

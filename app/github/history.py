@@ -4,7 +4,7 @@ import re
 
 from pydantic import AliasPath, BaseModel, Field
 
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.shapes import ChangedFile, CheckRun
 
 FAILED = ("failure", "timed_out")
@@ -18,7 +18,7 @@ class Parent(BaseModel):
     sha: str
 
 
-class Commit(BaseModel):
+class PullCommit(BaseModel):
     sha: str
     message: str = Field(validation_alias=AliasPath("commit", "message"))
     parents: list[Parent]
@@ -43,25 +43,25 @@ class Commit(BaseModel):
         return {(self.author or self.author_name).lower(), *(() if suggested else self.co_authors)}
 
 
-async def commits_between(client: Client, base: str, head: str) -> list[Commit]:
+async def commits_between(client: RepoClient, base: str, head: str) -> list[PullCommit]:
     """Oldest first, without their files. A pull request's own list would stop at 250."""
-    return await client.all(Commit, f"/compare/{base}...{head}", within="commits")
+    return await client.all(PullCommit, f"/compare/{base}...{head}", within="commits")
 
 
-async def files_between(client: Client, base: str, head: str) -> list[ChangedFile]:
+async def files_between(client: RepoClient, base: str, head: str) -> list[ChangedFile]:
     """What `head` has changed since it left `base`. GitHub stops at 300."""
     reply = await client.get(f"/compare/{base}...{head}", per_page=1)
     return [ChangedFile.model_validate(file) for file in reply.get("files", ())]
 
 
-async def last_commits(client: Client, base: str, head: str, count: int) -> list[Commit]:
+async def last_commits(client: RepoClient, base: str, head: str, count: int) -> list[PullCommit]:
     """Oldest first, with their files and without merges."""
     listed = await commits_between(client, base, head)
     own = [commit for commit in listed if len(commit.parents) == 1][-count:]
-    return [Commit.model_validate(await client.get(f"/commits/{commit.sha}")) for commit in own]
+    return [PullCommit.model_validate(await client.get(f"/commits/{commit.sha}")) for commit in own]
 
 
-async def check_output(client: Client, run: CheckRun) -> str:
+async def check_output(client: RepoClient, run: CheckRun) -> str:
     """GitHub Actions leaves the output empty, and puts its errors in annotations."""
     notes = await client.get(f"/check-runs/{run.id}/annotations", per_page=MOST_ANNOTATIONS)
     errors = [f"{note['path']}: {note['message']}" for note in notes if note["annotation_level"] == "failure"]

@@ -7,9 +7,9 @@ from urllib.parse import quote
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from app.github.app import App
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.errors import Denied, Missing
-from app.github.shapes import Delivery
+from app.github.shapes import WebhookDelivery
 from handlers.requests import Repo
 
 PAGE = 100
@@ -20,7 +20,7 @@ class Hook(BaseModel):
     content_type: str = "json"
 
 
-class Account(BaseModel):
+class InstalledAccount(BaseModel):
     """An installation, with what its owner has granted so far."""
 
     id: int
@@ -29,7 +29,7 @@ class Account(BaseModel):
     suspended_at: str | None = None
 
 
-class Requirement(BaseModel):
+class RequiredCheck(BaseModel):
     """A required check, and the App that it must come from."""
 
     context: str
@@ -40,17 +40,17 @@ async def hook(app: App) -> Hook:
     return Hook.model_validate(await app.get("/app/hook/config"))
 
 
-async def latest_deliveries(app: App) -> list[Delivery]:
-    return [Delivery.model_validate(each) for each in await app.get("/app/hook/deliveries", per_page=PAGE)]
+async def latest_deliveries(app: App) -> list[WebhookDelivery]:
+    return [WebhookDelivery.model_validate(each) for each in await app.get("/app/hook/deliveries", per_page=PAGE)]
 
 
-async def accounts(app: App) -> list[Account]:
-    return [Account.model_validate(each) for each in await app.get("/app/installations", per_page=PAGE)]
+async def accounts(app: App) -> list[InstalledAccount]:
+    return [InstalledAccount.model_validate(each) for each in await app.get("/app/installations", per_page=PAGE)]
 
 
 async def installed_repository(app: App, name: str) -> Repo | None:
     try:
-        account = Account.model_validate(await app.get(f"/repos/{name}/installation"))
+        account = InstalledAccount.model_validate(await app.get(f"/repos/{name}/installation"))
     except Missing:
         return None
     async for repo in app.repositories(account.id):
@@ -59,7 +59,7 @@ async def installed_repository(app: App, name: str) -> Repo | None:
     return None
 
 
-async def read_branch(client: Client, name: str) -> tuple[str, list[Requirement]]:
+async def read_branch(client: RepoClient, name: str) -> tuple[str, list[RequiredCheck]]:
     """Its newest commit, and the checks that classic protection and rulesets require."""
     branch = await client.get(f"/branches/{quote(name)}")
     checks: list[Any] = branch.get("protection", {}).get("required_status_checks", {}).get("checks", [])
@@ -67,4 +67,4 @@ async def read_branch(client: Client, name: str) -> tuple[str, list[Requirement]
         for rule in await client.get(f"/rules/branches/{quote(name)}", per_page=PAGE):
             if rule["type"] == "required_status_checks":
                 checks += rule["parameters"]["required_status_checks"]
-    return branch["commit"]["sha"], [Requirement.model_validate(check) for check in checks]
+    return branch["commit"]["sha"], [RequiredCheck.model_validate(check) for check in checks]

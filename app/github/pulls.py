@@ -3,26 +3,26 @@
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.errors import Missing
 from app.github.shapes import Access, ChangedFile, CheckRun, Pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 
 
-async def read_pull(client: Client, number: int) -> Pull:
+async def read_pull(client: RepoClient, number: int) -> Pull:
     return Pull.model_validate(await client.get(f"/pulls/{number}"))
 
 
-async def open_pulls(client: Client) -> list[Pull]:
+async def open_pulls(client: RepoClient) -> list[Pull]:
     return await client.all(Pull, "/pulls", state="open")
 
 
-async def changed_files(client: Client, number: int) -> list[ChangedFile]:
+async def changed_files(client: RepoClient, number: int) -> list[ChangedFile]:
     """GitHub stops at 3,000."""
     return await client.all(ChangedFile, f"/pulls/{number}/files")
 
 
-def changed_between(base: Tree, head: Tree) -> list[ChangedFile]:
+def changed_between(base: GitHubTree, head: GitHubTree) -> list[ChangedFile]:
     """Added and changed files, from two whole trees. A file that only moved counts as renamed."""
     removed = {entry.sha: path for path, entry in base.entries.items() if path not in head.entries}
     changed = []
@@ -35,7 +35,7 @@ def changed_between(base: Tree, head: Tree) -> list[ChangedFile]:
     return changed
 
 
-async def merge_base(client: Client, base: str, head: str) -> str:
+async def merge_base(client: RepoClient, base: str, head: str) -> str:
     async def load() -> str:
         # Files come with the first page only, and they are not needed.
         reply = await client.get(f"/compare/{base}...{head}", per_page=1, page=2)
@@ -44,7 +44,7 @@ async def merge_base(client: Client, base: str, head: str) -> str:
     return await client.remembered(("merge base", base, head), load, len)
 
 
-async def missing_branches(client: Client, names: Iterable[str], default_branch: str) -> list[str]:
+async def missing_branches(client: RepoClient, names: Iterable[str], default_branch: str) -> list[str]:
     async def exists(name: str) -> bool:
         try:
             # The old name of a renamed branch leads to the new one.
@@ -57,12 +57,12 @@ async def missing_branches(client: Client, names: Iterable[str], default_branch:
     return [name for name in names if not await exists(name)]
 
 
-async def access_of(client: Client, login: str) -> Access:
+async def access_of(client: RepoClient, login: str) -> Access:
     try:
         return Access.model_validate(await client.get(f"/collaborators/{quote(login, safe='')}/permission"))
     except Missing:
         return Access()
 
 
-async def check_runs(client: Client, commit: str, **params: object) -> list[CheckRun]:
+async def check_runs(client: RepoClient, commit: str, **params: object) -> list[CheckRun]:
     return await client.all(CheckRun, f"/commits/{commit}/check-runs", within="check_runs", **params)

@@ -8,7 +8,7 @@ from app.code.copies import Copies
 from app.code.fetching import AccessRefused, Remote
 from app.code.git import GitError
 from app.code.snapshot import CommitTree
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.tokens import Token
 
 
@@ -24,7 +24,7 @@ def clone_url(api_url: str, name: str) -> str:
     return f"{api.scheme}://{api.netloc.removeprefix('api.')}{api.path}/{name}.git"
 
 
-async def fetch_code(copies: Copies, copy_name: str, client: Client, commit: str) -> CommitTree:
+async def fetch_code(copies: Copies, copy_name: str, client: RepoClient, commit: str) -> CommitTree:
     """The commit may be a fork's or the merge queue's: GitHub serves both from the pull request's repository."""
     url = clone_url(client.api_url, client.name)
 

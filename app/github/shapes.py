@@ -26,7 +26,7 @@ class Installation(BaseModel):
     updated_at: datetime
 
 
-class Delivery(BaseModel):
+class WebhookDelivery(BaseModel):
     id: int
     guid: str
     event: str
@@ -39,7 +39,7 @@ class Label(BaseModel):
     name: str
 
 
-class User(BaseModel):
+class Assignee(BaseModel):
     login: str
 
 
@@ -55,7 +55,7 @@ class Pull(BaseModel):
     updated_at: datetime
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
     author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
-    assignees: list[User] | None = None
+    assignees: list[Assignee] | None = None
     head: str = Field(validation_alias=AliasPath("head", "sha"))
     head_ref: str = Field(validation_alias=AliasPath("head", "ref"))
     head_repo: int | None = Field(None, validation_alias=AliasPath("head", "repo", "id"))
@@ -116,7 +116,7 @@ class Access(BaseModel):
         return self.permission in ("admin", "write")
 
 
-class Posted(BaseModel):
+class PostedComment(BaseModel):
     """A comment or a review."""
 
     id: int

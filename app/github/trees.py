@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.errors import Missing
 
 REGULAR_MODES = ("100644", "100755")
 ENTRY_BYTES = 350
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     sha: str
     size: int
@@ -26,41 +26,41 @@ class Entry(NamedTuple):
         return self.mode == "040000"
 
 
-async def read_blob(client: Client, sha: str) -> bytes:
+async def read_blob(client: RepoClient, sha: str) -> bytes:
     async def load() -> bytes:
         return b64decode((await client.get(f"/git/blobs/{sha}"))["content"])
 
     return await client.remembered(("blob", sha), load, len)
 
 
-async def _listing(client: Client, sha: str, *, recursive: bool) -> tuple[dict[str, Entry], bool]:
-    async def load() -> tuple[dict[str, Entry], bool]:
+async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> tuple[dict[str, TreeEntry], bool]:
+    async def load() -> tuple[dict[str, TreeEntry], bool]:
         reply = await client.get(f"/git/trees/{sha}", **({"recursive": 1} if recursive else {}))
-        entries = {each["path"]: Entry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
+        entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
         return entries, reply.get("truncated", False)
 
     return await client.remembered(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
 
 
 @dataclass
-class Tree:
-    client: Client
+class GitHubTree:
+    client: RepoClient
     sha: str
-    entries: dict[str, Entry]
+    entries: dict[str, TreeEntry]
     truncated: bool
 
     @classmethod
-    async def at(cls, client: Client, sha: str) -> "Tree":
+    async def at(cls, client: RepoClient, sha: str) -> "GitHubTree":
         return cls(client, sha, *await _listing(client, sha, recursive=True))
 
     @cached_property
     def sizes(self) -> dict[str, int]:
         return {path: entry.size for path, entry in self.entries.items() if entry.regular}
 
-    async def entry(self, path: str) -> Entry | None:
+    async def entry(self, path: str) -> TreeEntry | None:
         if path in self.entries or not self.truncated:
             return self.entries.get(path)
-        found: Entry | None = Entry("040000", self.sha, 0)
+        found: TreeEntry | None = TreeEntry("040000", self.sha, 0)
         for name in path.split("/"):
             if found is None or not found.folder:
                 return None

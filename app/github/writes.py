@@ -4,8 +4,8 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from app.github.client import Client
-from app.github.shapes import Posted, Pull
+from app.github.client import RepoClient
+from app.github.shapes import PostedComment, Pull
 from app.ledger.posts import Check, Post
 
 RERUN_BUTTON = {"label": "Re-run", "description": "Review what has no finished review", "identifier": "rerun"}
@@ -24,12 +24,12 @@ def _check_fields(check: Check) -> dict[str, Any]:
     return {"status": "completed", "conclusion": check.conclusion, "actions": [RERUN_BUTTON], **output}
 
 
-async def create_check(client: Client, name: str, head: str, external_id: str, check: Check) -> int:
+async def create_check(client: RepoClient, name: str, head: str, external_id: str, check: Check) -> int:
     fields = {"name": name, "head_sha": head, "external_id": external_id, **_check_fields(check)}
     return int((await client.write("POST", "/check-runs", fields))["id"])
 
 
-async def update_check(client: Client, check_id: int, check: Check) -> None:
+async def update_check(client: RepoClient, check_id: int, check: Check) -> None:
     await client.write("PATCH", f"/check-runs/{check_id}", _check_fields(check))
 
 
@@ -43,38 +43,40 @@ def _place(post: Post) -> dict[str, Any]:
 
 
 class Conversation:
-    def __init__(self, client: Client, number: int) -> None:
+    def __init__(self, client: RepoClient, number: int) -> None:
         self._client, self._number = client, number
 
-    async def _post(self, path: str, fields: dict[str, Any]) -> Posted:
-        return Posted.model_validate(await self._client.write("POST", path, fields))
+    async def _post(self, path: str, fields: dict[str, Any]) -> PostedComment:
+        return PostedComment.model_validate(await self._client.write("POST", path, fields))
 
-    async def comment(self, body: str) -> Posted:
+    async def comment(self, body: str) -> PostedComment:
         return await self._post(f"/issues/{self._number}/comments", {"body": body})
 
-    async def review(self, post: Post, threads: Sequence[Post]) -> Posted:
+    async def review(self, post: Post, threads: Sequence[Post]) -> PostedComment:
         comments = [{"body": thread.body, **_place(thread)} for thread in threads]
         fields = {"event": "COMMENT", "commit_id": post.commit, "body": post.body, "comments": comments}
         return await self._post(f"/pulls/{self._number}/reviews", fields)
 
-    async def thread(self, post: Post) -> Posted:
+    async def thread(self, post: Post) -> PostedComment:
         fields = {"body": post.body, "commit_id": post.commit, **_place(post)}
         return await self._post(f"/pulls/{self._number}/comments", fields)
 
-    async def reply(self, thread: int, body: str) -> Posted:
+    async def reply(self, thread: int, body: str) -> PostedComment:
         return await self._post(f"/pulls/{self._number}/comments/{thread}/replies", {"body": body})
 
     async def edit(self, comment: int, body: str, *, threaded: bool) -> None:
         await self._client.write("PATCH", f"/{'pulls' if threaded else 'issues'}/comments/{comment}", {"body": body})
 
-    async def comments(self) -> list[Posted]:
-        return await self._client.all(Posted, f"/issues/{self._number}/comments")
+    async def comments(self) -> list[PostedComment]:
+        return await self._client.all(PostedComment, f"/issues/{self._number}/comments")
 
-    async def reviews(self) -> list[Posted]:
-        return await self._client.all(Posted, f"/pulls/{self._number}/reviews")
+    async def reviews(self) -> list[PostedComment]:
+        return await self._client.all(PostedComment, f"/pulls/{self._number}/reviews")
 
-    async def threaded(self, review: int | None = None) -> list[Posted]:
-        return await self._client.all(Posted, f"/pulls/{self._number}{f'/reviews/{review}' if review else ''}/comments")
+    async def threaded(self, review: int | None = None) -> list[PostedComment]:
+        return await self._client.all(
+            PostedComment, f"/pulls/{self._number}{f'/reviews/{review}' if review else ''}/comments"
+        )
 
     async def resolve(self, first_comments: set[int]) -> None:
         owner, name = self._client.name.split("/")
@@ -91,7 +93,7 @@ class Conversation:
             after = threads["pageInfo"]["endCursor"]
 
 
-async def commit_files(client: Client, pull: Pull, files: Mapping[str, bytes], headline: str, body: str) -> str:
+async def commit_files(client: RepoClient, pull: Pull, files: Mapping[str, bytes], headline: str, body: str) -> str:
     """GitHub refuses it if the branch has moved from `pull.head`."""
     additions = [{"path": path, "contents": b64encode(data).decode()} for path, data in files.items()]
     data = await client.graphql(

@@ -8,7 +8,7 @@ from app.github.errors import Missing
 from app.github.history import commits_between, files_between
 from app.github.pulls import merge_base, read_pull
 from app.github.shapes import Pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import Reading
@@ -87,7 +87,7 @@ class _History:
         return new != new_base and Counter(new) + Counter(old_base) != Counter(old) + Counter(new_base)
 
     async def _words(self, commit: str, names: Iterable[str]) -> list[str]:
-        tree = Tree(self.pr.client, commit, {}, truncated=True)  # so that only the file's own folders are listed
+        tree = GitHubTree(self.pr.client, commit, {}, truncated=True)  # so that only the file's own folders are listed
         for name in names:
             if entry := await tree.entry(name):
                 try:

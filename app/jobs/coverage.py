@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 
 from app.config import CONFIG_PATH, RepoConfig
 from app.deliberation.setup import Setup
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.shapes import ChangedFile, Pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 
 MOST_NAMED = 5
 MAIN_BRANCH_NAMES = ("main", "master", "trunk", "default")
@@ -43,11 +43,11 @@ def where_plans_are(setup: Setup) -> str:
     return f"No plan changed in substance.{mistake if setup.problem else ''} Plans are {setup.config.where_it_looks()}."
 
 
-async def unmatched_note(client: Client, setup: Setup, pull: Pull, files: Sequence[ChangedFile]) -> str:
+async def unmatched_note(client: RepoClient, setup: Setup, pull: Pull, files: Sequence[ChangedFile]) -> str:
     """Names the patterns that match no file. The base's tree is read, since pull requests share it in the cache."""
     if setup.problem or not setup.config.patterns:
         return ""
-    tree = await Tree.at(client, pull.base)
+    tree = await GitHubTree.at(client, pull.base)
     if tree.truncated:
         return ""
     unmatched = await asyncio.to_thread(setup.config.unmatched, [*tree.sizes, *(file.path for file in files)])

@@ -9,7 +9,7 @@ from app.config.paths import SUFFIXES
 from app.deliberation.setup import Setup
 from app.github.plan_files import base_tree, read_plan
 from app.github.shapes import ChangedFile, Pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.pull_context import PullContext
 from app.jobs.versions import blob_alias
 from app.ledger.ledger import Ledger
@@ -53,7 +53,7 @@ def record_note(version: str) -> str:
     return f"record:{version}"
 
 
-async def read_document(pr: PullContext, tree: Tree, path: str, alias: str = "") -> Document:
+async def read_document(pr: PullContext, tree: GitHubTree, path: str, alias: str = "") -> Document:
     """A plan, under the version that the repository has on record for it. Raises Unreadable."""
     document = await read_plan(tree, path, (await pr.setup()).privacy, pr.settings.max_plan_kib)
     entry = await tree.entry(path)
@@ -65,7 +65,7 @@ class PlanFinder:
     def __init__(self, pr: PullContext, pull: Pull, setup: Setup, known: Ledger) -> None:
         self._pr, self._pull, self._config, self._known = pr, pull, setup.config, known
         self._reads = asyncio.Semaphore(READS_AT_ONCE)
-        self._base: asyncio.Task[Tree] | None = None
+        self._base: asyncio.Task[GitHubTree] | None = None
 
     def plan_files(self, files: Sequence[ChangedFile], named: Collection[str]) -> list[ChangedFile]:
         followed = {
@@ -79,7 +79,7 @@ class PlanFinder:
         vanished = [plan for plan in [*self._known.files, *self._known.shelved.values()] if plan.path not in present]
         if not plan_files and not any(plan.blockers for plan in vanished):
             return []
-        tree = await Tree.at(self._pr.client, self._pull.head)
+        tree = await GitHubTree.at(self._pr.client, self._pull.head)
         read = await asyncio.gather(*(self._read(tree, file) for file in plan_files))
         changed = [each for each in read if not each.unchanged]
         found = [each for each in changed if not await self._pr.archive.notes.get(record_note(each.version))]
@@ -89,7 +89,7 @@ class PlanFinder:
         await asyncio.gather(*map(self._trace, found))
         return found
 
-    async def _read(self, tree: Tree, file: ChangedFile) -> Found:
+    async def _read(self, tree: GitHubTree, file: ChangedFile) -> Found:
         async with self._reads:
             entry = await tree.entry(file.path)
             found = Found(file, entry.sha if entry else "", followed=not self._config.is_plan(file.path))
@@ -110,7 +110,9 @@ class PlanFinder:
         except Unreadable:
             return None
 
-    async def _follow_move(self, tree: Tree, plan: Plan, found: list[Found], others: Sequence[ChangedFile]) -> None:
+    async def _follow_move(
+        self, tree: GitHubTree, plan: Plan, found: list[Found], others: Sequence[ChangedFile]
+    ) -> None:
         """Within one pull request a move shows as a new file, so it is recognised by its text."""
         taken = {*self._known.plans, *self._known.shelved}
         candidates = [each for each in found if each.file.path not in taken and not each.moved_from]

@@ -14,13 +14,13 @@ from app.code.snapshot import CommitTree
 from app.config import builtin_roles
 from app.deliberation.panel import Panel, Progress, silently
 from app.github.remote import NoCode, fetch_code
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.budget import SharedBudget
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.ledger.ledger import Ledger, Run, Spend
 from app.ledger.plans import Plan
-from app.llm import Asker, Call, CappedBudget, NoAnswer
+from app.llm import Asker, Call, InMemoryLimit, NoAnswer
 from app.plans import Document
 from app.publish.news import say
 from app.store.counters import Count
@@ -41,7 +41,7 @@ class _RunBudget:
 
     context: "RunContext"
     path: str | None
-    cap: CappedBudget
+    cap: InMemoryLimit
     shared: SharedBudget
 
     async def reserve(self, usd: float) -> None:
@@ -73,8 +73,8 @@ class RunContext:
         self._code: CommitTree | NoCode | None = None
         self._fetching = asyncio.Lock()
 
-    async def tree(self) -> Tree:
-        return await Tree.at(self.pr.client, self.ledger.head)
+    async def tree(self) -> GitHubTree:
+        return await GitHubTree.at(self.pr.client, self.ledger.head)
 
     async def code(self) -> CommitTree:
         """The head commit's files, fetched once for the run and held until its job ends."""
@@ -108,7 +108,7 @@ class RunContext:
         pr, models = self.pr, self.pr.service.models
         setup, (cap, limits) = await pr.setup(), await pr.limits()
         self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
-        budget = _RunBudget(self, path, CappedBudget(cap, "one run"), self._shared)
+        budget = _RunBudget(self, path, InMemoryLimit(cap, "one run"), self._shared)
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
         self._askers.append(asker)
         tree = await self.code() if setup.config.search and models.vendors else await self.tree()

@@ -9,7 +9,7 @@ from app.config.broken import salvage
 from app.config.fields import STORED
 from app.config.places import MisplacedConfig
 from app.deliberation.setup import Setup, parse_setup
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.config_files import SettingsFolders
 from app.store.archive import Archive
 
@@ -31,7 +31,7 @@ async def last_valid_setup(archive: Archive) -> Setup:
     return Setup(stored.config, stored.roles, stored.problem)
 
 
-async def read_setup(client: Client, archive: Archive) -> Setup:
+async def read_setup(client: RepoClient, archive: Archive) -> Setup:
     folders, source = await SettingsFolders.listed(client), b""
     try:
         source = await folders.config()

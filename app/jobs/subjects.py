@@ -1,6 +1,6 @@
 """What a command is about: the pull request's plans, other files, or a text."""
 
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.plan_finder import read_document
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
@@ -14,7 +14,7 @@ async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = ""
     reading, pr = action.reading, action.pr
     plans = {found.file.path for found in reading.found}
     if missing := [path for path in paths if path not in plans]:
-        tree = await Tree.at(pr.client, reading.pull.head)
+        tree = await GitHubTree.at(pr.client, reading.pull.head)
         documents = [await read_document(pr, tree, path) for path in missing]
     elif plans or not (body := text or reading.pull.body or "").strip():
         documents = []

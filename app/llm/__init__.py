@@ -1,7 +1,7 @@
 """Ask a tier of models for a typed answer. SDKs and prices are imported when first needed."""
 
 from app.llm.asker import Answered, Asker, Call
-from app.llm.budget import Budget, CappedBudget
+from app.llm.budget import InMemoryLimit, SpendingLimit
 from app.llm.catalog import Model, Tier
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, OverBudget
 from app.llm.models import Models
@@ -14,10 +14,9 @@ from app.llm.settings import ModelSettings
 __all__ = [
     "Answered",
     "Asker",
-    "Budget",
     "Call",
-    "CappedBudget",
     "Effort",
+    "InMemoryLimit",
     "InvalidAnswer",
     "KeptBreaking",
     "Losses",
@@ -28,6 +27,7 @@ __all__ = [
     "OverBudget",
     "Question",
     "SavedAnswers",
+    "SpendingLimit",
     "Tier",
     "count_tokens",
 ]

@@ -12,7 +12,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from app.llm import context, explain
-from app.llm.budget import Budget
+from app.llm.budget import SpendingLimit
 from app.llm.catalog import Model
 from app.llm.errors import InvalidAnswer, Kind, NoAnswer, PromptCut, ProviderError, TimedOut
 from app.llm.models import Models
@@ -56,7 +56,9 @@ class Answered(Generic[T]):
 class Asker:
     """One for each run. Saved answers are replayed only under the `salt` that they were saved with."""
 
-    def __init__(self, models: Models, budget: Budget, saved: SavedAnswers | None = None, salt: str = "") -> None:
+    def __init__(
+        self, models: Models, budget: SpendingLimit, saved: SavedAnswers | None = None, salt: str = ""
+    ) -> None:
         self.models = models
         self.calls: list[Call] = []
         self.losses = Losses()

@@ -6,7 +6,7 @@ from typing import Protocol
 from app.llm.errors import OverBudget
 
 
-class Budget(Protocol):
+class SpendingLimit(Protocol):
     async def reserve(self, usd: float) -> None:
         """Holds the amount, or raises OverBudget."""
 
@@ -14,7 +14,7 @@ class Budget(Protocol):
         """Releases a reservation and records what the call cost."""
 
 
-class CappedBudget:
+class InMemoryLimit:
     """A limit kept in memory. `name` tells the user which limit to raise."""
 
     def __init__(self, limit_usd: float, name: str) -> None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from app.llm.errors import PromptCut, ProviderError
 from app.llm.models import Models
-from app.llm.prices import Usage, count_tokens
+from app.llm.prices import TokenUsage, count_tokens
 from app.llm.providers.exchange import Reply, Request
 
 ALWAYS_FITS = 1_000  # tokens: half of the shortest context length that servers default to
@@ -26,7 +26,7 @@ def needs_recount(request: Request) -> bool:
     return request.model.provider == "local" and request.input_tokens() > ALWAYS_FITS
 
 
-def far_too_few(request: Request, usage: Usage) -> bool:
+def far_too_few(request: Request, usage: TokenUsage) -> bool:
     """Whether the server counted fewer tokens than any tokenizer would. One that reports no usage passes."""
     if not usage.input_tokens or request.input_tokens() <= ALWAYS_FITS:
         return False
@@ -35,7 +35,7 @@ def far_too_few(request: Request, usage: Usage) -> bool:
     return max(_totals(usage)) < FLOOR_MARGIN * min(words, count_tokens(text))
 
 
-async def require_whole_prompt(models: Models, request: Request, usage: Usage) -> None:
+async def require_whole_prompt(models: Models, request: Request, usage: TokenUsage) -> None:
     """Raises PromptCut unless the finished call with this usage read all of its prompt, as far as can be told."""
     if usage.input_tokens and needs_recount(request):
         whole = await _counts_all(models, request, usage) or await _counts_all_uncached(models, request)
@@ -45,7 +45,7 @@ async def require_whole_prompt(models: Models, request: Request, usage: Usage) -
         raise PromptCut(usage.input_tokens, request.input_tokens(), request.max_tokens)
 
 
-async def _counts_all(models: Models, request: Request, usage: Usage) -> bool:
+async def _counts_all(models: Models, request: Request, usage: TokenUsage) -> bool:
     """Sends the prompt again with a few more words. A server that is already cutting it counts none of them."""
     if far_too_few(request, usage):
         return False
@@ -63,7 +63,7 @@ async def _counts_all_uncached(models: Models, request: Request) -> bool:
     return padded is not None and _grew_by_padding(plain, padded)
 
 
-async def _count(models: Models, request: Request) -> Usage | None:
+async def _count(models: Models, request: Request) -> TokenUsage | None:
     """What the server reports for the prompt, or None if it refuses it."""
     reply = Reply()
     try:
@@ -86,10 +86,10 @@ def _uncached(request: Request) -> Request:
     return replace(request, system=f"{opening}\n\n{request.system}")
 
 
-def _grew_by_padding(plain: Usage, padded: Usage) -> bool:
+def _grew_by_padding(plain: TokenUsage, padded: TokenUsage) -> bool:
     return any(after - before in PADDING_TOKENS for before in _totals(plain) for after in _totals(padded))
 
 
-def _totals(usage: Usage) -> tuple[int, int]:
+def _totals(usage: TokenUsage) -> tuple[int, int]:
     """The prompt's size if the cached tokens are part of the server's count, and if they are reported apart."""
     return usage.input_tokens, usage.input_tokens + usage.cached_tokens

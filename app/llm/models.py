@@ -8,9 +8,9 @@ from typing import Any
 
 from app.llm.catalog import DEFAULT_MODELS, PROVIDER_VARIABLES, Model, Tier, provider_named
 from app.llm.errors import ProviderError, TimedOut
-from app.llm.prices import Usage, price
+from app.llm.prices import TokenUsage, price
 from app.llm.providers import connect
-from app.llm.providers.exchange import Client, Reply, Request
+from app.llm.providers.exchange import ProviderClient, Reply, Request
 from app.llm.question import Question
 from app.llm.settings import ModelSettings
 from app.llm.warmup import Warmup
@@ -25,7 +25,7 @@ class Models:
         self.settings = settings
         self.warmup = Warmup()
         self._slots = slots
-        self._clients: dict[str, Client] = {}
+        self._clients: dict[str, ProviderClient] = {}
 
     @property
     def vendors(self) -> list[str]:
@@ -61,7 +61,7 @@ class Models:
         self, tier: Tier, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0, vendor: str | None = None
     ) -> float:
         """USD for one call to the tier's first model, or 0 with none. `cached_tokens` are part of `input_tokens`."""
-        usage = Usage(input_tokens, min(cached_tokens, input_tokens), output_tokens=output_tokens)
+        usage = TokenUsage(input_tokens, min(cached_tokens, input_tokens), output_tokens=output_tokens)
         chain = self.chain(tier, vendor)
         return price(chain[0], usage) if chain else 0.0
 
@@ -91,7 +91,7 @@ class Models:
         while self._clients:
             await self._clients.popitem()[1].aclose()
 
-    def _client(self, provider: str) -> Client:
+    def _client(self, provider: str) -> ProviderClient:
         if provider not in self._clients:
             self._clients[provider] = connect(provider, self.settings)
         return self._clients[provider]

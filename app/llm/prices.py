@@ -6,7 +6,7 @@ from app.llm.catalog import DEFAULT_MODELS, Model
 
 
 @dataclass(frozen=True)
-class Usage:
+class TokenUsage:
     """`input_tokens` includes the tokens read from the cache and written to it."""
 
     input_tokens: int = 0
@@ -21,7 +21,7 @@ def count_tokens(text: str) -> int:
     return (2 * len(text) + 3 * extra_bytes + 7) // 8
 
 
-def price(model: Model, usage: Usage) -> float:
+def price(model: Model, usage: TokenUsage) -> float:
     """USD at list prices. An unlisted model costs as much as its vendor's top one, so that budgets hold."""
     if model.provider == "local":
         return 0.0
@@ -31,7 +31,7 @@ def price(model: Model, usage: Usage) -> float:
         return _list_price(model.provider, DEFAULT_MODELS[model.provider]["top"], usage)
 
 
-def _list_price(provider: str, name: str, usage: Usage) -> float:
+def _list_price(provider: str, name: str, usage: TokenUsage) -> float:
     import genai_prices
 
     tokens = genai_prices.Usage(

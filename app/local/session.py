@@ -12,7 +12,7 @@ from app.code.tree import Tree
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.setup import Setup
 from app.ledger.findings import new_uid
-from app.llm import Asker, CappedBudget, Models
+from app.llm import Asker, InMemoryLimit, Models
 from app.local import folders
 from app.local.models import model_settings
 from app.local.project import Project
@@ -77,7 +77,7 @@ async def open_session(
     settings, models, run_id, started = Settings.load(), Models(model_settings()), new_uid(), datetime.now(UTC)
     limit = setup.config.budget.lowers("run", settings.run_budget)
     saved = SavedFiles(settings.data_dir, project)
-    asker = Asker(models, CappedBudget(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
+    asker = Asker(models, InMemoryLimit(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
     subject = setup.privacy(subject)
     folder = folders.new_folder(started, subject if " " in subject else Path(subject).stem)
     panel = setup.panel(asker, tree, limit, progress)

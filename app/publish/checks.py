@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from uuid import uuid4
 
 from app.github import writes
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.errors import NOT_WRITTEN
 from app.github.pulls import check_runs
 from app.ledger import gate
@@ -31,7 +31,7 @@ def _worst(live: list[Ledger]) -> Ledger:
 
 
 class Checks:
-    def __init__(self, store: Store, client: Client, address: Address) -> None:
+    def __init__(self, store: Store, client: RepoClient, address: Address) -> None:
         self._store, self._client, self._address = store, client, address
         self._repo = address.repo.id
 

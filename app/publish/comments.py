@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import structlog
 
 from app.github.errors import NOT_WRITTEN, Denied, Missing, Rejected
-from app.github.shapes import Posted
+from app.github.shapes import PostedComment
 from app.github.writes import Conversation
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post
@@ -60,7 +60,7 @@ class Comments:
 
     async def _align_boards(self, boards: list[Board]) -> float:
         """Make their boxes show the decisions. Returns how soon to look again, or 0."""
-        listed: list[Posted] = []
+        listed: list[PostedComment] = []
         if any(board.shown.threaded for board in boards):
             listed += await self.conversation.threaded()
         if not all(board.shown.threaded for board in boards):
@@ -125,7 +125,7 @@ class Comments:
         marked = _marked(key, post)
         thread = post.thread or self.page.thread_of(post.parent)
         # Each way of posting falls back to a plainer one: the lines, the file or the thread may be gone by now.
-        ways: list[Callable[[], Awaitable[Posted]]] = []
+        ways: list[Callable[[], Awaitable[PostedComment]]] = []
         if post.kind == "thread" and post.lines:
             ways.append(lambda: self.conversation.thread(marked))
         if post.kind == "thread":
@@ -137,7 +137,9 @@ class Comments:
                 return await self._send(key, post, way, threaded=True)
         return await self._send(key, post, lambda: self.conversation.comment(marked.body), threaded=False)
 
-    async def _send(self, key: str, post: Post, send: Callable[[], Awaitable[Posted]], *, threaded: bool) -> None:
+    async def _send(
+        self, key: str, post: Post, send: Callable[[], Awaitable[PostedComment]], *, threaded: bool
+    ) -> None:
         self.page.posts[key] = shown = ShownPost(threaded=threaded, digest=digest(post.body), sent_at=time.time())
         await self.save()
         try:
@@ -179,7 +181,7 @@ class Comments:
         self.wait_out(max((shown.sent_at for shown in unknown.values()), default=0))
         self.page.posts = {key: shown for key, shown in self.page.posts.items() if shown.id}
 
-    def _recognise(self, found: Sequence[Posted]) -> None:
+    def _recognise(self, found: Sequence[PostedComment]) -> None:
         """Anyone can type our marker, so the author counts too. A writer can also edit one of our comments."""
         for posted in found:
             marker = MARKER.match(posted.body or "")

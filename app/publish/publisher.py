@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import structlog
 
 from app.github.app import App
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.errors import Denied, Unauthorized
 from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
@@ -26,7 +26,7 @@ log = structlog.get_logger()
 class Publisher:
     store: Store
     app: App
-    client: Client
+    client: RepoClient
     address: Address
     writes_per_minute: int
 

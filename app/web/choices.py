@@ -20,7 +20,7 @@ def _is_loopback(host: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Choices:
+class SetupChoices:
     site: str
     webhook: str = ""
     organisation: str = ""
@@ -28,7 +28,7 @@ class Choices:
     key: str = ""  # shows that the form came from our own page
 
     @classmethod
-    def read(cls, body: bytes) -> "Choices":
+    def read(cls, body: bytes) -> "SetupChoices":
         form = {name: value.strip() for name, value in parse_qsl(body.decode(errors="replace"))}
         return cls(
             site=form.get("site", "").lower().rstrip("/"),

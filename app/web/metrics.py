@@ -25,7 +25,7 @@ TOTALS = {
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Collected:
     metrics: list[Metric]
 
     def collect(self) -> Iterable[Metric]:
@@ -42,7 +42,7 @@ class Metrics:
         except Unavailable:
             stored = []
         redis = GaugeMetricFamily(f"{PREFIX}redis_up", "Whether Redis answers.", bool(stored))
-        body = generate_latest(_Reading([redis, self._deliveries(), *stored]))
+        body = generate_latest(_Collected([redis, self._deliveries(), *stored]))
         return Response(body, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     def _deliveries(self) -> Metric:

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from app.github.errors import GitHubError
 from app.github.manifest import api_of, manifest, site_of
 from app.settings import CREDENTIALS_FILE, Settings
-from app.web.choices import Choices
+from app.web.choices import SetupChoices
 from app.web.pages import page
 from app.web.webhook import Webhook
 
@@ -75,15 +75,15 @@ class SetupPages:
         response.set_cookie(COOKIE, self._session, path="/setup", httponly=True, samesite="lax", secure=secure)
         return response
 
-    def _form(self, choices: Choices, mistakes: set[str]) -> Response:
+    def _form(self, choices: SetupChoices, mistakes: set[str]) -> Response:
         values = {"choices": choices, "mistakes": mistakes, "site_is_fixed": self._site_is_fixed}
         return page("form", 422 if mistakes else 200, posts_to="'self'", **values)
 
     async def _ask(self, _: Request) -> Response:
-        return self._form(Choices(self._site, key=self._form_key), set())
+        return self._form(SetupChoices(self._site, key=self._form_key), set())
 
     async def _confirm(self, request: Request) -> Response:
-        choices = Choices.read(await request.body())
+        choices = SetupChoices.read(await request.body())
         if not _same(choices.key, self._form_key):
             return page("refused", 403, why="state")
         if self._site_is_fixed:

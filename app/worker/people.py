@@ -41,8 +41,10 @@ def _visible(action: UserAction, text: str) -> str:
 def _open_to(request: Commanded, ledger: Ledger) -> bool:
     """What the author may do without write access."""
     own = request.sender.login.lower() == ledger.author.lower()
-    covered = isinstance(request.command, commands.Dispute) and bool(ledger.approved_by)
-    return own and (covered or isinstance(request.command, commands.Status | commands.Help | commands.Mistake))
+    covered = isinstance(request.command, commands.DisputeCommand) and bool(ledger.approved_by)
+    return own and (
+        covered or isinstance(request.command, commands.StatusCommand | commands.HelpCommand | commands.MistypedCommand)
+    )
 
 
 async def _turn_away(pr: PullContext, login: str) -> None:
@@ -64,7 +66,9 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
     if not (access.writes or _open_to(request, pr.ledger)):
         return await _turn_away(pr, request.sender.login)
     command = request.command
-    action = await _action(pr, request, received, access, command.paths if isinstance(command, commands.Review) else ())
+    action = await _action(
+        pr, request, received, access, command.paths if isinstance(command, commands.ReviewCommand) else ()
+    )
     typed = {name: _visible(action, text) for name, text in command if name in commands.FREE_TEXT}
     await catalogue.COMMANDS[command.name](action, command.model_copy(update=typed))
     return await catalogue.conclude(pr)
@@ -151,7 +155,7 @@ async def rerun(pr: PullContext, request: Rerun, received: float) -> None:
     at = datetime.fromtimestamp(received, UTC)
     action = UserAction(pr, await read(pr), f"rerun-{received}", request.sender.login, access, at, received)
     if request.check in (CHECK_NAME, None):
-        await review.ask(action, commands.Review(), quietly=True)
+        await review.ask(action, commands.ReviewCommand(), quietly=True)
     elif again := catalogue.RERUNS.get(request.check):
         await again(action)
     await catalogue.conclude(pr, new_check=True)

@@ -3,13 +3,13 @@ from datetime import UTC, datetime
 import pytest
 
 from app.demo.markdown import as_html, as_text
-from app.sandbox.github import Comment
+from app.sandbox.github import SandboxComment
 
 SITE = "http://127.0.0.1:9"
 
 
 def html(body):
-    return as_html(body, SITE, Comment(7, "author", body, datetime.now(UTC)))
+    return as_html(body, SITE, SandboxComment(7, "author", body, datetime.now(UTC)))
 
 
 @pytest.mark.parametrize(

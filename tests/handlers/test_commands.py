@@ -15,51 +15,51 @@ def commands(body):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("/panel", c.Review()),
-        ("/Plan-Review.", c.Review()),
-        ("/plan–panel please", c.Review()),
-        ("／panel\u3000—lite", c.Review(mode="lite")),
-        ("\u00a0/PANEL\u00a0--Ultra –force.", c.Review(mode="ultra", force=True)),
-        ("/panel—lite", c.Review(mode="lite")),
-        ("/panel ./docs/A.md, /rfc/b.md.", c.Review(paths=("docs/A.md", "rfc/b.md"))),
-        ("/panel “docs/my plan.md” `rfc/计划.md`.", c.Review(paths=("docs/my plan.md", "rfc/计划.md"))),
-        ('/panel "a.md","b c.md"', c.Review(paths=("a.md", "b c.md"))),
-        ("/panel docs\\rfc\\a.md", c.Review(paths=("docs/rfc/a.md",))),
-        ("/panel --roles QA, security a.md", c.Review(roles=("qa", "security"), paths=("a.md",))),
-        ("/panel --roles=qa —lite", c.Review(roles=("qa",), mode="lite")),
-        ("/panel --roles -qa,+data-model", c.Review(roles=("-qa", "+data-model"))),
-        ('/panel --roles "qa, –ops"', c.Review(roles=("qa", "-ops"))),
-        ("/panel\r\n\r\n# Plan\r\nShip it.", c.Review(text="# Plan\nShip it.")),
-        ("/panel —from-task “Add refunds”", c.Draft(text="Add refunds")),
-        ("/panel --ultra --from-task\nAdd refunds", c.Draft(text="Add refunds", ultra=True)),
-        ("/panel --from-task Add refunds --ultra", c.Draft(text="Add refunds", ultra=True)),
-        ("/panel --from-task Add an --ultra flag", c.Draft(text="Add an --ultra flag")),
-        ("/challenge", c.Challenge()),
-        ("/panel challenge docs/a.md", c.Challenge(path="docs/a.md")),
-        ("/challenge --from-task=Add refunds", c.Challenge(text="Add refunds")),
-        ("/su-plan Refunds\nfor everyone", c.Consult(text="Refunds\nfor everyone")),
-        ("/consult：退款", c.Consult(text="退款")),
-        ("/stuck", c.Stuck()),
-        ("/stuck --tier Top CI is red", c.Stuck(tier="top", text="CI is red")),
-        ("/stuck CI is red —tier=people", c.Stuck(tier="people", text="CI is red")),
-        ("/finalize #12.", c.Finalize(pull=12)),
-        ("/finalise docs/a.md", c.Finalize(path="docs/a.md")),
-        ("/panel decide d1 b.", c.Decide(decision="D1", option="B")),
-        ("/panel decide D1: option В — cheaper", c.Decide(decision="D1", option="B", text="cheaper")),
-        ("/panel decide D1 a because it's safe", c.Decide(decision="D1", option="A", text="because it's safe")),
-        ("/panel decide D2 Other: do both", c.Decide(decision="D2", text="do both")),
-        ("/panel dispute f3 It's\nidempotent.", c.Dispute(finding="F3", text="It's\nidempotent.")),
-        ("/panel dismiss `F03`: out of scope", c.Dismiss(finding="F3", text="out of scope")),
-        ("/panel override: hotfix", c.Override(text="hotfix")),
-        ("/panel-feedback f3 Wrong, see above", c.Feedback(subject="F3", rating="wrong", text="see above")),
-        ("/panel feedback QA noise.", c.Feedback(subject="qa", rating="noise")),
-        ("/panel apply please", c.Apply()),
-        ("/panel status?", c.Status()),
-        ("/panel cancel", c.Cancel()),
-        ("/panel pause until Monday", c.Pause()),
-        ("/panel Resume!", c.Resume()),
-        ("/panel help", c.Help()),
-        ("/stuck --help", c.Help()),
+        ("/panel", c.ReviewCommand()),
+        ("/Plan-Review.", c.ReviewCommand()),
+        ("/plan–panel please", c.ReviewCommand()),
+        ("／panel\u3000—lite", c.ReviewCommand(mode="lite")),
+        ("\u00a0/PANEL\u00a0--Ultra –force.", c.ReviewCommand(mode="ultra", force=True)),
+        ("/panel—lite", c.ReviewCommand(mode="lite")),
+        ("/panel ./docs/A.md, /rfc/b.md.", c.ReviewCommand(paths=("docs/A.md", "rfc/b.md"))),
+        ("/panel “docs/my plan.md” `rfc/计划.md`.", c.ReviewCommand(paths=("docs/my plan.md", "rfc/计划.md"))),
+        ('/panel "a.md","b c.md"', c.ReviewCommand(paths=("a.md", "b c.md"))),
+        ("/panel docs\\rfc\\a.md", c.ReviewCommand(paths=("docs/rfc/a.md",))),
+        ("/panel --roles QA, security a.md", c.ReviewCommand(roles=("qa", "security"), paths=("a.md",))),
+        ("/panel --roles=qa —lite", c.ReviewCommand(roles=("qa",), mode="lite")),
+        ("/panel --roles -qa,+data-model", c.ReviewCommand(roles=("-qa", "+data-model"))),
+        ('/panel --roles "qa, –ops"', c.ReviewCommand(roles=("qa", "-ops"))),
+        ("/panel\r\n\r\n# Plan\r\nShip it.", c.ReviewCommand(text="# Plan\nShip it.")),
+        ("/panel —from-task “Add refunds”", c.DraftCommand(text="Add refunds")),
+        ("/panel --ultra --from-task\nAdd refunds", c.DraftCommand(text="Add refunds", ultra=True)),
+        ("/panel --from-task Add refunds --ultra", c.DraftCommand(text="Add refunds", ultra=True)),
+        ("/panel --from-task Add an --ultra flag", c.DraftCommand(text="Add an --ultra flag")),
+        ("/challenge", c.ChallengeCommand()),
+        ("/panel challenge docs/a.md", c.ChallengeCommand(path="docs/a.md")),
+        ("/challenge --from-task=Add refunds", c.ChallengeCommand(text="Add refunds")),
+        ("/su-plan Refunds\nfor everyone", c.ConsultCommand(text="Refunds\nfor everyone")),
+        ("/consult：退款", c.ConsultCommand(text="退款")),
+        ("/stuck", c.StuckCommand()),
+        ("/stuck --tier Top CI is red", c.StuckCommand(tier="top", text="CI is red")),
+        ("/stuck CI is red —tier=people", c.StuckCommand(tier="people", text="CI is red")),
+        ("/finalize #12.", c.FinalizeCommand(pull=12)),
+        ("/finalise docs/a.md", c.FinalizeCommand(path="docs/a.md")),
+        ("/panel decide d1 b.", c.DecideCommand(decision="D1", option="B")),
+        ("/panel decide D1: option В — cheaper", c.DecideCommand(decision="D1", option="B", text="cheaper")),
+        ("/panel decide D1 a because it's safe", c.DecideCommand(decision="D1", option="A", text="because it's safe")),
+        ("/panel decide D2 Other: do both", c.DecideCommand(decision="D2", text="do both")),
+        ("/panel dispute f3 It's\nidempotent.", c.DisputeCommand(finding="F3", text="It's\nidempotent.")),
+        ("/panel dismiss `F03`: out of scope", c.DismissCommand(finding="F3", text="out of scope")),
+        ("/panel override: hotfix", c.OverrideCommand(text="hotfix")),
+        ("/panel-feedback f3 Wrong, see above", c.FeedbackCommand(subject="F3", rating="wrong", text="see above")),
+        ("/panel feedback QA noise.", c.FeedbackCommand(subject="qa", rating="noise")),
+        ("/panel apply please", c.ApplyCommand()),
+        ("/panel status?", c.StatusCommand()),
+        ("/panel cancel", c.CancelCommand()),
+        ("/panel pause until Monday", c.PauseCommand()),
+        ("/panel Resume!", c.ResumeCommand()),
+        ("/panel help", c.HelpCommand()),
+        ("/stuck --help", c.HelpCommand()),
     ],
 )
 def test_commands_are_read_as_people_type_them(typed, meant):
@@ -133,14 +133,14 @@ def test_what_only_looks_like_a_command_is_left_alone(body):
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
-        ("@Plan-Panel, please review this plan when you can.", c.Review()),
-        ("@plan-panel[bot] review the plan docs/a.md --lite", c.Review(paths=("docs/a.md",), mode="lite")),
-        ("@plan-panel plan and verify: refunds", c.Draft(text="refunds")),
-        ("@plan-panel Проверь план!", c.Review()),
-        ("@plan-panel собери панель", c.Review()),
-        ("@plan-panel спланируй и проверь возвраты", c.Draft(text="возвраты")),
-        ("@plan-panel请挑战这个计划。", c.Challenge()),
-        ("@plan-panel 规划并验证退款", c.Draft(text="退款")),
+        ("@Plan-Panel, please review this plan when you can.", c.ReviewCommand()),
+        ("@plan-panel[bot] review the plan docs/a.md --lite", c.ReviewCommand(paths=("docs/a.md",), mode="lite")),
+        ("@plan-panel plan and verify: refunds", c.DraftCommand(text="refunds")),
+        ("@plan-panel Проверь план!", c.ReviewCommand()),
+        ("@plan-panel собери панель", c.ReviewCommand()),
+        ("@plan-panel спланируй и проверь возвраты", c.DraftCommand(text="возвраты")),
+        ("@plan-panel请挑战这个计划。", c.ChallengeCommand()),
+        ("@plan-panel 规划并验证退款", c.DraftCommand(text="退款")),
     ],
 )
 def test_a_set_phrase_after_a_mention_is_a_command(typed, meant):
@@ -149,12 +149,12 @@ def test_a_set_phrase_after_a_mention_is_a_command(typed, meant):
 
 def test_a_reason_runs_on_to_the_next_command():
     body = "Thanks!\n/panel dismiss F1 see\n```\n/panel\n```\n/panel status"
-    assert commands(body) == [c.Dismiss(finding="F1", text="see\n```\n/panel\n```"), c.Status()]
+    assert commands(body) == [c.DismissCommand(finding="F1", text="see\n```\n/panel\n```"), c.StatusCommand()]
 
 
 def test_only_the_first_ten_commands_count():
     assert commands("".join(f"/panel override {n}\n" for n in range(12))) == [
-        c.Override(text=str(n)) for n in range(10)
+        c.OverrideCommand(text=str(n)) for n in range(10)
     ]
 
 
@@ -162,7 +162,7 @@ def test_only_the_first_ten_commands_count():
 def test_a_comment_at_the_limit_is_read(filler):
     body = "/panel status\n\n/panel a.md"
     body += filler * ((MAX_COMMENT_BYTES - len(body)) // len(filler.encode()))
-    assert commands(body)[0] == c.Status()
+    assert commands(body)[0] == c.StatusCommand()
 
 
 def test_a_comment_past_the_limit_is_refused():
@@ -201,4 +201,4 @@ def test_nothing_quoted_or_indented_is_a_command(typed, prefix):
 @given(st.lists(lines, max_size=4))
 def test_nothing_fenced_is_a_command_and_the_line_after_the_fence_is(typed):
     fence = "~" * 40
-    assert commands("\n".join([fence, *typed, fence, "/panel status"])) == [c.Status()]
+    assert commands("\n".join([fence, *typed, fence, "/panel status"])) == [c.StatusCommand()]

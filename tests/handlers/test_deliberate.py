@@ -122,7 +122,7 @@ def test_e4_a_doubtful_waiver_gets_one_reply_whose_form_counts(body):
 
 def test_the_reply_names_each_command_that_did_nothing_and_its_own_form_is_no_waiver():
     done, mistake = commands("/panel dismiss F1 covered\n/panel dismiss F2 undo\n/panel dismiss F3 would be wrong")
-    assert done == c.Dismiss(finding="F1", text="covered")
+    assert done == c.DismissCommand(finding="F1", text="covered")
     assert mistake.problem.startswith("`/panel dismiss F2`, `/panel dismiss F3` did nothing")
     assert [command.name for command in commands(mistake.usage)] == ["mistake"]
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 import handlers
 from handlers import requests as r
-from handlers.commands import Review, Status
+from handlers.commands import ReviewCommand, StatusCommand
 
 APP = {"login": "plan-panel[bot]", "type": "Bot"}
 WRITER = {"login": "writer", "type": "User"}
@@ -64,7 +64,12 @@ def test_other_events_actions_and_issues_are_ignored():
 
 def test_each_command_is_a_request_of_its_own():
     first, second = deliver("issue_comment", "created", comment=post("/panel status\n@app review this plan"))
-    assert (first.command, first.mention, second.command, second.mention) == (Status(), None, Review(), "app")
+    assert (first.command, first.mention, second.command, second.mention) == (
+        StatusCommand(),
+        None,
+        ReviewCommand(),
+        "app",
+    )
     assert (first.sender, first.comment) == (SENDER, r.Comment(id=70, place="conversation", at=CREATED))
 
 

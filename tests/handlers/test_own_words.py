@@ -23,13 +23,13 @@ def test_e4_the_history_is_no_command_no_tick_and_no_part_of_a_reason(client, qu
     assert commands(reply("No, fix F1 first.")) == []
     assert read_reply(reply("No, fix F1 first.")).letters == ()
     assert read_reply(reply("B")).letters == ("B",)
-    assert commands(reply("/panel dismiss F2 out of\nscope")) == [c.Dismiss(finding="F2", text="out of\nscope")]
+    assert commands(reply("/panel dismiss F2 out of\nscope")) == [c.DismissCommand(finding="F2", text="out of\nscope")]
 
 
 @pytest.mark.parametrize("client", INTRODUCTIONS)
 def test_e4_the_history_needs_no_footer_and_no_blank_line(client):
     body = f"/panel dismiss F2 agreed at 10:30\n{INTRODUCTIONS[client]}\n/panel override hurry"
-    assert commands(body) == [c.Dismiss(finding="F2", text="agreed at 10:30")]
+    assert commands(body) == [c.DismissCommand(finding="F2", text="agreed at 10:30")]
 
 
 @pytest.mark.parametrize("signature", SIGNATURES)
@@ -39,7 +39,7 @@ def test_e4_what_stands_above_a_signature_counts_without_it(signature, history):
         return mailed(words, EARLIER, signature=signature) if history else f"{words}\n\n{signature}"
 
     assert read_reply(reply("B")).letters == read_reply(reply("Hi all,\n\nOption B.")).letters == ("B",)
-    assert commands(reply("/panel override hotfix")) == [c.Override(text="hotfix")]
+    assert commands(reply("/panel override hotfix")) == [c.OverrideCommand(text="hotfix")]
     assert "reason is missing" in commands(reply("/panel override"))[0].problem
 
 
@@ -47,13 +47,15 @@ def test_e4_what_stands_above_a_signature_counts_without_it(signature, history):
 def test_e4_apple_mail_loses_its_line_breaks(glue):
     rest = f"{glue}On Jan 4, 2027, at 9:12 AM, Dana {ADDRESS} wrote:\ufeff\n{EARLIER}\n\n{FOOTER.replace(chr(10), '')}"
     assert read_reply(f"B{rest}").letters == ("B",)
-    assert commands(f"/panel dismiss F2 covered{rest}") == [c.Dismiss(finding="F2", text="covered")]
+    assert commands(f"/panel dismiss F2 covered{rest}") == [c.DismissCommand(finding="F2", text="covered")]
     assert commands(f"Answer: no{rest}") == []
 
 
 def test_e4_an_answer_below_a_quoted_mail_counts():
     assert read_reply(mailed("", "Which?", "gmail", quoted=True) + "\n\nB\n\nThanks,\nSam").letters == ("B",)
-    assert commands(mailed("", EARLIER, "gmail", quoted=True) + "\n\n/panel override ok") == [c.Override(text="ok")]
+    assert commands(mailed("", EARLIER, "gmail", quoted=True) + "\n\n/panel override ok") == [
+        c.OverrideCommand(text="ok")
+    ]
 
 
 def test_e4_a_mailed_letter_is_about_the_decision_that_it_answers():
@@ -61,7 +63,7 @@ def test_e4_a_mailed_letter_is_about_the_decision_that_it_answers():
 
 
 def test_e4_the_footer_is_no_part_of_a_reason():
-    assert commands(f"/panel override hotfix\n\n{FOOTER}") == [c.Override(text="hotfix")]
+    assert commands(f"/panel override hotfix\n\n{FOOTER}") == [c.OverrideCommand(text="hotfix")]
 
 
 @pytest.mark.parametrize("below", ["is what I would avoid", "Wait", "or C", "Not sure yet", "C", "But is it safe?"])
@@ -170,8 +172,8 @@ def test_e4_talk_about_a_command_does_nothing_and_gets_one_reply(body):
     ],
 )
 def test_an_ordinary_reason_is_kept_whole(reason):
-    assert commands(f"/panel override {reason}") == [c.Override(text=reason)]
-    assert commands(f"/panel dismiss F1 {reason}") == [c.Dismiss(finding="F1", text=reason)]
+    assert commands(f"/panel override {reason}") == [c.OverrideCommand(text=reason)]
+    assert commands(f"/panel dismiss F1 {reason}") == [c.DismissCommand(finding="F1", text=reason)]
 
 
 @pytest.mark.parametrize(

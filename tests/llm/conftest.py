@@ -3,7 +3,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from app.llm import Asker, CappedBudget, Models, ModelSettings, Question
+from app.llm import Asker, InMemoryLimit, Models, ModelSettings, Question
 from app.privacy import PrivacyFilter
 from app.sandbox.models import ModelServer
 
@@ -43,7 +43,7 @@ def script(server):
 
 @pytest.fixture
 def budget():
-    return CappedBudget(5, "one run")
+    return InMemoryLimit(5, "one run")
 
 
 @pytest.fixture

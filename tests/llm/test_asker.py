@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.llm import Asker, CappedBudget, InvalidAnswer, Model, Models, ModelSettings, NoAnswer, OverBudget
+from app.llm import Asker, InMemoryLimit, InvalidAnswer, Model, Models, ModelSettings, NoAnswer, OverBudget
 from app.sandbox.models import Failure, Raw
 from tests.support.shelf import Shelf
 
@@ -91,7 +91,7 @@ async def test_a_saved_answer_is_replayed_for_free_unless_salted(connect, questi
     shelf = Shelf()
     first = await connect(saved=shelf).answer(question())
 
-    resumed = connect(saved=shelf, budget=CappedBudget(0, "nothing"))
+    resumed = connect(saved=shelf, budget=InMemoryLimit(0, "nothing"))
     assert await resumed.answer(question()) == first
     assert (resumed.cost_usd, resumed.calls[0].replayed, len(server.requests)) == (0, True, 1)
 
@@ -142,7 +142,7 @@ async def test_a_cancelled_call_is_settled_and_frees_those_waiting_for_it(connec
 
 async def test_no_call_is_made_that_the_budget_could_not_cover(connect, question, server):
     with pytest.raises(OverBudget, match=r"\$0.05 limit \(one run\)") as raised:
-        await connect("anthropic", "openai", budget=CappedBudget(0.05, "one run")).ask(question())
+        await connect("anthropic", "openai", budget=InMemoryLimit(0.05, "one run")).ask(question())
     assert (raised.value.kind, server.requests) == ("budget", [])
 
 

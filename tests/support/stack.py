@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 
 from app.llm import ModelSettings
-from app.sandbox.github import GitHub, Pull
+from app.sandbox.github import GitHub, SandboxPull
 from app.sandbox.models import ModelServer
 from app.sandbox.server import serving
 from app.settings import Settings
@@ -110,7 +110,7 @@ class Watched:
         async def act(*args, **options):
             result = attribute(*args, **options)
             await self.stack.settle(runs=not self.stack.models.holding)
-            return Watched(self.stack, result) if isinstance(result, Pull) else result
+            return Watched(self.stack, result) if isinstance(result, SandboxPull) else result
 
         return act
 

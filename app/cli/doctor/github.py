@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
 
 from app.cli.doctor.config import check_config
-from app.cli.doctor.results import Result
+from app.cli.doctor.results import DoctorResult
 from app.github import inspection, manifest
 from app.github.app import App
 from app.github.errors import Denied, GitHubError, Missing
-from app.github.inspection import Account, Requirement
+from app.github.inspection import InstalledAccount, RequiredCheck
 from app.github.shapes import Identity
 from app.publish.checks import CHECK_NAME
 from app.settings import Settings, SettingsError
@@ -22,24 +22,26 @@ DELIVERY_FIXES = {
 }
 
 
-async def check_github(settings: Settings, repository: str | None) -> list[Result]:
+async def check_github(settings: Settings, repository: str | None) -> list[DoctorResult]:
     if missing := settings.missing_credentials:
         fix = "Set the App's variables, or run `plan-panel serve` with none of them and open the link that it prints."
-        return [Result("Credentials", "failed", f"Not set: {', '.join(missing)}.", fix)]
+        return [DoctorResult("Credentials", "failed", f"Not set: {', '.join(missing)}.", fix)]
     try:
         app = App(settings)
     except SettingsError as error:
-        return [Result("Credentials", "failed", str(error), f"{APP_SETTINGS}, generate a private key and use that.")]
+        return [
+            DoctorResult("Credentials", "failed", str(error), f"{APP_SETTINGS}, generate a private key and use that.")
+        ]
     async with aclosing(app.transport):
         try:
             identity = await app.identity()
         except (Denied, Missing) as error:
             fix = "Check that GITHUB_APP_ID and the key are of one App, and that this machine's clock is right."
-            return [Result("Credentials", "failed", str(error), fix)]
+            return [DoctorResult("Credentials", "failed", str(error), fix)]
         except GitHubError as error:
-            return [Result("Credentials", "failed", str(error), UNREACHABLE)]
+            return [DoctorResult("Credentials", "failed", str(error), UNREACHABLE)]
         return [
-            Result("Credentials", "ok", f"Signed in as {identity.slug}."),
+            DoctorResult("Credentials", "ok", f"Signed in as {identity.slug}."),
             _permissions(identity),
             _events(identity),
             *await _asking("Installation", _installations(app, identity, settings)),
@@ -49,96 +51,100 @@ async def check_github(settings: Settings, repository: str | None) -> list[Resul
         ]
 
 
-async def _asking(check: str, results: Awaitable[list[Result]]) -> list[Result]:
+async def _asking(check: str, results: Awaitable[list[DoctorResult]]) -> list[DoctorResult]:
     try:
         return await results
     except GitHubError as error:
         fix = "Grant the App what it lacks, and try again." if isinstance(error, Denied) else UNREACHABLE
-        return [Result(check, "failed", str(error), fix)]
+        return [DoctorResult(check, "failed", str(error), fix)]
 
 
 def _lacking(granted: Mapping[str, str]) -> str:
     return ", ".join(f"{name}: {manifest.PERMISSIONS[name]}" for name in manifest.lacking(granted))
 
 
-def _permissions(identity: Identity) -> Result:
+def _permissions(identity: Identity) -> DoctorResult:
     if lacking := _lacking(identity.permissions):
         fix = f"{APP_SETTINGS}, grant it under Permissions & events, then accept the change on each installation."
-        return Result("Permissions", "failed", f"The App lacks {lacking}.", fix)
+        return DoctorResult("Permissions", "failed", f"The App lacks {lacking}.", fix)
     commits = identity.permissions["contents"] == "write"
-    return Result("Permissions", "ok", f"All that it needs. `/panel apply` {'can' if commits else 'cannot'} commit.")
+    return DoctorResult(
+        "Permissions", "ok", f"All that it needs. `/panel apply` {'can' if commits else 'cannot'} commit."
+    )
 
 
-def _events(identity: Identity) -> Result:
+def _events(identity: Identity) -> DoctorResult:
     if lacking := [event for event in manifest.EVENTS if event not in identity.events]:
         fix = f"{APP_SETTINGS}, subscribe under Permissions & events."
-        return Result("Events", "failed", f"The App does not receive {', '.join(lacking)}.", fix)
-    return Result("Events", "ok", "All that it needs.")
+        return DoctorResult("Events", "failed", f"The App does not receive {', '.join(lacking)}.", fix)
+    return DoctorResult("Events", "ok", "All that it needs.")
 
 
-async def _installations(app: App, identity: Identity, settings: Settings) -> list[Result]:
+async def _installations(app: App, identity: Identity, settings: Settings) -> list[DoctorResult]:
     results = [_installation(account, identity, settings) for account in await inspection.accounts(app)]
     fix = f"{APP_SETTINGS}, choose Install App."
-    return results or [Result("Installation", "failed", "The App is installed nowhere.", fix)]
+    return results or [DoctorResult("Installation", "failed", "The App is installed nowhere.", fix)]
 
 
-def _installation(account: Account, identity: Identity, settings: Settings) -> Result:
+def _installation(account: InstalledAccount, identity: Identity, settings: Settings) -> DoctorResult:
     owner, page = account.owner, f"In the settings of {account.owner}, under GitHub Apps"
     if not settings.serves(owner, identity.owner):
         fix = f"To serve it, add {owner} to PLAN_PANEL_ALLOWED_OWNERS."
-        return Result("Installation", "warning", f"Events from {owner} are ignored.", fix)
+        return DoctorResult("Installation", "warning", f"Events from {owner} are ignored.", fix)
     if account.suspended_at:
-        return Result("Installation", "failed", f"Suspended on {owner}.", f"{page}, unsuspend it.")
+        return DoctorResult("Installation", "failed", f"Suspended on {owner}.", f"{page}, unsuspend it.")
     if lacking := _lacking(account.permissions):
         fix = f"{page}, accept the App's new permissions."
-        return Result("Installation", "failed", f"{owner} has not granted {lacking}.", fix)
-    return Result("Installation", "ok", f"Installed on {owner}.")
+        return DoctorResult("Installation", "failed", f"{owner} has not granted {lacking}.", fix)
+    return DoctorResult("Installation", "ok", f"Installed on {owner}.")
 
 
-async def _webhook(app: App) -> list[Result]:
+async def _webhook(app: App) -> list[DoctorResult]:
     try:
         hook = await inspection.hook(app)
     except Missing:
         hook = inspection.Hook()
     if not hook.url or hook.content_type != "json":
         fix = f"{APP_SETTINGS}, make the webhook active, with this server's URL and JSON as its content type."
-        return [Result("Webhook", "failed", "GitHub has no URL to send JSON to.", fix)]
-    return [Result("Webhook", "ok", f"Events go to {hook.url}")]
+        return [DoctorResult("Webhook", "failed", "GitHub has no URL to send JSON to.", fix)]
+    return [DoctorResult("Webhook", "ok", f"Events go to {hook.url}")]
 
 
-async def _deliveries(app: App) -> list[Result]:
+async def _deliveries(app: App) -> list[DoctorResult]:
     attempts = await inspection.latest_deliveries(app)
     arrived = {each.guid for each in attempts if 200 <= each.status_code < 300}
     lost = [each for each in attempts if each.guid not in arrived]
     if not lost:
-        return [Result("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
+        return [DoctorResult("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
     newest, count = lost[0], len({each.guid for each in lost})
     answer = f"HTTP {newest.status_code}" if newest.status_code else "no answer"
     detail = f"{count} of the last {count + len(arrived)} did not arrive. The newest of them got {answer}."
     if newest is not attempts[0]:
-        return [Result("Deliveries", "warning", detail, "Later ones arrived. A running worker asks for these again.")]
+        return [
+            DoctorResult("Deliveries", "warning", detail, "Later ones arrived. A running worker asks for these again.")
+        ]
     fix = DELIVERY_FIXES.get(newest.status_code, "Check that the webhook URL reaches this server from the internet.")
-    return [Result("Deliveries", "failed", detail, fix)]
+    return [DoctorResult("Deliveries", "failed", detail, fix)]
 
 
-async def _repository(app: App, identity: Identity, name: str) -> list[Result]:
+async def _repository(app: App, identity: Identity, name: str) -> list[DoctorResult]:
     repo = await inspection.installed_repository(app, name)
     if repo is None:
         fix = "Check the name, and add the repository to the App's installation."
-        return [Result("Repository", "failed", f"The App is not installed on {name}.", fix)]
+        return [DoctorResult("Repository", "failed", f"The App is not installed on {name}.", fix)]
     client = app.client(repo)
     commit, required = await inspection.read_branch(client, repo.default_branch)
     config = await check_config(client, commit, repo.default_branch)
     return [*config, _gate(required, identity, repo.default_branch)]
 
 
-def _gate(required: list[Requirement], identity: Identity, branch: str) -> Result:
+def _gate(required: list[RequiredCheck], identity: Identity, branch: str) -> DoctorResult:
     sources = {each.app for each in required if each.context == CHECK_NAME}
     fix = f"In Settings → Rules → Rulesets, require `{CHECK_NAME}` on {branch}, with {identity.slug} as its source."
     if not sources:
-        return Result("Required check", "failed", f"{branch} does not require it, so it blocks nothing.", fix)
+        return DoctorResult("Required check", "failed", f"{branch} does not require it, so it blocks nothing.", fix)
     if sources - {identity.id, None, -1}:  # the last two stand for any source
-        return Result("Required check", "failed", f"{branch} waits for it from another App.", fix)
+        return DoctorResult("Required check", "failed", f"{branch} waits for it from another App.", fix)
     if identity.id not in sources:
-        return Result("Required check", "warning", "Any source will do, so anyone who can push can fake it.", fix)
-    return Result("Required check", "ok", f"{branch} requires it from this App.")
+        return DoctorResult("Required check", "warning", "Any source will do, so anyone who can push can fake it.", fix)
+    return DoctorResult("Required check", "ok", f"{branch} requires it from this App.")

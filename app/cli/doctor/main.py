@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict
 
 from app.cli.doctor.github import check_github
-from app.cli.doctor.results import Result
+from app.cli.doctor.results import DoctorResult
 from app.cli.doctor.service import check_models, check_store
 from app.local.terminal import FAILED, PASSED, BadInput, console, plain, print_json
 from app.settings import Settings
@@ -28,7 +28,7 @@ async def doctor(repository: str | None, as_json: bool) -> int:
     return PASSED if healthy else FAILED
 
 
-def _print(results: list[Result]) -> None:
+def _print(results: list[DoctorResult]) -> None:
     out, width = console(), max(len(result.check) for result in results)
     for result in results:
         status = plain(f"{result.status:7}", COLOURS[result.status])

@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Result:
+class DoctorResult:
     check: str
     status: Literal["ok", "warning", "failed"]
     detail: str

@@ -6,9 +6,9 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from app.cli.doctor.results import Result
+from app.cli.doctor.results import DoctorResult
 from app.cli.runs.sources import open_store
-from app.llm import Asker, CappedBudget, Model, Models, NoAnswer, Question, Tier
+from app.llm import Asker, InMemoryLimit, Model, Models, NoAnswer, Question, Tier
 from app.local.models import model_settings
 from app.local.terminal import BadInput
 from app.privacy import PrivacyFilter
@@ -22,49 +22,49 @@ PROBE_BUDGET = 1
 PROBE = ("You answer in JSON.", "This tests the connection.", "Your role: doctor\n\nSet `ready` to true.")
 
 
-async def check_store(settings: Settings) -> list[Result]:
+async def check_store(settings: Settings) -> list[DoctorResult]:
     where = "The server at REDIS_URL" if settings.redis_url else f"The private server in {settings.data_dir / 'redis'}"
     try:
         async with open_store(settings) as store:
             kept = _persistence(await durability(store.connection))
-            return [Result("Redis", "ok", f"{where} answers."), kept, await _worker(store.queue)]
+            return [DoctorResult("Redis", "ok", f"{where} answers."), kept, await _worker(store.queue)]
     except (BadInput, SettingsError) as error:
         fix = "Check REDIS_URL, and that the server is running." if settings.redis_url else ""
-        return [Result("Redis", "failed", str(error), fix)]
+        return [DoctorResult("Redis", "failed", str(error), fix)]
 
 
-def _persistence(redis: Durability) -> Result:
+def _persistence(redis: Durability) -> DoctorResult:
     safest = "Set `appendonly yes` and `appendfsync always` in Redis's config."
     if redis.evicts:
         fix = "Set `maxmemory-policy noeviction` in Redis's config."
-        return Result("Persistence", "failed", "Redis drops keys when its memory is full.", fix)
+        return DoctorResult("Persistence", "failed", "Redis drops keys when its memory is full.", fix)
     if not redis.append_only:
-        return Result("Persistence", "failed", "A restart of Redis loses recent findings and decisions.", safest)
+        return DoctorResult("Persistence", "failed", "A restart of Redis loses recent findings and decisions.", safest)
     if redis.fsync not in ("always", None):
-        return Result("Persistence", "warning", "A power cut can lose deliveries that were acknowledged.", safest)
-    return Result("Persistence", "ok", "Every write goes to the append-only file.")
+        return DoctorResult("Persistence", "warning", "A power cut can lose deliveries that were acknowledged.", safest)
+    return DoctorResult("Persistence", "ok", "Every write goes to the append-only file.")
 
 
-async def _worker(queue: Queue) -> Result:
+async def _worker(queue: Queue) -> DoctorResult:
     if not await queue.has_worker():
         fix = "Run `plan-panel serve`, or `plan-panel worker` with the same REDIS_URL."
-        return Result("Worker", "failed", "No worker is running.", fix)
+        return DoctorResult("Worker", "failed", "No worker is running.", fix)
     jobs, waited = await queue.backlog(QUICK)
     if waited > LONGEST_QUICK_WAIT:
         detail = f"{jobs} quick jobs are waiting, the oldest for {waited:.0f} s."
-        return Result("Worker", "warning", detail, "Read the workers' logs, or add a worker.")
-    return Result("Worker", "ok", "A worker is running.")
+        return DoctorResult("Worker", "warning", detail, "Read the workers' logs, or add a worker.")
+    return DoctorResult("Worker", "ok", "A worker is running.")
 
 
 class Readiness(BaseModel):
     ready: bool
 
 
-async def check_models() -> list[Result]:
+async def check_models() -> list[DoctorResult]:
     try:
         settings = model_settings()
     except SettingsError as error:
-        return [Result("Model", "failed", str(error), "Correct that variable.")]
+        return [DoctorResult("Model", "failed", str(error), "Correct that variable.")]
     brief = settings.model_copy(update={"model_timeout": min(settings.model_timeout, MODEL_SECONDS)})
     async with aclosing(Models(brief)) as models:
         # With no model for a tier, asking the tier itself gives the sentence that says what to set.
@@ -75,12 +75,12 @@ async def check_models() -> list[Result]:
         return await asyncio.gather(*(_probe(models, model, tiers) for model, tiers in uses.items()))
 
 
-async def _probe(models: Models, model: Model | None, tiers: list[Tier]) -> Result:
+async def _probe(models: Models, model: Model | None, tiers: list[Tier]) -> DoctorResult:
     system, prefix, task = map(PrivacyFilter(), PROBE)
     question = Question("doctor", tiers[0], system, prefix, task, Readiness, max_tokens=1000, effort="low", model=model)
     try:
-        await Asker(models, CappedBudget(PROBE_BUDGET, "doctor")).ask(question)
+        await Asker(models, InMemoryLimit(PROBE_BUDGET, "doctor")).ask(question)
     except NoAnswer as error:
         cause, _, fix = str(error).rpartition(": ")
-        return Result("Model", "failed", f"{cause}.", fix[:1].upper() + fix[1:])
-    return Result("Model", "ok", f"{model} answers ({', '.join(tiers)}).")
+        return DoctorResult("Model", "failed", f"{cause}.", fix[:1].upper() + fix[1:])
+    return DoctorResult("Model", "ok", f"{model} answers ({', '.join(tiers)}).")

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from app.github.errors import Denied, Rejected
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.github.writes import commit_files
 from app.jobs.plan_finder import record_note
 from app.jobs.user_action import UserAction
@@ -13,7 +13,7 @@ from app.plans import Document, place, revise
 from app.privacy import has_placeholder, without_placeholders
 from app.rendering.names import slug
 from app.rendering.render import render
-from handlers.commands import Apply
+from handlers.commands import ApplyCommand
 
 TRAILER = "Plan-Panel-Request"
 
@@ -23,7 +23,7 @@ class _Declined(Exception):
         self.why, self.reply = why, render("offers", why, *details)
 
 
-async def apply(action: UserAction, _: Apply) -> None:
+async def apply(action: UserAction, _: ApplyCommand) -> None:
     pr, pull, ledger = action.pr, action.reading.pull, action.pr.ledger
     if action.id in ledger.applied:
         return None
@@ -88,7 +88,7 @@ async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) 
         version = Document.of(path, texts[path], action.reading.setup.privacy).digest
         await action.pr.archive.notes.put(record_note(version), path)
 
-    tree, files = await Tree.at(action.pr.client, pull.head), {}
+    tree, files = await GitHubTree.at(action.pr.client, pull.head), {}
     for path, text in texts.items():
         entry, in_our_folders = await tree.entry(path), path.startswith((f"{config.drafts}/", f"{config.records}/"))
         if not in_our_folders or ".." in path.split("/") or has_placeholder(text) or (entry and not entry.regular):

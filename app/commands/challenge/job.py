@@ -18,12 +18,12 @@ from app.ledger.plans import Plan
 from app.plans import Unreadable, place
 from app.publish.offers import offer_edits
 from app.rendering.render import render
-from handlers.commands import Challenge
+from handlers.commands import ChallengeCommand
 
 KIND = "challenge"
 
 
-async def ask(action: UserAction, command: Challenge) -> None:
+async def ask(action: UserAction, command: ChallengeCommand) -> None:
     if command.text:
         task = Task(text=command.text).filtered(action.reading.setup.privacy)
         args: dict[str, JsonValue] = {"text": task.text, "at": action.at.isoformat()}

@@ -15,13 +15,13 @@ from app.ledger.ledger import Ledger, Run, Waiting
 from app.publish.news import say
 from app.publish.offers import LONGEST_PART, offer_file
 from app.rendering.render import render
-from handlers.commands import Consult
+from handlers.commands import ConsultCommand
 
 KIND = "consult"
 CONTINUE = "continue"
 
 
-async def ask(action: UserAction, command: Consult) -> None:
+async def ask(action: UserAction, command: ConsultCommand) -> None:
     try:
         task = read_task(command.text, action.reading.setup.privacy)
     except Refused as refusal:

@@ -9,13 +9,13 @@ from app.rendering.render import render
 from handlers import commands
 
 
-async def status(action: UserAction, _: commands.Status) -> None:
+async def status(action: UserAction, _: commands.StatusCommand) -> None:
     pr = action.pr
     spent, (_cap, limits) = await pr.store.spending.spent(pr.address), await pr.limits()
     await action.commit(lambda ledger: render("replies", "status", Report(ledger), spent, limits))
 
 
-async def cancel(action: UserAction, _: commands.Cancel) -> None:
+async def cancel(action: UserAction, _: commands.CancelCommand) -> None:
     def act(ledger: Ledger) -> str:
         for plan in ledger.plans.values():
             if ledger.reviewing(plan) and not plan.reviewed:
@@ -31,8 +31,8 @@ async def cancel(action: UserAction, _: commands.Cancel) -> None:
     await action.commit(act)
 
 
-async def pause(action: UserAction, command: commands.Pause | commands.Resume) -> None:
-    pausing = isinstance(command, commands.Pause)
+async def pause(action: UserAction, command: commands.PauseCommand | commands.ResumeCommand) -> None:
+    pausing = isinstance(command, commands.PauseCommand)
 
     def act(ledger: Ledger) -> str:
         ledger.paused_by = action.who if pausing else ""
@@ -42,15 +42,15 @@ async def pause(action: UserAction, command: commands.Pause | commands.Resume) -
     await action.commit(act)
 
 
-async def show_help(action: UserAction, _: commands.Help) -> None:
+async def show_help(action: UserAction, _: commands.HelpCommand) -> None:
     await action.reply(render("replies", "help"))
 
 
-async def correct(action: UserAction, mistake: commands.Mistake) -> None:
+async def correct(action: UserAction, mistake: commands.MistypedCommand) -> None:
     await action.reply(render("replies", "mistake", mistake))
 
 
-async def feedback(action: UserAction, command: commands.Feedback) -> None:
+async def feedback(action: UserAction, command: commands.FeedbackCommand) -> None:
     finding = action.pr.ledger.finding(command.subject)
     if finding is None and command.subject not in action.reading.setup.roles:
         return await action.reply(render("replies", "no_such_subject", action.reading.setup.privacy(command.subject)))

@@ -6,10 +6,10 @@ from app.ledger.ledger import Ledger
 from app.publish.news import decision_at, decision_key, say
 from app.publish.offers import offer_edits
 from app.rendering.render import render
-from handlers.commands import Decide
+from handlers.commands import DecideCommand
 
 
-async def decide(action: UserAction, command: Decide) -> None:
+async def decide(action: UserAction, command: DecideCommand) -> None:
     await choose(action, command.decision, (command.option or OWN_ANSWER,), command.text)
 
 

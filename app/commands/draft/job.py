@@ -16,13 +16,13 @@ from app.plans import place, revise
 from app.publish.news import say
 from app.publish.offers import offer_file
 from app.rendering.render import render
-from handlers.commands import Draft
+from handlers.commands import DraftCommand
 
 KIND = "draft"
 ULTRA, STANDARD = "A", "B"
 
 
-async def ask(action: UserAction, command: Draft) -> None:
+async def ask(action: UserAction, command: DraftCommand) -> None:
     task = Task(text=command.text).filtered(action.reading.setup.privacy)
     args: dict[str, JsonValue] = {"text": task.text, "estimate": command.ultra}
     await action.commit(lambda ledger: start_task(action, ledger, KIND, args))

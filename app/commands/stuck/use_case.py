@@ -17,8 +17,8 @@ from app.deliberation.vendors import those_who_answer
 from app.ledger.code_facts import CodeFact
 from app.ledger.decisions import Decision
 from app.ledger.plans import CodeCheck
-from app.llm import Asker, Budget, Model, Models, NoAnswer, SavedAnswers, count_tokens
-from app.llm.prices import Usage, price
+from app.llm import Asker, Model, Models, NoAnswer, SavedAnswers, SpendingLimit, count_tokens
+from app.llm.prices import TokenUsage, price
 from app.llm.providers.exchange import TOKENIZER_MARGIN
 from app.privacy import Filtered
 
@@ -59,7 +59,7 @@ class Result:
         return {name: json.dumps(value, indent=2, ensure_ascii=False) for name, value in kept.items()}
 
 
-def on_budget(panel: Panel, budget: Budget, limit_usd: float, saved: SavedAnswers) -> Panel:
+def on_budget(panel: Panel, budget: SpendingLimit, limit_usd: float, saved: SavedAnswers) -> Panel:
     """The same desk with the quorum's own money. Its calls are still counted as the run's."""
     asker = Asker(panel.models, budget, saved)
     asker.calls = panel.asker.calls
@@ -80,7 +80,7 @@ def candidates(models: Models) -> list[Model]:
 
 
 def _worst_case(model: Model, tokens: int) -> float:
-    return price(model, Usage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS))
+    return price(model, TokenUsage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS))
 
 
 def _affordable(panel: Panel, wanted: list[Model], record: Filtered) -> tuple[list[Model], Allowance]:

@@ -10,7 +10,7 @@ from app.ledger.findings import Finding, Waiver
 from app.ledger.ledger import Ledger
 from app.rendering.render import render
 from app.store.shown import Page
-from handlers.commands import Dismiss, Dispute, Override
+from handlers.commands import DismissCommand, DisputeCommand, OverrideCommand
 
 
 def _takes_a_waiver(ledger: Ledger, finding: Finding) -> bool:
@@ -24,7 +24,7 @@ def _announced_in(thread: object, ledger: Ledger, page: Page, finding_id: str) -
     return finding_id in ledger.posts and page.thread_of(finding_id) == thread
 
 
-async def dismiss(action: UserAction, command: Dismiss) -> None:
+async def dismiss(action: UserAction, command: DismissCommand) -> None:
     page = await action.pr.store.shown.page(action.pr.address)
 
     def act(ledger: Ledger) -> str | None:
@@ -51,7 +51,7 @@ async def dismiss(action: UserAction, command: Dismiss) -> None:
         )
 
 
-async def override(action: UserAction, command: Override) -> None:
+async def override(action: UserAction, command: OverrideCommand) -> None:
     page = await action.pr.store.shown.page(action.pr.address)
 
     def act(ledger: Ledger) -> str:
@@ -72,7 +72,7 @@ async def override(action: UserAction, command: Override) -> None:
     await action.commit(act, shared=True)
 
 
-async def dispute(action: UserAction, command: Dispute) -> None:
+async def dispute(action: UserAction, command: DisputeCommand) -> None:
     def act(ledger: Ledger) -> str | None:
         plan, finding = ledger.locate(command.finding) or (None, None)
         if not (plan and finding and finding.open):

@@ -2,11 +2,11 @@
 
 from pydantic import SecretStr
 
-from app.llm.providers.exchange import Client
+from app.llm.providers.exchange import ProviderClient
 from app.llm.settings import ModelSettings
 
 
-def connect(provider: str, settings: ModelSettings) -> Client:
+def connect(provider: str, settings: ModelSettings) -> ProviderClient:
     match provider, settings:
         case "anthropic", ModelSettings(anthropic_api_key=SecretStr() as key):
             from app.llm.providers.anthropic import AnthropicClient

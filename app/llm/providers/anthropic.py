@@ -7,7 +7,7 @@ import anthropic
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from app.llm.errors import ProviderError
-from app.llm.prices import Usage
+from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import Reply, Request, Stop
 from app.llm.providers.transport import TIMEOUT, http_client
 
@@ -67,8 +67,8 @@ def _take(event: dict[str, Any], reply: Reply, counts: dict[str, int]) -> None:
             reply.stop = STOPS.get(reason, "done")
 
 
-def _updated(counts: dict[str, int], reported: dict[str, Any]) -> Usage:
+def _updated(counts: dict[str, int], reported: dict[str, Any]) -> TokenUsage:
     """Each event reports running totals, and may leave some out."""
     counts.update({name: count for name, count in reported.items() if isinstance(count, int)})
     read, written = counts.get("cache_read_input_tokens", 0), counts.get("cache_creation_input_tokens", 0)
-    return Usage(counts.get("input_tokens", 0) + read + written, read, written, counts.get("output_tokens", 0))
+    return TokenUsage(counts.get("input_tokens", 0) + read + written, read, written, counts.get("output_tokens", 0))

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 
 from app.llm.catalog import Model
-from app.llm.prices import Usage, count_tokens
+from app.llm.prices import TokenUsage, count_tokens
 from app.llm.question import Effort, Question
 from app.llm.schema import Schema, portable_schema
 
@@ -52,10 +52,10 @@ class Request:
     def input_tokens(self) -> int:
         return sum(map(count_tokens, (self.system, self.prefix, *self.evidence, self.task, str(self.schema))))
 
-    def worst_usage(self) -> Usage:
+    def worst_usage(self) -> TokenUsage:
         tokens = int(self.input_tokens() * TOKENIZER_MARGIN)
         written = tokens if self.cache or self.cached_evidence else 0
-        return Usage(tokens, cache_write_tokens=written, output_tokens=self.max_tokens)
+        return TokenUsage(tokens, cache_write_tokens=written, output_tokens=self.max_tokens)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Reply:
     """Filled in as the stream arrives. `stop` stays None unless it reaches its end."""
 
     parts: list[str] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
+    usage: TokenUsage = field(default_factory=TokenUsage)
     stop: Stop | None = None
     sent_at: float | None = None
     started: bool = False
@@ -79,7 +79,7 @@ class Reply:
         if self.on_start:
             self.on_start()
 
-    def billable(self, request: Request) -> Usage:
+    def billable(self, request: Request) -> TokenUsage:
         """The reported usage, with estimates for what a broken stream never reported."""
         if not self.started or (self.stop and self.usage.input_tokens):
             return self.usage
@@ -90,7 +90,7 @@ class Reply:
         )
 
 
-class Client(Protocol):
+class ProviderClient(Protocol):
     async def stream(self, request: Request, reply: Reply) -> None:
         """Makes one attempt. Raises ProviderError."""
 

@@ -5,7 +5,7 @@ from google import genai
 from google.genai import errors, types
 
 from app.llm.errors import ProviderError
-from app.llm.prices import Usage
+from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import Reply, Request, Stop
 from app.llm.providers.transport import http_client
 
@@ -55,7 +55,7 @@ def _take(chunk: types.GenerateContentResponse, reply: Reply) -> None:
     reply.start()
     if usage := chunk.usage_metadata:
         output = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-        reply.usage = Usage(usage.prompt_token_count or 0, usage.cached_content_token_count or 0, 0, output)
+        reply.usage = TokenUsage(usage.prompt_token_count or 0, usage.cached_content_token_count or 0, 0, output)
     if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
         reply.stop = "refused"
     for candidate in chunk.candidates or ():

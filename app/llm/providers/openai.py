@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import openai
 
 from app.llm.errors import ProviderError
-from app.llm.prices import Usage
+from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import Reply, Request, Stop
 from app.llm.providers.transport import TIMEOUT, http_client
 
@@ -79,11 +79,11 @@ def _take_response_event(event: Event, reply: Reply) -> None:
             reply.usage = _response_usage(response)
 
 
-def _response_usage(response: Event) -> Usage:
+def _response_usage(response: Event) -> TokenUsage:
     usage = response.get("usage") or {}
     cache = usage.get("input_tokens_details") or {}
     read, written = cache.get("cached_tokens") or 0, cache.get("cache_write_tokens") or 0
-    return Usage(usage.get("input_tokens", 0), read, written, usage.get("output_tokens", 0))
+    return TokenUsage(usage.get("input_tokens", 0), read, written, usage.get("output_tokens", 0))
 
 
 def _finish_response(response: Event, reply: Reply) -> None:
@@ -122,7 +122,7 @@ class LocalClient(_SdkClient):
         await self._post("/chat/completions", body, _take_chat_chunk, reply)
 
 
-def _chat_usage(usage: Event, timings: Event) -> Usage:
+def _chat_usage(usage: Event, timings: Event) -> TokenUsage:
     """Servers name their cached tokens in several ways, and some leave them out of `prompt_tokens`."""
     cached = (
         (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
@@ -133,7 +133,7 @@ def _chat_usage(usage: Event, timings: Event) -> Usage:
     )
     prompt = usage.get("prompt_tokens") or 0
     total = prompt + cached if cached > prompt else prompt
-    return Usage(total, cached, output_tokens=usage.get("completion_tokens") or 0)
+    return TokenUsage(total, cached, output_tokens=usage.get("completion_tokens") or 0)
 
 
 def _take_chat_chunk(chunk: Event, reply: Reply) -> None:

@@ -2,22 +2,22 @@
 
 from app.sandbox.github.faults import RequestRecord
 from app.sandbox.github.git import Symlink
-from app.sandbox.github.installation import Installation
-from app.sandbox.github.pull import Pull
-from app.sandbox.github.records import CheckRun, Comment, Review
-from app.sandbox.github.repo import Repo
+from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.pull import SandboxPull
+from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
+from app.sandbox.github.repo import SandboxRepo
 from app.sandbox.github.site import GitHub
-from app.sandbox.github.webhooks import Delivery
+from app.sandbox.github.webhooks import SandboxDelivery
 
 __all__ = [
-    "CheckRun",
-    "Comment",
-    "Delivery",
     "GitHub",
-    "Installation",
-    "Pull",
-    "Repo",
     "RequestRecord",
-    "Review",
+    "SandboxCheckRun",
+    "SandboxComment",
+    "SandboxDelivery",
+    "SandboxInstallation",
+    "SandboxPull",
+    "SandboxRepo",
+    "SandboxReview",
     "Symlink",
 ]

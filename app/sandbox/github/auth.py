@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from app.sandbox.github.faults import ApiError
-from app.sandbox.github.installation import Installation
-from app.sandbox.github.repo import Repo
+from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.repo import SandboxRepo
 
 _LEVELS = {"read": 1, "write": 2}
 _MAX_JWT_SECONDS = 600
@@ -44,17 +44,17 @@ def grants(permissions: Mapping[str, str], name: str, level: str) -> bool:
 
 
 @dataclass
-class Token:
+class IssuedToken:
     """Without an installation it is a person's, and sees every repository."""
 
     value: str
     permissions: dict[str, str]
-    installation: Installation | None = None
+    installation: SandboxInstallation | None = None
     repository_ids: set[int] | None = None
     expires_at: float = field(default_factory=lambda: time.time() + 3600)
 
     @classmethod
-    def personal(cls, permissions: Mapping[str, str]) -> "Token":
+    def personal(cls, permissions: Mapping[str, str]) -> "IssuedToken":
         return cls("ghp_" + secrets.token_hex(18), dict.fromkeys(permissions, "read"), expires_at=float("inf"))
 
     def check_live(self) -> None:
@@ -66,7 +66,7 @@ class Token:
         if installation and installation.suspended_at:
             raise ApiError(403, "This installation has been suspended")
 
-    def sees(self, repo: Repo) -> bool:
+    def sees(self, repo: SandboxRepo) -> bool:
         in_scope = self.repository_ids is None or repo.id in self.repository_ids
         return self.installation is None or (repo.installation is self.installation and in_scope)
 

@@ -6,22 +6,22 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from app.sandbox.github import payloads
-from app.sandbox.github.records import Comment, Edit, Review
+from app.sandbox.github.records import CommentEdit, SandboxComment, SandboxReview
 
 if TYPE_CHECKING:
-    from app.sandbox.github.pull import Pull
+    from app.sandbox.github.pull import SandboxPull
 
 
 class Discussion:
-    def __init__(self, pull: Pull) -> None:
+    def __init__(self, pull: SandboxPull) -> None:
         self._pull, self._repo, self._github = pull, pull.repo, pull.repo.github
-        self.comments: dict[int, Comment] = {}
-        self.reviews: dict[int, Review] = {}
+        self.comments: dict[int, SandboxComment] = {}
+        self.reviews: dict[int, SandboxReview] = {}
 
-    def draft(self, body: str, by: str, **place: Any) -> Comment:
-        return Comment(self._github.next_id(), by, body, self._github.now, **place)
+    def draft(self, body: str, by: str, **place: Any) -> SandboxComment:
+        return SandboxComment(self._github.next_id(), by, body, self._github.now, **place)
 
-    def post(self, comment: Comment) -> Comment:
+    def post(self, comment: SandboxComment) -> SandboxComment:
         if comment.path and comment.review_id is None:
             self._open_review("", comment.author, "COMMENTED", self._pull.head_sha, [comment]).implicit = True
         self.comments[comment.id] = comment
@@ -29,13 +29,13 @@ class Discussion:
         self._announce("created", comment, comment.author)
         return comment
 
-    def reply(self, to: Comment, body: str, by: str) -> Comment:
+    def reply(self, to: SandboxComment, body: str, by: str) -> SandboxComment:
         if not to.path:
             raise ValueError("Only a review comment has a thread to reply in")
         fresh = replace(to, id=self._github.next_id(), created_at=self._github.now, review_id=None, edits=[])
         return self.post(replace(fresh, author=by, body=body, in_reply_to=to.in_reply_to or to.id))
 
-    def review(self, body: str, by: str, state: str, commit_id: str, comments: list[Comment]) -> Review:
+    def review(self, body: str, by: str, state: str, commit_id: str, comments: list[SandboxComment]) -> SandboxReview:
         review = self._open_review(body, by, state, commit_id, comments)
         if state != "PENDING":
             shown = payloads.review(self._pull, review) | {"state": state.lower()}
@@ -46,22 +46,22 @@ class Discussion:
                 self.post(comment)
         return review
 
-    def edit(self, comment: Comment, body: str, by: str) -> None:
+    def edit(self, comment: SandboxComment, body: str, by: str) -> None:
         before = comment.body
         if body != before:
-            comment.edits.append(Edit(by, before, self._github.now))
+            comment.edits.append(CommentEdit(by, before, self._github.now))
             comment.body = body
             self._announce("edited", comment, by, changes={"body": {"from": before}})
 
-    def delete(self, comment: Comment, by: str) -> None:
+    def delete(self, comment: SandboxComment, by: str) -> None:
         del self.comments[comment.id], self._repo.comment_pulls[comment.id]
         self._announce("deleted", comment, by)
 
-    def thread(self, comment: Comment) -> list[Comment]:
+    def thread(self, comment: SandboxComment) -> list[SandboxComment]:
         root = comment.in_reply_to or comment.id
         return [each for each in self.comments.values() if root in (each.id, each.in_reply_to)]
 
-    def resolve(self, comment: Comment, by: str) -> None:
+    def resolve(self, comment: SandboxComment, by: str) -> None:
         if comment.resolved:
             return
         comments = self.thread(comment)
@@ -75,14 +75,16 @@ class Discussion:
             "pull_request_review_thread", "resolved", by, thread=thread, pull_request=payloads.pull(self._pull)
         )
 
-    def _open_review(self, body: str, by: str, state: str, commit_id: str, comments: list[Comment]) -> Review:
-        review = Review(self._github.next_id(), by, body, state, commit_id, self._github.now, comments)
+    def _open_review(
+        self, body: str, by: str, state: str, commit_id: str, comments: list[SandboxComment]
+    ) -> SandboxReview:
+        review = SandboxReview(self._github.next_id(), by, body, state, commit_id, self._github.now, comments)
         self.reviews[review.id] = review
         for comment in comments:
             comment.review_id = review.id
         return review
 
-    def _announce(self, action: str, comment: Comment, by: str, **fields: Any) -> None:
+    def _announce(self, action: str, comment: SandboxComment, by: str, **fields: Any) -> None:
         self._pull.updated_at = self._github.now
         fields["comment"] = payloads.comment(self._pull, comment)
         if comment.path:

@@ -25,16 +25,16 @@ class Submodule:
 Files = Mapping[str, str | bytes | Symlink | Submodule | None]
 
 
-class Entry(NamedTuple):
+class GitEntry(NamedTuple):
     mode: str
     sha: str
 
 
-Changes = Mapping[str, Entry | None]
+Changes = Mapping[str, GitEntry | None]
 
 
 @dataclass(frozen=True)
-class Commit:
+class GitCommit:
     sha: str
     tree: str
     parents: tuple[str, ...]
@@ -54,8 +54,8 @@ EMPTY_TREE = _name("tree", b"")
 class Objects:
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}
-        self.trees: dict[str, dict[str, Entry]] = {EMPTY_TREE: {}}
-        self.commits: dict[str, Commit] = {}
+        self.trees: dict[str, dict[str, GitEntry]] = {EMPTY_TREE: {}}
+        self.commits: dict[str, GitCommit] = {}
         self.encoded: dict[str, bytes] = {EMPTY_TREE: b""}  # trees and commits, as git stores them
 
     def store(self, files: Files) -> Changes:
@@ -67,11 +67,11 @@ class Objects:
         who = f"{author} <{author}@example.com> {int(at.timestamp())} +0000"
         lines = [f"tree {tree}", *(f"parent {sha}" for sha in parents), f"author {who}", f"committer {who}"]
         sha = self._encode("commit", "\n".join([*lines, "", message, ""]).encode())
-        self.commits.setdefault(sha, Commit(sha, tree, parents, message, author, at, len(self.commits)))
+        self.commits.setdefault(sha, GitCommit(sha, tree, parents, message, author, at, len(self.commits)))
         return sha
 
-    def find(self, tree: str, path: str) -> Entry | None:
-        entry = Entry(DIRECTORY, tree)
+    def find(self, tree: str, path: str) -> GitEntry | None:
+        entry = GitEntry(DIRECTORY, tree)
         for name in filter(None, path.split("/")):
             if not (child := self.trees.get(entry.sha, {}).get(name)):
                 return None
@@ -83,13 +83,15 @@ class Objects:
             raise FileNotFoundError(path)
         return self.blobs[entry.sha].decode()
 
-    def walk(self, tree: str, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    def walk(self, tree: str, prefix: str = "") -> Iterator[tuple[str, GitEntry]]:
         for name, entry in self.trees[tree].items():
             yield prefix + name, entry
             if entry.mode == DIRECTORY:
                 yield from self.walk(entry.sha, f"{prefix}{name}/")
 
-    def differences(self, old: str, new: str, prefix: str = "") -> Iterator[tuple[str, Entry | None, Entry | None]]:
+    def differences(
+        self, old: str, new: str, prefix: str = ""
+    ) -> Iterator[tuple[str, GitEntry | None, GitEntry | None]]:
         """Each file that differs between two trees, with its entry before and after."""
         if old == new:
             return
@@ -105,14 +107,14 @@ class Objects:
         old, new = self.merge_base(base, head).tree, self.commits[head].tree
         return {path: after for path, _, after in self.differences(old, new)}
 
-    def merge_base(self, base: str, head: str) -> Commit:
+    def merge_base(self, base: str, head: str) -> GitCommit:
         return next(commit for commit, reach in self._history(base, head) if reach == _FROM_BOTH)
 
-    def between(self, base: str, head: str) -> list[Commit]:
+    def between(self, base: str, head: str) -> list[GitCommit]:
         """The commits of head that base lacks, oldest first."""
         return [commit for commit, reach in self._history(base, head) if reach == _FROM_HEAD][::-1]
 
-    def _history(self, base: str, head: str) -> Iterator[tuple[Commit, int]]:
+    def _history(self, base: str, head: str) -> Iterator[tuple[GitCommit, int]]:
         """Commits from the newest down, with the tips that reach each, until only shared history is left."""
         reach = {base: _FROM_BASE}
         reach[head] = reach.get(head, 0) | _FROM_HEAD
@@ -133,19 +135,19 @@ class Objects:
         self.encoded[sha] = content
         return sha
 
-    def _blob(self, content: str | bytes | Symlink | Submodule) -> Entry:
+    def _blob(self, content: str | bytes | Symlink | Submodule) -> GitEntry:
         if isinstance(content, Submodule):
-            return Entry(SUBMODULE, content.commit)
+            return GitEntry(SUBMODULE, content.commit)
         if isinstance(content, Symlink):
             return self._blob(content.target)._replace(mode=SYMLINK)
         data = content.encode() if isinstance(content, str) else content
         sha = _name("blob", data)
         self.blobs[sha] = data
-        return Entry(FILE, sha)
+        return GitEntry(FILE, sha)
 
     def _edit(self, tree: str, changes: Changes) -> str:
-        entries: dict[str, Entry | None] = dict(self.trees[tree])
-        below: dict[str, dict[str, Entry | None]] = defaultdict(dict)
+        entries: dict[str, GitEntry | None] = dict(self.trees[tree])
+        below: dict[str, dict[str, GitEntry | None]] = defaultdict(dict)
         for path, entry in changes.items():
             name, _, rest = path.partition("/")
             if rest:
@@ -155,10 +157,10 @@ class Objects:
         for name, inner in below.items():
             file, subtree = _split(entries.get(name))
             edited = self._edit(subtree, inner)
-            entries[name] = file if edited == EMPTY_TREE else Entry(DIRECTORY, edited)
+            entries[name] = file if edited == EMPTY_TREE else GitEntry(DIRECTORY, edited)
         return self._tree({name: entry for name, entry in entries.items() if entry})
 
-    def _tree(self, entries: dict[str, Entry]) -> str:
+    def _tree(self, entries: dict[str, GitEntry]) -> str:
         ordered = sorted(entries.items(), key=lambda item: item[0] + "/" * (item[1].mode == DIRECTORY))
         rows = (f"{entry.mode.lstrip('0')} {name}\0".encode() + bytes.fromhex(entry.sha) for name, entry in ordered)
         sha = self._encode("tree", b"".join(rows))
@@ -166,6 +168,6 @@ class Objects:
         return sha
 
 
-def _split(entry: Entry | None) -> tuple[Entry | None, str]:
+def _split(entry: GitEntry | None) -> tuple[GitEntry | None, str]:
     """An entry seen as a file and as a tree."""
     return (None, entry.sha) if entry and entry.mode == DIRECTORY else (entry, EMPTY_TREE)

@@ -12,11 +12,11 @@ from app.sandbox.github.faults import ApiError, Quota
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.repo import SandboxRepo
     from app.sandbox.github.site import GitHub
 
 
-class Installation:
+class SandboxInstallation:
     def __init__(self, github: GitHub, owner: str) -> None:
         self.github, self.owner = github, owner
         self.id = github.next_id()
@@ -27,7 +27,7 @@ class Installation:
         self.secondary = Quota(window=60)  # counts writes
 
     @property
-    def repos(self) -> list[Repo]:
+    def repos(self) -> list[SandboxRepo]:
         return [repo for repo in self.github.repos.values() if repo.installation is self]
 
     def suspend(self) -> None:

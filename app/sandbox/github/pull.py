@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 from app.sandbox.github import payloads
 from app.sandbox.github.discussion import Discussion
-from app.sandbox.github.records import CheckRun, Comment, Review
+from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
 
 if TYPE_CHECKING:
     from datetime import datetime
 
     from app.sandbox.github.diffs import FileDiff
-    from app.sandbox.github.git import Commit, Files
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.git import Files, GitCommit
+    from app.sandbox.github.repo import SandboxRepo
 
 _CI_APP_ID = 15368
 
 
-class Pull:
+class SandboxPull:
     def __init__(
         self,
-        repo: Repo,
+        repo: SandboxRepo,
         number: int,
         author: str,
         title: str,
@@ -41,7 +41,7 @@ class Pull:
         self.former_heads: set[str] = set()
         self.labels: list[str] = []
         self.assignees: list[str] = []
-        self.stack: list[Pull] = []  # the layers of its stack, from the bottom
+        self.stack: list[SandboxPull] = []  # the layers of its stack, from the bottom
         self.locked = False
         self.merged_by: str | None = None
         self.created_at = self.updated_at = repo.github.now
@@ -56,22 +56,22 @@ class Pull:
         return "closed" if self.closed_at else "open"
 
     @property
-    def check(self) -> CheckRun | None:
+    def check(self) -> SandboxCheckRun | None:
         return self.check_named("Plan Panel")
 
-    def check_named(self, name: str) -> CheckRun | None:
+    def check_named(self, name: str) -> SandboxCheckRun | None:
         return next((run for run in reversed(self.repo.checks(self.head_sha)) if run.name == name), None)
 
     @property
-    def comments(self) -> list[Comment]:
+    def comments(self) -> list[SandboxComment]:
         return [comment for comment in self.discussion.comments.values() if not comment.path]
 
     @property
-    def review_comments(self) -> list[Comment]:
+    def review_comments(self) -> list[SandboxComment]:
         return [comment for comment in self.discussion.comments.values() if comment.path]
 
     @property
-    def reviews(self) -> list[Review]:
+    def reviews(self) -> list[SandboxReview]:
         return [each for each in self.discussion.reviews.values() if not each.implicit and each.state != "PENDING"]
 
     @property
@@ -79,7 +79,7 @@ class Pull:
         return self.repo.compare(self.base_sha, self.head_sha)
 
     @property
-    def commits(self) -> list[Commit]:
+    def commits(self) -> list[GitCommit]:
         return self.repo.objects.between(self.base_sha, self.head_sha)
 
     @property
@@ -113,7 +113,7 @@ class Pull:
         changes = {**theirs, **objects.store(merged or {})}
         return self._move_head(self.repo.write((self.head_sha, tip), changes, f"Merge branch '{self.base}'", by), by)
 
-    def stack_on(self, below: Pull, by: str | None = None) -> None:
+    def stack_on(self, below: SandboxPull, by: str | None = None) -> None:
         """Becomes the top layer of the stack of the pull request whose branch is its base."""
         if self.base != below.branch:
             raise ValueError("A layer's base is the branch of the layer below")
@@ -190,33 +190,33 @@ class Pull:
 
     # Talk
 
-    def comment(self, body: str, by: str = "maintainer") -> Comment:
+    def comment(self, body: str, by: str = "maintainer") -> SandboxComment:
         self._begin_action()
         return self.discussion.post(self.discussion.draft(body, by))
 
-    def review(self, body: str, by: str = "maintainer") -> Review:
+    def review(self, body: str, by: str = "maintainer") -> SandboxReview:
         self._begin_action()
         return self.discussion.review(body, by, "COMMENTED", self.head_sha, [])
 
-    def reply(self, comment: Comment, body: str, by: str = "maintainer") -> Comment:
+    def reply(self, comment: SandboxComment, body: str, by: str = "maintainer") -> SandboxComment:
         self._begin_action()
         return self.discussion.reply(comment, body, by)
 
-    def edit(self, comment: Comment, body: str, by: str = "maintainer") -> None:
+    def edit(self, comment: SandboxComment, body: str, by: str = "maintainer") -> None:
         self._begin_action()
         self.discussion.edit(comment, body, by)
 
-    def tick(self, comment: Comment, letter: str, by: str = "maintainer") -> None:
+    def tick(self, comment: SandboxComment, letter: str, by: str = "maintainer") -> None:
         self.edit(comment, _set_box(comment.body, letter, ticked=True), by)
 
-    def untick(self, comment: Comment, letter: str, by: str = "maintainer") -> None:
+    def untick(self, comment: SandboxComment, letter: str, by: str = "maintainer") -> None:
         self.edit(comment, _set_box(comment.body, letter, ticked=False), by)
 
-    def delete(self, comment: Comment, by: str = "maintainer") -> None:
+    def delete(self, comment: SandboxComment, by: str = "maintainer") -> None:
         self._begin_action()
         self.discussion.delete(comment, by)
 
-    def resolve(self, comment: Comment, by: str = "maintainer") -> None:
+    def resolve(self, comment: SandboxComment, by: str = "maintainer") -> None:
         self._begin_action()
         self.discussion.resolve(comment, by)
 
@@ -234,12 +234,12 @@ class Pull:
         shown, pressed = payloads.check_run(self.repo, run), {"identifier": identifier}
         self.repo.emit("check_run", "requested_action", by, check_run=shown, requested_action=pressed)
 
-    def ci(self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "") -> CheckRun:
+    def ci(self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "") -> SandboxCheckRun:
         """Another app's finished run. The output is its summary, or a mapping of title, summary and text."""
         self._begin_action()
         github = self.repo.github
         parts = {"summary": output} if isinstance(output, str) else output
-        run = CheckRun(
+        run = SandboxCheckRun(
             github.next_id(), _CI_APP_ID, name, self.head_sha, github.now, "completed", conclusion, github.now
         )
         run.title, run.summary, run.text = parts.get("title", name), parts.get("summary", ""), parts.get("text", "")
@@ -272,7 +272,7 @@ class Pull:
         message = f"Merge pull request #{self.number} from {self.repo.owner}/{self.branch}"
         return self._replay((sha, self.head_sha), message, by)
 
-    def _finished_check(self) -> CheckRun:
+    def _finished_check(self) -> SandboxCheckRun:
         if not (self.check and self.check.conclusion):
             raise ValueError("GitHub shows buttons only on a completed check")
         return self.check

@@ -8,14 +8,14 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Edit:
+class CommentEdit:
     by: str
     before: str
     at: datetime
 
 
 @dataclass
-class Comment:
+class SandboxComment:
     """A conversation comment or, with a path, a review comment. One with a path and no line is on the whole file."""
 
     id: int
@@ -30,7 +30,7 @@ class Comment:
     review_id: int | None = None
     in_reply_to: int | None = None
     resolved: bool = False
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[CommentEdit] = field(default_factory=list)
 
     @property
     def updated_at(self) -> datetime:
@@ -38,19 +38,19 @@ class Comment:
 
 
 @dataclass
-class Review:
+class SandboxReview:
     id: int
     author: str
     body: str
     state: str
     commit_id: str
     created_at: datetime
-    comments: list[Comment] = field(default_factory=list)
+    comments: list[SandboxComment] = field(default_factory=list)
     implicit: bool = False  # GitHub wraps each lone review comment or reply in an empty review.
 
 
 @dataclass
-class CheckRun:
+class SandboxCheckRun:
     id: int
     app_id: int
     name: str

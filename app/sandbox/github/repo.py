@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from app.sandbox.github import payloads
 from app.sandbox.github.diffs import FileDiff, diff_trees
 from app.sandbox.github.git import Changes, Files, Objects
-from app.sandbox.github.installation import Installation
-from app.sandbox.github.pull import Pull
-from app.sandbox.github.records import CheckRun
+from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.pull import SandboxPull
+from app.sandbox.github.records import SandboxCheckRun
 
 if TYPE_CHECKING:
     from app.sandbox.github.site import GitHub
@@ -23,7 +23,7 @@ _PERMISSION_FOR_EVENT = {
 }
 
 
-class Repo:
+class SandboxRepo:
     default_branch = "main"
 
     def __init__(self, github: GitHub, full_name: str, files: Files) -> None:
@@ -31,29 +31,29 @@ class Repo:
         self.id = github.next_id()
         self.owner, self.name = full_name.split("/")
         self.created_at = github.now
-        self.installation: Installation | None = None
+        self.installation: SandboxInstallation | None = None
         self.collaborators = {"author": "write", "maintainer": "write", "second": "write", "admin": "admin"}
         self.rules: list[str] = []  # names of the checks that the default branch requires
         self.tree_limit = 100_000  # entries of a tree listing
         self.patch_limit = 500_000  # bytes of one file's patch
         self.objects = Objects()
         self.branches = {self.default_branch: self.write((), self.objects.store(files), "Initial commit", "admin")}
-        self.pulls: dict[int, Pull] = {}
+        self.pulls: dict[int, SandboxPull] = {}
         self.merge_queue: dict[int, str] = {}  # the queue's branch for each pull request number, in order
-        self.comment_pulls: dict[int, Pull] = {}
-        self.check_runs: dict[int, CheckRun] = {}
-        self.check_log: list[CheckRun] = []
-        self._checks_by_sha: dict[str, dict[int, CheckRun]] = {}
+        self.comment_pulls: dict[int, SandboxPull] = {}
+        self.check_runs: dict[int, SandboxCheckRun] = {}
+        self.check_log: list[SandboxCheckRun] = []
+        self._checks_by_sha: dict[str, dict[int, SandboxCheckRun]] = {}
         self._diffs: dict[tuple[str, str, int], list[FileDiff]] = {}
 
     @property
     def full_name(self) -> str:
         return f"{self.owner}/{self.name}"
 
-    def install(self) -> Installation:
+    def install(self) -> SandboxInstallation:
         self.github.clock.advance()
         existing = next((each for each in self.github.installations.values() if each.owner == self.owner), None)
-        installation = self.installation = existing or Installation(self.github, self.owner)
+        installation = self.installation = existing or SandboxInstallation(self.github, self.owner)
         self.github.installations[installation.id] = installation
         installation.updated_at = self.github.now
         added = [payloads.repo_name(self)]
@@ -99,12 +99,12 @@ class Repo:
         fork: bool = False,
         base: str = "main",
         head_sha: str | None = None,
-    ) -> Pull:
+    ) -> SandboxPull:
         """Commits the files on top of `head_sha` or the base. With no files, `head_sha` itself is the head."""
         self.github.clock.advance()
         if files or not head_sha:
             head_sha = self.write((head_sha or self.tip(base),), self.objects.store(files or {}), title, by)
-        pull = Pull(self, len(self.pulls) + 1, by, title, body, draft, fork, base, head_sha)
+        pull = SandboxPull(self, len(self.pulls) + 1, by, title, body, draft, fork, base, head_sha)
         self.pulls[pull.number] = pull
         if not fork:
             self.branches[pull.branch] = head_sha
@@ -114,7 +114,7 @@ class Repo:
     def file(self, path: str, branch: str = "main") -> str:
         return self.objects.read(self.branches[branch], path)
 
-    def checks(self, sha: str) -> list[CheckRun]:
+    def checks(self, sha: str) -> list[SandboxCheckRun]:
         """Every run on a commit, oldest first."""
         return list(self._checks_by_sha.get(sha, {}).values())
 
@@ -146,7 +146,7 @@ class Repo:
     def compare(self, base: str, head: str) -> list[FileDiff]:
         return self.diff(self.objects.merge_base(base, head).tree, self.objects.commits[head].tree)
 
-    def save_check(self, run: CheckRun, by: str) -> None:
+    def save_check(self, run: SandboxCheckRun, by: str) -> None:
         created = run.id not in self.check_runs
         self.check_runs[run.id] = self._checks_by_sha.setdefault(run.head_sha, {})[run.id] = run
         self.check_log.append(deepcopy(run))

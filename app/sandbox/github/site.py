@@ -12,11 +12,11 @@ from starlette.responses import Response
 
 from app.sandbox.github.api.gateway import Gateway
 from app.sandbox.github.api.smart_http import GitRequest
-from app.sandbox.github.auth import Token, private_key_pem
+from app.sandbox.github.auth import IssuedToken, private_key_pem
 from app.sandbox.github.faults import ApiError, Fault, RequestRecord
 from app.sandbox.github.git import Files
-from app.sandbox.github.installation import Installation
-from app.sandbox.github.repo import Repo
+from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.repo import SandboxRepo
 from app.sandbox.github.webhooks import WebhookSender
 from app.sandbox.server import serving
 
@@ -42,10 +42,10 @@ class GitHub(WebhookSender):
         self.requests: list[RequestRecord] = []
         self.git_requests: list[GitRequest] = []  # kept apart, since they cost no quota
         self.faults: list[Fault] = []
-        self.installations: dict[int, Installation] = {}
-        self.repos: dict[int, Repo] = {}
-        self.repo_names: dict[str, Repo] = {}  # in lower case, former names too
-        personal = Token.personal(self.permissions)
+        self.installations: dict[int, SandboxInstallation] = {}
+        self.repos: dict[int, SandboxRepo] = {}
+        self.repo_names: dict[str, SandboxRepo] = {}  # in lower case, former names too
+        personal = IssuedToken.personal(self.permissions)
         self.personal_token = personal.value
         self.tokens = {personal.value: personal}
         self._ids = count(3_000_000_000)  # Real ids no longer fit in 32 bits.
@@ -75,11 +75,11 @@ class GitHub(WebhookSender):
             "GITHUB_WEBHOOK_SECRET": self.webhook_secret,
         }
 
-    def repo(self, full_name: str = "acme/shop", files: Files | None = None, installed: bool = True) -> Repo:
+    def repo(self, full_name: str = "acme/shop", files: Files | None = None, installed: bool = True) -> SandboxRepo:
         """Creates a repository. `installed` means from the start, so no event is sent."""
         if full_name.lower() in self.repo_names:
             raise ValueError(f"{full_name} already exists")
-        repo = Repo(self, full_name, files or {"README.md": f"# {full_name}\n"})
+        repo = SandboxRepo(self, full_name, files or {"README.md": f"# {full_name}\n"})
         self.repos[repo.id] = self.repo_names[full_name.lower()] = repo
         if installed:
             with self.held():

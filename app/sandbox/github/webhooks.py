@@ -21,7 +21,7 @@ _MAX_CONCURRENT = 64
 
 
 @dataclass(frozen=True)
-class Delivery:
+class SandboxDelivery:
     """An event and, once sent, how that attempt ended. Status 0 means that the App gave no answer."""
 
     guid: str
@@ -52,10 +52,10 @@ class WebhookSender:
         self.webhook_secret = secrets.token_hex(20)
         self.webhook_urls: list[str] = []
         self.concurrent = False
-        self.deliveries: list[Delivery] = []
-        self._outbox: asyncio.Queue[Delivery] = asyncio.Queue()
+        self.deliveries: list[SandboxDelivery] = []
+        self._outbox: asyncio.Queue[SandboxDelivery] = asyncio.Queue()
         self._undelivered = 0
-        self._held: list[Delivery] | None = None
+        self._held: list[SandboxDelivery] | None = None
         self._turns = count()
 
     @property
@@ -66,7 +66,7 @@ class WebhookSender:
         await self._outbox.join()
 
     @contextmanager
-    def held(self) -> Iterator[list[Delivery]]:
+    def held(self) -> Iterator[list[SandboxDelivery]]:
         """Collects new events instead of sending them."""
         outer, self._held = self._held, []
         try:
@@ -84,16 +84,16 @@ class WebhookSender:
             "X-Hub-Signature-256": "sha256=" + hmac.digest(self.webhook_secret.encode(), body, "sha256").hex(),
         }
         ids = payload["installation"]["id"], payload.get("repository", {}).get("id")
-        self.post_later(Delivery(guid, event, payload["action"], body, headers, *ids))
+        self.post_later(SandboxDelivery(guid, event, payload["action"], body, headers, *ids))
 
-    def post_later(self, delivery: Delivery) -> None:
+    def post_later(self, delivery: SandboxDelivery) -> None:
         if self._held is None:
             self._undelivered += 1
             self._outbox.put_nowait(delivery)
         else:
             self._held.append(delivery)
 
-    async def send(self, delivery: Delivery, url: str | None = None) -> Delivery:
+    async def send(self, delivery: SandboxDelivery, url: str | None = None) -> SandboxDelivery:
         """Makes one attempt now, logs it and returns it."""
         if url is None and self.webhook_urls:
             url = self.webhook_urls[next(self._turns) % len(self.webhook_urls)]
@@ -107,7 +107,7 @@ class WebhookSender:
     async def _send_forever(self) -> None:
         slots = asyncio.Semaphore(_MAX_CONCURRENT)
 
-        async def send_queued(delivery: Delivery) -> None:
+        async def send_queued(delivery: SandboxDelivery) -> None:
             async with slots:
                 await self.send(delivery)
             self._undelivered -= 1
@@ -120,7 +120,7 @@ class WebhookSender:
                     await task
 
 
-async def _post(url: str, delivery: Delivery) -> int:
+async def _post(url: str, delivery: SandboxDelivery) -> int:
     """Uses a bare socket, so that benchmarks time the App and not an HTTP client that shares its cores."""
     target = urlsplit(url)
     headers = delivery.headers | {"Host": target.netloc, "Content-Length": len(delivery.body), "Connection": "close"}

@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, Rejected, Wire, allow_only, as_blocks, named_event, require
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, named_event, require
 
 PARAMETERS = {"model", "max_tokens", "messages", "system", "output_config", "stream", "thinking", "metadata"}
 STOPS = {"done": "end_turn", "cut_off": "max_tokens", "refused": "refusal"}
@@ -32,7 +32,7 @@ class Anthropic(Wire):
 
     def authenticate(self, http: Request) -> None:
         if http.headers.get("authorization") != f"Bearer {KEY}" and http.headers.get("x-api-key") != KEY:
-            raise Rejected(401, "invalid API key")
+            raise RequestRejected(401, "invalid API key")
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         require("anthropic-version" in http.headers, "anthropic-version: header is required")
@@ -60,10 +60,10 @@ class Anthropic(Wire):
             breakpoints=breakpoints,
         )
 
-    def error(self, rejected: Rejected) -> Json:
+    def error(self, rejected: RequestRejected) -> Json:
         return {"type": "error", "error": {"type": ERRORS.get(rejected.status, "api_error"), "message": str(rejected)}}
 
-    def error_event(self, rejected: Rejected) -> str:
+    def error_event(self, rejected: RequestRejected) -> str:
         return named_event("error", **self.error(rejected))
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from app.sandbox.models.request import ModelRequest, Usage
+from app.sandbox.models.request import BilledTokens, ModelRequest
 
 
 @dataclass(frozen=True)
-class Rules:
+class CacheRules:
     minimum_tokens: int
     seconds: float
     bills_writes: bool
@@ -16,9 +16,9 @@ class Rules:
 
 
 RULES = {
-    "anthropic": Rules(512, 300, bills_writes=True, lookback=20),
-    "openai": Rules(1024, 1800, bills_writes=True),
-    "gemini": Rules(4096, 300, bills_writes=False),
+    "anthropic": CacheRules(512, 300, bills_writes=True, lookback=20),
+    "openai": CacheRules(1024, 1800, bills_writes=True),
+    "gemini": CacheRules(4096, 300, bills_writes=False),
 }
 HIGHER_MINIMUMS = {"claude-sonnet-5": 1024, "claude-haiku-4-5": 4096}
 
@@ -27,15 +27,15 @@ class PromptCache:
     def __init__(self) -> None:
         self._expiry: dict[int, float] = {}
 
-    def usage(self, request: ModelRequest) -> Usage:
+    def usage(self, request: ModelRequest) -> BilledTokens:
         """Splits the input by what is readable at this moment."""
         total = request.tokens_through(len(request.blocks))
         if request.provider not in RULES:
-            return Usage(total)
+            return BilledTokens(total)
         read = max(self._hits(request).values(), default=0)
         marked = max(_entries(request, request.breakpoints).values(), default=0)
         written = marked - read if RULES[request.provider].bills_writes else 0
-        return Usage(total - read - written, written, read)
+        return BilledTokens(total - read - written, written, read)
 
     def store(self, request: ModelRequest) -> None:
         """Writes an entry at each breakpoint, and renews those that were read."""

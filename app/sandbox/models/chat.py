@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, Rejected, Wire, allow_only, as_blocks, data_event
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, data_event
 
 PARAMETERS = {"model", "messages", "response_format", "max_tokens", "stream", "stream_options", "temperature", "top_p"}
 STOPS = {"done": "stop", "cut_off": "length", "refused": "content_filter"}
@@ -20,7 +20,7 @@ class Chat(Wire):
 
     def authenticate(self, http: Request) -> None:
         if KEY in http.headers.get("authorization", ""):
-            raise Rejected(401, "A hosted provider's key was sent to a local server")
+            raise RequestRejected(401, "A hosted provider's key was sent to a local server")
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         allow_only(body, PARAMETERS)
@@ -36,7 +36,7 @@ class Chat(Wire):
             streamed=body.get("stream", False),
         )
 
-    def error(self, rejected: Rejected) -> Json:
+    def error(self, rejected: RequestRejected) -> Json:
         return {"error": {"message": str(rejected), "type": "api_error", "param": None, "code": None}}
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:

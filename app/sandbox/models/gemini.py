@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, Rejected, Wire, allow_only, data_event, require
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, data_event, require
 
 CONFIG = {"responseMimeType", "responseJsonSchema", "maxOutputTokens", "thinkingConfig"}
 STOPS = {"done": "STOP", "cut_off": "MAX_TOKENS", "refused": "SAFETY"}
@@ -23,9 +23,9 @@ class Gemini(Wire):
 
     def authenticate(self, http: Request) -> None:
         if http.headers.get("x-goog-api-key") != KEY:
-            raise Rejected(401, "API key not valid. Please pass a valid API key.")
+            raise RequestRejected(401, "API key not valid. Please pass a valid API key.")
 
-    def status(self, rejected: Rejected) -> int:
+    def status(self, rejected: RequestRejected) -> int:
         return 400 if rejected.status == 401 else rejected.status
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
@@ -50,7 +50,7 @@ class Gemini(Wire):
             breakpoints=list(range(len(blocks) + 1)),  # Caching is implicit: any repeated start of a prompt counts.
         )
 
-    def error(self, rejected: Rejected) -> Json:
+    def error(self, rejected: RequestRejected) -> Json:
         code = self.status(rejected)
         details = [{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "API_KEY_INVALID"}]
         error = {"code": code, "message": str(rejected), "status": ERRORS.get(code, "UNAVAILABLE")}

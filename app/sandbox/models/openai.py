@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, Rejected, Wire, allow_only, as_blocks, named_event, require
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, named_event, require
 
 PROMPT = {"model", "input", "instructions", "text", "reasoning", "max_output_tokens"}
 PARAMETERS = PROMPT | {"stream", "store", "metadata", "prompt_cache_key", "prompt_cache_options"}
@@ -23,7 +23,7 @@ class Responses(Wire):
     def authenticate(self, http: Request) -> None:
         key = http.headers.get("authorization", "").removeprefix("Bearer ")
         if key != KEY:
-            raise Rejected(401, f"Incorrect API key provided: {key}")
+            raise RequestRejected(401, f"Incorrect API key provided: {key}")
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         allow_only(body, PARAMETERS)
@@ -52,11 +52,11 @@ class Responses(Wire):
             breakpoints=breakpoints[-4:],
         )
 
-    def error(self, rejected: Rejected) -> Json:
+    def error(self, rejected: RequestRejected) -> Json:
         kind = "server_error" if rejected.status >= 500 else "invalid_request_error"
         return {"error": {"message": str(rejected), "type": kind, "param": None, "code": None}}
 
-    def error_event(self, rejected: Rejected) -> str:
+    def error_event(self, rejected: RequestRejected) -> str:
         return named_event("error", code="server_error", message=str(rejected), param=None, sequence_number=2)
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:

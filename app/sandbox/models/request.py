@@ -15,7 +15,7 @@ def count_tokens(text: str) -> int:
 
 
 @dataclass
-class Usage:
+class BilledTokens:
     """Each token is in exactly one of these."""
 
     uncached: int = 0
@@ -39,7 +39,7 @@ class ModelRequest:
     effort: str | None
     streamed: bool
     breakpoints: list[int] = field(default_factory=list)  # Each is a number of leading blocks to cache.
-    usage: Usage = field(default_factory=Usage)
+    usage: BilledTokens = field(default_factory=BilledTokens)
     completed: bool = False
 
     @property
@@ -79,14 +79,14 @@ class ModelRequest:
 
     @property
     def input_usd(self) -> float:
-        return self._price(Usage(self.usage.uncached, self.usage.cache_write, self.usage.cache_read))
+        return self._price(BilledTokens(self.usage.uncached, self.usage.cache_write, self.usage.cache_read))
 
     @property
     def uncached_input_usd(self) -> float:
         """What the input would have cost with no cache."""
-        return self._price(Usage(self.usage.input))
+        return self._price(BilledTokens(self.usage.input))
 
-    def _price(self, usage: Usage) -> float:
+    def _price(self, usage: BilledTokens) -> float:
         if self.provider == "local" or not usage.input:
             return 0.0
         import genai_prices

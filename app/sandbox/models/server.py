@@ -19,9 +19,9 @@ from app.sandbox.models.chat import Chat
 from app.sandbox.models.gemini import Gemini
 from app.sandbox.models.openai import Responses
 from app.sandbox.models.replies import Completion, Failure, Responder
-from app.sandbox.models.request import ModelRequest, Usage, count_tokens
+from app.sandbox.models.request import BilledTokens, ModelRequest, count_tokens
 from app.sandbox.models.schemas import broken_limits
-from app.sandbox.models.wire import Rejected, Wire, require
+from app.sandbox.models.wire import RequestRejected, Wire, require
 from app.sandbox.server import serving
 
 WIRES = {wire.provider: wire for wire in (Anthropic(), Responses(), Gemini(), Chat())}
@@ -66,7 +66,7 @@ class ModelServer:
             request = await self._admit(wire, http)
             with self._counted(wire.provider):
                 await self._answer(wire, request, http, send)
-        except Rejected as rejected:
+        except RequestRejected as rejected:
             headers = {} if rejected.retry_after is None else {"retry-after": f"{rejected.retry_after:g}"}
             await JSONResponse(wire.error(rejected), wire.status(rejected), headers)(http.scope, http.receive, send)
 
@@ -77,13 +77,13 @@ class ModelServer:
             require(request.blocks, "The prompt is empty")
             problem = next(broken_limits(wire.provider, request.schema), None)
             require(problem is None, f"Invalid schema {request.schema_title}: {problem}")
-        except (Rejected, ValueError, LookupError, TypeError, AttributeError) as error:
+        except (RequestRejected, ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._mistake(f"malformed {wire.provider} request: {error!r}") from error
         self.requests.append(request)
         if wire.provider in self.down:
-            raise Rejected(503, "The service is unavailable")
+            raise RequestRejected(503, "The service is unavailable")
         if wire.models is not None and request.model not in wire.models:
-            raise Rejected(404, f"The model {request.model} does not exist or has been retired")
+            raise RequestRejected(404, f"The model {request.model} does not exist or has been retired")
         return request
 
     async def _answer(self, wire: Wire, request: ModelRequest, http: Request, send: Send) -> None:
@@ -92,11 +92,11 @@ class ModelServer:
         ends = clock() + self.latency
         usage = self._cache.usage(request)
         if self.context_length and usage.input > self.context_length:
-            usage = Usage(request.tokens_kept(self.context_length))
+            usage = BilledTokens(request.tokens_kept(self.context_length))
         with _running(asyncio.create_task(self._complete(request))) as thinking:
             await asyncio.wait([thinking], timeout=max(opens - clock(), RESPONDER_GRACE_SECONDS))
             await asyncio.sleep(opens - clock())
-            if thinking.done() and isinstance(early := thinking.result(), Rejected):
+            if thinking.done() and isinstance(early := thinking.result(), RequestRejected):
                 raise early
             request.usage = usage
             self._cache.store(request)
@@ -110,27 +110,27 @@ class ModelServer:
             usage.output = count_tokens(result.text)
             request.completed = True
         if request.streamed:
-            rest = wire.error_event(result) if isinstance(result, Rejected) else wire.closing(request, result)
+            rest = wire.error_event(result) if isinstance(result, RequestRejected) else wire.closing(request, result)
             await send({"type": "http.response.body", "body": rest.encode()})
-        elif isinstance(result, Rejected):
+        elif isinstance(result, RequestRejected):
             raise result
         else:
             await JSONResponse(wire.whole(request, result))(http.scope, http.receive, send)
 
-    async def _complete(self, request: ModelRequest) -> Completion | Rejected:
+    async def _complete(self, request: ModelRequest) -> Completion | RequestRejected:
         try:
             pending = self.responder(request)
             reply = await pending if inspect.isawaitable(pending) else pending
             if isinstance(reply, Failure):
-                return Rejected(reply.status, "The responder failed this call", reply.retry_after)
+                return RequestRejected(reply.status, "The responder failed this call", reply.retry_after)
             return Completion.of(reply, request)
         except Exception as error:  # A broken script must show as itself, and never pass for an outage.
             return self._mistake(f"responder for {request.schema_title}: {error!r}")
 
-    def _mistake(self, message: str) -> Rejected:
+    def _mistake(self, message: str) -> RequestRejected:
         log.exception(message)
         self.errors.append(message)
-        return Rejected(400, message)
+        return RequestRejected(400, message)
 
     @contextmanager
     def _counted(self, provider: str) -> Iterator[None]:

@@ -12,7 +12,7 @@ from app.sandbox.models.request import Json, ModelRequest
 KEY = "sandbox-key"
 
 
-class Rejected(Exception):
+class RequestRejected(Exception):
     def __init__(self, status: int, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.status = status
@@ -21,7 +21,7 @@ class Rejected(Exception):
 
 def require(condition: object, message: str) -> None:
     if not condition:
-        raise Rejected(400, message)
+        raise RequestRejected(400, message)
 
 
 def allow_only(body: Json, parameters: Collection[str]) -> None:
@@ -57,7 +57,7 @@ class Wire(ABC):
     def parse(self, http: Request, body: Json) -> ModelRequest: ...
 
     @abstractmethod
-    def error(self, rejected: Rejected) -> Json: ...
+    def error(self, rejected: RequestRejected) -> Json: ...
 
     @abstractmethod
     def whole(self, request: ModelRequest, completion: Completion) -> Json: ...
@@ -69,8 +69,8 @@ class Wire(ABC):
     @abstractmethod
     def closing(self, request: ModelRequest, completion: Completion) -> str: ...
 
-    def error_event(self, rejected: Rejected) -> str:
+    def error_event(self, rejected: RequestRejected) -> str:
         return data_event(self.error(rejected))
 
-    def status(self, rejected: Rejected) -> int:
+    def status(self, rejected: RequestRejected) -> int:
         return rejected.status

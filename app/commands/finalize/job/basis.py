@@ -9,7 +9,7 @@ from app.deliberation.panel import Refused
 from app.github.errors import Missing
 from app.github.pulls import changed_files, read_pull
 from app.github.shapes import Pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.ledger import lineage
@@ -17,17 +17,17 @@ from app.ledger.consultation import QUESTION
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.plans import Document
-from handlers.commands import Finalize
+from handlers.commands import FinalizeCommand
 
 MOST_PLANS = 30
 PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
 LONGEST_PATH = 300
 
 
-async def find_basis(pr: PullContext, pull: Pull, own: list[str], command: Finalize) -> Basis:
+async def find_basis(pr: PullContext, pull: Pull, own: list[str], command: FinalizeCommand) -> Basis:
     if command.pull:
         return await _basis_of_pull(pr, command.pull, command.path)
-    tree = await Tree.at(pr.client, pull.head)
+    tree = await GitHubTree.at(pr.client, pull.head)
     paths = [command.path] if command.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
     if paths:
         return await _with_record(pr, await _read_plans(pr, tree, paths))
@@ -39,7 +39,7 @@ async def find_basis(pr: PullContext, pull: Pull, own: list[str], command: Final
     raise Refused("There is no plan here or in the description. Name one: `/finalize #PR` or `/finalize PATH`.")
 
 
-async def _paths_named(pr: PullContext, tree: Tree, description: str) -> list[str]:
+async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> list[str]:
     """Also at the end of a link."""
     config = (await pr.setup()).config
     words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
@@ -47,7 +47,7 @@ async def _paths_named(pr: PullContext, tree: Tree, description: str) -> list[st
     return [path for path in tails if path in tree.sizes and config.is_plan(path)]
 
 
-async def _read_plans(pr: PullContext, tree: Tree, paths: list[str]) -> list[Document]:
+async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> list[Document]:
     if len(distinct := list(dict.fromkeys(paths))) > MOST_PLANS:
         raise Refused(f"That is {len(distinct)} plans, over the limit of {MOST_PLANS}. Name one: `/finalize PATH`.")
     return [await read_document(pr, tree, path) for path in distinct]
@@ -72,7 +72,7 @@ async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basi
     found = [path] if path else [f.path for f in files if f.status != "removed" and config.is_plan(f.path)]
     if not found:
         raise Refused(f"Pull request {number} holds no plan. Name the file: `/finalize PATH`.")
-    return await _with_record(pr, await _read_plans(pr, await Tree.at(pr.client, pull.head), found))
+    return await _with_record(pr, await _read_plans(pr, await GitHubTree.at(pr.client, pull.head), found))
 
 
 async def _with_record(pr: PullContext, documents: list[Document], loose: Sequence[Plan] = ()) -> Basis:

@@ -19,13 +19,13 @@ from app.ledger.ledger import Ledger, Run
 from app.ledger.posts import Check, Conclusion
 from app.plans import Unreadable
 from app.rendering.render import render
-from handlers.commands import Finalize
+from handlers.commands import FinalizeCommand
 
 CHECK_NAME = "Plan Panel / finalize"
 KIND = "finalize"
 
 
-async def ask(action: UserAction, command: Finalize) -> None:
+async def ask(action: UserAction, command: FinalizeCommand) -> None:
     try:
         await find_basis(action.pr, action.reading.pull, list(action.reading.documents), command)
     except (Refused, Unreadable) as problem:
@@ -43,7 +43,7 @@ async def ask(action: UserAction, command: Finalize) -> None:
 
 async def rerun(action: UserAction) -> None:
     if asked := action.pr.ledger.finalizing:
-        await ask(action, Finalize.model_validate_json(asked))
+        await ask(action, FinalizeCommand.model_validate_json(asked))
 
 
 def _set_check(ledger: Ledger, conclusion: Conclusion | None, macro: str) -> None:
@@ -91,7 +91,7 @@ async def run(context: RunContext) -> None:
             f"GitHub lists only {len(files):,} of the {pull.changed_files:,} changed files. Split the change."
         )
     own = [plan.path for plan in context.ledger.files]
-    basis = await find_basis(pr, pull, own, Finalize.model_validate_json(context.ledger.finalizing))
+    basis = await find_basis(pr, pull, own, FinalizeCommand.model_validate_json(context.ledger.finalizing))
     # What a plan says is no evidence of what the code does.
     plans = {*own, *(document.path for document in basis.documents)}
     diff = await _diff(pr, pull, [file for file in files if file.path not in plans])

@@ -9,7 +9,7 @@ from app.commands.review.use_case import estimate, looking_cost
 from app.deliberation.answers import Scope, Seat
 from app.deliberation.plan_context import gather_plan_context
 from app.ledger.local_ledger import LocalLedger
-from app.llm import Asker, CappedBudget, Models, count_tokens
+from app.llm import Asker, InMemoryLimit, Models, count_tokens
 from app.local import terminal
 from app.local.models import model_settings
 from app.local.terminal import say
@@ -17,7 +17,7 @@ from app.local.terminal import say
 
 async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
     setup, document = subject.setup, subject.document
-    panel = setup.panel(Asker(models, CappedBudget(0, "a dry run")), subject.tree, 0)
+    panel = setup.panel(Asker(models, InMemoryLimit(0, "a dry run")), subject.tree, 0)
     case = Case(document, LocalLedger().turn_to(document, setup.terms(document.path)), order=order)
     plan_context = await gather_plan_context(panel, document)
 

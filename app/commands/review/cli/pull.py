@@ -11,16 +11,16 @@ from app.code.copies import Copies, name_for
 from app.commands.review.cli.subjects import Subject
 from app.deliberation.panel import Refused
 from app.deliberation.setup import parse_setup
-from app.github.client import Client
+from app.github.client import RepoClient
 from app.github.config_files import read_config_files
 from app.github.errors import Denied, GitHubError, Missing
+from app.github.object_cache import ObjectCache
 from app.github.plan_files import base_tree, files_of, read_plan
 from app.github.pulls import read_pull
-from app.github.recent import Recent
 from app.github.remote import NoCode, fetch_code
 from app.github.tokens import Token
 from app.github.transport import Transport
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.local.terminal import BadInput
 from app.plans import Unreadable
 from app.settings import Settings
@@ -43,7 +43,7 @@ async def open_pull(url: str, settings: Settings) -> AsyncIterator[list[Subject]
 
     transport = Transport(settings.github_api_url)
     try:
-        client = Client(transport, name, token, Recent())
+        client = RepoClient(transport, name, token, ObjectCache())
         head, subjects = await _plans(client, number, settings.max_plan_kib)
         if subjects and subjects[0].setup.config.search:
             copies = Copies(settings.code_folder, settings.code_mb)
@@ -59,7 +59,7 @@ async def open_pull(url: str, settings: Settings) -> AsyncIterator[list[Subject]
         await transport.aclose()
 
 
-async def _plans(client: Client, number: int, max_kib: int) -> tuple[str, list[Subject]]:
+async def _plans(client: RepoClient, number: int, max_kib: int) -> tuple[str, list[Subject]]:
     """The head commit, and each plan that changed in substance."""
     pull, config = await read_pull(client, number), await read_config_files(client)
     setup, files = parse_setup(config.config, config.roles), await files_of(client, pull)
@@ -72,7 +72,7 @@ async def _plans(client: Client, number: int, max_kib: int) -> tuple[str, list[S
     for file in files:
         if not setup.config.is_plan(file.path):
             continue
-        tree, baseline = await Tree.at(client, pull.head), None
+        tree, baseline = await GitHubTree.at(client, pull.head), None
         document = await read_plan(tree, file.path, setup.privacy, max_kib)
         if file.merged_path and setup.config.is_plan(file.merged_path):
             with suppress(Unreadable):

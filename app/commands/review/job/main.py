@@ -13,7 +13,7 @@ from app.commands.review.use_case import NO_REVIEW, cause_of, open_case, review
 from app.config import ConfigError, check_roles
 from app.deliberation.panel import together
 from app.github.errors import GitHubError
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.jobs.budget import MonthSpent
 from app.jobs.plan_finder import read_document
 from app.jobs.run_context import RunContext, Unwanted
@@ -29,14 +29,14 @@ from app.rendering.render import render
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from app.store.worker import Later
-from handlers.commands import Review
+from handlers.commands import ReviewCommand
 
 ORDER = TypeAdapter(Order)
 PLANS_AT_ONCE = 4
 SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 
 
-async def ask(action: UserAction, command: Review, *, quietly: bool = False) -> None:
+async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = False) -> None:
     try:
         check_roles(command.roles, action.reading.setup.roles)
         loose = [] if quietly else await loose_texts(action, command.paths, command.text)
@@ -141,7 +141,7 @@ async def _shifted(context: RunContext) -> dict[str, Document]:
     """The plans that a push during the run left the same in substance, perhaps on other lines."""
     pr, now = context.pr, await context.pr.load()
     return {
-        plan.path: await read_document(pr, await Tree.at(pr.client, now.head), plan.path)
+        plan.path: await read_document(pr, await GitHubTree.at(pr.client, now.head), plan.path)
         for plan in now.files
         if context.run.plans.get(plan.path) == plan.version and plan.blob != context.ledger.plans[plan.path].blob
         if not now.hold

@@ -8,7 +8,7 @@ from app.commands.stuck.cli import record as stuck_record
 from app.commands.stuck.history import LONG, Entry, StuckHistory, excerpt
 from app.commands.stuck.use_case import MOST_USD, Result, convene_quorum, on_budget
 from app.ledger.stuck import Trigger
-from app.llm import CappedBudget
+from app.llm import InMemoryLimit
 from app.local import folders, quotes
 from app.local.decisions import ask_decision, show_decision
 from app.local.project import Project
@@ -33,7 +33,7 @@ async def stuck(text: str, tier: str | None, logs: Sequence[Path], *, as_json: b
             usd = min(MOST_USD, session.panel.limit_usd)
             saved = SavedFiles(session.settings.data_dir, session.project)
             result = await convene_quorum(
-                on_budget(session.panel, CappedBudget(usd, "one quorum"), usd, saved), history
+                on_budget(session.panel, InMemoryLimit(usd, "one quorum"), usd, saved), history
             )
             if result.decision:
                 result.decision.id = "D1"

@@ -13,12 +13,12 @@ from app.jobs.budget import SharedBudget
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger.ledger import Ledger
-from app.llm import CappedBudget
+from app.llm import InMemoryLimit
 from app.rendering.render import render
-from handlers.commands import Stuck
+from handlers.commands import StuckCommand
 
 
-async def ask(action: UserAction, command: Stuck) -> None:
+async def ask(action: UserAction, command: StuckCommand) -> None:
     setup = action.reading.setup
 
     def act(ledger: Ledger) -> str | None:
@@ -41,7 +41,7 @@ async def ask(action: UserAction, command: Stuck) -> None:
     await action.commit(act)
 
 
-class _Prepaid(CappedBudget):
+class _Prepaid(InMemoryLimit):
     """Money that is already reserved against the shared limits. What is left goes back when the run ends."""
 
     def __init__(self, usd: float, shared: SharedBudget) -> None:

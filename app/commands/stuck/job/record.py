@@ -9,9 +9,9 @@ from app.commands.stuck.history import EarlierCase, Entry, StuckHistory, commit_
 from app.config import RepoConfig
 from app.deliberation.evidence import brief
 from app.deliberation.repository import Repository
-from app.github.history import FAILED, Commit, check_output, last_commits
+from app.github.history import FAILED, PullCommit, check_output, last_commits
 from app.github.pulls import check_runs, read_pull
-from app.github.trees import Tree
+from app.github.trees import GitHubTree
 from app.github.writes import Conversation
 from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
@@ -63,10 +63,10 @@ def _brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
     return brief(finding, config) | {"failed_fixes": finding.failed_fixes, "returns": finding.returns}
 
 
-async def _commit(pr: PullContext, privacy: PrivacyFilter, commit: Commit) -> Entry:
+async def _commit(pr: PullContext, privacy: PrivacyFilter, commit: PullCommit) -> Entry:
     client, config = pr.client, (await pr.setup()).config
     before, after = [
-        Repository(await Tree.at(client, sha), privacy, config) for sha in (commit.parents[0].sha, commit.sha)
+        Repository(await GitHubTree.at(client, sha), privacy, config) for sha in (commit.parents[0].sha, commit.sha)
     ]
     entry = await commit_entry(config, commit.sha, commit.message, [file.path for file in commit.files], before, after)
     ours = (await pr.service.app.identity()).id

@@ -5,51 +5,51 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.sandbox.github import payloads
-from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, Call, Routes, found
-from app.sandbox.github.auth import Token, grants
+from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, ApiCall, Routes, found
+from app.sandbox.github.auth import IssuedToken, grants
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.faults import ApiError
-from app.sandbox.github.installation import Installation
+from app.sandbox.github.installation import SandboxInstallation
 from app.sandbox.github.records import Json
-from app.sandbox.github.webhooks import Delivery
+from app.sandbox.github.webhooks import SandboxDelivery
 
 routes = Routes()
 
 
 @routes.on("GET", "/app", APP_JWT)
-def get_app(call: Call) -> Json:
+def get_app(call: ApiCall) -> Json:
     return payloads.app(call.github, call.github.app_id) | {"installations_count": len(call.github.installations)}
 
 
 @routes.on("GET", "/app/hook/config", APP_JWT)
-def get_hook_config(call: Call) -> Json:
+def get_hook_config(call: ApiCall) -> Json:
     url = next(iter(call.github.webhook_urls), "")
     return {"url": url, "content_type": "json", "secret": "********", "insecure_ssl": "0"}
 
 
 @routes.on("GET", "/app/installations", APP_JWT)
-def list_installations(call: Call) -> list[Json]:
+def list_installations(call: ApiCall) -> list[Json]:
     return [payloads.installation(each) for each in call.page(list(call.github.installations.values()))]
 
 
 @routes.on("GET", "/app/installations/{id:int}", APP_JWT)
-def get_installation(call: Call) -> Json:
+def get_installation(call: ApiCall) -> Json:
     return payloads.installation(found(call.github.installations.get(call.id)))
 
 
 @routes.on("GET", "/repo/installation", APP_JWT)
-def get_repo_installation(call: Call) -> Json:
+def get_repo_installation(call: ApiCall) -> Json:
     return payloads.installation(found(call.repo.installation))
 
 
 @routes.on("POST", "/app/installations/{id:int}/access_tokens", APP_JWT, 201)
-def create_token(call: Call) -> Json:
+def create_token(call: ApiCall) -> Json:
     installation = found(call.github.installations.get(call.id))
     permissions = call.body.optional("permissions", dict) or installation.permissions
     if not all(grants(installation.permissions, name, str(level)) for name, level in permissions.items()):
         raise ApiError(422, "The permissions requested are not granted to this installation.")
     value = f"ghs_{call.github.app_id}_{secrets.token_urlsafe(90)}"
-    token = Token(value, {"metadata": "read", **permissions}, installation, _chosen_repos(call, installation))
+    token = IssuedToken(value, {"metadata": "read", **permissions}, installation, _chosen_repos(call, installation))
     token.check_live()
     call.github.tokens[value] = token
     expires_at = stamp(datetime.fromtimestamp(token.expires_at, UTC))
@@ -61,7 +61,7 @@ def create_token(call: Call) -> Json:
     }
 
 
-def _chosen_repos(call: Call, installation: Installation) -> set[int] | None:
+def _chosen_repos(call: ApiCall, installation: SandboxInstallation) -> set[int] | None:
     wanted = [*(call.body.optional("repository_ids", list) or []), *(call.body.optional("repositories", list) or [])]
     chosen = {repo.id for repo in installation.repos if repo.id in wanted or repo.name in wanted}
     if len(chosen) < len(wanted):
@@ -70,7 +70,7 @@ def _chosen_repos(call: Call, installation: Installation) -> set[int] | None:
 
 
 @routes.on("GET", "/installation/repositories", ANY_TOKEN)
-def list_repositories(call: Call) -> Json:
+def list_repositories(call: ApiCall) -> Json:
     if not call.token.installation:
         raise ApiError(403, "You must authenticate with an installation access token.")
     repos = [repo for repo in call.github.repos.values() if call.token.sees(repo)]
@@ -78,7 +78,7 @@ def list_repositories(call: Call) -> Json:
 
 
 @routes.on("GET", "/app/hook/deliveries", APP_JWT)
-def list_deliveries(call: Call) -> list[Json]:
+def list_deliveries(call: ApiCall) -> list[Json]:
     log = call.github.deliveries
     # "failure" leaves out the attempts that got no answer at all.
     codes = {"success": range(200, 400), "failure": range(400, 600)}.get(call.query("status"), range(600))
@@ -88,7 +88,7 @@ def list_deliveries(call: Call) -> list[Json]:
     return [_attempt(each) for each in newest_first[: call.per_page]]
 
 
-def _attempt(delivery: Delivery) -> Json:
+def _attempt(delivery: SandboxDelivery) -> Json:
     failure = f"Invalid HTTP Response: {delivery.status}" if delivery.status else "failed to connect to host"
     return {
         "id": delivery.id,
@@ -107,7 +107,7 @@ def _attempt(delivery: Delivery) -> Json:
 
 
 @routes.on("POST", "/app/hook/deliveries/{id:int}/attempts", APP_JWT, 202)
-def redeliver(call: Call) -> Json:
+def redeliver(call: ApiCall) -> Json:
     delivery = found(next((each for each in call.github.deliveries if each.id == call.id), None))
     call.github.post_later(replace(delivery, redelivery=True))
     return {}

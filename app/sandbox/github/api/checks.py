@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.fields import Fields, invalid
-from app.sandbox.github.api.routing import Call, Routes, found
+from app.sandbox.github.api.routing import ApiCall, Routes, found
 from app.sandbox.github.faults import ApiError
-from app.sandbox.github.records import CheckRun, Json
+from app.sandbox.github.records import Json, SandboxCheckRun
 
 routes = Routes()
 
@@ -16,27 +16,27 @@ _BUTTON_LIMITS = {"label": 20, "description": 40, "identifier": 20}
 _MAX_OUTPUT_BYTES = 65_535
 
 
-def _commit(call: Call, ref: str) -> str:
+def _commit(call: ApiCall, ref: str) -> str:
     if not (sha := call.repo.resolve(ref)):
         raise ApiError(422, f"No commit found for SHA: {ref}")
     return sha
 
 
 @routes.on("POST", "/repo/check-runs", "checks=write", 201)
-def create_run(call: Call) -> Json:
+def create_run(call: ApiCall) -> Json:
     github, name, sha = call.github, call.body.required("name", str), _commit(call, call.body.required("head_sha", str))
-    return _save(call, CheckRun(github.next_id(), github.app_id, name, sha, github.now))
+    return _save(call, SandboxCheckRun(github.next_id(), github.app_id, name, sha, github.now))
 
 
 @routes.on("PATCH", "/repo/check-runs/{id:int}", "checks=write")
-def update_run(call: Call) -> Json:
+def update_run(call: ApiCall) -> Json:
     run = found(call.repo.check_runs.get(call.id))
     if run.app_id != call.github.app_id:
         raise ApiError(403, "Invalid app_id: this check run belongs to another app")
     return _save(call, run)
 
 
-def _save(call: Call, run: CheckRun) -> Json:
+def _save(call: ApiCall, run: SandboxCheckRun) -> Json:
     body = call.body
     changes: Json = {name: body.required(name, str) for name in ("name", "external_id", "details_url") if name in body}
     changes |= _progress(call, run)
@@ -52,7 +52,7 @@ def _save(call: Call, run: CheckRun) -> Json:
     return payloads.check_run(call.repo, saved)
 
 
-def _progress(call: Call, run: CheckRun) -> Json:
+def _progress(call: ApiCall, run: SandboxCheckRun) -> Json:
     status, conclusion = call.body.choice("status", _STATUSES), call.body.choice("conclusion", _CONCLUSIONS)
     if conclusion:
         return {"status": "completed", "conclusion": conclusion, "completed_at": call.github.now}
@@ -62,7 +62,7 @@ def _progress(call: Call, run: CheckRun) -> Json:
     return {"status": status} if status and not run.conclusion else {}
 
 
-def _output(output: Fields, run: CheckRun) -> Json:
+def _output(output: Fields, run: SandboxCheckRun) -> Json:
     return {
         "title": output.required("title", str),
         "summary": output.text("summary", _MAX_OUTPUT_BYTES, in_bytes=True),
@@ -89,19 +89,19 @@ def _annotation(given: Fields) -> Json:
 
 
 @routes.on("GET", "/repo/check-runs/{id:int}", "checks=read")
-def get_run(call: Call) -> Json:
+def get_run(call: ApiCall) -> Json:
     return payloads.check_run(call.repo, found(call.repo.check_runs.get(call.id)))
 
 
 @routes.on("GET", "/repo/check-runs/{id:int}/annotations", "checks=read")
-def list_annotations(call: Call) -> list[Json]:
+def list_annotations(call: ApiCall) -> list[Json]:
     run = found(call.repo.check_runs.get(call.id))
     blobs = f"{call.github.web_url}/{call.repo.full_name}/blob/{run.head_sha}"
     return [each | {"blob_href": f"{blobs}/{each['path']}"} for each in call.page(run.annotations)]
 
 
 @routes.on("GET", "/repo/commits/{ref:path}/check-runs", "checks=read")
-def list_runs(call: Call) -> Json:
+def list_runs(call: ApiCall) -> Json:
     runs = call.repo.checks(_commit(call, call.params["ref"]))
     if call.query("filter") != "all":
         runs = list({(run.app_id, run.name): run for run in runs}.values())

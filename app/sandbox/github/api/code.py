@@ -7,8 +7,8 @@ from itertools import islice
 from starlette.responses import Response
 
 from app.sandbox.github import payloads
-from app.sandbox.github.api.routing import Call, Routes, found
-from app.sandbox.github.git import DIRECTORY, EMPTY_TREE, FILE, SUBMODULE, SYMLINK, Commit, Entry
+from app.sandbox.github.api.routing import ApiCall, Routes, found
+from app.sandbox.github.git import DIRECTORY, EMPTY_TREE, FILE, SUBMODULE, SYMLINK, GitCommit, GitEntry
 from app.sandbox.github.records import Json
 
 routes = Routes()
@@ -16,11 +16,11 @@ routes = Routes()
 _MAX_FILES, _MAX_COMMITS, _MAX_LISTING, _MAX_INLINE_BYTES = 300, 250, 1000, 1024 * 1024
 
 
-def _commit(call: Call, ref: str) -> Commit:
+def _commit(call: ApiCall, ref: str) -> GitCommit:
     return call.repo.objects.commits[found(call.repo.resolve(ref))]
 
 
-def _raw(call: Call, data: bytes) -> Response | None:
+def _raw(call: ApiCall, data: bytes) -> Response | None:
     wanted = ".raw" in call.request.headers.get("accept", "")
     return Response(data, media_type="application/vnd.github.raw") if wanted else None
 
@@ -30,7 +30,7 @@ def _encoded(data: bytes) -> Json:
 
 
 @routes.on("GET", "/repo/commits/{ref:path}", "contents=read")
-def get_commit(call: Call) -> Json:
+def get_commit(call: ApiCall) -> Json:
     repo, commit = call.repo, _commit(call, call.params["ref"])
     before = _commit(call, commit.parents[0]).tree if commit.parents else EMPTY_TREE
     files = [payloads.file_diff(repo, commit.sha, file) for file in repo.diff(before, commit.tree)[:_MAX_FILES]]
@@ -38,7 +38,7 @@ def get_commit(call: Call) -> Json:
 
 
 @routes.on("GET", "/repo/compare/{base:path}...{head:path}", "contents=read")
-def compare(call: Call) -> Json:
+def compare(call: ApiCall) -> Json:
     repo, base, head = call.repo, _commit(call, call.params["base"]), _commit(call, call.params["head"])
     ahead, behind = repo.objects.between(base.sha, head.sha), repo.objects.between(head.sha, base.sha)
     commits = call.page(ahead) if call.query("page") or call.query("per_page") else ahead[-_MAX_COMMITS:]
@@ -57,7 +57,7 @@ def compare(call: Call) -> Json:
 
 
 @routes.on("GET", "/repo/git/trees/{ref:path}", "contents=read")
-def get_tree(call: Call) -> Json:
+def get_tree(call: ApiCall) -> Json:
     repo, objects = call.repo, call.repo.objects
     ref, _, path = call.params["ref"].partition(":")
     sha = found(objects.find(ref if ref in objects.trees else _commit(call, ref).tree, path)).sha
@@ -73,14 +73,14 @@ def get_tree(call: Call) -> Json:
     }
 
 
-def _tree_entry(call: Call, path: str, entry: Entry) -> Json:
+def _tree_entry(call: ApiCall, path: str, entry: GitEntry) -> Json:
     if entry.mode == SUBMODULE:
         return {"path": path, "mode": entry.mode, "type": "commit", "sha": entry.sha}
     return payloads.tree_entry(call.repo, path, entry)
 
 
 @routes.on("GET", "/repo/git/blobs/{sha}", "contents=read")
-def get_blob(call: Call) -> Json | Response:
+def get_blob(call: ApiCall) -> Json | Response:
     sha = call.params["sha"]
     data = found(call.repo.objects.blobs.get(sha))
     return _raw(call, data) or {"sha": sha, "node_id": f"B_{sha}", "url": str(call.request.url), **_encoded(data)}
@@ -88,7 +88,7 @@ def get_blob(call: Call) -> Json | Response:
 
 @routes.on("GET", "/repo/contents", "contents=read")
 @routes.on("GET", "/repo/contents/{path:path}", "contents=read")
-def get_content(call: Call) -> Json | list[Json] | Response:
+def get_content(call: ApiCall) -> Json | list[Json] | Response:
     repo, objects = call.repo, call.repo.objects
     commit, path = _commit(call, call.query("ref", "HEAD")), call.params.get("path", "").strip("/")
     entry = _followed(call, commit, path)
@@ -102,7 +102,7 @@ def get_content(call: Call) -> Json | list[Json] | Response:
     return _raw(call, data) or shown | (too_large if len(data) > _MAX_INLINE_BYTES else _encoded(data))
 
 
-def _followed(call: Call, commit: Commit, path: str) -> Entry:
+def _followed(call: ApiCall, commit: GitCommit, path: str) -> GitEntry:
     """A symlink to an ordinary file in the repository stands for that file."""
     objects = call.repo.objects
     entry = found(objects.find(commit.tree, path))

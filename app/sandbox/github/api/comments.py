@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.fields import Fields, invalid
-from app.sandbox.github.api.routing import Call, Routes, found
+from app.sandbox.github.api.routing import ApiCall, Routes, found
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.faults import ApiError
-from app.sandbox.github.pull import Pull
-from app.sandbox.github.records import Comment, Json
+from app.sandbox.github.pull import SandboxPull
+from app.sandbox.github.records import Json, SandboxComment
 
 routes = Routes()
 
@@ -24,18 +24,18 @@ def _body(fields: Fields) -> str:
     return body
 
 
-def _unlocked(pull: Pull) -> Pull:
+def _unlocked(pull: SandboxPull) -> SandboxPull:
     if pull.locked:
         raise ApiError(403, "Unable to create comment because issue is locked.")
     return pull
 
 
-def _listed(call: Call, comments: Sequence[Comment]) -> list[Json]:
+def _listed(call: ApiCall, comments: Sequence[SandboxComment]) -> list[Json]:
     recent = [each for each in comments if str(stamp(each.updated_at)) >= call.query("since")]
     return [payloads.comment(call.pull, each) for each in call.page(recent)]
 
 
-def _addressed(call: Call) -> tuple[Pull, Comment]:
+def _addressed(call: ApiCall) -> tuple[SandboxPull, SandboxComment]:
     """Conversation and review comments each answer only at their own address."""
     pull = found(call.repo.comment_pulls.get(call.id))
     comment = pull.discussion.comments[call.id]
@@ -43,35 +43,35 @@ def _addressed(call: Call) -> tuple[Pull, Comment]:
 
 
 @routes.on("GET", "/repo/issues/{number:int}/comments", _READ_ISSUE)
-def list_comments(call: Call) -> list[Json]:
+def list_comments(call: ApiCall) -> list[Json]:
     return _listed(call, call.pull.comments)
 
 
 @routes.on("POST", "/repo/issues/{number:int}/comments", _WRITE_ISSUE, 201)
-def create_comment(call: Call) -> Json:
+def create_comment(call: ApiCall) -> Json:
     discussion = _unlocked(call.pull).discussion
     return payloads.comment(call.pull, discussion.post(discussion.draft(_body(call.body), call.github.bot)))
 
 
 @routes.on("GET", "/repo/{kind}/comments/{id:int}", _READ)
-def get_comment(call: Call) -> Json:
+def get_comment(call: ApiCall) -> Json:
     return payloads.comment(*_addressed(call))
 
 
 @routes.on("PATCH", "/repo/{kind}/comments/{id:int}", _WRITE)
-def update_comment(call: Call) -> Json:
+def update_comment(call: ApiCall) -> Json:
     pull, comment = _addressed(call)
     pull.discussion.edit(comment, _body(call.body), call.github.bot)
     return payloads.comment(pull, comment)
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/reviews", _READ)
-def list_reviews(call: Call) -> list[Json]:
+def list_reviews(call: ApiCall) -> list[Json]:
     return [payloads.review(call.pull, each) for each in call.page(list(call.pull.discussion.reviews.values()))]
 
 
 @routes.on("POST", "/repo/pulls/{number:int}/reviews", _WRITE)
-def create_review(call: Call) -> Json:
+def create_review(call: ApiCall) -> Json:
     pull, fields = _unlocked(call.pull), call.body
     state = _STATE_OF_EVENT.get(fields.choice("event", _STATE_OF_EVENT) or "", "PENDING")
     body = fields.text("body", _MAX_BODY) if "body" in fields or state in ("COMMENTED", "CHANGES_REQUESTED") else ""
@@ -88,19 +88,19 @@ def create_review(call: Call) -> Json:
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/reviews/{id:int}/comments", _READ)
-def list_comments_of_review(call: Call) -> list[Json]:
+def list_comments_of_review(call: ApiCall) -> list[Json]:
     review = found(call.pull.discussion.reviews.get(call.id))
     return _listed(call, [each for each in call.pull.review_comments if each.review_id == review.id])
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/comments", _READ)
-def list_review_comments(call: Call) -> list[Json]:
+def list_review_comments(call: ApiCall) -> list[Json]:
     comments = call.pull.review_comments
     return _listed(call, comments[::-1] if call.query("sort") and call.query("direction") == "desc" else comments)
 
 
 @routes.on("POST", "/repo/pulls/{number:int}/comments", _WRITE, 201)
-def create_review_comment(call: Call) -> Json:
+def create_review_comment(call: ApiCall) -> Json:
     if "in_reply_to" in call.body:
         return _reply(call, call.body.required("in_reply_to", int))
     pull = _unlocked(call.pull)
@@ -109,11 +109,11 @@ def create_review_comment(call: Call) -> Json:
 
 
 @routes.on("POST", "/repo/pulls/{number:int}/comments/{id:int}/replies", _WRITE, 201)
-def create_reply(call: Call) -> Json:
+def create_reply(call: ApiCall) -> Json:
     return _reply(call, call.id)
 
 
-def _reply(call: Call, comment_id: int) -> Json:
+def _reply(call: ApiCall, comment_id: int) -> Json:
     pull = _unlocked(call.pull)
     parent = found(next((each for each in pull.review_comments if each.id == comment_id), None))
     if parent.in_reply_to:
@@ -125,13 +125,13 @@ def _unprocessable(reason: str) -> ApiError:
     return ApiError(422, "Unprocessable Entity", errors=[reason])
 
 
-def _commit_of(pull: Pull, sha: str) -> str:
+def _commit_of(pull: SandboxPull, sha: str) -> str:
     if sha not in {pull.head_sha, *pull.former_heads, *(commit.sha for commit in pull.commits)}:
         raise _unprocessable("The commitOID is not part of the pull request")
     return sha
 
 
-def _placed(call: Call, fields: Fields, commit: str) -> Comment:
+def _placed(call: ApiCall, fields: Fields, commit: str) -> SandboxComment:
     """A comment at a place that the diff shows, as of that commit."""
     pull, path, side = call.pull, fields.required("path", str), fields.choice("side", ("LEFT", "RIGHT")) or "RIGHT"
     file = next((file for file in call.repo.compare(pull.base_sha, commit) if file.path == path), None)

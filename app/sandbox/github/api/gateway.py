@@ -15,7 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from app.sandbox.github.api import apps, checks, code, comments, graphql, repos, smart_http
 from app.sandbox.github.api.fields import Fields
-from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, Call, Route, found, match
+from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, ApiCall, Route, found, match
 from app.sandbox.github.auth import check_jwt
 from app.sandbox.github.faults import ApiError, RequestRecord
 
@@ -44,7 +44,7 @@ class Gateway:
         path = scope["path"].removeprefix(_ENTERPRISE_PREFIX)
         record = RequestRecord(request.method, path, scope["query_string"].decode())
         github.requests.append(record)
-        call = Call(github, request)
+        call = ApiCall(github, request)
         try:
             response = await self._answer(call, record, content)
         except ApiError as refusal:
@@ -67,7 +67,7 @@ class Gateway:
         record.bytes_sent = len(response.body)
         return response
 
-    async def _answer(self, call: Call, record: RequestRecord, content: bytes) -> Response:
+    async def _answer(self, call: ApiCall, record: RequestRecord, content: bytes) -> Response:
         token = self._github.tokens.get(_credential(call))
         record.installation = token.installation.id if token and token.installation else None
         if content:
@@ -91,7 +91,7 @@ class Gateway:
         return fault.error.response() if fault else None
 
 
-def _credential(call: Call) -> str:
+def _credential(call: ApiCall) -> str:
     scheme, _, value = call.request.headers.get("authorization", "").partition(" ")
     return value if scheme.lower() in ("bearer", "token") else ""
 
@@ -103,7 +103,7 @@ def _parse(content: bytes) -> Fields:
         raise ApiError(400, "Problems parsing JSON") from error
 
 
-def _handle(call: Call, path: str) -> Response:
+def _handle(call: ApiCall, path: str) -> Response:
     address = _IN_REPO.fullmatch(path)
     route, call.params = match(_ROUTES, call.request.method, f"/repo{address['rest'] or ''}" if address else path)
     if route.needs == APP_JWT:
@@ -118,7 +118,7 @@ def _handle(call: Call, path: str) -> Response:
     return result if isinstance(result, Response) else JSONResponse(result, route.status)
 
 
-def _admit_token(call: Call, path: str) -> None:
+def _admit_token(call: ApiCall, path: str) -> None:
     if not (token := call.github.tokens.get(_credential(call))):
         raise ApiError(401, "Bad credentials")
     token.check_live()
@@ -130,7 +130,7 @@ def _admit_token(call: Call, path: str) -> None:
             call.reply_headers |= token.installation.primary.headers
 
 
-def _enter_repo(call: Call, route: Route, address: re.Match[str]) -> None:
+def _enter_repo(call: ApiCall, route: Route, address: re.Match[str]) -> None:
     github, name = call.github, address["name"]
     repo = call.repo = found(github.repo_names.get(name.lower()) if name else github.repos.get(int(address["id"])))
     if route.needs != APP_JWT and not call.token.sees(repo):

@@ -5,11 +5,11 @@ import re
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.fields import Fields, invalid
-from app.sandbox.github.api.routing import ANY_TOKEN, Call, Routes, found
+from app.sandbox.github.api.routing import ANY_TOKEN, ApiCall, Routes, found
 from app.sandbox.github.faults import ApiError
 from app.sandbox.github.git import Files
-from app.sandbox.github.records import Comment, Json
-from app.sandbox.github.repo import Repo
+from app.sandbox.github.records import Json, SandboxComment
+from app.sandbox.github.repo import SandboxRepo
 
 routes = Routes()
 
@@ -18,7 +18,7 @@ _ERROR_TYPES = {403: "FORBIDDEN", 404: "NOT_FOUND", 409: "STALE_DATA", 422: "UNP
 
 @routes.on("POST", "/graphql", ANY_TOKEN)
 @routes.on("POST", "/api/graphql", ANY_TOKEN)
-def execute(call: Call) -> Json:
+def execute(call: ApiCall) -> Json:
     operations = {"resolveReviewThread": _resolve, "createCommitOnBranch": _commit, "reviewThreads": _threads}
     try:
         query = call.body.required("query", str)
@@ -29,17 +29,17 @@ def execute(call: Call) -> Json:
         return {"data": None, "errors": [{"type": _ERROR_TYPES[error.status], "message": str(error)}]}
 
 
-def _repo(call: Call, full_name: str) -> Repo:
+def _repo(call: ApiCall, full_name: str) -> SandboxRepo:
     repo = found(call.github.repo_names.get(full_name.lower()))
     return found(repo if call.token.sees(repo) else None)
 
 
-def _thread(root: Comment) -> Json:
+def _thread(root: SandboxComment) -> Json:
     first = {"nodes": [{"fullDatabaseId": str(root.id)}]}
     return {"id": payloads.thread_id(root), "isResolved": root.resolved, "comments": first}
 
 
-def _threads(call: Call, variables: Fields) -> Json:
+def _threads(call: ApiCall, variables: Fields) -> Json:
     call.token.require("pull_requests=read")
     repo = _repo(call, f"{variables.required('owner', str)}/{variables.required('name', str)}")
     pull = found(repo.pulls.get(variables.required("number", int)))
@@ -53,7 +53,7 @@ def _threads(call: Call, variables: Fields) -> Json:
     return {"repository": {"pullRequest": {"reviewThreads": {"nodes": nodes, "pageInfo": page}}}}
 
 
-def _resolve(call: Call, variables: Fields) -> Json:
+def _resolve(call: ApiCall, variables: Fields) -> Json:
     call.token.require("pull_requests=write")
     call.token.require("contents=write")
     root_id = int(found(re.fullmatch(r"PRRT_([0-9]{1,18})", variables.child("input").required("threadId", str)))[1])
@@ -64,7 +64,7 @@ def _resolve(call: Call, variables: Fields) -> Json:
     return {"resolveReviewThread": {"thread": _thread(root)}}
 
 
-def _commit(call: Call, variables: Fields) -> Json:
+def _commit(call: ApiCall, variables: Fields) -> Json:
     call.token.require("contents=write")
     given = variables.child("input")
     target, message = given.child("branch"), given.child("message")

@@ -1,7 +1,7 @@
 """A repository's settings, people and pull requests."""
 
 from app.sandbox.github import payloads
-from app.sandbox.github.api.routing import Call, Routes, found
+from app.sandbox.github.api.routing import ApiCall, Routes, found
 from app.sandbox.github.records import Json
 
 routes = Routes()
@@ -12,23 +12,23 @@ _PERMISSION_OF_ROLE = {"admin": "admin", "triage": "read", "read": "read", "none
 
 
 @routes.on("GET", "/repo", "metadata=read")
-def get_repo(call: Call) -> Json:
+def get_repo(call: ApiCall) -> Json:
     return payloads.repository(call.repo)
 
 
-def _required_checks(call: Call) -> list[str]:
+def _required_checks(call: ApiCall) -> list[str]:
     return call.repo.rules if call.params["branch"] == call.repo.default_branch else []
 
 
 @routes.on("GET", "/repo/rules/branches/{branch:path}", "metadata=read")
-def list_rules(call: Call) -> list[Json]:
+def list_rules(call: ApiCall) -> list[Json]:
     checks = [{"context": name} for name in _required_checks(call)]
     parameters = {"required_status_checks": checks, "strict_required_status_checks_policy": False}
     return [{"type": "required_status_checks", "ruleset_id": 1, "parameters": parameters}] if checks else []
 
 
 @routes.on("GET", "/repo/branches/{branch:path}", "contents=read")
-def get_branch(call: Call) -> Json:
+def get_branch(call: ApiCall) -> Json:
     repo, name = call.repo, call.params["branch"]
     tip = payloads.commit(repo, repo.objects.commits[found(repo.branches.get(name))])
     classic = {"enforcement_level": "off", "contexts": [], "checks": []}  # Rulesets do not show here.
@@ -43,7 +43,7 @@ def get_branch(call: Call) -> Json:
 
 
 @routes.on("GET", "/repo/collaborators/{login}/permission", "metadata=read")
-def get_permission(call: Call) -> Json:
+def get_permission(call: ApiCall) -> Json:
     login = call.params["login"]
     role = next((role for name, role in call.repo.collaborators.items() if name.lower() == login.lower()), "read")
     user = payloads.user(call.github, login) | {"role_name": role}
@@ -51,7 +51,7 @@ def get_permission(call: Call) -> Json:
 
 
 @routes.on("GET", "/repo/pulls", "pull_requests=read")
-def list_pulls(call: Call) -> list[Json]:
+def list_pulls(call: ApiCall) -> list[Json]:
     state, base, sort = call.query("state", "open"), call.query("base"), call.query("sort", "created")
     pulls = [pull for pull in call.repo.pulls.values() if state in (pull.state, "all") and base in (pull.base, "")]
     if sort == "updated":
@@ -62,16 +62,16 @@ def list_pulls(call: Call) -> list[Json]:
 
 
 @routes.on("GET", "/repo/pulls/{number:int}", "pull_requests=read;contents=read")
-def get_pull(call: Call) -> Json:
+def get_pull(call: ApiCall) -> Json:
     return payloads.pull_in_full(call.pull)
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/files", "pull_requests=read")
-def list_files(call: Call) -> list[Json]:
+def list_files(call: ApiCall) -> list[Json]:
     pull = call.pull
     return [payloads.file_diff(call.repo, pull.head_sha, file) for file in call.page(pull.diff[:_MAX_FILES])]
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/commits", "pull_requests=read")
-def list_commits(call: Call) -> list[Json]:
+def list_commits(call: ApiCall) -> list[Json]:
     return [payloads.commit(call.repo, commit) for commit in call.page(call.pull.commits[:_MAX_COMMITS])]

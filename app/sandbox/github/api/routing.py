@@ -15,9 +15,9 @@ from app.sandbox.github.api.fields import Fields
 from app.sandbox.github.faults import ApiError
 
 if TYPE_CHECKING:
-    from app.sandbox.github.auth import Token
-    from app.sandbox.github.pull import Pull
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.auth import IssuedToken
+    from app.sandbox.github.pull import SandboxPull
+    from app.sandbox.github.repo import SandboxRepo
     from app.sandbox.github.site import GitHub
 
 T = TypeVar("T")
@@ -33,21 +33,21 @@ def found(thing: T | None) -> T:
 
 
 @dataclass
-class Call:
+class ApiCall:
     github: GitHub
     request: Request
     body: Fields = field(default_factory=lambda: Fields({}))
     params: Mapping[str, str] = field(default_factory=dict)
     reply_headers: dict[str, str] = field(default_factory=dict)
-    token: Token = field(init=False)  # set unless the route takes the App's JWT
-    repo: Repo = field(init=False)  # set on routes below a repository
+    token: IssuedToken = field(init=False)  # set unless the route takes the App's JWT
+    repo: SandboxRepo = field(init=False)  # set on routes below a repository
 
     @property
     def id(self) -> int:
         return int(self.params["id"])
 
     @property
-    def pull(self) -> Pull:
+    def pull(self) -> SandboxPull:
         return found(self.repo.pulls.get(int(self.params["number"])))
 
     @property
@@ -75,7 +75,7 @@ class Call:
         return items[(page - 1) * size : page * size]
 
 
-Handler = Callable[[Call], Any]
+Handler = Callable[[ApiCall], Any]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from app.sandbox.github.faults import ApiError, RequestRecord
 from app.sandbox.github.packs import objects_to_send, pack
 
 if TYPE_CHECKING:
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.repo import SandboxRepo
     from app.sandbox.github.site import GitHub
 
 ADDRESS = re.compile(r"/(?P<name>[^/]+/[^/]+)\.git/(?P<rest>info/refs|git-upload-pack)")
@@ -55,7 +55,7 @@ def answer(github: GitHub, request: Request, content: bytes, record: GitRequest)
         return PlainTextResponse(str(refusal), refusal.status, challenge)
 
 
-def _admit(github: GitHub, request: Request, name: str, record: GitRequest) -> Repo:
+def _admit(github: GitHub, request: Request, name: str, record: GitRequest) -> SandboxRepo:
     """Git takes a token only as a password: GitHub refuses `Bearer` here."""
     scheme, _, login = request.headers.get("authorization", "").partition(" ")
     try:
@@ -73,7 +73,7 @@ def _admit(github: GitHub, request: Request, name: str, record: GitRequest) -> R
     return repo
 
 
-def _command(repo: Repo, lines: list[str], record: GitRequest) -> bytes:
+def _command(repo: SandboxRepo, lines: list[str], record: GitRequest) -> bytes:
     if "command=ls-refs" in lines:
         return _lines(*(f"{sha} refs/heads/{branch}" for branch, sha in repo.branches.items())) + _FLUSH
     if "command=fetch" not in lines or "deepen 1" not in lines:

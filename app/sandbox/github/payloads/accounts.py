@@ -9,9 +9,9 @@ from zlib import crc32
 from app.sandbox.github.clock import stamp
 
 if TYPE_CHECKING:
-    from app.sandbox.github.installation import Installation
+    from app.sandbox.github.installation import SandboxInstallation
     from app.sandbox.github.records import Json
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.repo import SandboxRepo
     from app.sandbox.github.site import GitHub
 
 _EVENTS = (
@@ -46,11 +46,11 @@ def _links(url: str, names: str) -> dict[str, str]:
     return {"url": url} | {f"{name}_url": f"{url}/{name}" for name in names.split()}
 
 
-def repo_url(repo: Repo) -> str:
+def repo_url(repo: SandboxRepo) -> str:
     return f"{repo.github.url}/repos/{repo.full_name}"
 
 
-def repo_page(repo: Repo) -> str:
+def repo_page(repo: SandboxRepo) -> str:
     return f"{repo.github.web_url}/{repo.full_name}"
 
 
@@ -84,7 +84,7 @@ def app(github: GitHub, app_id: int) -> Json:
     }
 
 
-def installation(installed: Installation) -> Json:
+def installation(installed: SandboxInstallation) -> Json:
     github = installed.github
     account = user(github, installed.owner, "Organization")
     return {
@@ -108,11 +108,11 @@ def installation(installed: Installation) -> Json:
     }
 
 
-def repo_name(repo: Repo) -> Json:
+def repo_name(repo: SandboxRepo) -> Json:
     return {"id": repo.id, "node_id": f"R_{repo.id}", "name": repo.name, "full_name": repo.full_name, "private": False}
 
 
-def repository(repo: Repo, forked_by: str | None = None) -> Json:
+def repository(repo: SandboxRepo, forked_by: str | None = None) -> Json:
     github, full_name = repo.github, f"{forked_by or repo.owner}/{repo.name}"
     number = crc32(full_name.encode()) if forked_by else repo.id
     return {

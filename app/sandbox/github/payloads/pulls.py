@@ -9,14 +9,14 @@ from app.sandbox.github.clock import stamp
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, repository, user
 
 if TYPE_CHECKING:
-    from app.sandbox.github.pull import Pull
-    from app.sandbox.github.records import Comment, Json, Review
-    from app.sandbox.github.repo import Repo
+    from app.sandbox.github.pull import SandboxPull
+    from app.sandbox.github.records import Json, SandboxComment, SandboxReview
+    from app.sandbox.github.repo import SandboxRepo
 
 _REACTIONS = dict.fromkeys(("total_count", "+1", "-1", "confused", "eyes", "heart", "hooray", "laugh", "rocket"), 0)
 
 
-def _urls(pr: Pull) -> tuple[str, str, str]:
+def _urls(pr: SandboxPull) -> tuple[str, str, str]:
     """As a pull request, as an issue and as a page."""
     api = repo_url(pr.repo)
     return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/pull/{pr.number}"
@@ -26,12 +26,12 @@ def _hrefs(**links: str) -> Json:
     return {name: {"href": url} for name, url in links.items()}
 
 
-def _written_by(repo: Repo, login: str) -> Json:
+def _written_by(repo: SandboxRepo, login: str) -> Json:
     association = "COLLABORATOR" if login in repo.collaborators else "NONE"
     return {"user": user(repo.github, login), "author_association": association}
 
 
-def label(repo: Repo, name: str) -> Json:
+def label(repo: SandboxRepo, name: str) -> Json:
     number = crc32(name.encode())
     return {
         "id": number,
@@ -44,7 +44,7 @@ def label(repo: Repo, name: str) -> Json:
     }
 
 
-def _topic(pr: Pull) -> Json:
+def _topic(pr: SandboxPull) -> Json:
     """What a pull request shares with the issue that stands for it."""
     return {
         "id": pr.id,
@@ -65,7 +65,7 @@ def _topic(pr: Pull) -> Json:
     }
 
 
-def issue(pr: Pull) -> Json:
+def issue(pr: SandboxPull) -> Json:
     pull_url, url, page = _urls(pr)
     return _topic(pr) | {
         "url": url,
@@ -82,7 +82,7 @@ def _end(repo: Json, ref: str, sha: str) -> Json:
     return {"label": f"{repo['owner']['login']}:{ref}", "ref": ref, "sha": sha, "user": repo["owner"], "repo": repo}
 
 
-def _stack(pr: Pull) -> Json:
+def _stack(pr: SandboxPull) -> Json:
     bottom = pr.stack[0]
     return {
         "id": bottom.id,
@@ -93,7 +93,7 @@ def _stack(pr: Pull) -> Json:
     }
 
 
-def pull(pr: Pull) -> Json:
+def pull(pr: SandboxPull) -> Json:
     url, issue_url, page = _urls(pr)
     links = {
         "html": page,
@@ -121,7 +121,7 @@ def pull(pr: Pull) -> Json:
     }
 
 
-def pull_in_full(pr: Pull) -> Json:
+def pull_in_full(pr: SandboxPull) -> Json:
     diff = pr.diff
     return pull(pr) | {
         "merged": bool(pr.merged_by),
@@ -138,7 +138,7 @@ def pull_in_full(pr: Pull) -> Json:
     }
 
 
-def comment(pr: Pull, said: Comment) -> Json:
+def comment(pr: SandboxPull, said: SandboxComment) -> Json:
     url = f"{repo_url(pr.repo)}/{'pulls' if said.path else 'issues'}/comments/{said.id}"
     return {
         "id": said.id,
@@ -152,7 +152,7 @@ def comment(pr: Pull, said: Comment) -> Json:
     }
 
 
-def _in_conversation(pr: Pull, said: Comment) -> Json:
+def _in_conversation(pr: SandboxPull, said: SandboxComment) -> Json:
     _, issue_url, page = _urls(pr)
     github = pr.repo.github
     return {
@@ -163,7 +163,7 @@ def _in_conversation(pr: Pull, said: Comment) -> Json:
     }
 
 
-def _in_diff(pr: Pull, said: Comment, url: str) -> Json:
+def _in_diff(pr: SandboxPull, said: SandboxComment, url: str) -> Json:
     pull_url, _, page = _urls(pr)
     link, line = f"{page}#discussion_r{said.id}", said.line or 1  # A file-level comment reports line 1.
     return {
@@ -184,11 +184,11 @@ def _in_diff(pr: Pull, said: Comment, url: str) -> Json:
     }
 
 
-def thread_id(said: Comment) -> str:
+def thread_id(said: SandboxComment) -> str:
     return f"PRRT_{said.in_reply_to or said.id}"
 
 
-def review(pr: Pull, given: Review) -> Json:
+def review(pr: SandboxPull, given: SandboxReview) -> Json:
     pull_url, _, page = _urls(pr)
     link = f"{page}#pullrequestreview-{given.id}"
     return {

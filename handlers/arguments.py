@@ -19,11 +19,11 @@ _FILE_NAME = re.compile(r"[/\\]|\.[a-z][a-z0-9]{0,9}$", re.I)
 _LOOK_ALIKES = str.maketrans("АВСавсＡＢＣＤａｂｃｄ", "ABCabcABCDabcd")
 
 
-class Misuse(Exception):
+class UsageError(Exception):
     """One of our commands, typed wrongly."""
 
 
-class Words:
+class ArgumentReader:
     """A cursor over the rest of a command's line. `below` is the text from there to the next command."""
 
     def __init__(self, line: str, below: str) -> None:
@@ -75,7 +75,7 @@ class Words:
     def required_text(self, what: str) -> str:
         text = self.text()
         if not text.strip(PUNCTUATION):
-            raise Misuse(f"The {what} is missing.")
+            raise UsageError(f"The {what} is missing.")
         return text
 
 
@@ -86,7 +86,7 @@ def looks_like_path(word: str) -> bool:
 def repository_path(word: str) -> str:
     parts = [part for part in word.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or ".." in parts or parts[0].endswith(":") or re.search(r"[\x00-\x1f]", word):
-        raise Misuse(f"{shown(word)} is not a path inside the repository.")
+        raise UsageError(f"{shown(word)} is not a path inside the repository.")
     return "/".join(parts)
 
 

@@ -9,7 +9,7 @@ CAPACITY_BYTES = 24 * 2**20
 OVERHEAD_BYTES = 500
 
 
-class Recent:
+class ObjectCache:
     def __init__(self) -> None:
         self._items: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._bytes = 0
