@@ -31,6 +31,17 @@ class Service:
     models: Models
 
 
+def _announcing(change: Callable[[Ledger], T]) -> Callable[[Ledger], T]:
+    """`change`, followed by whatever posts it calls for."""
+
+    def change_and_announce(ledger: Ledger) -> T:
+        result = change(ledger)
+        catch_up(ledger)
+        return result
+
+    return change_and_announce
+
+
 class PullContext:
     def __init__(self, service: Service, address: Address) -> None:
         self.service, self.address = service, address
@@ -50,13 +61,7 @@ class PullContext:
         self, change: Callable[[Ledger], T], follow_up: Callable[[Ledger], Sequence[Job]] | None = None
     ) -> T:
         """`change` may be called more than once, and must touch nothing but the ledger."""
-
-        def with_news(ledger: Ledger) -> T:
-            result = change(ledger)
-            catch_up(ledger)
-            return result
-
-        self.ledger, result = await self.store.ledgers.update(self.address, with_news, follow_up)
+        self.ledger, result = await self.store.ledgers.update(self.address, _announcing(change), follow_up)
         return result
 
     async def fresh_setup(self) -> Setup:

@@ -18,8 +18,9 @@ from app.jobs.plan_finder import MOST_PLAN_FILES, Found, PlanFinder
 from app.jobs.pull_context import PullContext
 from app.ledger import lineage
 from app.ledger.findings import Waiver
-from app.ledger.ledger import Address, Ledger, Run
+from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause, Plan, PlanFile, Snapshot
+from app.ledger.runs import ReviewRequest
 from app.llm import count_tokens
 from app.plans import Document
 from app.publish.news import say
@@ -186,9 +187,9 @@ class Reading:
             # A review that an outage or the budget cut short needs no second invitation.
             interrupted = plan.cause and plan.cause.passes_by_itself
             plan.cause = None if interrupted and cause and cause.lifted_by_asking else cause
-        if starting := {plan.path: plan.version for plan in due if plan.cause is None}:
+        if starting := [plan for plan in due if plan.cause is None]:
             delay = self.pr.settings.settle_seconds if self._in_a_burst else 0
-            ledger.runs.append(Run(kind="review", plans=starting, delay=delay))
+            ledger.start_run(ReviewRequest(), plans=starting, delay=delay)
 
     def _too_many(self, ledger: Ledger, due: list[Plan]) -> Cause | None:
         limit, models, documents = self.pr.settings.max_plans, self.pr.service.models, self.documents

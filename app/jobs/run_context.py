@@ -18,8 +18,9 @@ from app.github.trees import GitHubTree
 from app.jobs.budget import SharedBudget
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
-from app.ledger.ledger import Ledger, Run, Spend
+from app.ledger.ledger import Ledger, Spend
 from app.ledger.plans import Plan
+from app.ledger.runs import ReviewRequest, Run
 from app.llm import Asker, Call, InMemoryLimit, NoAnswer
 from app.plans import Document
 from app.publish.news import say
@@ -27,6 +28,7 @@ from app.store.counters import Count
 from app.store.queue import Job
 
 T = TypeVar("T")
+Artifacts = Mapping[str, str]  # the files that are kept of a run, by name
 WATCH_SECONDS = 0.5, 3  # a long run looks less often, or hundreds of them would keep the worker busy looking
 log = structlog.get_logger()
 
@@ -109,7 +111,8 @@ class RunContext:
         setup, (cap, limits) = await pr.setup(), await pr.limits()
         self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
         budget = _RunBudget(self, path, InMemoryLimit(cap, "one run"), self._shared)
-        asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if self.run.args.get("force") else "")
+        forced = isinstance(self.run.request, ReviewRequest) and self.run.request.force
+        asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)
         tree = await self.code() if setup.config.search and models.vendors else await self.tree()
         panel = setup.panel(asker, tree, cap, progress, lessons(await pr.archive.feedback()))
@@ -140,52 +143,53 @@ class RunContext:
         return min(shortest + (time.time() - self._started) / 10, longest)
 
     def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
-        thread = self.run.args.get("thread")
-        say(ledger, f"{name}.{self.run.id}", body, thread=thread if isinstance(thread, int) else None)
+        say(ledger, f"{name}.{self.run.id}", body, thread=self.run.request.thread)
 
     async def finish(
         self,
         record: Callable[[Ledger], str],
-        papers: Mapping[str, str] | Callable[[Ledger], Mapping[str, str]] | None = None,
+        artifacts: Artifacts | Callable[[Ledger], Artifacts] | None = None,
         follow_up: Callable[[Ledger], Sequence[Job]] | None = None,
     ) -> None:
-        """Archive the run and, if it is still wanted, apply `record`, which returns the result in a word."""
+        """End the run, in one write that changes the ledger and archives the run's report.
+
+        `record` puts the result in the ledger and returns it in a word. It is skipped if the run is no longer wanted.
+        """
         self._finishing = True
-        pr, address = self.pr, self.pr.address
-        spent, (_, limits) = await pr.store.spending.spent(address, self.run.id), await pr.limits()
-        share = spent.month / limits.month if limits.month else 0
-        self.spend = Spend(run=self.run.id, usd=spent.pull, seconds=time.time() - self._started, month_share=share)
+        self.spend = await self._total_spend()
 
-        def change(ledger: Ledger) -> str:
-            live = ledger.run(self.run.id)
-            if live is None:
-                return "stopped"
-            ledger.runs.remove(live)
-            self.run = live
-            return record(ledger)
+        def end(ledger: Ledger) -> RunRecord:
+            result = "stopped"
+            if live := ledger.run(self.run.id):
+                ledger.runs.remove(live)
+                self.run = live  # without the plans that have changed since it began
+                result = record(ledger)
+            return self._report(result, artifacts(ledger) if callable(artifacts) else artifacts or {})
 
-        # Archived first, from a rehearsal, so that a crash in between loses nothing.
-        rehearsal = await pr.store.ledgers.load(address)
-        result = change(rehearsal)
-        calls = [call for asker in self._askers for call in asker.calls]
-        await pr.archive.add_run(
-            RunRecord(
-                id=self.run.id,
-                kind=self.run.kind,
-                repository=address.repo.name,
-                number=address.number,
-                commit=self.ledger.head,
-                sender=self.run.sender,
-                started=datetime.fromtimestamp(self._started, UTC),
-                seconds=self.spend.seconds,
-                result=result,
-                cost_usd=self.spend.usd,
-                calls=calls,
-                papers=dict(papers(rehearsal) if callable(papers) else papers or {}),
-            )
+        report = await self.pr.update(end, follow_up)
+        await self.pr.store.counters.add(_counts(report.kind, report.result, report.seconds, report.calls))
+
+    async def _total_spend(self) -> Spend:
+        spent = await self.pr.store.spending.spent(self.pr.address, self.run.id)
+        _, limits = await self.pr.limits()
+        month_share = spent.month / limits.month if limits.month else 0
+        return Spend(run=self.run.id, usd=spent.pull, seconds=time.time() - self._started, month_share=month_share)
+
+    def _report(self, result: str, artifacts: Artifacts) -> RunRecord:
+        return RunRecord(
+            id=self.run.id,
+            kind=self.run.kind,
+            repository=self.pr.address.repo.name,
+            number=self.pr.address.number,
+            commit=self.ledger.head,
+            sender=self.run.sender,
+            started=datetime.fromtimestamp(self._started, UTC),
+            seconds=self.spend.seconds,
+            result=result,
+            cost_usd=self.spend.usd,
+            calls=[call for asker in self._askers for call in asker.calls],
+            papers=dict(artifacts),
         )
-        await pr.update(change, follow_up)
-        await pr.store.counters.add(_counts(self.run.kind, result, self.spend.seconds, calls))
 
 
 def _counts(kind: str, result: str, seconds: float, calls: Sequence[Call]) -> list[Count]:

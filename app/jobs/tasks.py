@@ -1,24 +1,30 @@
 """What the commands that write a plan from a task share: the task, its questions, and the file on offer."""
 
 from markupsafe import Markup
-from pydantic import JsonValue
 
 from app.deliberation.writing import Questions, Taken, Task
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
-from app.ledger.ledger import Ledger, Run, Waiting
+from app.ledger.ledger import Ledger
+from app.ledger.runs import ChallengeTaskRequest, DraftRequest, EstimateRequest, TaskRequest
 from app.plans import Document
 from app.publish.offers import offer_file
 from app.rendering.render import render
 
 
-def start_task(action: UserAction, ledger: Ledger, kind: str, args: dict[str, JsonValue]) -> str | None:
-    if not args["text"]:
+def start_task(
+    action: UserAction, ledger: Ledger, request: ChallengeTaskRequest | DraftRequest | EstimateRequest
+) -> str | None:
+    if not request.text:
         return render("draft", "no_task")
-    refusal = action.start(ledger, kind, args)
+    refusal = action.start(ledger, request)
     if not refusal:
-        ledger.stop_waiting(kind, action.who)  # their new task takes the place of the one that asked them
+        ledger.stop_waiting(request.kind, action.who)  # their new task takes the place of the one that asked them
     return refusal
+
+
+def task_of(request: TaskRequest) -> Task:
+    return Task(text=request.text, asked=request.asked, answers=request.answers)
 
 
 def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
@@ -28,11 +34,8 @@ def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
         return None
     if action.reading.obstacle:
         return render("replies", "cannot", action.reading.obstacle)
-    earlier = waiting.args.get("answers")
-    answers = [*earlier, answer] if isinstance(earlier, list) else [answer]
     ledger.stop_waiting(waiting.kind, action.who)
-    ledger.runs.append(Run(kind=waiting.kind, sender=action.who, args=waiting.args | {"answers": answers}))
-    ledger.log(action.who, f"started a {waiting.kind}")
+    ledger.start_run(waiting.request.with_reply(answer), action.who)
     return None
 
 
@@ -58,9 +61,9 @@ async def ask_questions(context: RunContext, task: Task, asked: Questions) -> No
 
 
 def wait_for_answers(context: RunContext, ledger: Ledger, task: Task) -> None:
-    ledger.start_waiting(
-        Waiting(kind=context.run.kind, sender=context.run.sender, args=context.run.args | task.model_dump())
-    )
+    request = context.run.request
+    assert isinstance(request, TaskRequest)
+    ledger.start_waiting(request.model_copy(update=task.model_dump()), context.run.sender)
 
 
 def offer_draft(context: RunContext, ledger: Ledger, document: Document) -> Markup:

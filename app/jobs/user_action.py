@@ -1,11 +1,11 @@
 """One thing that a person did on a pull request: who they are, what they may do, and applying it exactly once."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel
 
 from app.github.pulls import access_of
 from app.github.shapes import Access
@@ -13,8 +13,9 @@ from app.jobs.authors import is_author
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import Reading
 from app.ledger.findings import Waiver
-from app.ledger.ledger import Ledger, Run
+from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
+from app.ledger.runs import DisputeRequest, RunRequest
 from app.publish.news import say
 from app.rendering.render import render
 from handlers.requests import Sender
@@ -94,15 +95,18 @@ class UserAction:
     async def refuse(self, problem: Exception) -> None:
         await self.reply(render("replies", "problem", self.reading.setup.privacy(str(problem))))
 
-    def start(
-        self, ledger: Ledger, kind: str, args: dict[str, JsonValue], plans: list[Plan] | None = None
-    ) -> str | None:
-        """Queue a run, or say why not. It stops if one of `plans` changes."""
+    def start(self, ledger: Ledger, request: RunRequest, plans: Iterable[Plan] = ()) -> str | None:
+        """Start a run in this person's name, or return the reply that says why not."""
         if self.reading.obstacle:
             return render("replies", "cannot", self.reading.obstacle)
-        if any(run.kind == kind and (run.args == args or kind != "dispute") for run in ledger.runs):
+        if any(_is_same_work(run.request, request) for run in ledger.runs):
             return render("replies", "busy")
-        versions = {plan.path: plan.version for plan in plans or ()}
-        ledger.runs.append(Run(kind=kind, sender=self.who, plans=versions, args=args))
-        ledger.log(self.who, f"started a {kind}")
+        ledger.start_run(request, self.who, plans)
         return None
+
+
+def _is_same_work(running: RunRequest, wanted: RunRequest) -> bool:
+    """One run of each command goes at a time, except that each finding can have its own dispute."""
+    if isinstance(running, DisputeRequest) and isinstance(wanted, DisputeRequest):
+        return running.finding == wanted.finding
+    return running.kind == wanted.kind

@@ -115,7 +115,6 @@ class Consultation(BaseModel):
             if decision.origin == QUESTION:
                 self.settled.append(f"{decision.question} {choice.text}")
                 continue
-            decision.recorded = choice.act.id  # an approval is not worth a decision record
             if choice.letter == APPROVE:
                 self.conflict = "" if self.phase == "design" else self.conflict
                 self.phase, self.changes = NEXT_PHASE[self.phase], []

@@ -59,6 +59,7 @@ class Decision(BaseModel):
     acts: list[Act] = []
     lapsed: bool = False  # there is nothing left to decide
     generation: int = 0  # a new one retires the comment and posts a fresh one
+    needs_record: bool = True  # false for a mere go-ahead, of which /panel apply commits no record
     recorded: str = ""  # the act whose choice was committed as a decision record
 
     @property

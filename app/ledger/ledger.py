@@ -1,14 +1,16 @@
 """The record of one pull request."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict
 
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding, Waiver, new_uid
+from app.ledger.findings import Finding, Waiver
 from app.ledger.plans import Cause, Outcome, Plan, Snapshot
 from app.ledger.posts import Check, Post, Proposal
+from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import Impasse
 from handlers.requests import Push, Repo
 
@@ -27,26 +29,6 @@ class Address(BaseModel):
     @property
     def key(self) -> str:
         return self.queue_commit or str(self.number)
-
-
-class Run(BaseModel):
-    """Work that needs a model. It is live for as long as the ledger lists it."""
-
-    id: str = Field(default_factory=new_uid)
-    kind: str
-    sender: str = ""  # empty for an automatic run
-    plans: dict[str, str] = {}  # path and version; a plan that changes is dropped, and the run with its last plan
-    args: dict[str, JsonValue] = {}
-    delay: float = 0
-    stage: str = ""
-
-
-class Waiting(BaseModel):
-    """A run that stopped to ask `sender`. Their next reply starts it again, with the reply added to `answers`."""
-
-    kind: str
-    sender: str
-    args: dict[str, JsonValue]
 
 
 class Entry(BaseModel):
@@ -90,8 +72,7 @@ class Ledger(BaseModel):
 
     runs: list[Run] = []
     last_review: Spend | None = None
-    waiting: Waiting | None = None  # the run that has waited longest; `waiting_runs` has them all
-    also_waiting: list[Waiting] = []
+    waiting_runs: list[WaitingRun] = []  # oldest first
     paused_by: str = ""
     approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
     consultation: Consultation | None = None
@@ -118,26 +99,27 @@ class Ledger(BaseModel):
     def open_decisions(self) -> list[Decision]:
         return [d for d in self.decisions if d.open and (d.path is None or d.path in self.plans)]
 
-    @property
-    def waiting_runs(self) -> list[Waiting]:
-        """Oldest first."""
-        return [self.waiting, *self.also_waiting] if self.waiting else []
+    def start_run(self, request: RunRequest, sender: str = "", plans: Iterable[Plan] = (), delay: float = 0) -> Run:
+        """Add a run, which the store queues in the same write. It stops once all of `plans` have changed."""
+        run = Run(request=request, sender=sender, plans={plan.path: plan.version for plan in plans}, delay=delay)
+        self.runs.append(run)
+        if sender:
+            self.log(sender, f"started a {request.noun}")
+        return run
 
-    def keep_waiting(self, runs: list[Waiting]) -> None:
-        """Make these the runs that wait."""
-        self.waiting = runs[0] if runs else None
-        self.also_waiting = runs[1:]
+    def is_running(self, kind: RunKind) -> bool:
+        return any(run.kind == kind for run in self.runs)
 
-    def waiting_for(self, sender: str) -> Waiting | None:
+    def waiting_for(self, sender: str) -> WaitingRun | None:
         """The run that this person's next reply answers: the one that asked them last."""
         return next((run for run in reversed(self.waiting_runs) if run.sender == sender), None)
 
-    def start_waiting(self, run: Waiting) -> None:
-        self.stop_waiting(run.kind, run.sender)
-        self.keep_waiting([*self.waiting_runs, run])
+    def start_waiting(self, request: ResumableRequest, sender: str) -> None:
+        self.stop_waiting(request.kind, sender)
+        self.waiting_runs.append(WaitingRun(request=request, sender=sender))
 
-    def stop_waiting(self, kind: str, sender: str) -> None:
-        self.keep_waiting([run for run in self.waiting_runs if (run.kind, run.sender) != (kind, sender)])
+    def stop_waiting(self, kind: RunKind, sender: str) -> None:
+        self.waiting_runs = [run for run in self.waiting_runs if (run.kind, run.sender) != (kind, sender)]
 
     def reviewing(self, plan: Plan) -> bool:
         return any(run.kind == "review" and plan.path in run.plans for run in self.runs)

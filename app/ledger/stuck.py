@@ -25,6 +25,7 @@ class Impasse(BaseModel):
 
     noticed: bool = False  # the App speaks up once between restarts
     offer: str = ""  # the id of the decision that offers the quorum, while it can be taken up
+    offer_answer: str = ""  # the act that answered the offer, once it has been acted on
     trigger: Trigger = Trigger()
 
     forgiven: dict[str, tuple[int, int]] = {}  # by finding: its failed fixes and returns at the last restart

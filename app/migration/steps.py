@@ -8,7 +8,7 @@ a ledger's steps see plans, decisions and runs that have been through theirs.
 from collections.abc import Callable
 from typing import Any
 
-from app.migration import citations, plan_files
+from app.migration import citations, decision_records, plan_files, run_requests
 
 Json = dict[str, Any]
 Step = Callable[[Json], Json]
@@ -24,13 +24,18 @@ PLAN: list[Step] = [
 ]
 
 # In a ledger, a snapshot, a saved consultation, or the decision.json of a run.
-DECISION: list[Step] = []
+DECISION: list[Step] = [
+    decision_records.mark_those_with_no_record,
+]
 
 # In a ledger or a saved consultation.
 CONSULTATION: list[Step] = []
 
 # In Redis, or in a local ledger.
-LEDGER: list[Step] = []
+LEDGER: list[Step] = [
+    run_requests.type_the_runs,
+    decision_records.note_the_answered_offer,
+]
 
 SNAPSHOT: list[Step] = []
 

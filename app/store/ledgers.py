@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 from uuid import uuid4
 
-from app.ledger.ledger import Address, Ledger, Run
+from app.archive import RunRecord
+from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Snapshot
+from app.ledger.runs import Run
 from app.migration import upgrade
 from app.store.connection import ONCE, Connection, receipt, repo_key
 from app.store.encoding import decode
@@ -76,7 +78,10 @@ class Ledgers:
         change: Callable[[Ledger], T],
         follow_up: Callable[[Ledger], Sequence[Job]] | None = None,
     ) -> tuple[Ledger, T]:
-        """Apply `change` to the current ledger, again if someone else got in first. New runs are queued with it."""
+        """Apply `change` to the current ledger, again if someone else got in first.
+
+        The same write queues the new runs and, if `change` returns the record of a run that it ended, archives that.
+        """
         key = _key(address.repo.id, address.key)
         while True:
             revision, stored = await self._redis.hmget(key, "revision", "ledger")
@@ -89,7 +94,7 @@ class Ledgers:
                 revision or "",
                 uuid4().hex,
                 ledger.model_dump_json(),
-                self._indexes(ledger, snapshots),
+                self._indexes(ledger, snapshots, result if isinstance(result, RunRecord) else None),
                 encode(jobs),
             ]
             if await self._connection.script(_COMMIT, [key, receipt()], args):
@@ -98,7 +103,7 @@ class Ledgers:
     def _snapshots(self, ledger: Ledger) -> dict[str, str]:
         return {plan.version: ledger.snapshot(plan).model_dump_json() for plan in ledger.files}
 
-    def _indexes(self, ledger: Ledger, before: dict[str, str]) -> str:
+    def _indexes(self, ledger: Ledger, before: dict[str, str], ended: RunRecord | None) -> str:
         address, repo = ledger.address, ledger.address.repo
         commands = [
             ["SADD", repo_key(repo.id, "head", ledger.head), address.key],
@@ -111,6 +116,8 @@ class Ledgers:
         for plan in ledger.files:
             if plan.reviewed and plan.baseline is None:
                 commands.append(["HSET", repo_key(repo.id, "latest"), plan.path, plan.version])
+        if ended:
+            commands.append(["HSETNX", repo_key(repo.id, "runs"), ended.id, ended.model_dump_json()])
         return json.dumps(commands, ensure_ascii=False)
 
     async def snapshots(self, repo_id: int, version: str) -> dict[str, Snapshot]:

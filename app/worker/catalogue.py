@@ -17,6 +17,7 @@ from app.commands.waive import job as waive
 from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
+from app.ledger import runs
 
 COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "review": review.ask,
@@ -38,14 +39,17 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "help": controls.show_help,
     "mistake": controls.correct,
 }
-RUNS: dict[str, Callable[[RunContext], Coroutine[Any, Any, None]]] = {
-    "review": review.run,
-    "dispute": waive.hear,
-    "challenge": challenge.run,
-    "draft": draft.run,
-    "consult": consult.run,
-    "finalize": finalize.run,
-    "stuck": stuck.run,
+RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
+    runs.ReviewRequest: review.run,
+    runs.DisputeRequest: waive.hear,
+    runs.ChallengePlansRequest: challenge.run_on_plans,
+    runs.ChallengeTextRequest: challenge.run_on_text,
+    runs.ChallengeTaskRequest: challenge.run_on_task,
+    runs.EstimateRequest: draft.estimate,
+    runs.DraftRequest: draft.run,
+    runs.ConsultRequest: consult.run,
+    runs.FinalizeRequest: finalize.run,
+    runs.StuckRequest: stuck.run,
 }
 RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize.CHECK_NAME: finalize.rerun}
 

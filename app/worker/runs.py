@@ -25,8 +25,9 @@ async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
 
 
 async def _attempt(context: RunContext) -> None:
+    request = context.run.request
     try:
-        await context.watched(catalogue.RUNS[context.run.kind](context))
+        await context.watched(catalogue.RUNS[type(request)](context, request))
     except Unwanted:
         await context.finish(lambda _: "stopped")
     except (NoAnswer, Refused, ConfigError, Unreadable) as failure:

@@ -118,7 +118,7 @@ async def test_someone_who_asked_for_changes_can_approve_after_all(stack, pr):
     await pr.tick(pr.board("D1"), "B")
     await pr.comment("/panel decide D1 A")
     assert "Approve the design?" in pr.board("D2").body
-    assert (await stack.ledger(pr)).waiting is None
+    assert (await stack.ledger(pr)).waiting_runs == []
 
 
 async def test_simple_work_goes_straight_to_a_spec_for_approval(pr, models):

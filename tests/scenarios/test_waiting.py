@@ -41,7 +41,7 @@ async def test_e16_each_answer_continues_its_writers_own_run(stack, pr, models, 
     await pr.comment("Seven years")
     await pr.comment("Two years", by="second")
     assert answered(models) == BOTH
-    assert (await stack.ledger(pr)).waiting is None
+    assert (await stack.ledger(pr)).waiting_runs == []
 
 
 async def test_e16_an_answer_counts_while_another_persons_draft_runs(stack, pr, models):
@@ -72,7 +72,9 @@ async def test_e16_cancelling_ones_own_run_leaves_anothers_waiting(pr, models):
 async def test_e16_a_ledger_stored_with_a_single_waiting_run_goes_on(stack, pr, models):
     redis, key = stack.connection.redis, repo_key(pr.repo.id, "ledger", str(pr.number))
     stored = json.loads(await redis.hget(key, "ledger"))
-    stored.pop("also_waiting", None)
+    [waiting] = stored.pop("waiting_runs")
+    args = {name: waiting["request"][name] for name in ("text", "asked", "answers")}
+    stored["waiting"] = {"kind": "draft", "sender": waiting["sender"], "args": args | {"estimate": False}}
     await redis.hset(key, "ledger", json.dumps(stored))
     await pr.comment(f"/challenge --from-task {OTHER_TASK}", by="second")
     await pr.comment("Seven years")

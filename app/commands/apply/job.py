@@ -27,7 +27,7 @@ async def apply(action: UserAction, _: ApplyCommand) -> None:
     pr, pull, ledger = action.pr, action.reading.pull, action.pr.ledger
     if action.id in ledger.applied:
         return None
-    unrecorded = {d.uid: d for d in ledger.decisions if d.choice and d.recorded != d.choice.act.id}
+    unrecorded = {d.uid: d for d in ledger.decisions if d.needs_record and d.choice and d.recorded != d.choice.act.id}
     files: dict[str, bytes] = {}
     try:
         _check_branch(action, (await pr.permissions(fresh=True)).get("contents"))

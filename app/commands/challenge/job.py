@@ -1,20 +1,17 @@
 """/challenge: of the pull request's plans, of another text, or of a plan that is first written from a task."""
 
-from datetime import datetime
-
-from pydantic import JsonValue
-
 from app.commands.challenge.use_case import ORIGIN, Challenged, binding, challenge, challenge_task, put_to_people
 from app.deliberation.panel import together
 from app.deliberation.writing import Questions, Task, edited
 from app.jobs.plan_finder import read_document
 from app.jobs.run_context import RunContext
 from app.jobs.subjects import chosen_plans, loose_texts
-from app.jobs.tasks import ask_questions, committed, offer_draft, start_task, taken_paths
+from app.jobs.tasks import ask_questions, committed, offer_draft, start_task, taken_paths, task_of
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
+from app.ledger.runs import ChallengePlansRequest, ChallengeTaskRequest, ChallengeTextRequest
 from app.plans import Unreadable, place
 from app.publish.offers import offer_edits
 from app.rendering.render import render
@@ -26,8 +23,8 @@ KIND = "challenge"
 async def ask(action: UserAction, command: ChallengeCommand) -> None:
     if command.text:
         task = Task(text=command.text).filtered(action.reading.setup.privacy)
-        args: dict[str, JsonValue] = {"text": task.text, "at": action.at.isoformat()}
-        return await action.commit(lambda ledger: start_task(action, ledger, KIND, args))
+        request = ChallengeTaskRequest(text=task.text, requested_at=action.at)
+        return await action.commit(lambda ledger: start_task(action, ledger, request))
     paths = (command.path,) if command.path else ()
     try:
         loose = await loose_texts(action, paths)
@@ -36,28 +33,19 @@ async def ask(action: UserAction, command: ChallengeCommand) -> None:
 
     def act(ledger: Ledger) -> str | None:
         if loose:
-            return action.start(ledger, KIND, {"path": command.path, "version": loose[0].digest})
+            return action.start(ledger, ChallengeTextRequest(path=command.path, version=loose[0].digest))
         plans, limit = chosen_plans(action, ledger, paths, []), action.pr.settings.max_plans
         if len(plans) > limit:
             return render("challenge", "too_many", len(plans), limit)
         if plans or action.reading.obstacle:
-            return action.start(ledger, KIND, {}, plans)
+            return action.start(ledger, ChallengePlansRequest(), plans)
         problems = [each.problem for each in action.reading.found if not paths or each.file.path in paths]
         return render("replies", "problem", problems[0]) if problems else render("challenge", "no_plan")
 
     return await action.commit(act)
 
 
-async def run(context: RunContext) -> None:
-    if "text" in context.run.args:
-        await _of_a_task(context)
-    elif context.run.plans:
-        await _of_plans(context)
-    else:
-        await _of_a_loose_text(context)
-
-
-async def _of_plans(context: RunContext) -> None:
+async def run_on_plans(context: RunContext, _: ChallengePlansRequest) -> None:
     async def one(plan: Plan) -> Challenged:
         document = await context.document(plan)
         background = binding(document, context.ledger.decisions_on(plan), plan.precedents)
@@ -77,13 +65,11 @@ async def _of_plans(context: RunContext) -> None:
     await context.finish(record, _papers(results))
 
 
-async def _of_a_loose_text(context: RunContext) -> None:
-    if path := context.run.args["path"]:
-        document = await read_document(context.pr, await context.tree(), str(path))
+async def run_on_text(context: RunContext, request: ChallengeTextRequest) -> None:
+    if path := request.path:
+        document = await read_document(context.pr, await context.tree(), path)
     else:
-        document = await context.document(
-            Plan(path="description", is_file=False, version=str(context.run.args["version"]))
-        )
+        document = await context.document(Plan(path="description", is_file=False, version=request.version))
     asked = [decision for decision in context.ledger.decisions if decision.origin == ORIGIN and decision.path is None]
     challenged = await challenge(await context.panel(), document, binding(document, asked))
 
@@ -94,9 +80,9 @@ async def _of_a_loose_text(context: RunContext) -> None:
     await context.finish(record, _papers([challenged]))
 
 
-async def _of_a_task(context: RunContext) -> None:
+async def run_on_task(context: RunContext, request: ChallengeTaskRequest) -> None:
     panel = await context.panel()
-    task = Task.model_validate(context.run.args).filtered(panel.privacy)
+    task = task_of(request).filtered(panel.privacy)
     challenged = await challenge_task(panel, task, taken_paths(context))
     if isinstance(challenged, Questions):
         return await ask_questions(context, task, challenged)
@@ -109,7 +95,7 @@ async def _of_a_task(context: RunContext) -> None:
             shown = put_to_people(ledger, challenged, None)
         else:
             # Outside the gate for now. Its decisions pass to the file once that is committed.
-            seen_at = datetime.fromisoformat(str(context.run.args["at"]))
+            seen_at = request.requested_at
             plan = ledger.plans.setdefault(
                 path, Plan(path=path, is_file=False, version=document.digest, seen_at=seen_at)
             )

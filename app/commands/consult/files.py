@@ -43,4 +43,6 @@ def approval(consultation: Consultation) -> Decision:
     question, approve, change = (
         str(render("consult", macro, consultation.phase)) for macro in ("approval", "approve", "ask_for_changes")
     )
-    return Decision(origin=APPROVAL, question=question, options=[Option(text=approve), Option(text=change)])
+    return Decision(
+        origin=APPROVAL, question=question, options=[Option(text=approve), Option(text=change)], needs_record=False
+    )

@@ -11,7 +11,8 @@ from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import OWN_ANSWER
-from app.ledger.ledger import Ledger, Run, Waiting
+from app.ledger.ledger import Ledger
+from app.ledger.runs import ConsultRequest
 from app.publish.news import say
 from app.publish.offers import LONGEST_PART, offer_file
 from app.rendering.render import render
@@ -31,10 +32,14 @@ async def ask(action: UserAction, command: ConsultCommand) -> None:
     def act(ledger: Ledger) -> str | None:
         old = ledger.consultation
         if old and (continuing or old.task == task):
-            return render("consult", "still_waiting", old.pending) if old.pending else action.start(ledger, KIND, {})
+            return (
+                render("consult", "still_waiting", old.pending)
+                if old.pending
+                else action.start(ledger, ConsultRequest())
+            )
         if continuing:
             return render("consult", "nothing_to_continue")
-        if refusal := action.start(ledger, KIND, {}):
+        if refusal := action.start(ledger, ConsultRequest()):
             return refusal
         for decision in old.awaited(ledger.decisions) if old else ():
             decision.lapsed = True
@@ -70,15 +75,15 @@ def _move_on(ledger: Ledger) -> None:
     if request:
         listening = ledger.waiting_for(request.act.who) is None
         if listening:
-            ledger.start_waiting(Waiting(kind=KIND, sender=request.act.who, args={}))
+            ledger.start_waiting(ConsultRequest(), request.act.who)
         body = render("consult", "which_changes", request.act.who, state.pending[0], listening)
         say(ledger, f"changes.{request.act.id}", body)
     elif state.take_answers(ledger.decisions):
-        ledger.runs.append(Run(kind=KIND, sender=max(acts, key=lambda act: act.at).who))
+        ledger.start_run(ConsultRequest(), max(acts, key=lambda act: act.at).who)
 
 
 def _stop_listening(ledger: Ledger) -> None:
-    ledger.keep_waiting([run for run in ledger.waiting_runs if run.kind != KIND])
+    ledger.waiting_runs = [run for run in ledger.waiting_runs if run.kind != KIND]
 
 
 def _take_reply(ledger: Ledger, words: str) -> None:
@@ -91,10 +96,10 @@ def _take_reply(ledger: Ledger, words: str) -> None:
         state.take_answers(ledger.decisions)
 
 
-async def run(context: RunContext) -> None:
+async def run(context: RunContext, request: ConsultRequest) -> None:
     # The reply is stored before the code is fetched, which may fail.
-    if isinstance(replies := context.run.args.get("answers"), list):
-        words = (await context.pr.setup()).privacy(str(replies[-1]))
+    if request.reply is not None:
+        words = (await context.pr.setup()).privacy(request.reply)
         await context.pr.update(lambda ledger: _take_reply(ledger, words))
     before = context.pr.ledger.consultation
     assert before is not None

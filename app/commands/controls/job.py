@@ -23,7 +23,7 @@ async def cancel(action: UserAction, _: commands.CancelCommand) -> None:
         stopped = len(ledger.runs) + len(ledger.waiting_runs)
         # Someone who drops their own work does not mean the questions that others have yet to answer.
         has_own = ledger.waiting_for(action.who) or any(run.sender == action.who for run in ledger.runs)
-        ledger.keep_waiting([run for run in ledger.waiting_runs if has_own and run.sender != action.who])
+        ledger.waiting_runs = [run for run in ledger.waiting_runs if has_own and run.sender != action.who]
         ledger.runs = []
         ledger.log(action.who, "cancelled")
         return render("replies", "cancelled", stopped)

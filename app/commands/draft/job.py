@@ -1,17 +1,16 @@
 """/panel --from-task."""
 
-from pydantic import JsonValue
-
 from app.commands.draft.use_case import Version, draft, draft_cost
 from app.deliberation.writing import Questions, Task
 from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
-from app.jobs.tasks import ask_questions, committed, offer_draft, start_task, taken_paths, wait_for_answers
+from app.jobs.tasks import ask_questions, committed, offer_draft, start_task, taken_paths, task_of, wait_for_answers
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
 from app.ledger.decisions import Decision, Option
-from app.ledger.ledger import Ledger, Run
+from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
+from app.ledger.runs import DraftRequest, EstimateRequest
 from app.plans import place, revise
 from app.publish.news import say
 from app.publish.offers import offer_file
@@ -24,16 +23,20 @@ ULTRA, STANDARD = "A", "B"
 
 async def ask(action: UserAction, command: DraftCommand) -> None:
     task = Task(text=command.text).filtered(action.reading.setup.privacy)
-    args: dict[str, JsonValue] = {"text": task.text, "estimate": command.ultra}
-    await action.commit(lambda ledger: start_task(action, ledger, KIND, args))
+    request = EstimateRequest(text=task.text) if command.ultra else DraftRequest(text=task.text)
+    await action.commit(lambda ledger: start_task(action, ledger, request))
 
 
-async def run(context: RunContext) -> None:
+async def estimate(context: RunContext, request: EstimateRequest) -> None:
     panel = await context.panel()
-    task = Task.model_validate(context.run.args).filtered(panel.privacy)
-    if context.run.args.get("estimate"):
-        return await _ask_to_spend(context, task, draft_cost(panel, "ultra"), panel.limit_usd)
-    drafted = await draft(panel, task, taken_paths(context), ultra=bool(context.run.args.get("ultra")))
+    task = Task(text=request.text).filtered(panel.privacy)
+    await _ask_to_spend(context, task, draft_cost(panel, "ultra"), panel.limit_usd)
+
+
+async def run(context: RunContext, request: DraftRequest) -> None:
+    panel = await context.panel()
+    task = task_of(request).filtered(panel.privacy)
+    drafted = await draft(panel, task, taken_paths(context), ultra=request.ultra)
     if isinstance(drafted, Questions):
         return await ask_questions(context, task, drafted)
     document = drafted.kept.document
@@ -74,7 +77,9 @@ async def _ask_to_spend(context: RunContext, task: Task, costs: tuple[float, flo
     ]
     # The background is the task itself: whoever ticks sees what they pay for, and `watch` starts from it.
     question, reason = render("draft", "spend"), render("draft", "why_ultra")
-    decision = Decision(origin=KIND, question=question, background=task.text, options=options, reason=reason)
+    decision = Decision(
+        origin=KIND, question=question, background=task.text, options=options, reason=reason, needs_record=False
+    )
 
     def record(ledger: Ledger) -> str:
         asked = [each for each in ledger.open_decisions if each.origin == KIND and each.background == task.text]
@@ -104,12 +109,9 @@ def _ticked_estimate(ledger: Ledger) -> Decision | None:
 
 def _go_ahead(ledger: Ledger) -> None:
     while (decision := _ticked_estimate(ledger)) and (choice := decision.choice):
-        # Leave to spend is used once, and is no design decision to keep a record of.
-        decision.lapsed, decision.recorded = True, choice.act.id
+        decision.lapsed = True  # leave to spend is used once
         if choice.letter in (ULTRA, STANDARD):
-            args: dict[str, JsonValue] = {"text": decision.background, "ultra": choice.letter == ULTRA}
-            ledger.runs.append(Run(kind=KIND, sender=choice.act.who, args=args))
-            ledger.log(choice.act.who, f"started a {KIND}")
+            ledger.start_run(DraftRequest(text=decision.background, ultra=choice.letter == ULTRA), choice.act.who)
 
 
 async def _follow_choices(pr: PullContext, plan: Plan) -> None:

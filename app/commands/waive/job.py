@@ -8,6 +8,7 @@ from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger.findings import Finding, Waiver
 from app.ledger.ledger import Ledger
+from app.ledger.runs import DisputeRequest
 from app.rendering.render import render
 from app.store.shown import Page
 from handlers.commands import DismissCommand, DisputeCommand, OverrideCommand
@@ -85,17 +86,14 @@ async def dispute(action: UserAction, command: DisputeCommand) -> None:
         document = action.reading.documents.get(plan.path)
         if document and finding.anchor and document.conceals(finding.anchor.quote):
             return render("replies", "dispute_hidden", finding.id)
-        if any(run.args.get("finding") == finding.id for run in ledger.runs):
-            return render("replies", "busy")
-        return action.start(
-            ledger, "dispute", {"finding": finding.id, "text": command.text, "thread": action.thread}, [plan]
-        )
+        request = DisputeRequest(finding=finding.id, argument=command.text, thread=action.thread)
+        return action.start(ledger, request, [plan])
 
     await action.commit(act)
 
 
-async def hear(context: RunContext) -> None:
-    finding_id, argument = str(context.run.args["finding"]), str(context.run.args["text"])
+async def hear(context: RunContext, request: DisputeRequest) -> None:
+    finding_id, argument = request.finding, request.argument
     located = context.ledger.locate(finding_id)
     assert located is not None  # the run is dropped with its plan
     document = await context.document(located[0])
@@ -117,7 +115,7 @@ async def hear(context: RunContext) -> None:
             f"disputed {finding_id}, which {'was withdrawn' if appeal.withdraw else 'stands'}",
             argument,
         )
-        if not (appeal.withdraw and _announced_in(context.run.args.get("thread"), ledger, page, finding_id)):
+        if not (appeal.withdraw and _announced_in(request.thread, ledger, page, finding_id)):
             context.say(ledger, render("replies", "appeal", ledger, finding_id, appeal))
         return "withdrawn" if appeal.withdraw else "stands"
 

@@ -15,8 +15,9 @@ from app.jobs.pull_context import PullContext
 from app.jobs.reading import refresh
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
-from app.ledger.ledger import Ledger, Run
+from app.ledger.ledger import Ledger
 from app.ledger.posts import Check, Conclusion
+from app.ledger.runs import FinalizeRequest
 from app.plans import Unreadable
 from app.rendering.render import render
 from handlers.commands import FinalizeCommand
@@ -32,7 +33,7 @@ async def ask(action: UserAction, command: FinalizeCommand) -> None:
         return await action.refuse(problem)
 
     def act(ledger: Ledger) -> str | None:
-        if refusal := action.start(ledger, KIND, {}):
+        if refusal := action.start(ledger, FinalizeRequest()):
             return refusal
         ledger.finalizing = command.model_dump_json()
         _set_check(ledger, None, "running")
@@ -74,11 +75,11 @@ def _catch_up(ledger: Ledger) -> None:
     if ledger.paused_by or ledger.silent:
         _set_check(ledger, "action_required", "not_started")
     else:
-        ledger.runs.append(Run(kind=KIND))
+        ledger.start_run(FinalizeRequest())
         _set_check(ledger, None, "running")
 
 
-async def run(context: RunContext) -> None:
+async def run(context: RunContext, _: FinalizeRequest) -> None:
     pr, head = context.pr, context.ledger.head
     pull = await read_pull(pr.client, pr.address.number)
     files = await changed_files(pr.client, pull.number)

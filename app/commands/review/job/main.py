@@ -5,8 +5,6 @@ import time
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from pydantic import TypeAdapter
-
 from app.commands.review.case import Order
 from app.commands.review.job.resuming import losses_carried_over, seconds_to_resume
 from app.commands.review.use_case import NO_REVIEW, cause_of, open_case, review
@@ -20,8 +18,9 @@ from app.jobs.run_context import RunContext, Unwanted
 from app.jobs.subjects import chosen_plans, loose_texts
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
-from app.ledger.ledger import Ledger, Run
+from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Outcome, Plan
+from app.ledger.runs import ReviewRequest
 from app.llm import KeptBreaking
 from app.plans import Document, Unreadable
 from app.publish.report import Report
@@ -31,7 +30,6 @@ from app.store.queue import Job
 from app.store.worker import Later
 from handlers.commands import ReviewCommand
 
-ORDER = TypeAdapter(Order)
 PLANS_AT_ONCE = 4
 SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 
@@ -63,15 +61,8 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
             return render("replies", "busy")
         for plan in due:
             plan.cause, plan.exempt_version = None, ""
-        run = Run(kind="review", sender=action.who, plans={plan.path: plan.version for plan in due})
-        run.args = {
-            "mode": order.mode,
-            "roles": list(order.roles),
-            "force": order.force,
-            "may_override": order.may_override,
-        }
-        ledger.runs.append(run)
-        ledger.log(action.who, "started a review")
+        request = ReviewRequest(mode=order.mode, roles=order.roles, force=order.force, may_override=order.may_override)
+        ledger.start_run(request, action.who, due)
         return None
 
     return await action.commit(lambda ledger: reply if (reply := act(ledger)) and not quietly else None)
@@ -83,7 +74,7 @@ def _aside(ledger: Ledger, plans: list[Plan]) -> str:
     return render("replies", "aside", Report(ledger), others) if others else ""
 
 
-async def run(context: RunContext) -> None:
+async def run(context: RunContext, request: ReviewRequest) -> None:
     turnstile = asyncio.Semaphore(PLANS_AT_ONCE)
     paths = list(context.run.plans)
     texts: dict[str, str] = {}
@@ -96,7 +87,7 @@ async def run(context: RunContext) -> None:
                 panel = await context.panel(path, lambda role, _: judging.set() if role == "judge" else None)
                 document = await context.document(plan)
                 texts[path] = document.text
-                order = ORDER.validate_python(context.run.args)
+                order = Order(request.mode, request.roles, request.force, request.may_override)
                 decisions = context.ledger.decisions_on(plan)
                 case = await open_case(document, plan, decisions, order, lambda v: context.pr.earlier_text(path, v))
                 async with losses_carried_over(context, plan, panel.asker):

@@ -2,8 +2,6 @@
 
 import math
 
-from pydantic import JsonValue
-
 from app.commands.stuck.history import LONG, excerpt
 from app.commands.stuck.job.offer import restart_counts, withdraw_offer
 from app.commands.stuck.job.record import gather, remember
@@ -13,6 +11,8 @@ from app.jobs.budget import SharedBudget
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger.ledger import Ledger
+from app.ledger.runs import StuckRequest
+from app.ledger.stuck import Trigger
 from app.llm import InMemoryLimit
 from app.rendering.render import render
 from handlers.commands import StuckCommand
@@ -31,10 +31,9 @@ async def ask(action: UserAction, command: StuckCommand) -> None:
             ledger.log(action.who, "was advised to try a top-tier model")
             return render("stuck", "climb")
         text = excerpt(setup.privacy, command.text, LONG)
-        args: dict[str, JsonValue] = {"text": text, "tier": command.tier, "thread": action.thread}
-        if impasse.offer:
-            args["trigger"] = impasse.trigger.model_dump()
-        if (refusal := action.start(ledger, "stuck", args)) is None:
+        trigger = impasse.trigger if impasse.offer else Trigger()
+        request = StuckRequest(text=text, tier=command.tier, thread=action.thread, trigger=trigger)
+        if (refusal := action.start(ledger, request)) is None:
             withdraw_offer(ledger)
         return refusal
 
@@ -64,8 +63,8 @@ async def _funded_panel(context: RunContext) -> Panel:
     return on_budget(await context.panel(), _Prepaid(usd, shared), usd, pr.archive.answers)
 
 
-async def run(context: RunContext) -> None:
-    history = await gather(context)
+async def run(context: RunContext, request: StuckRequest) -> None:
+    history = await gather(context, request)
     panel = await _funded_panel(context)
     result = await convene_quorum(panel, history)
     if result.decision:

@@ -17,6 +17,7 @@ def make_offer(ledger: Ledger, usd: float) -> None:
         recommended=ACCEPT,
         reason=render("stuck", "offer_reason"),
         priority="low",
+        needs_record=False,
     )
     ledger.impasse.offer = ledger.add_decision(offer).id
 
@@ -24,12 +25,6 @@ def make_offer(ledger: Ledger, usd: float) -> None:
 def withdraw_offer(ledger: Ledger) -> None:
     if offer := ledger.decision(ledger.impasse.offer):
         offer.lapsed, ledger.impasse.offer = True, ""
-        leave_no_record(offer)
-
-
-def leave_no_record(offer: Decision) -> None:
-    """Or else /panel apply would commit one."""
-    offer.recorded = choice.act.id if (choice := offer.choice) else ""
 
 
 def restart_counts(ledger: Ledger) -> None:

@@ -17,7 +17,7 @@ from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
-from app.ledger.stuck import Trigger
+from app.ledger.runs import StuckRequest
 from app.privacy import PrivacyFilter
 from app.rendering.render import render
 
@@ -30,15 +30,15 @@ MOST_PLANS = 2
 PLAN_CHARS = 16_000
 
 
-async def gather(context: RunContext) -> StuckHistory:
-    pr, ledger, args = context.pr, context.ledger, context.run.args
+async def gather(context: RunContext, request: StuckRequest) -> StuckHistory:
+    pr, ledger = context.pr, context.ledger
     privacy, pull = (await pr.setup()).privacy, await read_pull(pr.client, pr.address.number)
     commits = await last_commits(pr.client, pull.base, pull.head, history.COMMITS)
     entries = [
         *await asyncio.gather(*(_commit(pr, privacy, commit) for commit in commits)),
         *await _comments(pr, privacy),
         Entry(source="the description", text=excerpt(privacy, f"{pull.title}\n\n{pull.body or ''}", history.LONG)),
-        Entry(source="the request", text=str(args.get("text", ""))),
+        Entry(source="the request", text=request.text),
     ]
     config = (await pr.setup()).config
     plans = [plan for plan in ledger.plans.values() if not config.is_hidden(plan.path)]
@@ -51,8 +51,8 @@ async def gather(context: RunContext) -> StuckHistory:
         "settled-by-the-team": [f"{d.question} {c.text}" for d in ledger.decisions if d.path and (c := d.choice)],
     }
     return StuckHistory(
-        trigger=render("stuck", "trigger", Trigger.model_validate(args.get("trigger", {}))),
-        tier=render("stuck", "tier", args.get("tier"), ledger.impasse.tier_raised),
+        trigger=render("stuck", "trigger", request.trigger),
+        tier=render("stuck", "tier", request.tier, ledger.impasse.tier_raised),
         entries=[entry for entry in entries if entry.text or entry.is_commit],
         earlier=list((await _cases(pr)).values()),
         context={"this-work": _name(pr), **background},

@@ -2,7 +2,7 @@
 
 import time
 
-from app.commands.stuck.job.offer import ACCEPT, leave_no_record, make_offer, restart_counts, withdraw_offer
+from app.commands.stuck.job.offer import ACCEPT, make_offer, restart_counts, withdraw_offer
 from app.commands.stuck.job.record import remember
 from app.commands.stuck.use_case import MOST_USD
 from app.deliberation.setup import Setup
@@ -13,7 +13,8 @@ from app.github.shapes import CheckRun
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import read
 from app.ledger import gate
-from app.ledger.ledger import Ledger, Run
+from app.ledger.ledger import Ledger
+from app.ledger.runs import StuckRequest
 from app.ledger.stuck import Trigger
 from app.privacy import without_placeholders
 from app.publish.news import say
@@ -81,7 +82,7 @@ async def _follow_choice(pr: PullContext) -> None:
 
 async def _follow_offer(pr: PullContext) -> None:
     offer = pr.ledger.decision(pr.ledger.impasse.offer)
-    if not (offer and (choice := offer.choice)) or offer.recorded == choice.act.id:
+    if not (offer and (choice := offer.choice)) or pr.ledger.impasse.offer_answer == choice.act.id:
         return
     obstacle = (await read(pr)).obstacle if choice.letter == ACCEPT else None
 
@@ -89,7 +90,7 @@ async def _follow_offer(pr: PullContext) -> None:
         current = ledger.decision(ledger.impasse.offer)
         if current is None or current.choice != choice:
             return
-        leave_no_record(current)
+        ledger.impasse.offer_answer = choice.act.id
         if obstacle:
             say(ledger, f"cannot.{choice.act.id}", render("replies", "cannot", obstacle))
         elif choice.letter == ACCEPT:
@@ -100,8 +101,7 @@ async def _follow_offer(pr: PullContext) -> None:
 
 
 def _start(ledger: Ledger, sender: str) -> None:
-    ledger.runs.append(Run(kind="stuck", sender=sender, args={"trigger": ledger.impasse.trigger.model_dump()}))
-    ledger.log(sender, "started a quorum")
+    ledger.start_run(StuckRequest(trigger=ledger.impasse.trigger), sender)
 
 
 async def _ci_runs(pr: PullContext, commit: str) -> list[CheckRun]:
