@@ -11,6 +11,7 @@ from app.ledger.plans import CodeCheck
 
 Phase = Literal["requirements", "design", "slices", "done"]
 Complexity = Literal["medium", "simple", "complex"]
+StopReason = Literal["blocked", "answered", "people", "minor", "steady", "limit"]
 NEXT_PHASE: dict[Phase, Phase] = {"requirements": "design", "design": "slices", "slices": "done"}
 QUESTION, APPROVAL = "consult", "approval"  # origins of decisions
 APPROVE, ASK_FOR_CHANGES = "A", "B"
@@ -61,11 +62,11 @@ class Slice(BaseModel):
     acceptance: list[str]
 
 
-class Talks(BaseModel):
+class PhaseDiscussion(BaseModel):
     """How the rounds of one phase went."""
 
     rounds: int = 0
-    stop: str = ""
+    stop: StopReason | Literal[""] = ""
     consultant: str = ""
     conclusions: list[str] = []
     assumptions: list[str] = []
@@ -76,7 +77,6 @@ class Consultation(BaseModel):
     phase: Phase = "requirements"
     complexity: Complexity | None = None
     name: str = ""  # of its folder
-    read: list[str] | None = None  # whole files, in a stored consultation that has no `places` yet
     places: list[Place] = []  # what its roles have read
     facts: list[CodeFact] = []  # on which the latest text rests
     code: CodeCheck | None = None  # how much the latest run checked
@@ -84,7 +84,7 @@ class Consultation(BaseModel):
     design: Design | None = None
     analysis: list[str] | None = None
     slices: list[Slice] = []
-    talks: dict[Phase, Talks] = {}
+    discussions: dict[Phase, PhaseDiscussion] = {}
 
     pending: list[str] = []  # ids of the decisions that it waits for
     prompted: str = ""  # the act that asked for changes, once its sender was asked which

@@ -7,11 +7,12 @@ from pydantic import BaseModel, ConfigDict
 
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import Decision
+from app.ledger.finalizing import Finalizing
 from app.ledger.findings import Finding, Waiver
 from app.ledger.plans import Cause, Outcome, Plan, Snapshot
 from app.ledger.posts import Check, Post, Proposal
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
-from app.ledger.stuck import Impasse
+from app.ledger.stuck import StuckState
 from handlers.requests import Push, Repo
 
 
@@ -76,8 +77,8 @@ class Ledger(BaseModel):
     paused_by: str = ""
     approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
     consultation: Consultation | None = None
-    finalizing: str = ""  # the /finalize command, as JSON, that later pushes and Re-run repeat
-    impasse: Impasse = Impasse()
+    finalizing: Finalizing | None = None
+    stuck: StuckState = StuckState()
 
     posts: dict[str, Post] = {}
     told: dict[str, str] = {}  # what was last announced about each finding and decision

@@ -8,7 +8,7 @@ a ledger's steps see plans, decisions and runs that have been through theirs.
 from collections.abc import Callable
 from typing import Any
 
-from app.migration import citations, decision_records, plan_files, run_requests
+from app.migration import citations, consultation, decision_records, finalize, plan_files, run_requests, stuck
 
 Json = dict[str, Any]
 Step = Callable[[Json], Json]
@@ -29,12 +29,17 @@ DECISION: list[Step] = [
 ]
 
 # In a ledger or a saved consultation.
-CONSULTATION: list[Step] = []
+CONSULTATION: list[Step] = [
+    consultation.keep_files_as_places,
+    consultation.rename_talks,
+]
 
 # In Redis, or in a local ledger.
 LEDGER: list[Step] = [
+    finalize.name_plan_and_verdict,
     run_requests.type_the_runs,
     decision_records.note_the_answered_offer,
+    stuck.name_the_fields,
 ]
 
 SNAPSHOT: list[Step] = []

@@ -3,6 +3,7 @@
 import pytest
 
 from app.ledger.consultation import Consultation
+from app.migration.consultation import keep_files_as_places
 from tests.support.consulting import BUILT, CAPPED, HALF_BUILT, KEYED, PLAN, PROOFS, consults, verifies
 from tests.support.drafting import TASK, accept, argues, looks_first, objection, read, reject, search, writes
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, WEAK
@@ -193,7 +194,7 @@ async def test_a_waiting_consultation_that_was_stored_with_paths_goes_on(stack, 
 
     def as_stored_before(ledger):
         fields = ledger.consultation.model_dump(exclude={"places", "facts", "code"})
-        ledger.consultation = Consultation(**fields | {"read": [GUARD, "gone.py"]})
+        ledger.consultation = Consultation(**keep_files_as_places(fields | {"read": [GUARD, "gone.py"]}))
 
     await stack.store.ledgers.update((await stack.ledger(pr)).address, as_stored_before)
     await pr.tick(pr.board("D1"), "A")

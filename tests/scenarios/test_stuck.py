@@ -95,7 +95,7 @@ async def test_what_only_people_can_mend_gets_a_question(stack, models, obstacle
 
     assert "@maintainer: **Who can help?**" in pr.last_word
     assert models.roles_asked() == ["diagnostician"]
-    assert (await stack.ledger(pr)).impasse.quorums == []
+    assert (await stack.ledger(pr)).stuck.quorums == []
 
 
 async def test_one_vendor_down_leaves_a_quorum_of_two(stack, models):

@@ -31,7 +31,7 @@ async def fail_ci(pr, *conclusions):
 
 async def let_the_timer_run_out(stack, pr):
     def expire(ledger):
-        ledger.impasse.idle_at = 1
+        ledger.stuck.idle_at = 1
 
     redis = stack.connection.redis
     timers = await redis.zrangebyscore(QUICK, (time.time() + 44 * 60) * 1000, (time.time() + 46 * 60) * 1000)

@@ -181,7 +181,8 @@ def _print_json(project: Project, saved: Saved, folder: Path) -> None:
     shown = {"id", "origin", "question", "options", "recommended", "reason"}
     print_json(
         {
-            **state.model_dump(mode="json", include={"phase", "complexity", "talks", "slices", "code"}),
+            **state.model_dump(mode="json", include={"phase", "complexity", "slices", "code"}),
+            "talks": {phase: each.model_dump() for phase, each in state.discussions.items()},
             "facts": quotes.facts_json(state.facts),
             "waiting_for": [decision.model_dump(mode="json", include=shown) for decision in saved.unanswered],
             "files": files_of(state, project.setup.config),

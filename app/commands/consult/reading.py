@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from app.deliberation.looking.excerpts import Lines
-from app.deliberation.looking.lookups import Lookup
 from app.deliberation.looking.turns import Allowance, Inquiry
 from app.deliberation.panel import Panel, Sections
 from app.deliberation.places import lines_at, places_of, show_lines
@@ -36,9 +35,6 @@ class Research:
         repository = panel.repository
         plan_context = await task_context(panel, state.task)
         read = plan_context.briefed | await lines_at(repository, state.places)
-        if state.read and not state.places and repository.searchable:
-            files = [Lookup(action="read", pattern="", path=path, lines="") for path in state.read]
-            await plan_context.explorer.look_up(files, ROOM, read)
         designs = list(filter(panel.config.is_plan, repository.paths))[-MOST_DESIGNS:]
         return cls(panel, plan_context, {**await background(panel, plan_context), "design-documents": designs}, read)
 
@@ -49,7 +45,7 @@ class Research:
 
     async def material(self, state: Consultation) -> Material:
         shown: Lines = set()
-        earlier_talks = [talks for phase, talks in state.talks.items() if phase != state.phase]
+        earlier = [discussion for phase, discussion in state.discussions.items() if phase != state.phase]
         sections = {
             **self.about,
             "first-lookups": await show_lines(self.plan_context.explorer, self.read, ROOM, shown),
@@ -58,7 +54,7 @@ class Research:
             "requirements": state.requirements if state.phase != "requirements" else None,
             "design": state.design if state.phase == "slices" else None,
             "design-analysis": state.analysis if state.phase == "design" else None,
-            "assumed": [each for talks in earlier_talks for each in talks.assumptions],
+            "assumed": [each for discussion in earlier for each in discussion.assumptions],
             "settled-by-the-team": state.settled,
             "changes-asked-for": state.changes,
             "conflict": state.conflict,

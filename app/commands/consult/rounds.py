@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from app.commands.consult.answers import OpenQuestion, Status
+from app.ledger.consultation import StopReason
 
 USUAL_ROUNDS = 3
 MOST_ROUNDS = 5
-Stop = Literal["blocked", "answered", "people", "minor", "steady", "limit"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ def _minor(question: OpenQuestion) -> bool:
     return question.impact == "low" and question.reversible
 
 
-def reason_to_stop(rounds: Sequence[Round], questions: Sequence[OpenQuestion]) -> Stop | None:
+def reason_to_stop(rounds: Sequence[Round], questions: Sequence[OpenQuestion]) -> StopReason | None:
     decisive = [question for question in questions if question.decisive]
     askable = [question for question in decisive if question.needs == "consultant"]
     if rounds and rounds[-1].status == "blocked":

@@ -25,7 +25,7 @@ from app.deliberation.panel import Panel, Refused, Sections
 from app.deliberation.proof import cite
 from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
 from app.ledger.code_facts import CodeFact
-from app.ledger.consultation import QUESTION, Consultation, Talks
+from app.ledger.consultation import QUESTION, Consultation, PhaseDiscussion
 from app.ledger.decisions import Decision
 from app.ledger.plans import Plan
 from app.llm import NoAnswer
@@ -134,27 +134,27 @@ class _Sitting:
 
     async def hold(self) -> list[Decision]:
         state = self.state
-        talks = state.talks.setdefault(state.phase, Talks())
+        discussion = state.discussions.setdefault(state.phase, PhaseDiscussion())
         opening = {"draft": state.design if state.phase == "design" else state.requirements}
-        opening_summary = talks.model_dump(include={"conclusions", "assumptions"}) if talks.rounds else None
+        opening_summary = discussion.model_dump(include={"conclusions", "assumptions"}) if discussion.rounds else None
         plan_context = self.research.plan_context
         # The lead finds its way for the first draft. After that the lead or the analyst has read most of it.
         allowance = plan_context.focused if state.requirements else plan_context.thorough
         draft = await self._lead({**opening, "summary": opening_summary}, allowance)
         if state.complexity == "simple":
             if not any(is_for_people(question, []) for question in draft.questions):
-                state.phase, talks.assumptions = "slices", [each.assumption for each in draft.questions]
+                state.phase, discussion.assumptions = "slices", [each.assumption for each in draft.questions]
                 return []
             state.complexity = "medium"  # work with a weighty question open is not simple
         self.material = await self.research.material(state)
         advice = None
         # A phase's first draft is always put to the consultant; a revision only if it opens a question.
-        while not (talks.rounds and (stop := reason_to_stop(self.rounds, draft.questions))):
-            draft, advice = await self._round(talks, draft, advice)
-        talks.stop = stop if self.rounds else talks.stop
-        return self._close(talks, draft)
+        while not (discussion.rounds and (stop := reason_to_stop(self.rounds, draft.questions))):
+            draft, advice = await self._round(discussion, draft, advice)
+        discussion.stop = stop if self.rounds else discussion.stop
+        return self._close(discussion, draft)
 
-    async def _round(self, talks: Talks, draft: Draft, last: Advice | None) -> tuple[Draft, Advice]:
+    async def _round(self, discussion: PhaseDiscussion, draft: Draft, last: Advice | None) -> tuple[Draft, Advice]:
         summary = {
             "conclusions": draft.conclusions[:MOST_CONCLUSIONS],
             "questions": draft.questions,
@@ -162,8 +162,8 @@ class _Sitting:
         }
         carried = {"draft": draft.draft, "summary": summary, "checked-facts": briefly(self.state.facts)}
         advice, consultant = await self._consult(carried | {"your-last-recommendation": last and last.recommendation})
-        talks.rounds += 1
-        talks.consultant = consultant
+        discussion.rounds += 1
+        discussion.consultant = consultant
         if dilemma := advice.for_people:
             self.for_people[dilemma.question] = dilemma
         if advice.status != "blocked":
@@ -245,13 +245,13 @@ class _Sitting:
             "panel questions": [decision.question for decision in outcome.decisions],
         }
 
-    def _close(self, talks: Talks, draft: Draft) -> list[Decision]:
-        talks.conclusions = draft.conclusions[:MOST_CONCLUSIONS]
-        talks.assumptions = []
+    def _close(self, discussion: PhaseDiscussion, draft: Draft) -> list[Decision]:
+        discussion.conclusions = draft.conclusions[:MOST_CONCLUSIONS]
+        discussion.assumptions = []
         for question in draft.questions:
             if is_for_people(question, self.rounds):
                 self.for_people.setdefault(question.question, question.dilemma)
             else:
-                talks.assumptions.append(question.assumption)
+                discussion.assumptions.append(question.assumption)
         decisions = [dilemma.decision(None, QUESTION, "high") for dilemma in self.for_people.values()]
         return decisions or [approval(self.state)]

@@ -14,25 +14,25 @@ from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.ledger import lineage
 from app.ledger.consultation import QUESTION
+from app.ledger.finalizing import PlanReference
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.plans import Document
-from handlers.commands import FinalizeCommand
 
 MOST_PLANS = 30
 PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
 LONGEST_PATH = 300
 
 
-async def find_basis(pr: PullContext, pull: Pull, own: list[str], command: FinalizeCommand) -> Basis:
-    if command.pull:
-        return await _basis_of_pull(pr, command.pull, command.path)
+async def find_basis(pr: PullContext, pull: Pull, own: list[str], named: PlanReference) -> Basis:
+    if named.pull:
+        return await _basis_of_pull(pr, named.pull, named.path)
     tree = await GitHubTree.at(pr.client, pull.head)
-    paths = [command.path] if command.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
+    paths = [named.path] if named.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
     if paths:
         return await _with_record(pr, await _read_plans(pr, tree, paths))
-    named = PULL_NAMED.findall((pull.body or "").replace(f"{pull.repo_url}/pull/", "#"))
-    for number in list(dict.fromkeys(named))[:MOST_PLANS]:
+    numbers = PULL_NAMED.findall((pull.body or "").replace(f"{pull.repo_url}/pull/", "#"))
+    for number in list(dict.fromkeys(numbers))[:MOST_PLANS]:
         other = await pr.store.ledgers.find(pr.address.repo.id, number)
         if other and other.files:
             return await _basis_of_pull(pr, int(number), None)

@@ -15,6 +15,7 @@ from app.jobs.pull_context import PullContext
 from app.jobs.reading import refresh
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
+from app.ledger.finalizing import Finalizing, PlanReference, PostedVerdict
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Check, Conclusion
 from app.ledger.runs import FinalizeRequest
@@ -27,15 +28,20 @@ KIND = "finalize"
 
 
 async def ask(action: UserAction, command: FinalizeCommand) -> None:
+    await _start(action, PlanReference(pull=command.pull, path=command.path))
+
+
+async def _start(action: UserAction, plan: PlanReference) -> None:
     try:
-        await find_basis(action.pr, action.reading.pull, list(action.reading.documents), command)
+        await find_basis(action.pr, action.reading.pull, list(action.reading.documents), plan)
     except (Refused, Unreadable) as problem:
         return await action.refuse(problem)
 
     def act(ledger: Ledger) -> str | None:
         if refusal := action.start(ledger, FinalizeRequest()):
             return refusal
-        ledger.finalizing = command.model_dump_json()
+        last = ledger.finalizing.last if ledger.finalizing else None
+        ledger.finalizing = Finalizing(plan=plan, last=last)
         _set_check(ledger, None, "running")
         return None
 
@@ -44,7 +50,7 @@ async def ask(action: UserAction, command: FinalizeCommand) -> None:
 
 async def rerun(action: UserAction) -> None:
     if asked := action.pr.ledger.finalizing:
-        await ask(action, FinalizeCommand.model_validate_json(asked))
+        await _start(action, asked.plan)
 
 
 def _set_check(ledger: Ledger, conclusion: Conclusion | None, macro: str) -> None:
@@ -92,7 +98,8 @@ async def run(context: RunContext, _: FinalizeRequest) -> None:
             f"GitHub lists only {len(files):,} of the {pull.changed_files:,} changed files. Split the change."
         )
     own = [plan.path for plan in context.ledger.files]
-    basis = await find_basis(pr, pull, own, FinalizeCommand.model_validate_json(context.ledger.finalizing))
+    assert context.ledger.finalizing is not None
+    basis = await find_basis(pr, pull, own, context.ledger.finalizing.plan)
     # What a plan says is no evidence of what the code does.
     plans = {*own, *(document.path for document in basis.documents)}
     diff = await _diff(pr, pull, [file for file in files if file.path not in plans])
@@ -112,11 +119,13 @@ def _record(context: RunContext, ledger: Ledger, result: Audit, report: str) -> 
     title = str(render("finalize", "title", result))
     ledger.side_checks[CHECK_NAME] = ledger.head, Check(conclusion=_conclusion(result), title=title, report=report)
     # A push that leaves the result as it was updates the last comment.
-    last = next((post for key, post in reversed(ledger.posts.items()) if key.startswith(f"{KIND}.")), None)
-    if last and not context.run.sender and last.body.partition(":")[0] == report.partition(":")[0]:
-        last.body = report
+    assert ledger.finalizing is not None
+    last = ledger.finalizing.last
+    if last and last.verdict == result.result and not context.run.sender:
+        ledger.posts[last.post].body = report
     else:
         context.say(ledger, report, KIND)
+        ledger.finalizing.last = PostedVerdict(verdict=result.result, post=f"{KIND}.{context.run.id}")
     return result.result
 
 

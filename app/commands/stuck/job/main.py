@@ -22,16 +22,16 @@ async def ask(action: UserAction, command: StuckCommand) -> None:
     setup = action.reading.setup
 
     def act(ledger: Ledger) -> str | None:
-        impasse = ledger.impasse
-        if impasse.exhausted:
+        state = ledger.stuck
+        if state.exhausted:
             return render("stuck", "step_in", setup.config.stuck.notify or [ledger.author])
         if command.tier == "standard":
-            impasse.tier_raised = True
+            state.tier_raised = True
             restart_counts(ledger)
             ledger.log(action.who, "was advised to try a top-tier model")
             return render("stuck", "climb")
         text = excerpt(setup.privacy, command.text, LONG)
-        trigger = impasse.trigger if impasse.offer else Trigger()
+        trigger = state.trigger if state.offer else Trigger()
         request = StuckRequest(text=text, tier=command.tier, thread=action.thread, trigger=trigger)
         if (refusal := action.start(ledger, request)) is None:
             withdraw_offer(ledger)
@@ -75,20 +75,18 @@ async def run(context: RunContext, request: StuckRequest) -> None:
 
 
 def _record(context: RunContext, ledger: Ledger, result: Result, notify: tuple[str, ...]) -> str:
-    impasse = ledger.impasse
-    impasse.noticed = True
+    state = ledger.stuck
+    state.noticed = True
     if result.decision is None:
         asked = dict.fromkeys([context.run.sender or ledger.author, *notify])
         context.say(ledger, render("stuck", "question", result, asked))
         return "question"
     for earlier in ledger.open_decisions:
-        earlier.lapsed = earlier.id in impasse.quorums
-    impasse.quorums.append(ledger.add_decision(result.decision).id)
-    last_call = (notify or [ledger.author]) if impasse.exhausted else []
+        earlier.lapsed = earlier.id in state.quorums
+    state.quorums.append(ledger.add_decision(result.decision).id)
+    last_call = (notify or [ledger.author]) if state.exhausted else []
     context.say(
         ledger,
-        render(
-            "stuck", "result", result, impasse.quorums[-1], len(impasse.quorums), context.spend.usd, last_call, ledger
-        ),
+        render("stuck", "result", result, state.quorums[-1], len(state.quorums), context.spend.usd, last_call, ledger),
     )
     return "options"

@@ -12,21 +12,21 @@ def make_offer(ledger: Ledger, usd: float) -> None:
     offer = Decision(
         origin=ORIGIN,
         question=render("stuck", "offer_question"),
-        background=render("stuck", "trigger", ledger.impasse.trigger),
+        background=render("stuck", "trigger", ledger.stuck.trigger),
         options=[Option(text=render("stuck", "offer_yes", usd)), Option(text=render("stuck", "offer_no"))],
         recommended=ACCEPT,
         reason=render("stuck", "offer_reason"),
         priority="low",
         needs_record=False,
     )
-    ledger.impasse.offer = ledger.add_decision(offer).id
+    ledger.stuck.offer = ledger.add_decision(offer).id
 
 
 def withdraw_offer(ledger: Ledger) -> None:
-    if offer := ledger.decision(ledger.impasse.offer):
-        offer.lapsed, ledger.impasse.offer = True, ""
+    if offer := ledger.decision(ledger.stuck.offer):
+        offer.lapsed, ledger.stuck.offer = True, ""
 
 
 def restart_counts(ledger: Ledger) -> None:
     withdraw_offer(ledger)
-    ledger.impasse.restart(finding for plan in ledger.plans.values() for finding in plan.findings)
+    ledger.stuck.restart(finding for plan in ledger.plans.values() for finding in plan.findings)

@@ -52,7 +52,7 @@ async def gather(context: RunContext, request: StuckRequest) -> StuckHistory:
     }
     return StuckHistory(
         trigger=render("stuck", "trigger", request.trigger),
-        tier=render("stuck", "tier", request.tier, ledger.impasse.tier_raised),
+        tier=render("stuck", "tier", request.tier, ledger.stuck.tier_raised),
         entries=[entry for entry in entries if entry.text or entry.is_commit],
         earlier=list((await _cases(pr)).values()),
         context={"this-work": _name(pr), **background},

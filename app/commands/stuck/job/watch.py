@@ -28,10 +28,10 @@ TIMER_SLACK = 1  # seconds, so that a timer does not end just before the time th
 async def watch(pr: PullContext) -> None:
     await _follow_choice(pr)
     await _follow_offer(pr)
-    if pr.ledger.impasse.exhausted or not pr.ledger.head:
+    if pr.ledger.stuck.exhausted or not pr.ledger.head:
         return
     setup = await pr.setup()
-    if (setup.config.stuck.ci or setup.config.stuck.idle_minutes) and pr.ledger.impasse.head != pr.ledger.head:
+    if (setup.config.stuck.ci or setup.config.stuck.idle_minutes) and pr.ledger.stuck.head != pr.ledger.head:
         await _note_push(pr, setup)
     ledger = pr.ledger
     if _offer_is_stale(ledger):
@@ -41,20 +41,20 @@ async def watch(pr: PullContext) -> None:
 
 
 def _circling(ledger: Ledger) -> Trigger | None:
-    return ledger.impasse.circling(finding for plan in ledger.files if not plan.overridden for finding in plan.blockers)
+    return ledger.stuck.circling(finding for plan in ledger.files if not plan.overridden for finding in plan.blockers)
 
 
 def _may_speak(ledger: Ledger) -> bool:
     """A review that is running may yet end the trouble."""
-    return not (ledger.impasse.noticed or ledger.paused_by or ledger.silent or ledger.runs)
+    return not (ledger.stuck.noticed or ledger.paused_by or ledger.silent or ledger.runs)
 
 
 def _offer_is_stale(ledger: Ledger) -> bool:
-    impasse = ledger.impasse
-    if not impasse.offer:
+    state = ledger.stuck
+    if not state.offer:
         return False
     # Each push sets the idle timer again.
-    return impasse.idle_at > 0 if impasse.trigger.kind == "idle" else _circling(ledger) is None
+    return state.idle_at > 0 if state.trigger.kind == "idle" else _circling(ledger) is None
 
 
 def _drop_stale_offer(ledger: Ledger) -> None:
@@ -64,16 +64,16 @@ def _drop_stale_offer(ledger: Ledger) -> None:
 
 
 async def _follow_choice(pr: PullContext) -> None:
-    impasse = pr.ledger.impasse
-    decision = pr.ledger.decision(impasse.quorums[-1]) if impasse.quorums else None
-    if not (decision and (choice := decision.choice)) or choice.act.id == impasse.followed:
+    state = pr.ledger.stuck
+    decision = pr.ledger.decision(state.quorums[-1]) if state.quorums else None
+    if not (decision and (choice := decision.choice)) or choice.act.id == state.followed:
         return
     await remember(pr, decision)
     record = without_placeholders(render("decisions", "record", decision, pr.address.number))
 
     def change(ledger: Ledger) -> None:
-        if ledger.impasse.followed != choice.act.id:
-            ledger.impasse.followed = choice.act.id
+        if ledger.stuck.followed != choice.act.id:
+            ledger.stuck.followed = choice.act.id
             restart_counts(ledger)
             say(ledger, f"chosen.{choice.act.id}", render("stuck", "chosen", record))
 
@@ -81,16 +81,16 @@ async def _follow_choice(pr: PullContext) -> None:
 
 
 async def _follow_offer(pr: PullContext) -> None:
-    offer = pr.ledger.decision(pr.ledger.impasse.offer)
-    if not (offer and (choice := offer.choice)) or pr.ledger.impasse.offer_answer == choice.act.id:
+    offer = pr.ledger.decision(pr.ledger.stuck.offer)
+    if not (offer and (choice := offer.choice)) or pr.ledger.stuck.offer_answer == choice.act.id:
         return
     obstacle = (await read(pr)).obstacle if choice.letter == ACCEPT else None
 
     def change(ledger: Ledger) -> None:
-        current = ledger.decision(ledger.impasse.offer)
+        current = ledger.decision(ledger.stuck.offer)
         if current is None or current.choice != choice:
             return
-        ledger.impasse.offer_answer = choice.act.id
+        ledger.stuck.offer_answer = choice.act.id
         if obstacle:
             say(ledger, f"cannot.{choice.act.id}", render("replies", "cannot", obstacle))
         elif choice.letter == ACCEPT:
@@ -101,7 +101,7 @@ async def _follow_offer(pr: PullContext) -> None:
 
 
 def _start(ledger: Ledger, sender: str) -> None:
-    ledger.start_run(StuckRequest(trigger=ledger.impasse.trigger), sender)
+    ledger.start_run(StuckRequest(trigger=ledger.stuck.trigger), sender)
 
 
 async def _ci_runs(pr: PullContext, commit: str) -> list[CheckRun]:
@@ -113,36 +113,36 @@ async def _ci_runs(pr: PullContext, commit: str) -> list[CheckRun]:
 
 
 def _timer(ledger: Ledger) -> list[Job]:
-    idle_at = ledger.impasse.idle_at
+    idle_at = ledger.stuck.idle_at
     return [refresh_job(ledger.address, idle_at - time.time() + TIMER_SLACK)] if idle_at else []
 
 
 async def _note_push(pr: PullContext, setup: Setup) -> None:
-    config, previous, head = setup.config.stuck, pr.ledger.impasse.head, pr.ledger.head
+    config, previous, head = setup.config.stuck, pr.ledger.stuck.head, pr.ledger.head
     runs = await _ci_runs(pr, previous) if config.ci and previous else []
     failed = {str(setup.privacy(run.name)) for run in runs if run.conclusion in FAILED}
     passed = {str(setup.privacy(run.name)) for run in runs if run.conclusion == "success"} - failed
 
     def change(ledger: Ledger) -> None:
-        if ledger.impasse.head == previous:
-            ledger.impasse.head = head
-            ledger.impasse.count_push(failed, passed)
-            ledger.impasse.idle_at = time.time() + 60 * config.idle_minutes if config.idle_minutes else 0
+        if ledger.stuck.head == previous:
+            ledger.stuck.head = head
+            ledger.stuck.count_push(failed, passed)
+            ledger.stuck.idle_at = time.time() + 60 * config.idle_minutes if config.idle_minutes else 0
 
     await pr.update(change, _timer)
 
 
 async def _idle(pr: PullContext, setup: Setup) -> Trigger | None:
-    minutes, due = setup.config.stuck.idle_minutes, pr.ledger.impasse.idle_at
+    minutes, due = setup.config.stuck.idle_minutes, pr.ledger.stuck.idle_at
     if not (minutes and 0 < due <= time.time()):
         return None
     runs = await _ci_runs(pr, pr.ledger.head)
     if gate.conclusion(pr.ledger) == "failure" or any(run.conclusion in FAILED for run in runs):
-        return Trigger(kind="idle", subject=str(minutes))
+        return Trigger(kind="idle", minutes=minutes)
 
     def change(ledger: Ledger) -> None:
-        if ledger.impasse.idle_at == due:
-            ledger.impasse.idle_at = time.time() + 60 * minutes if any(not run.conclusion for run in runs) else 0
+        if ledger.stuck.idle_at == due:
+            ledger.stuck.idle_at = time.time() + 60 * minutes if any(not run.conclusion for run in runs) else 0
 
     await pr.update(change, _timer)
     return None
@@ -164,7 +164,7 @@ async def _speak_up(pr: PullContext, setup: Setup, trigger: Trigger) -> None:
     def change(ledger: Ledger) -> None:
         if not _may_speak(ledger) or ledger.head != head:
             return
-        ledger.impasse.noticed, ledger.impasse.trigger, ledger.impasse.idle_at = True, trigger, 0
+        ledger.stuck.noticed, ledger.stuck.trigger, ledger.stuck.idle_at = True, trigger, 0
         if unasked:
             _start(ledger, "")
         else:
