@@ -25,7 +25,7 @@ from handlers.stance import refuses
 from handlers.values import Value
 
 MAX_COMMANDS = 10
-FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
+FREE_TEXT = ("text", "text_before", "problem")  # the fields that hold what someone typed
 
 Mode = Literal["lite", "ultra"]
 Tier = Literal["standard", "top", "people"]

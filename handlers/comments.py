@@ -49,7 +49,12 @@ def read_comment(event: CommentEvent, number: int, place: Place) -> list[Request
     change = read_edit(old_body, post.body or "")
     if not any(change):
         return []
-    return [Edited(repo=event.repo, number=number, sender=sender, comment=comment, **change._asdict())]
+    text_before = old_body if old_body and change.tampered else ""
+    return [
+        Edited(
+            repo=event.repo, number=number, sender=sender, comment=comment, text_before=text_before, **change._asdict()
+        )
+    ]
 
 
 def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Comment) -> list[Request]:

@@ -75,6 +75,7 @@ class Edited(OnPull):
     ticked: tuple[str, ...] = ()
     unticked: tuple[str, ...] = ()
     tampered: bool = False
+    text_before: str = ""  # of a comment that was tampered with
 
 
 class Deleted(OnPull):

@@ -11,7 +11,7 @@ from app.jobs.versions import Versions
 from app.ledger.ledger import Address, Ledger
 from app.llm import Models
 from app.plans import Document
-from app.publish.news import catch_up
+from app.publish.announcements import announce_changes
 from app.publish.publisher import Publisher
 from app.settings import Settings
 from app.store.ledgers import refresh_job
@@ -36,7 +36,7 @@ def _announcing(change: Callable[[Ledger], T]) -> Callable[[Ledger], T]:
 
     def change_and_announce(ledger: Ledger) -> T:
         result = change(ledger)
-        catch_up(ledger)
+        announce_changes(ledger)
         return result
 
     return change_and_announce

@@ -23,7 +23,7 @@ from app.ledger.plans import Cause, Plan, PlanFile, Snapshot
 from app.ledger.runs import ReviewRequest
 from app.llm import count_tokens
 from app.plans import Document
-from app.publish.news import say
+from app.publish.outbox import say
 from app.rendering.render import render
 from app.store.worker import Later
 from handlers.requests import Push

@@ -23,7 +23,7 @@ from app.ledger.plans import Plan
 from app.ledger.runs import ReviewRequest, Run
 from app.llm import Asker, Call, InMemoryLimit, NoAnswer
 from app.plans import Document
-from app.publish.news import say
+from app.publish.outbox import say
 from app.store.counters import Count
 from app.store.queue import Job
 

@@ -16,14 +16,14 @@ from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.runs import DisputeRequest, RunRequest
-from app.publish.news import say
+from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.requests import Sender
 
 
 def identify(request: BaseModel) -> str:
     """By content, since a delivery's own id is not signed."""
-    return hashlib.sha256(request.model_dump_json(exclude={"repo"}).encode()).hexdigest()[:16]
+    return hashlib.sha256(request.model_dump_json(exclude={"repo", "text_before"}).encode()).hexdigest()[:16]
 
 
 async def admit(pr: PullContext, sender: Sender) -> Access | None:

@@ -10,7 +10,7 @@ from app.ledger.decisions import Decision
 from app.ledger.finalizing import Finalizing
 from app.ledger.findings import Finding, Waiver
 from app.ledger.plans import Cause, Outcome, Plan, Snapshot
-from app.ledger.posts import Check, Post, Proposal
+from app.ledger.posts import Announced, Check, Post, Proposal
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import StuckState
 from handlers.requests import Push, Repo
@@ -80,8 +80,8 @@ class Ledger(BaseModel):
     finalizing: Finalizing | None = None
     stuck: StuckState = StuckState()
 
-    posts: dict[str, Post] = {}
-    told: dict[str, str] = {}  # what was last announced about each finding and decision
+    outbox: dict[str, Post] = {}  # by key, in order. Stored here so that a fact and its post are one write.
+    announced: Announced = Announced()
     side_checks: dict[str, tuple[str, Check]] = {}  # by name: the commit and the result
     proposals: dict[str, Proposal] = {}  # by source; a new offer from the same source replaces the old
     applied: set[str] = set()  # commands and ticks, so that each counts once

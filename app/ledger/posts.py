@@ -1,4 +1,4 @@
-"""Things that the pull request should show. The publisher makes it so."""
+"""What goes out to the pull request: posts, checks and offered text, and the note of what has been announced."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ Conclusion = Literal["success", "neutral", "action_required", "failure", "cancel
 
 
 class Post(BaseModel):
-    """A comment or a review. Changing its body in the ledger edits it on the pull request."""
+    """A comment or a review that is waiting to be delivered."""
 
     body: str
     kind: Literal["comment", "review", "thread", "reply"] = "comment"
@@ -19,7 +19,25 @@ class Post(BaseModel):
     lines: tuple[int, int] | None = None  # a thread with none is about the whole file
     parent: str = ""  # the post that holds a thread (a review) or a reply (a thread)
     thread: int | None = None  # or the id of someone else's thread to reply in
-    resolves: bool = False
+    resolves: bool = False  # the thread that it replies in
+    rewrites: bool = False  # if its key has been delivered with another text, that comment is edited
+
+
+class AnnouncedFinding(BaseModel):
+    status: str
+    has_thread: bool = False
+    changes: int = 0  # of status, as told in its thread
+
+
+class Announced(BaseModel):
+    """What has gone into the outbox, so that it does not go in again. It holds no text."""
+
+    findings: dict[str, AnnouncedFinding] = {}  # by id
+    boards: dict[str, Literal["live", "retired"]] = {}  # each decision's comments, by key
+    suggestions: list[str] = []  # the keys of suggested edits
+
+    def has_thread(self, finding_id: str) -> bool:
+        return finding_id in self.findings and self.findings[finding_id].has_thread
 
 
 class Check(BaseModel):

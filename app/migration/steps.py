@@ -8,7 +8,7 @@ a ledger's steps see plans, decisions and runs that have been through theirs.
 from collections.abc import Callable
 from typing import Any
 
-from app.migration import citations, consultation, decision_records, finalize, plan_files, run_requests, stuck
+from app.migration import citations, consultation, decision_records, finalize, outbox, plan_files, run_requests, stuck
 
 Json = dict[str, Any]
 Step = Callable[[Json], Json]
@@ -40,6 +40,7 @@ LEDGER: list[Step] = [
     run_requests.type_the_runs,
     decision_records.note_the_answered_offer,
     stuck.name_the_fields,
+    outbox.move_posts_to_the_outbox,  # last, since other steps read the old posts
 ]
 
 SNAPSHOT: list[Step] = []

@@ -1,4 +1,4 @@
-"""Keeps the boxes of each decision's comment in step with the decision.
+"""A board is the comment that asks a decision, with a box for each option. This keeps its boxes in step.
 
 A box can differ because the choice was since made in words, or because a tick's delivery never came. The comment does
 not say who ticked, so such a tick cannot count: it is undone, with a word under the comment.
@@ -9,11 +9,25 @@ from dataclasses import dataclass
 
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
-from app.publish.news import board_text, decision_key
+from app.rendering.render import render
 from app.store.shown import Page, ShownPost
 from handlers.ticks import read_edit, ticked_options
 
 DELIVERY_SECONDS = 2  # how long an unexplained tick may be on its way. One that comes later still counts.
+
+
+def board_key(decision: Decision, generation: int | None = None) -> str:
+    """The key of the decision's current board, or of an earlier one."""
+    return f"{decision.id}.{decision.generation if generation is None else generation}"
+
+
+def decision_at(ledger: Ledger, key: str) -> Decision | None:
+    """The decision that our post `key` asks, if it asks one."""
+    return ledger.decision(key.partition(".")[0])
+
+
+def board_text(ledger: Ledger, decision: Decision) -> str:
+    return str(render("decisions", "board", decision, ledger.holds_the_merge(decision)))
 
 
 @dataclass(frozen=True)
@@ -23,7 +37,6 @@ class Board:
     key: str
     decision: Decision
     shown: ShownPost
-    first_body: str
     wanted_body: str
 
     def differs_from(self, body: str) -> bool:
@@ -36,14 +49,14 @@ class Board:
 
     def _expected(self) -> set[str]:
         """The boxes as they were last seen, with the ticks that have been delivered since."""
-        boxes = ticked_options(self.first_body) if self.shown.boxes is None else set(self.shown.boxes)
+        boxes = set(self.shown.boxes)
         for act in self.decision.history:
             if act.board == self.shown.id and act.id not in self.shown.acts:
                 boxes = (boxes - set(act.unticked)) | set(act.ticked)
         return boxes
 
     def seconds_to_wait(self) -> float:
-        """For an unheard tick's delivery. The first call starts the clock."""
+        """How much longer to wait for an unheard tick's delivery. The first call starts the clock."""
         self.shown.unheard_since = self.shown.unheard_since or time.time()
         return self.shown.unheard_since + DELIVERY_SECONDS - time.time()
 
@@ -56,8 +69,8 @@ class Board:
 def live_boards(ledger: Ledger, page: Page) -> list[Board]:
     boards = []
     for decision in ledger.decisions:
-        key = decision_key(decision)
-        shown, post = page.posts.get(key), ledger.posts.get(key)
-        if shown and shown.id and post and not decision.lapsed:
-            boards.append(Board(key, decision, shown, post.body, board_text(ledger, decision)))
+        key = board_key(decision)
+        shown = page.posts.get(key)
+        if shown and shown.id and not decision.lapsed:
+            boards.append(Board(key, decision, shown, board_text(ledger, decision)))
     return boards

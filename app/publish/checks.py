@@ -1,6 +1,5 @@
 """Puts a check on a commit. The gate is worked out inside the commit's lock, over every pull request at it."""
 
-import hashlib
 import time
 from contextlib import AbstractAsyncContextManager
 from uuid import uuid4
@@ -13,6 +12,7 @@ from app.ledger import gate
 from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause
 from app.ledger.posts import Check
+from app.publish.outbox import digest
 from app.publish.report import Report
 from app.rendering.render import render
 from app.store.locks import Hold
@@ -20,10 +20,6 @@ from app.store.shown import ShownCheck
 from app.store.store import Store
 
 CHECK_NAME = "Plan Panel"
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _worst(live: list[Ledger]) -> Ledger:

@@ -1,4 +1,4 @@
-"""Brings a pull request's comments in line with its ledger, and posts nothing twice."""
+"""Delivers a ledger's outbox and keeps its summary current. Each post leaves a receipt, so none is sent twice."""
 
 import re
 import time
@@ -14,11 +14,12 @@ from app.github.writes import Conversation
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post
 from app.publish.boards import Board, live_boards
-from app.publish.checks import digest
+from app.publish.outbox import digest
 from app.publish.report import Report
 from app.rendering.render import render
 from app.store.shown import Page, ShownPost
 from app.store.worker import Later
+from handlers.ticks import ticked_options
 
 SUMMARY = "summary"
 MARKER = re.compile(r"<!-- plan-panel:(\S+) -->")
@@ -29,6 +30,29 @@ log = structlog.get_logger()
 
 def _marked(key: str, post: Post) -> Post:
     return post.model_copy(update={"body": f"<!-- plan-panel:{key} -->\n\n{post.body}"})
+
+
+def without_marker(body: str) -> str:
+    return MARKER.sub("", body, count=1).lstrip()
+
+
+def _needs_editing(post: Post, receipt: ShownPost) -> bool:
+    return post.rewrites and post.kind != "review" and receipt.digest != digest(post.body)
+
+
+def _unconfirmed_receipt(post: Post, *, threaded: bool, sent_at: float = 0) -> ShownPost:
+    boxes = sorted(ticked_options(post.body))
+    return ShownPost(threaded=threaded, digest=digest(post.body), boxes=boxes, sent_at=sent_at)
+
+
+def is_done(key: str, post: Post, page: Page) -> bool:
+    """Whether a post can leave the outbox: it is on show as it should be, or GitHub keeps rejecting it."""
+    if page.rejections.get(digest(key + post.body), 0) >= MOST_REJECTIONS:
+        return True
+    receipt = page.posts.get(key)
+    if receipt is None or receipt.id is None or _needs_editing(post, receipt):
+        return False
+    return receipt.resolved or not post.resolves
 
 
 @dataclass
@@ -48,7 +72,7 @@ class Comments:
         boards = live_boards(self.ledger, self.page)  # those that are posted below need no second look
         if SUMMARY not in self.page.posts:
             await self._summary()  # first in the timeline
-        for key, post in self.ledger.posts.items():
+        for key, post in self.ledger.outbox.items():
             await self._show(key, post)
         await self._summary()
         wait = await self._align_boards(boards)
@@ -65,7 +89,7 @@ class Comments:
             listed += await self.conversation.threaded()
         if not all(board.shown.threaded for board in boards):
             listed += await self.conversation.comments()
-        bodies = {posted.id: MARKER.sub("", posted.body or "", count=1).lstrip() for posted in listed}
+        bodies = {posted.id: without_marker(posted.body or "") for posted in listed}
         waits = [await self._align(board, bodies[board.shown.id]) for board in boards if board.shown.id in bodies]
         return max(waits, default=0)
 
@@ -89,7 +113,7 @@ class Comments:
     async def _summary(self) -> None:
         report = Report(self.ledger, {key: shown.url for key, shown in self.page.posts.items()})
         if SUMMARY in self.page.posts or report.worth_a_comment:
-            await self._show(SUMMARY, Post(body=report.summary()))
+            await self._show(SUMMARY, Post(body=report.summary(), rewrites=True))
 
     async def _show(self, key: str, post: Post) -> None:
         """A text that GitHub rejects is offered a few more times, and holds up no other."""
@@ -106,7 +130,7 @@ class Comments:
         shown = self.page.posts.get(key)
         if shown is None:
             await self._create(key, post)
-        elif shown.id and shown.digest != digest(post.body) and post.kind != "review":
+        elif shown.id and _needs_editing(post, shown):
             shown.digest = ""
             await self.save()
             try:
@@ -140,7 +164,8 @@ class Comments:
     async def _send(
         self, key: str, post: Post, send: Callable[[], Awaitable[PostedComment]], *, threaded: bool
     ) -> None:
-        self.page.posts[key] = shown = ShownPost(threaded=threaded, digest=digest(post.body), sent_at=time.time())
+        shown = _unconfirmed_receipt(post, threaded=threaded, sent_at=time.time())
+        self.page.posts[key] = shown
         await self.save()
         try:
             posted = await send()
@@ -151,10 +176,10 @@ class Comments:
         await self.save()
 
     async def _create_review(self, key: str, post: Post) -> None:
-        unposted = {name: each for name, each in self.ledger.posts.items() if name not in self.page.posts}
+        unposted = {name: each for name, each in self.ledger.outbox.items() if name not in self.page.posts}
         threads = {name: each for name, each in unposted.items() if each.parent == key and each.lines}
         for name, thread in threads.items():
-            self.page.posts[name] = ShownPost(threaded=True, digest=digest(thread.body))
+            self.page.posts[name] = _unconfirmed_receipt(thread, threaded=True)
         marked, inline = _marked(key, post), [_marked(name, thread) for name, thread in threads.items()]
         try:
             await self._send(key, post, lambda: self.conversation.review(marked, inline), threaded=False)
@@ -171,7 +196,7 @@ class Comments:
 
     async def _confirm_unknown(self) -> None:
         unknown = {key: shown for key, shown in self.page.posts.items() if shown.id is None}
-        reviews = {key for key in unknown if key in self.ledger.posts and self.ledger.posts[key].kind == "review"}
+        reviews = {key for key in unknown if key in self.ledger.outbox and self.ledger.outbox[key].kind == "review"}
         if reviews:
             self._recognise(await self.conversation.reviews())
         if any(shown.threaded for shown in unknown.values()):
@@ -191,8 +216,8 @@ class Comments:
 
     async def _resolve_threads(self) -> None:
         unresolved = {key for key, shown in self.page.posts.items() if not shown.resolved}
-        due = [key for key, post in self.ledger.posts.items() if post.resolves and key in unresolved]
-        parents = [self.page.posts.get(self.ledger.posts[key].parent) for key in due]
+        due = [key for key, post in self.ledger.outbox.items() if post.resolves and key in unresolved]
+        parents = [self.page.posts.get(self.ledger.outbox[key].parent) for key in due]
         if due and self.may_resolve:
             with suppress(Denied, Rejected):
                 await self.conversation.resolve({parent.id for parent in parents if parent and parent.id})

@@ -6,35 +6,21 @@ from markupsafe import Markup
 
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post, Proposal
-from app.plans import Document, Edit, patch, place
+from app.plans import Document, Edit, Placed, patch, place
+from app.publish import outbox
 from app.rendering.render import render
 
 LONGEST_PART = 50_000  # bytes of a file in one comment
 
 
 def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence[Edit]) -> Markup:
-    """Returns what the caller's own comment should say about them."""
+    """Offer edits to a document. Returns what the caller's own comment should say about them."""
     plan = ledger.plans.get(document.path)
     placed, refused = place(document, edits)
     inline = [
         each for each in placed if plan and plan.terms.inline != "none" and plan.in_diff(each.line, each.end_line)
     ]
-    suggested = {(post.commit, post.path, post.lines, post.body) for post in ledger.posts.values()}
-    bodies = {(each.line, each.end_line): str(render("offers", "suggestion", each.new_lines)) for each in inline}
-    new = {at: body for at, body in bodies.items() if (ledger.head, document.path, at, body) not in suggested}
-    if new:
-        review = f"edits.{len(ledger.posts)}"
-        body = render("offers", "suggestions", source, len(new))
-        ledger.posts[review] = Post(body=str(body), kind="review", commit=ledger.head)
-        for lines, suggestion in new.items():
-            ledger.posts[f"{review}.{lines[0]}"] = Post(
-                body=suggestion,
-                kind="thread",
-                commit=ledger.head,
-                path=document.path,
-                lines=lines,
-                parent=review,
-            )
+    _suggest(ledger, source, document.path, inline)
     committable = bool(placed) and plan is not None and plan.is_file
     if committable:
         ledger.proposals[source] = Proposal(path=document.path, head=ledger.head, edits=[each.edit for each in placed])
@@ -42,18 +28,55 @@ def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence
     return render("offers", "edits", len(inline), patch(document, elsewhere) if elsewhere else "", refused, committable)
 
 
+def _suggest(ledger: Ledger, source: str, path: str, edits: Sequence[Placed]) -> None:
+    """Add one review with a suggestion for each edit that has not been suggested on this commit."""
+    threads = {}
+    for edit in edits:
+        body = str(render("offers", "suggestion", edit.new_lines))
+        about = f"{ledger.head}:{path}:{edit.line}:{edit.end_line}:{body}"
+        key = f"edit.{outbox.digest(about)}"
+        if key not in ledger.announced.suggestions:
+            ledger.announced.suggestions.append(key)
+            threads[key] = Post(
+                body=body, kind="thread", commit=ledger.head, path=path, lines=(edit.line, edit.end_line)
+            )
+    if not threads:
+        return
+    review = f"edits.{outbox.digest(' '.join(threads))}"
+    body = str(render("offers", "suggestions", source, len(threads)))
+    outbox.add(ledger, review, Post(body=body, kind="review", commit=ledger.head))
+    for key, thread in threads.items():
+        thread.parent = review
+        outbox.add(ledger, key, thread)
+
+
 def offer_file(ledger: Ledger, path: str, content: str) -> Markup:
-    """Returns the file, folded, for the caller's own comment. A long one goes in comments of its own instead."""
+    """Offer a whole file. Returns it, folded, for the caller's own comment; a long one gets comments of its own."""
     ledger.proposals[path] = Proposal(path=path, head=ledger.head, content=content)
-    parts, size = [""], 0
-    for line in content.splitlines(keepends=True):
-        if (size := size + len(line.encode())) > LONGEST_PART:
-            parts.append("")
-            size = len(line.encode())
-        parts[-1] += line
     if len(content.encode()) <= LONGEST_PART // 2:
         return render("offers", "file", path, content)
+    offer = file_offer_id(ledger, path, content)
+    parts = _split(content)
     for number, part in enumerate(parts, 1):
-        body = render("offers", "file", path, part, number, len(parts))
-        ledger.posts[f"file.{len(ledger.posts)}"] = Post(body=str(body))
+        outbox.say(ledger, f"file.{offer}.{number}", render("offers", "file", path, part, number, len(parts)))
     return render("offers", "file_apart", path)
+
+
+def file_offer_id(ledger: Ledger, path: str, content: str) -> str:
+    """Names an offer of this file. People's choices count too, so going back to an earlier one is a new offer."""
+    acts = [act.id for decision in ledger.decisions if decision.path == path for act in decision.acts]
+    return outbox.digest("\n".join([ledger.head, path, *acts, content]))
+
+
+def _split(content: str) -> list[str]:
+    """Cut a text between lines, into parts that each fit a comment."""
+    parts = [""]
+    room = LONGEST_PART
+    for line in content.splitlines(keepends=True):
+        size = len(line.encode())
+        if size > room and parts[-1]:
+            parts.append("")
+            room = LONGEST_PART
+        parts[-1] += line
+        room -= size
+    return parts

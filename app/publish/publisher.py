@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 import structlog
@@ -11,8 +12,10 @@ from app.github.client import RepoClient
 from app.github.errors import Denied, Unauthorized
 from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
+from app.ledger.posts import Post
+from app.publish import outbox
 from app.publish.checks import Checks
-from app.publish.comments import Comments
+from app.publish.comments import Comments, is_done
 from app.store.ledgers import tend_job
 from app.store.locks import Hold
 from app.store.shown import Page
@@ -30,21 +33,20 @@ class Publisher:
     address: Address
     writes_per_minute: int
 
-    async def publish(self, *, new_check: bool = False, amend: Callable[[Page], None] | None = None) -> None:
-        """`amend` first corrects what we believe is shown, after someone edited or deleted it."""
+    async def publish(self, *, new_check: bool = False) -> None:
+        """Show the ledger's checks and summary, and deliver its outbox."""
         store, address = self.store, self.address
-        async with store.locks.hold(f"pull:{address.repo.id}:{address.key}") as hold:
+        async with self._lock() as hold:
             revision = await store.ledgers.revision(address)
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if not ledger.head:
                 return await store.ledgers.finished(address, revision)
-            if amend:
-                amend(page)
             # Neither half may be abandoned in mid-write because the other failed.
             results = await asyncio.gather(
                 self._checks(hold, ledger, page, new_check), self._comments(hold, ledger, page), return_exceptions=True
             )
             await store.shown.save_page(hold, address, page)
+            revision = await self._empty_outbox(ledger, page) or revision
         for half, result in zip(("checks", "comments"), results, strict=True):
             if isinstance(result, Later):
                 # A job of its own waits, so that this one need not read the pull request all over again.
@@ -55,6 +57,33 @@ class Publisher:
         if not (ledger.runs or any(results)):
             await store.ledgers.finished(address, revision)
         return None
+
+    def _lock(self) -> AbstractAsyncContextManager[Hold]:
+        return self.store.locks.hold(f"pull:{self.address.repo.id}:{self.address.key}")
+
+    async def _empty_outbox(self, published: Ledger, page: Page) -> bytes | None:
+        """Remove what is delivered. Returns the new revision, if it holds nothing else that is yet to be published."""
+        done = {key: post for key, post in published.outbox.items() if is_done(key, post, page)}
+        if not done:
+            return None
+        ledgers = self.store.ledgers
+        await ledgers.update(self.address, lambda ledger: outbox.remove(ledger, done))
+        outbox.remove(published, done)
+        revision = await ledgers.revision(self.address)
+        current = await ledgers.load(self.address)
+        return revision if current.model_dump() == published.model_dump() else None
+
+    async def repair(self, comment_id: int, undo: Callable[[str, Ledger, Page], Post | None]) -> None:
+        """Put a comment of ours right, in the way that `undo` finds, and publish."""
+        store, address = self.store, self.address
+        async with self._lock() as hold:
+            ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
+            if key := page.key_of(comment_id):
+                # The post goes in before its receipt changes, so that a crash in between loses nothing.
+                if post := undo(key, ledger, page):
+                    await store.ledgers.update(address, lambda ledger: outbox.add_again(ledger, key, post))
+                await store.shown.save_page(hold, address, page)
+        await self.publish()
 
     async def publish_bare_gate(self) -> None:
         ledger = await self.store.ledgers.load(self.address)

@@ -17,7 +17,7 @@ from app.rendering.render import render
 TOP_ACTIONS = 5
 LONGEST_TITLE = 250
 DECISION_NEEDED = "DECISION NEEDED"
-Located = tuple[Plan, Finding]
+PlanFinding = tuple[Plan, Finding]
 
 
 @dataclass(frozen=True)
@@ -115,27 +115,27 @@ class Report:
         return gate.plan_verdict(self.ledger, plan)
 
     @cached_property
-    def findings(self) -> list[Located]:
+    def findings(self) -> list[PlanFinding]:
         return sorted(((plan, f) for plan in self.plans for f in plan.findings), key=lambda each: each[1].order)
 
     @cached_property
-    def open(self) -> list[Located]:
+    def open(self) -> list[PlanFinding]:
         return [(plan, finding) for plan, finding in self.findings if finding.open]
 
     @property
-    def closed(self) -> list[Located]:
+    def closed(self) -> list[PlanFinding]:
         return [(plan, finding) for plan, finding in self.findings if not finding.open]
 
     @property
-    def blockers(self) -> list[Located]:
+    def blockers(self) -> list[PlanFinding]:
         return [(plan, finding) for plan in self.counted for finding in plan.blockers]
 
     @property
-    def done_items(self) -> list[Located]:
+    def done_items(self) -> list[PlanFinding]:
         return [(plan, finding) for plan in self.plans for finding in plan.definition_of_done]
 
     @property
-    def actions(self) -> list[Located]:
+    def actions(self) -> list[PlanFinding]:
         """After the blockers and the definition of done, what is most worth doing."""
         listed = {finding.id for _, finding in [*self.blockers, *self.done_items]}
         rest = [each for each in self.open if each[1].id not in listed and each[1].severity != "suggestion"]

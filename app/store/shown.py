@@ -19,7 +19,7 @@ class ShownPost(BaseModel):
     resolved: bool = False
     sent_at: float = 0  # while the outcome is unknown
     # For a decision's comment: its ticks and the decision's acts, when the two last agreed.
-    boxes: list[str] | None = None
+    boxes: list[str] = []
     acts: list[str] = []
     unheard_since: float = 0  # when a tick was first seen that no delivery had brought
     resets: int = 0  # how often such a tick was undone

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime
+from functools import partial
 
 from app.commands.decide import job as decide
 from app.commands.review.job import main as review
@@ -12,11 +13,11 @@ from app.jobs.reading import read
 from app.jobs.user_action import UserAction, admit, identify
 from app.ledger.ledger import Ledger
 from app.plans import Document
+from app.publish import repairs
+from app.publish.boards import decision_at
 from app.publish.checks import CHECK_NAME
-from app.publish.comments import SUMMARY
-from app.publish.news import decision_at, say
+from app.publish.outbox import say
 from app.rendering.render import render
-from app.store.shown import Page
 from app.worker import catalogue
 from handlers import commands
 from handlers.requests import Commanded, Deleted, Edited, Replied, Rerun, ThreadResolved
@@ -50,7 +51,7 @@ def _open_to(request: Commanded, ledger: Ledger) -> bool:
 async def _turn_away(pr: PullContext, login: str) -> None:
     """Once a person, so that a stranger cannot make the App flood the conversation."""
     key = f"refused.{login.lower()}"
-    if key not in pr.ledger.posts:
+    if key not in (await pr.store.shown.page(pr.address)).posts:
         await pr.update(lambda ledger: say(ledger, key, render("replies", "needs_write", login)))
     await pr.publisher.publish()
 
@@ -125,18 +126,12 @@ async def changed_comment(pr: PullContext, request: Edited | Deleted, received: 
         await decide.tick(action, key, request.comment.id, request.ticked, request.unticked)
         return await catalogue.conclude(pr)
 
-    def restore(page: Page) -> None:
-        if page.key_of(request.comment.id) != key:
-            return
-        finding = pr.ledger.finding(key)
-        if isinstance(request, Edited):
-            page.posts[key].digest = ""
-        elif key == SUMMARY or (finding and finding.blocker):
-            del page.posts[key]
-
     if is_board:
         await pr.update(lambda ledger: decide.replace_board(ledger, key))
-    return await pr.publisher.publish(amend=restore)
+        return await pr.publisher.publish()
+    if isinstance(request, Edited):
+        return await pr.publisher.repair(request.comment.id, partial(repairs.undo_edit, request.text_before))
+    return await pr.publisher.repair(request.comment.id, repairs.undo_deletion)
 
 
 async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: float) -> None:

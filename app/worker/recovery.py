@@ -15,7 +15,7 @@ from app.jobs.pull_context import PullContext, Service
 from app.jobs.user_action import identify
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause
-from app.publish.news import say
+from app.publish.outbox import say
 from app.rendering.render import render
 from app.store.connection import NewerFormat, Unavailable
 from app.store.worker import Attempt, Later

@@ -15,7 +15,7 @@ from tests.support.processes import drained, markers
 from tests.support.script import blocker
 from tests.support.stack import until
 
-ONE_REVIEW = {"summary": 1, "review.0": 1, "F1": 1}
+ONE_REVIEW = {"summary": 1, "review.F1": 1, "F1": 1}
 CODE = {"src/app.py": "pass\n"}
 
 

@@ -16,7 +16,7 @@ from tests.support.stack import until
 
 pytestmark = pytest.mark.timeout(140)  # on a busy machine, a process can take 20 s to start
 ROLES = ["architect", "judge", "qa", "scoper"]
-ONE_REVIEW = {"summary": 1, "review.0": 1, "F1": 1}
+ONE_REVIEW = {"summary": 1, "review.F1": 1, "F1": 1}
 
 
 def assert_reviewed_once(pr):

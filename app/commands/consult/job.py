@@ -13,8 +13,8 @@ from app.ledger.consultation import Consultation
 from app.ledger.decisions import OWN_ANSWER
 from app.ledger.ledger import Ledger
 from app.ledger.runs import ConsultRequest
-from app.publish.news import say
 from app.publish.offers import LONGEST_PART, offer_file
+from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.commands import ConsultCommand
 

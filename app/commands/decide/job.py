@@ -3,8 +3,9 @@
 from app.jobs.user_action import UserAction
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.ledger import Ledger
-from app.publish.news import decision_at, decision_key, say
+from app.publish.boards import board_key, decision_at
 from app.publish.offers import offer_edits
+from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.commands import DecideCommand
 
@@ -29,7 +30,7 @@ async def choose(action: UserAction, decision_id: str | None, letters: tuple[str
         confirmation = render("decisions", "confirmed", decision)
         if not announced:
             return confirmation
-        if page.thread_of(decision_key(decision)) != action.thread:
+        if page.thread_of(board_key(decision)) != action.thread:
             say(ledger, f"confirmed.{action.id}", confirmation, thread=action.thread)
         return None
 
@@ -55,7 +56,7 @@ async def tick(action: UserAction, key: str, board: int, ticked: tuple[str, ...]
 
 def replace_board(ledger: Ledger, key: str) -> None:
     decision = decision_at(ledger, key)
-    if decision and key == decision_key(decision):
+    if decision and key == board_key(decision):
         decision.generation += 1
 
 
@@ -96,5 +97,5 @@ def _record(action: UserAction, ledger: Ledger, decision: Decision, act: Act) ->
     document, edit = action.reading.documents.get(decision.path or ""), decision.chosen_edit
     offer = offer_edits(ledger, decision.id, document, [edit]) if document and edit else ""
     state = render("decisions", "state", decision, before, offer)
-    say(ledger, f"re.{action.id}", state, under=decision_key(decision))
+    say(ledger, f"re.{action.id}", state, under=board_key(decision))
     return True

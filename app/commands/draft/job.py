@@ -12,8 +12,8 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.runs import DraftRequest, EstimateRequest
 from app.plans import place, revise
-from app.publish.news import say
-from app.publish.offers import offer_file
+from app.publish.offers import file_offer_id, offer_file
+from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.commands import DraftCommand
 
@@ -133,7 +133,7 @@ async def _follow_choices(pr: PullContext, plan: Plan) -> None:
             head = ledger.proposals[plan.path].head
             offer = offer_file(ledger, plan.path, text)
             ledger.proposals[plan.path].head = head
-            say(ledger, f"chosen.{len(ledger.posts)}", render("draft", "follows_choices", offer))
+            say(ledger, f"chosen.{file_offer_id(ledger, plan.path, text)}", render("draft", "follows_choices", offer))
 
     if due(pr.ledger):
         await pr.update(change)

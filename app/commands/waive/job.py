@@ -22,7 +22,7 @@ def _takes_a_waiver(ledger: Ledger, finding: Finding) -> bool:
 
 def _announced_in(thread: object, ledger: Ledger, page: Page, finding_id: str) -> bool:
     """Whether the finding's own thread, which tells of its closing, is where the command was typed."""
-    return finding_id in ledger.posts and page.thread_of(finding_id) == thread
+    return ledger.announced.has_thread(finding_id) and page.thread_of(finding_id) == thread
 
 
 async def dismiss(action: UserAction, command: DismissCommand) -> None:

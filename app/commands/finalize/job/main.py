@@ -20,6 +20,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.posts import Check, Conclusion
 from app.ledger.runs import FinalizeRequest
 from app.plans import Unreadable
+from app.publish.outbox import rewrite
 from app.rendering.render import render
 from handlers.commands import FinalizeCommand
 
@@ -122,7 +123,7 @@ def _record(context: RunContext, ledger: Ledger, result: Audit, report: str) -> 
     assert ledger.finalizing is not None
     last = ledger.finalizing.last
     if last and last.verdict == result.result and not context.run.sender:
-        ledger.posts[last.post].body = report
+        rewrite(ledger, last.post, report)
     else:
         context.say(ledger, report, KIND)
         ledger.finalizing.last = PostedVerdict(verdict=result.result, post=f"{KIND}.{context.run.id}")

@@ -17,7 +17,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.runs import StuckRequest
 from app.ledger.stuck import Trigger
 from app.privacy import without_placeholders
-from app.publish.news import say
+from app.publish.outbox import say
 from app.rendering.render import render
 from app.store.ledgers import refresh_job
 from app.store.queue import Job

@@ -1,0 +1,33 @@
+"""Puts back a post of ours that someone edited or deleted.
+
+Each function corrects the receipts, and returns the post to deliver again, if any.
+"""
+
+from app.ledger.ledger import Ledger
+from app.ledger.posts import Post
+from app.publish.announcements import finding_thread
+from app.publish.comments import SUMMARY, without_marker
+from app.publish.outbox import digest
+from app.store.shown import Page
+
+
+def undo_edit(text_before: str, key: str, _: Ledger, page: Page) -> Post | None:
+    """No delivered text is kept, so it is taken from GitHub's event, if the receipt's digest shows it to be ours."""
+    receipt = page.posts[key]
+    body = without_marker(text_before)
+    if key != SUMMARY and digest(body) != receipt.digest:
+        return None  # a second edit, whose text before is the first one's
+    receipt.digest = ""
+    return None if key == SUMMARY else Post(body=body)
+
+
+def undo_deletion(key: str, ledger: Ledger, page: Page) -> Post | None:
+    """Only the summary and a blocker's thread come back. Both are written afresh from the ledger."""
+    if key == SUMMARY:
+        del page.posts[key]
+    elif located := ledger.locate(key):
+        plan, finding = located
+        if finding.blocker and finding.anchor:
+            del page.posts[key]
+            return finding_thread(ledger, plan, finding)
+    return None
