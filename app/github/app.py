@@ -29,7 +29,7 @@ class App:
             load_pem_private_key(key.encode(), None, unsafe_skip_rsa_key_validation=True)
         except (ValueError, TypeError):
             raise SettingsError("GITHUB_PRIVATE_KEY is not the PEM file that GitHub gave you for the App.") from None
-        self.transport = Transport(settings.github_api_url, shelf_life=settings.lease_seconds / 4)
+        self.transport = Transport(settings.github_api_url, write_within=settings.lease_seconds / 4)
         self.copies = Copies(settings.code_folder, settings.code_mb)
         self._auth = AppAuth(self.transport.client, settings.github_app_id, key)
         self._new_token_seconds = settings.new_token_seconds

@@ -3,43 +3,73 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from json import dumps
-from typing import Any
+from typing import Any, NoReturn
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from githubkit import GitHub
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
-from githubkit.throttling import LocalThrottler
+from githubkit.throttling import BaseThrottler
 
 from app.github.errors import Denied, GitHubError, Missing, RateLimited, Rejected, Unauthorized, Unreachable
 
 API_VERSION = "2022-11-28"  # the fields we use are the same in later ones, which older Enterprise Servers refuse
 CONNECTIONS = 64
 SECONDARY_LIMIT_WAIT = 60
+RETRY_PAUSE = 0.2
 
 
-class _Client(GitHub[Any]):
-    """githubkit keeps its client in a context variable, which the tasks of a worker do not share."""
+class _SharedPool(httpx.AsyncBaseTransport):
+    """Keeps connections open from one request to the next.
+
+    githubkit opens and closes a client for each request that is not inside its `async with`, which the tasks of a
+    worker cannot share. Closing this transport does nothing, so the connections outlive those clients.
+    """
 
     def __init__(self, base_url: str) -> None:
-        # Its own retry would post a comment again after a 502, and its cache would hold private text.
-        super().__init__(
-            base_url=base_url, timeout=20, http_cache=False, auto_retry=False, throttler=LocalThrottler(CONNECTIONS)
-        )
         limits = httpx.Limits(max_connections=CONNECTIONS, max_keepalive_connections=CONNECTIONS, keepalive_expiry=30)
-        self.pool = httpx.AsyncClient(**self._get_client_defaults(), limits=limits)
+        self.connections = httpx.AsyncHTTPTransport(limits=limits, proxy=_proxy_for(base_url))
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        return await self.connections.handle_async_request(request)
+
+
+class _Throttler(BaseThrottler):
+    """Holds a request back while every connection is busy. githubkit's own costs each request a turn of the loop."""
+
+    def __init__(self) -> None:
+        self._free_connections = asyncio.Semaphore(CONNECTIONS)
+
+    def acquire(self, request: httpx.Request) -> NoReturn:
+        raise TypeError("A blocking request would stall the event loop.")
 
     @asynccontextmanager
-    async def get_async_client(self) -> AsyncIterator[httpx.AsyncClient]:
-        yield self.pool
+    async def async_acquire(self, request: httpx.Request) -> AsyncGenerator[None, None]:
+        async with self._free_connections:
+            yield
+
+
+def _proxy_for(url: str) -> str | None:
+    """The proxy that the environment names for this address. httpx does not look when it is given a transport."""
+    target = urlsplit(url)
+    proxies = getproxies()
+    proxy = proxies.get(target.scheme) or proxies.get("all")
+    # httpx also takes these spellings in NO_PROXY, which urllib does not.
+    exempt = {each.strip() for each in proxies.get("no", "").split(",")}
+    spellings = {"*", f"{target.scheme}://{target.hostname}", f"{target.scheme}://{target.netloc}"}
+    if not proxy or proxy_bypass(target.netloc) or exempt & spellings:
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 @dataclass(frozen=True)
-class _Perishable:
-    """A body that looks at the clock as it leaves, so that a worker that stalled cannot write over its successor."""
+class _ExpiringBody:
+    """A request body that fails if it is sent too late, so that a stalled worker cannot overwrite newer work."""
 
     data: bytes
     good_until: float
@@ -51,11 +81,20 @@ class _Perishable:
 
 
 class Transport:
-    """A write that has not left within `shelf_life` seconds of `decided_at` is not sent at all."""
+    """Sends requests to one GitHub. A write that has not left `write_within` seconds after `decided_at` is dropped."""
 
-    def __init__(self, base_url: str, shelf_life: float = math.inf) -> None:
-        self.base_url, self.shelf_life = base_url, shelf_life
-        self.client = _Client(base_url)
+    def __init__(self, base_url: str, write_within: float = math.inf) -> None:
+        self.base_url = base_url
+        self.write_within = write_within
+        self._pool = _SharedPool(base_url)
+        self.client = GitHub(
+            base_url=base_url,
+            timeout=20,
+            async_transport=self._pool,
+            throttler=_Throttler(),
+            http_cache=False,  # it would hold private text
+            auto_retry=False,  # it would post a comment again after a 502
+        )
 
     async def send(
         self,
@@ -67,32 +106,46 @@ class Transport:
         json: object = None,
         decided_at: float = math.inf,
     ) -> httpx.Response:
-        headers = {"X-GitHub-Api-Version": API_VERSION} | ({"Authorization": f"Bearer {token}"} if token else {})
-        body = None if json is None else _Perishable(dumps(json).encode(), decided_at + self.shelf_life)
-        if body:
-            headers |= {"Content-Type": "application/json", "Content-Length": str(len(body.data))}
-        for tries_left in (1, 0):
-            try:
-                content: Any = body  # githubkit passes a stream on to httpx, though its types name only bytes
-                response = await self.client.arequest(method, path, params=params, content=content, headers=headers)
-                return response.raw_response
-            except RequestError as failure:
-                error = _sorted(failure)
-                if not (tries_left and method == "GET" and isinstance(error, Unreachable)):
-                    break
-                await asyncio.sleep(0.2)
-        raise error from None
+        """Sends a request, and raises a GitHubError if it fails. A read that gets no answer is tried once more."""
+        # A whole address saves httpx from parsing it twice.
+        url = self.base_url.rstrip("/") + path if path.startswith("/") else path
+        headers = {"X-GitHub-Api-Version": API_VERSION}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        body = None
+        if json is not None:
+            body = _ExpiringBody(dumps(json).encode(), decided_at + self.write_within)
+            headers["Content-Type"] = "application/json"
+            headers["Content-Length"] = str(len(body.data))
+        try:
+            return await self._send_once(method, url, params, headers, body)
+        except Unreachable:
+            if method != "GET":
+                raise
+        await asyncio.sleep(RETRY_PAUSE)
+        return await self._send_once(method, url, params, headers, body)
+
+    async def _send_once(
+        self, method: str, url: str, params: dict[str, Any] | None, headers: dict[str, str], body: _ExpiringBody | None
+    ) -> httpx.Response:
+        content: Any = body  # githubkit passes a stream on to httpx, though its types name only bytes
+        try:
+            response = await self.client.arequest(method, url, params=params, content=content, headers=headers)
+        except RequestError as failure:
+            raise _classify(failure) from None
+        return response.raw_response
 
     async def aclose(self) -> None:
-        await self.client.pool.aclose()
+        await self._pool.connections.aclose()
 
 
-def _sorted(failure: RequestError[Any]) -> GitHubError:
+def _classify(failure: RequestError[Any]) -> GitHubError:
     if isinstance(failure, RateLimitExceeded):
         return RateLimited(max(1, failure.retry_after.total_seconds()))
     if not isinstance(failure, RequestFailed):
         return Unreachable(f"GitHub did not answer ({type(failure.exc).__name__}).")
-    status, text = failure.response.status_code, failure.response.text[:300]
+    status = failure.response.status_code
+    text = failure.response.text[:300]
     if status == 429 or (status == 403 and "rate limit" in text.lower()):
         return RateLimited(SECONDARY_LIMIT_WAIT)
     if status >= 500:
