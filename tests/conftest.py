@@ -67,14 +67,14 @@ def repo(stack):
 @pytest.fixture
 async def cli(tmp_path, monkeypatch):
     """`cli.models` is its script, and `cli.root` the current folder."""
-    from app.sandbox.models import ModelServer
+    from tests.support.providers import ProviderServer
     from tests.support.script import Script
     from tests.support.terminal import Terminal
 
     script, root = Script(), tmp_path / "project"
     root.mkdir()
     monkeypatch.chdir(root)
-    async with ModelServer.running(script) as script.server:
+    async with ProviderServer.running(script) as script.server:
         for name, value in (script.server.env() | {"PLAN_PANEL_MODEL_RETRY_SECONDS": "0"}).items():
             monkeypatch.setenv(name, value)
         yield Terminal(root, script)

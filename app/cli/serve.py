@@ -166,7 +166,7 @@ async def _serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]
 async def _supervise_worker(url: str, stop: asyncio.Event) -> None:
     """In a process of its own, so that no review delays an acknowledgement."""
     while not stop.is_set():
-        command = [sys.executable, "-P", "-m", "app", "worker", "--supervised"]
+        command = [sys.executable, "-P", "-m", "plan_panel", "worker", "--supervised"]
         worker = await asyncio.create_subprocess_exec(
             *command, stdin=asyncio.subprocess.PIPE, env=os.environ | {"REDIS_URL": url}
         )

@@ -11,7 +11,8 @@ import httpx
 import psutil
 import pytest
 
-from app.sandbox.models import Failure, ModelServer
+from app.sandbox.models import Failure
+from tests.support.providers import ProviderServer
 from tests.support.script import Script, blocker
 
 PLAN = "# Cache\n\nEntries are kept for ever and never evicted.\n\nZenobia runs the cluster.\n"
@@ -55,7 +56,7 @@ def demo(start):
 @pytest.fixture
 async def script():
     script = Script()
-    async with ModelServer.running(script) as script.server:
+    async with ProviderServer.running(script) as script.server:
         yield script
 
 

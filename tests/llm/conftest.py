@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.llm import Asker, InMemoryLimit, Models, ModelSettings, Question
 from app.privacy import PrivacyFilter
-from app.sandbox.models import ModelServer
+from tests.support.providers import ProviderServer
 
 
 class Opinion(BaseModel):
@@ -26,7 +26,7 @@ def provider(request):
 
 @pytest.fixture
 async def server(good):
-    async with ModelServer.running(lambda request: good) as server:
+    async with ProviderServer.running(lambda request: good) as server:
         yield server
     assert server.errors == []
 

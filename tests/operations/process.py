@@ -53,11 +53,11 @@ class Process:
 
 
 @asynccontextmanager
-async def started(*args, env=None, python=()):
+async def started(*args, env=None, python=(), program=None, cwd=ROOT):
     environment = os.environ | QUICK_TIMINGS | (env or {})
-    command = [sys.executable, *python, "-m", "app", *args]
+    command = [program, *args] if program else [sys.executable, *python, "-m", "app", *args]
     process = Process(
-        await asyncio.create_subprocess_exec(*command, cwd=ROOT, env=environment, stderr=asyncio.subprocess.PIPE)
+        await asyncio.create_subprocess_exec(*command, cwd=cwd, env=environment, stderr=asyncio.subprocess.PIPE)
     )
     try:
         yield process

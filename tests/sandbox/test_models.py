@@ -8,7 +8,8 @@ import openai
 import pytest
 from google import genai
 
-from app.sandbox.models import Failure, ModelServer
+from app.sandbox.models import Failure
+from tests.support.providers import ProviderServer
 
 SCHEMA = {
     "type": "object",
@@ -21,7 +22,7 @@ LONG = "A long plan. " * 400
 
 @pytest.fixture
 async def server():
-    async with ModelServer.running(lambda request: {"ok": True}) as server:
+    async with ProviderServer.running(lambda request: {"ok": True}) as server:
         yield server
 
 

@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 from app.llm import ModelSettings
 from app.sandbox.github import GitHub, SandboxPull
-from app.sandbox.models import ModelServer
 from app.sandbox.server import serving
 from app.settings import Settings
 from app.store.connection import Connection
@@ -15,6 +14,7 @@ from app.store.queue import QUICK, SLOW
 from app.store.store import Store
 from app.web.app import create_app
 from app.worker.main import work
+from tests.support.providers import ProviderServer
 from tests.support.script import Script
 
 QUICK_TIMINGS = {
@@ -153,7 +153,7 @@ class Watched:
 async def stand_ins(redis_url):
     """The stand-ins and an empty Redis. The service is not started yet."""
     script = Script()
-    async with GitHub.running() as github, ModelServer.running(script) as script.server:
+    async with GitHub.running() as github, ProviderServer.running(script) as script.server:
         stack = Stack(github, script, redis_url)
         await stack.connection.redis.flushall()
         try:

@@ -1,4 +1,4 @@
-"""Serves the four wire formats from one port, with a responder in the model's place."""
+"""Serves wire formats from one port, with a responder in the model's place."""
 
 import asyncio
 import inspect
@@ -6,25 +6,20 @@ import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
-from app.sandbox.models.anthropic import Anthropic
 from app.sandbox.models.cache import PromptCache
 from app.sandbox.models.chat import Chat
-from app.sandbox.models.gemini import Gemini
-from app.sandbox.models.openai import Responses
 from app.sandbox.models.replies import Completion, Failure, Responder
 from app.sandbox.models.request import BilledTokens, ModelRequest, count_tokens
 from app.sandbox.models.schemas import broken_limits
 from app.sandbox.models.wire import RequestRejected, Wire, require
 from app.sandbox.server import serving
-
-WIRES = {wire.provider: wire for wire in (Anthropic(), Responses(), Gemini(), Chat())}
 
 # A responder that takes longer is holding its call on purpose: the stream opens without it, as a real one would.
 RESPONDER_GRACE_SECONDS = 0.05
@@ -34,7 +29,9 @@ log = logging.getLogger(__name__)
 
 
 class ModelServer:
-    """`errors` lists the mistakes of the code under test: malformed requests, and responders that broke."""
+    """Answers as a local model server would. `errors` lists malformed requests, and responders that broke."""
+
+    wires: tuple[Wire, ...] = (Chat(),)
 
     def __init__(self, responder: Responder) -> None:
         self.responder = responder
@@ -51,14 +48,16 @@ class ModelServer:
 
     @classmethod
     @asynccontextmanager
-    async def running(cls, responder: Responder, port: int = 0) -> AsyncIterator["ModelServer"]:
+    async def running(cls, responder: Responder, port: int = 0) -> AsyncIterator[Self]:
         server = cls(responder)
-        routes = [Route(wire.path, _Endpoint(server, wire), methods=["POST"]) for wire in WIRES.values()]
+        routes = [Route(wire.path, _Endpoint(server, wire), methods=["POST"]) for wire in cls.wires]
         async with serving(Router(routes), port) as server.url:
             yield server
 
     def env(self, *providers: str) -> dict[str, str]:
-        wires = [WIRES[provider] for provider in providers or ["anthropic"]]
+        """The variables that point a client at these providers, or else at the first one."""
+        by_provider = {wire.provider: wire for wire in self.wires}
+        wires = [by_provider[provider] for provider in providers] or [self.wires[0]]
         return {name: value for wire in wires for name, value in wire.env(self.url).items()}
 
     async def serve(self, wire: Wire, http: Request, send: Send) -> None:

@@ -1,0 +1,5 @@
+"""python -m plan_panel"""
+
+from plan_panel import main
+
+main()
