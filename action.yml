@@ -1,5 +1,5 @@
 name: Plan Panel
-description: Reviews a pull request's plans and RFCs, with annotations and a job summary. Fails on any non-zero exit.
+description: Reviews a pull request's plans and RFCs, with annotations and a job summary. It fails where the App's check would block.
 inputs:
   pull-request:
     description: The pull request's URL.
@@ -10,6 +10,11 @@ inputs:
   mode:
     description: lite or ultra. By default, what the repository's config says.
     default: ""
+  now:
+    description: >-
+      true to review whatever config `trigger` and the plan limit say, as `/panel` does.
+      By default that goes for a re-run and a run started by hand, which both take write access.
+    default: ${{ github.run_attempt != '1' || github.event_name == 'workflow_dispatch' }}
 runs:
   using: composite
   steps:
@@ -32,6 +37,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.github-token }}
         PULL_REQUEST: ${{ inputs.pull-request }}
         MODE: ${{ inputs.mode }}
+        NOW: ${{ inputs.now == 'true' && 'yes' || '' }}
       # Outside the checkout, so that the pull request cannot supply a run folder of its own.
       working-directory: ${{ runner.temp }}
-      run: plan-panel/bin/plan-panel review --github ${MODE:+"--$MODE"} -- "$PULL_REQUEST"
+      run: plan-panel/bin/plan-panel review --github ${MODE:+"--$MODE"} ${NOW:+--now} -- "$PULL_REQUEST"

@@ -1,6 +1,6 @@
 """Simulated bills: the stand-in counts tokens and applies the cache rules, at list prices."""
 
-from app.commands.review.use_case import estimate
+from app.deliberation.estimates import estimate
 from app.llm import Models, ModelSettings, count_tokens
 from bench.plans import plan_of
 from bench.rig import Row, rigged

@@ -6,24 +6,23 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from app.commands.review.use_case import estimate
-from app.deliberation.plan_context import MOST_CHANGED
 from app.deliberation.setup import Setup
 from app.github import manifest
 from app.github.plan_files import files_of
-from app.github.pulls import access_of, missing_branches, read_pull
+from app.github.pulls import access_of, read_pull
 from app.github.shapes import Pull
-from app.jobs import coverage
-from app.jobs.plan_finder import MOST_PLAN_FILES, Found, PlanFinder
+from app.jobs.plan_finder import Found, PlanFinder
 from app.jobs.pull_context import PullContext
 from app.ledger import lineage
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause, Plan, PlanFile, Snapshot
 from app.ledger.runs import ReviewRequest
-from app.llm import count_tokens
 from app.plans import Document
 from app.publish.outbox import say
+from app.pulls import coverage
+from app.pulls.changed_plans import has_moved, other_paths, too_large
+from app.pulls.triggers import awaited_trigger, over_plan_limit
 from app.rendering.render import render
 from app.store.worker import Later
 from handlers.requests import Push
@@ -155,20 +154,15 @@ class Reading:
         return ledger.plans[path]
 
     def _reason_to_wait(self, ledger: Ledger) -> Cause | None:
-        config, pull = self.setup.config, self.pull
         if self.obstacle or ledger.address.queue_commit:
             return self.obstacle
-        reasons = [
-            (self.outsider and not ledger.approved_by, Cause(kind="maintainer")),
-            (bool(ledger.paused_by), Cause(kind="paused", detail=ledger.paused_by)),
-            (pull.draft, Cause(kind="draft")),
-            (config.trigger == "command", Cause(kind="command")),
-            (
-                config.trigger == "label" and config.label.lower() not in {label.name.lower() for label in pull.labels},
-                Cause(kind="label", detail=config.label),
-            ),
-        ]
-        return next((cause for applies, cause in reasons if applies), None)
+        if self.outsider and not ledger.approved_by:
+            return Cause(kind="maintainer")
+        if ledger.paused_by:
+            return Cause(kind="paused", detail=ledger.paused_by)
+        if self.pull.draft:
+            return Cause(kind="draft")
+        return awaited_trigger(self.setup.config, self.pull)
 
     def schedule(self, ledger: Ledger, *, retry: bool) -> None:
         """Start the automatic review of whatever lacks one, or say why not. `retry` also takes up failed ones."""
@@ -192,14 +186,11 @@ class Reading:
             ledger.start_run(ReviewRequest(), plans=starting, delay=delay)
 
     def _too_many(self, ledger: Ledger, due: list[Plan]) -> Cause | None:
-        limit, models, documents = self.pr.settings.max_plans, self.pr.service.models, self.documents
-        if len(due) <= limit or ledger.address.queue_commit:
+        if ledger.address.queue_commit:
             return None
-        cost = sum(estimate(models, count_tokens(documents[plan.path].text), plan.terms.mode) for plan in due)
-        detail = (
-            f"{len(due)} plans changed, over the limit of {limit}. Reviewing them would cost up to about ${cost:.2f}."
-        )
-        return Cause(kind="too_many", detail=detail)
+        documents = self.documents
+        texts = [(plan, documents[plan.path]) for plan in due]
+        return over_plan_limit(texts, self.pr.settings.max_plans, self.pr.service.models)
 
 
 async def read(pr: PullContext, named: Collection[str] = ()) -> Reading:
@@ -211,8 +202,8 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> Reading:
     if address.queue_commit:
         pull = _as_queued(pull, address)
     reading = Reading(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
-    if pull.state == "open" and not setup.config.covers_branch(pull.trunk):
-        await _leave_out(reading, may_read="contents" not in lacking)
+    if pull.state == "open":
+        await _apply_branches(reading, may_read="contents" not in lacking)
     reading.obstacle = _obstacle(pr, pull, reading.setup, lacking)
     if pull.state != "open" or not reading.covered:
         return reading
@@ -220,18 +211,16 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> Reading:
     finder = PlanFinder(pr, pull, setup, known)
     files = await files_of(client, pull, in_queue=bool(address.queue_commit))
     plan_files = finder.plan_files(files or [], named)
-    if files is None or len(plan_files) > MOST_PLAN_FILES:
-        detail = f"It changes more files than can be listed, or over {MOST_PLAN_FILES:,} plans. Split it."
-        reading.hold = Cause(kind="limit", detail=detail)
+    if cause := too_large(files, plan_files):
+        reading.hold = cause
         if address.queue_commit and (origin := await pr.store.ledgers.find(address.repo.id, str(address.number))):
             reading.hold_override = origin.hold_override
     elif "contents" in lacking and plan_files:
         reading.hold = reading.obstacle
     else:
-        reading.found, _ = await asyncio.gather(finder.find(files, plan_files), _confirm_unmoved(pr, pull))
+        reading.found, _ = await asyncio.gather(finder.find(files or [], plan_files), _confirm_unmoved(pr, pull))
     if reading.found:
-        plans = reading.paths
-        reading.changed_files = [file.path for file in files or () if file.path not in plans][: MOST_CHANGED + 1]
+        reading.changed_files = other_paths(files or [], reading.paths)
     if reading.found and pull.from_fork and not known.approved_by:
         reading.outsider = not (await access_of(client, pull.author)).writes
     if not (reading.found or reading.hold or "contents" in lacking):
@@ -244,17 +233,17 @@ def _as_queued(pull: Pull, address: Address) -> Pull:
     return pull.model_copy(update=commits | {"stack_base_ref": address.queue_branch or pull.trunk, "locked": False})
 
 
-async def _leave_out(reading: Reading, *, may_read: bool) -> None:
-    """`branches` does not cover this pull request. If that looks like a slip, the config counts as broken."""
+async def _apply_branches(reading: Reading, *, may_read: bool) -> None:
+    """Leaves the pull request out if config `branches` does. If that looks like a slip, the config counts as broken."""
     pr, setup = reading.pr, reading.setup
-    trunk, default_branch = reading.pull.trunk, pr.address.repo.default_branch
-    missing = await missing_branches(pr.client, setup.config.branch_names, default_branch) if may_read else []
-    if problem := coverage.misspelt_branch(missing, trunk, default_branch):
-        reading.setup = replace(setup, problem=setup.problem or problem)
+    default_branch = pr.address.repo.default_branch
+    branch = await coverage.check_branch(pr.client, setup.config, reading.pull.trunk, default_branch, may_read=may_read)
+    if branch.mistake:
+        reading.setup = replace(setup, problem=setup.problem or branch.mistake)
         reading.looked_in = coverage.where_plans_are(reading.setup)
-    else:
+    elif branch.left_out:
         reading.covered = False
-        reading.looked_in = coverage.left_out_note(setup.config, trunk, missing)
+        reading.looked_in = branch.left_out
 
 
 async def refresh(pr: PullContext, push: Push | None = None) -> None:
@@ -289,7 +278,5 @@ def _obstacle(pr: PullContext, pull: Pull, setup: Setup, lacking: list[str]) -> 
 
 async def _confirm_unmoved(pr: PullContext, pull: Pull) -> None:
     """The list of files names no commit, so it is this head's only if the head is the same afterwards."""
-    if not pr.address.queue_commit:
-        again = await read_pull(pr.client, pull.number)
-        if (again.head, again.base_ref) != (pull.head, pull.base_ref):
-            raise Later(0.1)
+    if not pr.address.queue_commit and await has_moved(pr.client, pull):
+        raise Later(0.1)

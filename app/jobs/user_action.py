@@ -12,7 +12,6 @@ from app.github.shapes import Access
 from app.jobs.authors import is_author
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import Reading
-from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.runs import DisputeRequest, RunRequest
@@ -58,16 +57,6 @@ class UserAction:
         """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""
         if self.may_waive and self.access.permission != "admin" and await is_author(self.reading, self.who):
             self.reading.writers.add(self.who.lower())
-
-    def cannot_waive(self) -> str:
-        return render("replies", "needs_waiver", self.who, self.reading.setup.config.waivers)
-
-    def came_after(self, ledger: Ledger, shown: datetime | None) -> bool:
-        """GitHub stamps whole seconds. Within one, the order is unknown, and matters only if there was another text."""
-        return shown is not None and (self.at > shown or (self.at == shown and not ledger.edited))
-
-    def waiver(self, why: str, version: str) -> Waiver:
-        return Waiver(who=self.who, why=why, at=self.at, version=version)
 
     async def commit(self, act: Callable[[Ledger], str | None], *, shared: bool = False) -> None:
         """Bring the ledger up to date and apply `act`, once. What it returns is the reply.

@@ -111,6 +111,7 @@ class Decision(BaseModel):
         return not self.lapsed and self.choice is None
 
     def record(self, act: Act) -> None:
+        """Adds the act, unless it is on record already."""
         if all(act.id != known.id for known in self.acts):
             self.acts.append(act)
 

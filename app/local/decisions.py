@@ -22,19 +22,30 @@ def show_decision(decision: Decision) -> None:
         say(f"  {advice} {decision.reason}")
 
 
-def record_choice(decision: Decision, answer: str, version: str = "") -> None:
-    """`answer` is an option's letter, or an answer in one's own words."""
+def read_answer(decision: Decision, answer: str) -> tuple[str, str]:
+    """An option's letter and no text, or else OWN_ANSWER and the person's own words."""
     letter = answer.strip().rstrip(".").upper()
-    picked, why = (letter, "") if letter in decision.lettered else (OWN_ANSWER, answer.strip())
+    return (letter, "") if letter in decision.lettered else (OWN_ANSWER, answer.strip())
+
+
+def record_choice(decision: Decision, answer: str, version: str = "") -> None:
+    """Records an option's letter, or an answer in one's own words."""
+    picked, why = read_answer(decision, answer)
     act = Act(id=new_uid(), who=user(), at=datetime.now(UTC), version=version, ticked=(picked,), why=why)
     decision.record(act)
 
 
-def ask_decision(decision: Decision, version: str = "") -> None:
+def prompt_for_answer(decision: Decision) -> str:
+    """Shows the decision, and returns what the person typed: nothing, if they leave it open."""
     show_decision(decision)
     prompt = f"{', '.join(decision.lettered)}, your own answer, or Enter to leave it open"
-    while len(answer := typer.prompt(prompt, default="", show_default=False).strip()) == 1:
-        if answer.upper() in decision.lettered:
-            break
-    if answer:
+    while True:
+        answer: str = typer.prompt(prompt, default="", show_default=False).strip()
+        is_a_slip = len(answer) == 1 and answer.upper() not in decision.lettered
+        if not is_a_slip:
+            return answer
+
+
+def ask_decision(decision: Decision, version: str = "") -> None:
+    if answer := prompt_for_answer(decision):
         record_choice(decision, answer, version)

@@ -1,35 +1,46 @@
-"""A review's result for a terminal, and for a program."""
+"""A review's result outside the App: its exit status and its JSON."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-from rich.padding import Padding
+from typing import Literal
 
 from app.archive import RunRecord
 from app.ledger import gate
-from app.ledger.findings import Finding
+from app.ledger.decisions import OWN_ANSWER, Choice, Decision
+from app.ledger.findings import Citation, Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.local import terminal
-from app.local.decisions import show_decision
-from app.local.terminal import one_line, plain, say
+from app.local.quotes import citation_json
 from app.publish.report import Report
-from app.rendering.render import render
 
-COLOURS: dict[str, str] = {Verdict.PASS: "green", Verdict.FAIL: "red"}
+WORST_STATUS_FIRST = (terminal.FAILED, terminal.UNSETTLED, terminal.PASSED)
+DECISION_FIELDS = {"id", "question", "options", "recommended", "priority"}
+REVIEW_FIELDS = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
+REVIEW_FIELDS |= {"read", "unread", "code", "idle_patterns"}
 
 
 @dataclass(frozen=True)
-class Result:
+class DisputeResult:
+    finding: str
+    ruling: Literal["withdrawn", "stands", "not heard"]
+    reason: str
+    citations: Sequence[Citation] = ()
+
+
+@dataclass(frozen=True)
+class PlanResult:
     name: str
     local_ledger: LocalLedger
     plan: Plan
-    record: RunRecord
-    folder: Path
-    failure: str
+    record: RunRecord | None = None  # a plan that was left waiting, or could not be read, has no run
+    folder: Path | None = None
+    failure: str = ""
+    gated: bool = False  # config `gate` sets the exit status, as it does for a pull request
+    disputes: Sequence[DisputeResult] = ()
 
     @property
     def ledger(self) -> Ledger:
@@ -44,18 +55,33 @@ class Result:
         """What the App's check would have for a title."""
         return Report(self.ledger).title
 
+    @property
+    def choices(self) -> list[tuple[Decision, Choice]]:
+        return [(decision, choice) for decision in self.ledger.decisions if (choice := decision.choice)]
 
-def exit_status(results: Sequence[Result]) -> int:
-    verdict = gate.worst(result.verdict for result in results)
-    if verdict == Verdict.FAIL:
-        return terminal.FAILED
-    unsettled = any(result.failure or gate.held_by_decision(result.ledger, result.plan) for result in results)
-    return terminal.UNSETTLED if unsettled or verdict not in (Verdict.PASS, Verdict.NEEDS_WORK) else terminal.PASSED
+    @property
+    def status(self) -> int:
+        """The exit status that this plan calls for."""
+        if self.gated and self.plan.terms.gate == "advisory":
+            return terminal.PASSED
+        strictly_failed = self.gated and gate.plan_conclusion(self.ledger, self.plan) == "failure"
+        if self.verdict == Verdict.FAIL or strictly_failed:
+            return terminal.FAILED
+        return terminal.UNSETTLED if self.failure or self._is_unsettled else terminal.PASSED
+
+    @property
+    def _is_unsettled(self) -> bool:
+        passing = self.verdict in (Verdict.PASS, Verdict.NEEDS_WORK)
+        return not passing or gate.held_by_decision(self.ledger, self.plan)
+
+
+def exit_status(results: Sequence[PlanResult]) -> int:
+    return min((result.status for result in results), key=WORST_STATUS_FIRST.index, default=terminal.PASSED)
 
 
 def finding_json(finding: Finding) -> dict[str, object]:
     anchor = finding.anchor
-    sources = [{"path": each.path, "quote": each.anchor.quote, "line": each.anchor.line} for each in finding.citations]
+    sources = [citation_json(citation) for citation in finding.citations]
     placed = None if finding.displaced else anchor
     return {
         **finding.model_dump(include={"id", "severity", "kind", "title", "failure", "fix", "roles", "status"}),
@@ -70,96 +96,44 @@ def finding_json(finding: Finding) -> dict[str, object]:
     }
 
 
-def results_json(results: Sequence[Result]) -> dict[str, object]:
-    shown = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
-    shown |= {"read", "unread", "code", "idle_patterns"}
-    plans = [
-        {
-            "path": result.name,
-            "verdict": result.verdict,
-            "headline": result.headline,
-            "findings": [finding_json(finding) for finding in result.plan.open_findings],
-            "closed": [finding_json(finding) for finding in result.plan.findings if not finding.open],
-            "decisions": [
-                decision.model_dump(mode="json", include={"id", "question", "options", "recommended", "priority"})
-                for decision in result.ledger.open_decisions
-            ],
-            "review": result.plan.review.model_dump(include=shown)
-            if result.plan.review and result.plan.reviewed
-            else None,
-            "error": result.failure or None,
-            "folder": str(result.folder),
-        }
-        for result in results
-    ]
-    cost = round(sum(result.record.cost_usd for result in results), 6)
-    return {"verdict": gate.worst(result.verdict for result in results), "plans": plans, "cost_usd": cost}
+def results_json(results: Sequence[PlanResult]) -> dict[str, object]:
+    return {
+        "verdict": gate.worst(result.verdict for result in results),
+        "plans": [_plan_json(result) for result in results],
+        "cost_usd": round(sum(result.record.cost_usd for result in results if result.record), 6),
+    }
 
 
-def show_finding(name: str, finding: Finding) -> None:
-    out, anchor = terminal.console(), finding.anchor
-    style = "bold red" if finding.blocker else "bold yellow" if finding.severity != "suggestion" else "bold"
-    out.print(
-        plain(f"\n{finding.id} {render('findings', 'label', finding)}: ", style)
-        + plain(one_line(finding.title), "bold")
-    )
-    place = f"{name}:{anchor.line}" if anchor and not finding.displaced else name
-    lines = [
-        (f"{place} · {', '.join(finding.roles)}", "dim"),
-        (f"> {anchor.quote}" if anchor else "", "italic"),
-        (finding.failure, ""),
-    ]
-    lines += [(f"{each.path}:{each.anchor.line}: {each.anchor.quote}", "cyan") for each in finding.citations]
-    if finding.missing:
-        lines.append((f"A search of the repository did not find {finding.missing}.", "cyan"))
-    for text, style in [*lines, (f"Fix: {finding.fix}", "")]:
-        if text and out.is_terminal:
-            out.print(Padding(plain(one_line(text), style), (0, 0, 0, 3), expand=False))
-        elif text:
-            say(f"   {one_line(text)}")
+def _plan_json(result: PlanResult) -> dict[str, object]:
+    plan = result.plan
+    return {
+        "path": result.name,
+        "verdict": result.verdict,
+        "headline": result.headline,
+        "findings": [finding_json(finding) for finding in plan.open_findings],
+        "closed": [finding_json(finding) for finding in plan.findings if not finding.open],
+        "decisions": [each.model_dump(mode="json", include=DECISION_FIELDS) for each in result.ledger.open_decisions],
+        "decided": [_choice_json(decision, choice) for decision, choice in result.choices],
+        "disputes": [_dispute_json(dispute) for dispute in result.disputes],
+        "review": plan.review.model_dump(include=REVIEW_FIELDS) if plan.review and plan.reviewed else None,
+        "error": result.failure or None,
+        "folder": result.folder and str(result.folder),
+    }
 
 
-def show_result(result: Result, *, with_decisions: bool) -> None:
-    out, plan, report = terminal.console(), result.plan, Report(result.ledger)
-    review = plan.review if plan.reviewed else None
-    details = render("headline", "details", report)
-    label = plain(report.label, f"bold {COLOURS.get(report.label, 'yellow')}")
-    out.print(label + plain(f" {result.name} · {details}" if details else f" {result.name}", "bold"))
-    if review and review.summary and not report.waived:  # the summary was written before the waiver
-        say(one_line(review.summary))
-    for question in review.questions if review and review.uncertain else ():
-        say(f"  ? {one_line(question)}")
-    for finding in plan.open_findings:
-        show_finding(result.name, finding)
-    for decision in result.ledger.open_decisions if with_decisions else ():
-        show_decision(decision)
-    say()
-    for note in _notes(result, report):
-        say(one_line(note), "dim")
+def _choice_json(decision: Decision, choice: Choice) -> dict[str, object]:
+    own_answer = choice.letter == OWN_ANSWER
+    return {
+        "id": decision.id,
+        "question": decision.question,
+        "option": None if own_answer else choice.letter,
+        "answer": choice.text,
+        "who": choice.act.who,
+        "why": None if own_answer else choice.act.why or None,
+        "edit": decision.chosen_edit and vars(decision.chosen_edit),
+    }
 
 
-def _notes(result: Result, report: Report) -> list[str]:
-    plan, record, review = result.plan, result.record, result.plan.review
-    notes = [f"{f.id} {f.status}: {f.title}" for f in plan.findings if f.closed_in == record.id]
-    notes += [f"{f.id} {f.status} by {f.waiver.who}: {f.title} ({f.waiver.why})" for f in plan.findings if f.waiver]
-    notes += [render("findings", "kept_open", finding) for finding in plan.open_findings if finding.kept_open]
-    if report.code_check:
-        notes.append(render("coverage", "checked", report.code_check))
-    if report.idle_patterns:
-        notes.append(f"No file matches {', '.join(report.idle_patterns)}. Check the config.")
-    if report.at_ceiling:
-        notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
-    if review and plan.reviewed:
-        notes += [f"Conflict: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
-        notes += [f"Gap: {gap}" for gap in review.gaps]
-        listed = [("Also read", review.read), ("Not read", review.unread), ("Roles", list(review.seats))]
-        if consensus := review.consensus:
-            notes += [f"Disputed by {vendor}: {title}. {reason}" for title, vendor, reason in consensus.disputed]
-            listed += [("Vendors", consensus.vendors), ("Missing vendors", consensus.missing)]
-        notes += [f"{name}: {', '.join(items)}" for name, items in listed if items]
-        if review.run != record.id and not result.failure:
-            notes.append("Unchanged since the last review; --force buys a new one.")
-        elif review.trivial:
-            notes.append("This looked simple, so the lite panel read it; --force seats the full one.")
-    withheld = f"{plan.withheld_lines} withheld lines · " if plan.withheld_lines else ""
-    return [*notes, f"{withheld}{terminal.cost_line(record, result.folder)}"]
+def _dispute_json(dispute: DisputeResult) -> dict[str, object]:
+    sources = [citation_json(citation) for citation in dispute.citations]
+    return {"id": dispute.finding, "ruling": dispute.ruling, "reason": dispute.reason, "sources": sources}

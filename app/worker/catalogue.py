@@ -8,6 +8,7 @@ from app.commands.challenge import job as challenge
 from app.commands.consult import job as consult
 from app.commands.controls import job as controls
 from app.commands.decide import job as decide
+from app.commands.dispute import job as dispute
 from app.commands.draft import job as draft
 from app.commands.finalize.job import main as finalize
 from app.commands.review.job import main as review
@@ -27,7 +28,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "finalize": finalize.ask,
     "stuck": stuck.ask,
     "decide": decide.decide,
-    "dispute": waive.dispute,
+    "dispute": dispute.ask,
     "dismiss": waive.dismiss,
     "override": waive.override,
     "apply": apply.apply,
@@ -41,7 +42,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
 }
 RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
     runs.ReviewRequest: review.run,
-    runs.DisputeRequest: waive.hear,
+    runs.DisputeRequest: dispute.run,
     runs.ChallengePlansRequest: challenge.run_on_plans,
     runs.ChallengeTextRequest: challenge.run_on_text,
     runs.ChallengeTaskRequest: challenge.run_on_task,

@@ -10,8 +10,9 @@ from app.deliberation.writing import Questions
 from app.local import quotes, tasks, terminal
 from app.local.decisions import show_decision
 from app.local.folders import LOCAL_LEDGER
+from app.local.printing import show_finding
 from app.local.project import Project
-from app.local.results import Result, exit_status, results_json, show_finding
+from app.local.results import PlanResult, exit_status, results_json
 from app.local.session import project_session
 from app.local.terminal import say
 from app.rendering.render import render
@@ -41,7 +42,7 @@ async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, a
             record = replace(session, subject=kept.document.path).finish(kept.verdict, papers)
             name = tasks.create_plan(project, kept.document, session)
 
-    result = Result(name, kept.local_ledger, kept.plan, record, session.folder, drafted.problem)
+    result = PlanResult(name, kept.local_ledger, kept.plan, record, session.folder, drafted.problem)
     if as_json:
         terminal.print_json(results_json([result]) | _as_json(drafted, name) | tasks.spending(record, session))
     else:

@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 
 from app.commands.review.case import Case
 from app.commands.review.seating import scope
-from app.commands.review.use_case import NO_REVIEW, estimate, looking_cost, review
+from app.commands.review.use_case import NO_REVIEW, looking_cost, review
 from app.deliberation.answers import Proof, Scope, require_each_once
 from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, read_around
+from app.deliberation.estimates import estimate
 from app.deliberation.evidence import brief
 from app.deliberation.looking import turns
 from app.deliberation.looking.cost import BYTES_A_TOKEN, inquiry_cost

@@ -1,8 +1,11 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.local.options import Json
+
+if TYPE_CHECKING:
+    from app.ledger.plans import Mode
 
 
 def command(
@@ -16,6 +19,16 @@ def command(
     dismiss: Annotated[
         list[str] | None, typer.Option(metavar="'F3 REASON'", help="Close a finding of the last review.")
     ] = None,
+    dispute: Annotated[
+        list[str] | None, typer.Option(metavar="'F3 REASON'", help="Ask the arbiter to withdraw a finding.")
+    ] = None,
+    decide: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'D1 B'", help="Choose an option. For an answer of your own: 'D1 other TEXT'."),
+    ] = None,
+    now: Annotated[
+        bool, typer.Option("--now", help="Review a pull request that config `trigger` or the plan limit holds back.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be sent, and the likely cost.")] = False,
     as_json: Json = False,
     github: Annotated[bool, typer.Option("--github", help="Write GitHub Actions annotations and a summary.")] = False,
@@ -23,13 +36,27 @@ def command(
     """Review plans. A plan that was reviewed in this folder before is reviewed as an edit.
 
     Exit status: 0 PASS or NEEDS-WORK; 1 FAIL; 2 bad input; 3 NOT REVIEWED, UNCERTAIN or a decision to make.
+    For a pull request it follows config `gate`, as the App's check does.
     """
-    if lite and ultra:
-        raise typer.BadParameter("Choose --lite or --ultra, not both.")
+    mode = _mode(lite=lite, ultra=ultra)
     from app.commands.review.case import Order
-    from app.commands.review.cli.main import Options, review_files
+    from app.commands.review.cli.flags import ReviewFlags
+    from app.commands.review.cli.main import review_files
+    from app.commands.review.cli.responses import Responses
     from app.local import terminal
 
-    specs = tuple(roles.lower().replace(",", " ").split())
-    order = Order("lite" if lite else "ultra" if ultra else None, specs, force, may_override=True)
-    terminal.run(review_files(files, Options(order, dismiss or [], dry_run, as_json, github)))
+    async def review() -> int:
+        order = Order(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
+        responses = Responses.parse(dismiss=dismiss or [], decide=decide or [], dispute=dispute or [])
+        flags = ReviewFlags(order, responses, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
+        return await review_files(files, flags)
+
+    terminal.run(review())
+
+
+def _mode(*, lite: bool, ultra: bool) -> "Mode | None":
+    if lite and ultra:
+        raise typer.BadParameter("Choose --lite or --ultra, not both.")
+    if lite:
+        return "lite"
+    return "ultra" if ultra else None

@@ -8,23 +8,33 @@ from app.commands.review.whole_review import convene
 from app.config import ConfigError, check_roles
 from app.deliberation.answers import Scope
 from app.deliberation.credentials import credential_findings
+from app.deliberation.estimates import estimate
 from app.deliberation.looking.cost import for_code, inquiry_cost
 from app.deliberation.looking.turns import thorough
 from app.deliberation.panel import Panel, Refused
 from app.deliberation.plan_context import PlanContext, gather_plan_context
 from app.deliberation.vendors import OneVendor, outside_vendors
 from app.ledger.decisions import Decision
-from app.ledger.plans import Cause, CauseKind, Mode, Outcome, Plan
-from app.llm import Models, NoAnswer, count_tokens
+from app.ledger.ledger import Ledger, Spend
+from app.ledger.plans import Cause, CauseKind, Outcome, Plan
+from app.llm import NoAnswer, count_tokens
 from app.plans import Document, Unreadable
 
-# Typical sizes in tokens, thinking included, for the estimate.
-BRIEF_TOKENS = 1_500
-READING_TOKENS = 2_500
-JUDGMENT_TOKENS = 4_000
-TYPICAL_SEATS = 5
-
 NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
+
+
+def needs_review(plan: Plan, order: Order) -> bool:
+    return order.fresh_look or not plan.reviewed
+
+
+def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Spend) -> None:
+    """Applies a review, or notes why there is none. A failure leaves an earlier review of the same text standing."""
+    if isinstance(result, Outcome):
+        ledger.record(plan, result, spend.run)
+        ledger.last_review = spend
+    elif not plan.reviewed:
+        plan.cause = result
+        plan.retries += 1
 
 
 async def open_case(
@@ -34,7 +44,7 @@ async def open_case(
     order: Order,
     earlier_text: Callable[[str], Awaitable[Document | None]],
 ) -> Case:
-    """`earlier_text` finds a version by its digest."""
+    """Gathers the plan and the earlier texts that its review builds on. `earlier_text` finds one by its version."""
     usable = plan.review if plan.review and plan.can_build_on(plan.review) else None
     # Once the panel has read it whole, a merged plan is held to that review like any other.
     as_edit = plan.baseline if not (usable and usable.baseline is None) else None
@@ -46,18 +56,6 @@ async def open_case(
         baseline=await earlier_text(as_edit) if as_edit else None,
         previous=await earlier_text(usable.version) if usable else None,
         last_whole=await earlier_text(usable.whole_version) if usable else None,
-    )
-
-
-def estimate(models: Models, tokens: int, mode: Mode) -> float:
-    """The likely cost of a whole review of that much material."""
-    seats, asked = 2 if mode == "lite" else TYPICAL_SEATS, tokens + BRIEF_TOKENS
-    judging = models.estimate("top", asked + seats * BRIEF_TOKENS, JUDGMENT_TOKENS)
-    return (
-        models.estimate("small", asked, BRIEF_TOKENS)
-        + models.estimate("standard", asked, READING_TOKENS)
-        + (seats - 1) * models.estimate("standard", asked, READING_TOKENS, cached_tokens=tokens)
-        + judging * (6 if mode == "ultra" else 1)
     )
 
 

@@ -5,16 +5,44 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.ledger import gate
+from app.ledger.findings import Finding
 from app.local import terminal
-from app.local.results import Result, exit_status
+from app.local.results import WORST_STATUS_FIRST, PlanResult
 from app.local.terminal import plain
 from app.publish.report import Report
 from app.rendering.render import render
 
 
-def _command_text(text: str, *, is_property: bool = False) -> str:
-    escaped = plain(text).plain.replace("%", "%25").replace("\n", "%0A")
-    return escaped.replace(":", "%3A").replace(",", "%2C") if is_property else escaped
+def show_for_actions(results: Sequence[PlanResult], note: str) -> None:
+    """Prints annotations and the headline, and writes the job's summary. `note` says why there is no plan.
+
+    Nothing from a plan is printed outside an annotation, where the runner could take it for a command.
+    """
+    for result in results:
+        _annotate_plan(result)
+    waiting = {result.failure: result.status for result in results if result.record is None}
+    for reason, status in waiting.items():
+        _annotate("warning" if status == terminal.PASSED else "error", {"title": "Not reviewed"}, reason)
+    print(f"Plan Panel: {_headline(results)}")
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write(_summary(results, note))
+
+
+def _annotate_plan(result: PlanResult) -> None:
+    for finding in result.plan.open_findings:
+        fields = {"file": result.name, "title": f"{finding.id} {finding.title}"}
+        if finding.anchor and not finding.displaced:
+            fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
+        _annotate(_level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
+    for decision in gate.holding_decisions(result.ledger, result.plan):
+        _annotate("error", {"file": result.name, "title": f"{decision.id} needs a decision"}, decision.question)
+
+
+def _level(finding: Finding) -> str:
+    if finding.blocker:
+        return "error"
+    return "notice" if finding.severity == "suggestion" else "warning"
 
 
 def _annotate(level: str, fields: dict[str, str], message: str) -> None:
@@ -22,11 +50,16 @@ def _annotate(level: str, fields: dict[str, str], message: str) -> None:
     print(f"::{level} {place}::{_command_text(message)}")
 
 
-def _headline(results: Sequence[Result]) -> str:
-    """That of the plan which does most to fail the job. Among equals, one with a waiver speaks."""
+def _command_text(text: str, *, is_property: bool = False) -> str:
+    escaped = plain(text).plain.replace("%", "%25").replace("\n", "%0A")
+    return escaped.replace(":", "%3A").replace(",", "%2C") if is_property else escaped
 
-    def rank(result: Result) -> tuple[int, int, bool]:
-        status = (terminal.FAILED, terminal.UNSETTLED, terminal.PASSED).index(exit_status([result]))
+
+def _headline(results: Sequence[PlanResult]) -> str:
+    """The headline of the plan that does most to fail the job. Among equals, one with a waiver is chosen."""
+
+    def rank(result: PlanResult) -> tuple[int, int, bool]:
+        status = WORST_STATUS_FIRST.index(result.status)
         return status, list(gate.Verdict).index(result.verdict), not Report(result.ledger).waived
 
     if not results:
@@ -37,19 +70,13 @@ def _headline(results: Sequence[Result]) -> str:
     return terminal.one_line(f"{report.label} · {render('headline', 'details', report)}")
 
 
-def show_for_actions(results: Sequence[Result]) -> None:
-    """Nothing from a plan is printed outside an annotation, where the runner could take it for a command."""
+def _summary(results: Sequence[PlanResult], note: str) -> str:
+    if not results:
+        return f"{render('action', 'no_plan', note)}\n"
+    sections = [result.record.papers["review.md"] for result in results if result.record]
+    names_by_reason: dict[str, list[str]] = {}
     for result in results:
-        for finding in result.plan.open_findings:
-            level = "error" if finding.blocker else "notice" if finding.severity == "suggestion" else "warning"
-            fields = {"file": result.name, "title": f"{finding.id} {finding.title}"}
-            if finding.anchor and not finding.displaced:
-                fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
-            _annotate(level, fields, f"{finding.failure}\nFix: {finding.fix}")
-        for decision in gate.holding_decisions(result.ledger, result.plan):
-            _annotate("error", {"file": result.name, "title": f"{decision.id} needs a decision"}, decision.question)
-    print(f"Plan Panel: {_headline(results)}")
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        reports = [result.record.papers["review.md"] for result in results] or ["No plan changed in substance.\n"]
-        with Path(summary).open("a", encoding="utf-8") as file:
-            file.write("\n".join(reports))
+        if result.record is None:
+            names_by_reason.setdefault(result.failure, []).append(result.name)
+    sections += [f"{render('action', 'not_reviewed', names, reason)}\n" for reason, names in names_by_reason.items()]
+    return "\n".join(sections)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from app.commands.review.case import Case, Order
-from app.commands.review.cli.subjects import Subject
+from app.commands.review.cli.subjects import Selection, Subject
 from app.commands.review.seating import seating
-from app.commands.review.use_case import estimate, looking_cost
+from app.commands.review.use_case import looking_cost
 from app.deliberation.answers import Scope, Seat
+from app.deliberation.estimates import estimate
 from app.deliberation.plan_context import gather_plan_context
 from app.ledger.local_ledger import LocalLedger
 from app.llm import Asker, InMemoryLimit, Models, count_tokens
@@ -15,8 +16,10 @@ from app.local.models import model_settings
 from app.local.terminal import say
 
 
-async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str, object]:
-    setup, document = subject.setup, subject.document
+async def _preview(models: Models, subject: Subject, order: Order) -> dict[str, object]:
+    """What a first review of the plan would send and cost."""
+    setup = subject.setup
+    document = subject.document
     panel = setup.panel(Asker(models, InMemoryLimit(0, "a dry run")), subject.tree, 0)
     case = Case(document, LocalLedger().turn_to(document, setup.terms(document.path)), order=order)
     plan_context = await gather_plan_context(panel, document)
@@ -25,7 +28,8 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
         seats = [Seat(role=role, reason="") for role in roles]
         return list(seating(panel, case, Scope(is_plan=True, complexity="complex", tags=[], seats=seats)).seats)
 
-    certain, tokens = seated(()), count_tokens(plan_context.briefing)
+    tokens = count_tokens(plan_context.briefing)
+    certain = seated(())
     possible = seated([name for name, role in setup.roles.items() if role.reviewer])
     cost = estimate(models, tokens, case.mode) + looking_cost(panel, len(document.text))
     return {
@@ -44,18 +48,27 @@ async def _rehearse(models: Models, subject: Subject, order: Order) -> dict[str,
     }
 
 
-async def show_dry_run(subjects: Sequence[Subject], order: Order, *, as_json: bool) -> None:
+async def show_dry_run(selection: Selection, order: Order, *, as_json: bool) -> None:
     models = Models(model_settings())
-    plans = [await _rehearse(models, subject, order) for subject in subjects]
+    previews = [await _preview(models, subject, order) for subject in selection.subjects]
     if as_json:
-        return terminal.print_json({"plans": plans})
-    for plan in plans:
-        say(plan.pop("text"), whole=True)
-        say("\nThe text above would be sent. Nothing was.", "bold")
-        if plan.pop("searches_the_code"):
-            say("Reviewers could also search the repository, and would be sent the passages that they ask for.")
-        plan["estimated_usd"] = "no model is set up" if plan["estimated_usd"] is None else plan["estimated_usd"]
-        for name, value in plan.items():
-            if shown := ", ".join(value) if isinstance(value, list) else str(value):
-                say(f"{name.replace('_', ' ').capitalize().replace('usd', 'USD')}: {shown}")
-    return None
+        terminal.print_json({"plans": previews})
+    elif selection.note:
+        say(f"There is no plan to review. {selection.note}")
+    else:
+        for preview in previews:
+            _show(preview)
+
+
+def _show(preview: dict[str, object]) -> None:
+    say(preview.pop("text"), whole=True)
+    say("\nThe text above would be sent. Nothing was.", "bold")
+    if preview.pop("searches_the_code"):
+        say("Reviewers could also search the repository, and would be sent the passages that they ask for.")
+    if preview["estimated_usd"] is None:
+        preview["estimated_usd"] = "no model is set up"
+    for name, value in preview.items():
+        label = name.replace("_", " ").capitalize().replace("usd", "USD")
+        shown = ", ".join(value) if isinstance(value, list) else str(value)
+        if shown:
+            say(f"{label}: {shown}")

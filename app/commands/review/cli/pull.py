@@ -1,82 +1,171 @@
-"""Reads a pull request's plans with a personal token. It posts nothing."""
+"""Reads a pull request's plans with a personal token, by the same rules as the App. It posts nothing."""
 
 import os
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from app.code.copies import Copies, name_for
-from app.commands.review.cli.subjects import Subject
+from app.commands.review.cli.flags import ReviewFlags
+from app.commands.review.cli.subjects import Selection, Subject, open_subject
 from app.deliberation.panel import Refused
-from app.deliberation.setup import parse_setup
+from app.deliberation.setup import Setup, parse_setup
 from app.github.client import RepoClient
 from app.github.config_files import read_config_files
 from app.github.errors import Denied, GitHubError, Missing
 from app.github.object_cache import ObjectCache
-from app.github.plan_files import base_tree, files_of, read_plan
+from app.github.plan_files import files_of
 from app.github.pulls import read_pull
 from app.github.remote import NoCode, fetch_code
+from app.github.shapes import Pull
 from app.github.tokens import Token
 from app.github.transport import Transport
-from app.github.trees import GitHubTree
+from app.ledger.local_ledger import LocalLedger
+from app.ledger.plans import Cause, Plan, Terms
+from app.llm import Models
+from app.local.models import model_settings
+from app.local.results import PlanResult
 from app.local.terminal import BadInput
-from app.plans import Unreadable
+from app.pulls import coverage
+from app.pulls.changed_plans import PlanReader, has_moved, other_paths, too_large
+from app.pulls.triggers import awaited_trigger, over_plan_limit
 from app.settings import Settings
 
 PULL_URL = re.compile(r"https?://([\w.-]+)(?::\d+)?/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#].*)?", re.A | re.I)
 
 
 @asynccontextmanager
-async def open_pull(url: str, settings: Settings) -> AsyncIterator[list[Subject]]:
-    match, api_host = PULL_URL.fullmatch(url), urlsplit(settings.github_api_url).hostname or ""
-    if match is None:
-        raise BadInput("A pull request's URL looks like https://github.com/OWNER/REPO/pull/N.")
-    host, name, number = match[1].lower(), match[2], int(match[3])
-    # The token goes only to the configured API, whatever the URL says.
-    if host.removeprefix("www.") not in ("github.com", api_host.removeprefix("api.")):
-        raise BadInput(f"For a pull request on {host}, set GITHUB_API_URL to that server's API.")
-
-    async def token(_fresh: bool) -> Token:
-        return Token((os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip())
-
+async def select_pull(url: str, flags: ReviewFlags, settings: Settings) -> AsyncIterator[Selection]:
+    """The pull request's plans. Its code stays at hand until the block ends."""
+    name, number = _parse_url(url, settings.github_api_url)
     transport = Transport(settings.github_api_url)
     try:
-        client = RepoClient(transport, name, token, ObjectCache())
-        head, subjects = await _plans(client, number, settings.max_plan_kib)
-        if subjects and subjects[0].setup.config.search:
-            copies = Copies(settings.code_folder, settings.code_mb)
-            with closing(await fetch_code(copies, name_for(name.lower()), client, head)) as code:
-                yield [replace(subject, tree=code) for subject in subjects]
-        else:
-            yield subjects
+        client = RepoClient(transport, name, _personal_token, ObjectCache())
+        pull = await read_pull(client, number)
+        config_files = await read_config_files(client)
+        setup = parse_setup(config_files.config, config_files.roles)
+        selection = await _select(client, pull, setup, flags, settings.max_plan_kib)
+        if not flags.asked:
+            selection = _hold_back(selection, pull, setup, flags, settings.max_plans)
+        async with _with_code(selection, client, pull, setup, flags, settings) as selection:
+            yield selection
     except (Denied, Missing):
         raise BadInput(f"Cannot read {name}#{number}: check the URL, and that GITHUB_TOKEN can read it.") from None
-    except (GitHubError, NoCode) as error:
+    except GitHubError as error:
         raise Refused(str(error)) from None
     finally:
         await transport.aclose()
 
 
-async def _plans(client: RepoClient, number: int, max_kib: int) -> tuple[str, list[Subject]]:
-    """The head commit, and each plan that changed in substance."""
-    pull, config = await read_pull(client, number), await read_config_files(client)
-    setup, files = parse_setup(config.config, config.roles), await files_of(client, pull)
-    if files is None:
-        raise Refused("The pull request changes more files than GitHub can list.")
-    if (await read_pull(client, number)).head != pull.head:
+def _parse_url(url: str, api_url: str) -> tuple[str, int]:
+    """The repository's name and the pull request's number."""
+    match = PULL_URL.fullmatch(url)
+    if match is None:
+        raise BadInput("A pull request's URL looks like https://github.com/OWNER/REPO/pull/N.")
+    host = match[1].lower()
+    api_host = urlsplit(api_url).hostname or ""
+    # The token goes only to the configured API, whatever the URL says.
+    if host.removeprefix("www.") not in ("github.com", api_host.removeprefix("api.")):
+        raise BadInput(f"For a pull request on {host}, set GITHUB_API_URL to that server's API.")
+    return match[2], int(match[3])
+
+
+async def _personal_token(_fresh: bool) -> Token:
+    return Token((os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip())
+
+
+async def _select(client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, max_kib: int) -> Selection:
+    """Each plan that changed in substance, if config `branches` covers the pull request."""
+    branch = await coverage.check_branch(client, setup.config, pull.trunk, await _default_branch(client, pull))
+    if branch.left_out:
+        return Selection(note=branch.left_out)
+    setup = replace(setup, problem=branch.mistake)
+    project = f"{pull.repo_name}#{pull.number}"
+    reader = PlanReader(client, pull, setup, max_kib)
+    listed = await files_of(client, pull)
+    files = listed or []
+    plan_files = reader.plan_files(files)
+    if cause := too_large(listed, plan_files):
+        return Selection(unreviewed=[_never_read(project, Terms(gate=setup.config.gate), cause)])
+    changed = await reader.changed(plan_files)
+    if await has_moved(client, pull):
         raise Refused("The pull request changed while it was being read. Run this again.")
-    subjects = []
-    others = [file.path for file in files if not setup.config.is_plan(file.path)]
-    for file in files:
-        if not setup.config.is_plan(file.path):
-            continue
-        tree, baseline = await GitHubTree.at(client, pull.head), None
-        document = await read_plan(tree, file.path, setup.privacy, max_kib)
-        if file.merged_path and setup.config.is_plan(file.merged_path):
-            with suppress(Unreadable):
-                baseline = await read_plan(await base_tree(client, pull), file.merged_path, setup.privacy, max_kib)
-        if baseline is None or baseline.digest != document.digest:
-            subjects.append(Subject(file.path, f"{pull.repo_name}#{number}", setup, tree, document, baseline, others))
-    return pull.head, subjects
+    if not changed:
+        unmatched = await coverage.unmatched_note(client, setup, pull, files)
+        return Selection(note=unmatched + coverage.where_plans_are(setup))
+
+    selection = Selection()
+    tree = await reader.head_tree()
+    others = other_paths(files, {each.file.path for each in changed})
+    for each in changed:
+        path = each.file.path
+        if each.document and not setup.problem:
+            subject = open_subject(path, project, setup, tree, each.document, flags.order, each.baseline)
+            selection.subjects.append(replace(subject, changed_files=others, gated=True))
+        else:
+            cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
+            selection.unreviewed.append(_never_read(path, setup.terms(path), cause))
+    return selection
+
+
+async def _default_branch(client: RepoClient, pull: Pull) -> str:
+    return str((await client.get(f"/pulls/{pull.number}"))["base"]["repo"]["default_branch"])
+
+
+def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlags, limit: int) -> Selection:
+    """Leaves the plans that lack a review waiting, if config `trigger` or the plan limit says so."""
+    due = [subject for subject in selection.subjects if not subject.plan.reviewed]
+    texts = [(subject.plan, subject.document) for subject in due]
+    cause = awaited_trigger(setup.config, pull) or over_plan_limit(texts, limit, Models(model_settings()))
+    if cause is None:
+        return selection
+    way_out = "Re-run this job to review now." if flags.for_actions else "Add --now to review now."
+    return _leave_unreviewed(selection, due, cause, f"{_why_waiting(cause)} {way_out}")
+
+
+def _why_waiting(cause: Cause) -> str:
+    if cause.kind == "command":
+        return "This repository reviews plans only on request (config `trigger`)."
+    if cause.kind == "label":
+        return f"This repository reviews plans once the pull request has the label `{cause.detail}`."
+    return cause.detail
+
+
+@asynccontextmanager
+async def _with_code(
+    selection: Selection, client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, settings: Settings
+) -> AsyncIterator[Selection]:
+    """Gives the subjects the head commit's code to search. It is fetched only if a model may be asked."""
+    every_plan = flags.order.force or flags.dry_run or flags.responses.disputes
+    needing_code = [subject for subject in selection.subjects if every_plan or not subject.plan.reviewed]
+    if not (needing_code and setup.config.search):
+        yield selection
+        return
+    copies = Copies(settings.code_folder, settings.code_mb)
+    try:
+        code = await fetch_code(copies, name_for(client.name.lower()), client, pull.head)
+    except NoCode as failure:
+        if flags.responses:
+            raise Refused(str(failure)) from None
+        yield _leave_unreviewed(selection, needing_code, Cause(kind="outage", detail=str(failure)), str(failure))
+        return
+    with closing(code):
+        yield replace(selection, subjects=[replace(subject, tree=code) for subject in selection.subjects])
+
+
+def _leave_unreviewed(selection: Selection, subjects: list[Subject], cause: Cause, why: str) -> Selection:
+    for subject in subjects:
+        subject.plan.cause = cause
+    left = [PlanResult(each.name, each.local_ledger, each.plan, failure=why, gated=True) for each in subjects]
+    names = {subject.name for subject in subjects}
+    others = [subject for subject in selection.subjects if subject.name not in names]
+    return Selection(others, [*selection.unreviewed, *left])
+
+
+def _never_read(name: str, terms: Terms, cause: Cause) -> PlanResult:
+    local_ledger = LocalLedger()
+    plan = Plan(path=name, version="unread", terms=terms, cause=cause)
+    local_ledger.ledger.plans[name] = plan
+    return PlanResult(name, local_ledger, plan, failure=cause.detail, gated=True)

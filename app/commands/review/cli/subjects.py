@@ -1,16 +1,19 @@
-"""What `plan-panel review` was given: local files, or the plans of a pull request."""
+"""The plans that `plan-panel review` was given, each with what earlier runs remember of it."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.code.tree import Tree
+from app.commands.review.case import Order
 from app.deliberation.setup import Setup
+from app.ledger.ledger import Ledger
+from app.ledger.local_ledger import LocalLedger
+from app.ledger.plans import Plan, Terms
+from app.local.ledgers import load_ledger
 from app.local.project import STANDARD_INPUT, Project
-from app.local.terminal import BadInput
+from app.local.results import PlanResult
 from app.plans import Document
-from app.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -20,28 +23,60 @@ class Subject:
     setup: Setup
     tree: Tree
     document: Document
-    baseline: Document | None = None
+    local_ledger: LocalLedger
     changed_files: Sequence[str] = ()  # by its pull request, beside the plans
+    gated: bool = False  # config `gate` sets the exit status, as it does for a pull request
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.local_ledger.ledger
+
+    @property
+    def plan(self) -> Plan:
+        return self.ledger.plans[self.document.path]
 
 
-@asynccontextmanager
-async def open_subjects(names: Sequence[str], settings: Settings) -> AsyncIterator[list[Subject]]:
-    """Every plan is read before any is reviewed, so that a mistake in one costs nothing."""
-    if any(name.lower().startswith(("https://", "http://")) for name in names):
-        if len(names) > 1:
-            raise BadInput("Give one pull request's URL, or files, but not both.")
-        from app.commands.review.cli.pull import open_pull  # githubkit is slow to import
+@dataclass(frozen=True)
+class Selection:
+    subjects: list[Subject] = field(default_factory=list)
+    unreviewed: list[PlanResult] = field(default_factory=list)  # of a pull request: waiting, or unreadable
+    note: str = ""  # why a pull request has no plan to review
 
-        async with open_pull(names[0], settings) as subjects:
-            yield subjects
-        return
+
+def select_files(names: Sequence[str], order: Order, max_kib: int) -> Selection:
+    """Reads every plan before any is reviewed, so that a mistake in one costs nothing."""
     projects: dict[Path, Project] = {}
-    found: dict[tuple[Path, str], Subject] = {}
+    subjects: dict[tuple[Path, str], Subject] = {}
     for name in dict.fromkeys(names):
         project = Project.around(None if name == STANDARD_INPUT else Path(name))
         project = projects.setdefault(project.root, project)
-        document = project.document(name, settings.max_plan_kib)
-        found.setdefault(
-            (project.root, document.path), Subject(name, str(project.root), project.setup, project, document)
-        )
-    yield list(found.values())
+        document = project.document(name, max_kib)
+        key = (project.root, document.path)
+        if key not in subjects:
+            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, order)
+    return Selection(list(subjects.values()))
+
+
+def open_subject(
+    name: str,
+    project: str,
+    setup: Setup,
+    tree: Tree,
+    document: Document,
+    order: Order,
+    baseline: Document | None = None,
+) -> Subject:
+    """Loads the plan's ledger, and moves it to this text. `baseline` is the merged text that it edits."""
+    local_ledger = load_ledger(project, document, setup.privacy, from_stdin=name == STANDARD_INPUT)
+    document = local_ledger.recognise(document, setup.privacy)
+    if baseline:
+        baseline = local_ledger.recognise(baseline, setup.privacy)
+    local_ledger.turn_to(document, _with_flags(setup.terms(document.path), order), baseline)
+    return Subject(name, project, setup, tree, document, local_ledger)
+
+
+def _with_flags(terms: Terms, order: Order) -> Terms:
+    """Counts the flags as config, since they are typed again each time: a repeat is free, and lite is not full."""
+    adjusting = all(role.startswith(("+", "-")) for role in order.roles)
+    roles = (*terms.roles, *order.roles) if adjusting else order.roles
+    return terms.model_copy(update={"mode": order.mode or terms.mode, "roles": roles})

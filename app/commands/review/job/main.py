@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from app.commands.review.case import Order
 from app.commands.review.job.resuming import losses_carried_over, seconds_to_resume
-from app.commands.review.use_case import NO_REVIEW, cause_of, open_case, review
+from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.config import ConfigError, check_roles
 from app.deliberation.panel import together
 from app.github.errors import GitHubError
@@ -47,7 +47,7 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
     def act(ledger: Ledger) -> str | None:
         ledger.approved_by = action.who
         plans = chosen_plans(action, ledger, command.paths, loose)
-        due = [plan for plan in plans if order.fresh_look or not plan.reviewed]
+        due = [plan for plan in plans if needs_review(plan, order)]
         if action.reading.obstacle:
             return render("replies", "cannot", action.reading.obstacle)
         if not plans:
@@ -145,15 +145,13 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
     def record(ledger: Ledger) -> str:
         for path in context.run.plans:
             plan, result = ledger.plans[path], results[path]
-            if isinstance(result, Outcome):
-                ledger.record(plan, result, context.run.id)
-                ledger.last_review = context.spend
-                if path in shifted and shifted[path].digest == plan.version:
-                    lineage.follow(ledger, plan, shifted[path])
-            elif result and plan.reviewed:
+            if result is None:
+                continue
+            record_review(ledger, plan, result, context.spend)
+            if isinstance(result, Cause) and plan.reviewed:
                 context.say(ledger, render("replies", "result_stands", result.detail))
-            elif result:
-                plan.cause, plan.retries = result, plan.retries + 1
+            if isinstance(result, Outcome) and path in shifted and shifted[path].digest == plan.version:
+                lineage.follow(ledger, plan, shifted[path])
         if aside := _aside(ledger, [ledger.plans[path] for path in context.run.plans]):
             context.say(ledger, aside, "aside")
         return Report(ledger).verdict

@@ -3,11 +3,13 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from app.config import CONFIG_PATH, RepoConfig
 from app.deliberation.setup import Setup
 from app.github.client import RepoClient
+from app.github.pulls import missing_branches
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import GitHubTree
 
@@ -15,7 +17,25 @@ MOST_NAMED = 5
 MAIN_BRANCH_NAMES = ("main", "master", "trunk", "default")
 
 
-def left_out_note(config: RepoConfig, branch: str, missing: Sequence[str]) -> str:
+@dataclass(frozen=True)
+class BranchCoverage:
+    left_out: str = ""  # why pull requests into the branch are not reviewed
+    mistake: str = ""  # or the slip in `branches` that seems to leave it out, which counts as a broken config
+
+
+async def check_branch(
+    client: RepoClient, config: RepoConfig, branch: str, default_branch: str, *, may_read: bool = True
+) -> BranchCoverage:
+    """Applies config `branches` to a pull request into `branch`. Without `may_read`, no slip can be found."""
+    if config.covers_branch(branch):
+        return BranchCoverage()
+    missing = await missing_branches(client, config.branch_names, default_branch) if may_read else []
+    if mistake := misspelt_branch(missing, branch, default_branch):
+        return BranchCoverage(mistake=mistake)
+    return BranchCoverage(left_out=_left_out_note(config, branch, missing))
+
+
+def _left_out_note(config: RepoConfig, branch: str, missing: Sequence[str]) -> str:
     """`missing` are the entries of `branches` that name no branch."""
     listed = ", ".join(f"`{each}`" for each in config.branches)
     absent = "".join(f" There is no branch `{name}`." for name in missing)

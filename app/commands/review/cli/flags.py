@@ -1,0 +1,21 @@
+"""The flags of `plan-panel review`."""
+
+from dataclasses import dataclass
+
+from app.commands.review.case import Order
+from app.commands.review.cli.responses import Responses
+
+
+@dataclass(frozen=True)
+class ReviewFlags:
+    order: Order
+    responses: Responses
+    now: bool
+    dry_run: bool
+    as_json: bool
+    for_actions: bool
+
+    @property
+    def asked(self) -> bool:
+        """Whether a person wants this review whatever config `trigger` and the plan limit say, as with `/panel`."""
+        return self.now or self.order.force or self.dry_run or bool(self.responses)

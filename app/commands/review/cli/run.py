@@ -1,0 +1,90 @@
+"""One plan's run in a terminal: its review if it needs one, then any disputes, kept in a new run folder."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from app.commands.dispute.use_case import check_dispute, hear_dispute, record_dispute
+from app.commands.review.case import Order
+from app.commands.review.cli.flags import ReviewFlags
+from app.commands.review.cli.responses import Objection, explain
+from app.commands.review.cli.subjects import Subject
+from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
+from app.deliberation.panel import Progress
+from app.ledger.actor import Declined
+from app.ledger.ledger import Spend
+from app.ledger.plans import Cause, Outcome
+from app.local import terminal
+from app.local.ledgers import ledger_artifact, saved_ledgers
+from app.local.results import DisputeResult, PlanResult
+from app.local.session import Session, open_session
+from app.publish.report import Report
+
+# What a run folder holds where no scoper or judge was asked.
+EMPTY_ARTIFACTS = {"scope.json": "{}", "judge.md": "No judge was needed.\n"}
+
+
+async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> PlanResult:
+    order = Order(force=flags.order.force)  # the other flags are in the plan's terms
+    plan = subject.plan
+    artifacts = dict(EMPTY_ARTIFACTS)
+    failure = ""
+    disputes: list[DisputeResult] = []
+    opening = open_session(
+        "review", plan.path, subject.project, subject.setup, subject.tree, progress, force=order.force
+    )
+    async with opening as session:
+        session = replace(session, panel=replace(session.panel, changed_files=subject.changed_files))
+        if not needs_review(plan, order):
+            artifacts |= _artifacts_of_last_review(subject)
+        elif isinstance(result := await _review(subject, order, session), Outcome):
+            artifacts |= result.papers
+        else:
+            failure = result.detail
+        for objection in flags.responses.disputes:
+            try:
+                disputes.append(await _dispute(subject, objection, session))
+            except NO_REVIEW as error:
+                disputes.append(DisputeResult(objection.finding, "not heard", str(error)))
+                failure = failure or f"The dispute of {objection.finding} was not heard. {error}"
+        report = Report(subject.ledger)
+        artifacts |= {"plan.md": subject.document.text, "review.md": f"{report.full()}\n"}
+        record = session.finish(report.verdict, artifacts | ledger_artifact(subject.local_ledger))
+    return PlanResult(
+        subject.name, subject.local_ledger, plan, record, session.folder, failure, subject.gated, disputes
+    )
+
+
+async def _review(subject: Subject, order: Order, session: Session) -> Outcome | Cause:
+    earlier_text = subject.local_ledger.reader(subject.document, subject.setup.privacy)
+    result: Outcome | Cause
+    try:
+        case = await open_case(subject.document, subject.plan, subject.ledger.decisions, order, earlier_text)
+        result = await review(session.panel, case)
+    except NO_REVIEW as error:
+        result = cause_of(error)
+    seconds = (datetime.now(UTC) - session.started).total_seconds()
+    spend = Spend(run=session.id, usd=session.panel.asker.cost_usd, seconds=seconds)
+    record_review(subject.ledger, subject.plan, result, spend)
+    return result
+
+
+async def _dispute(subject: Subject, objection: Objection, session: Session) -> DisputeResult:
+    ledger = subject.ledger
+    checked = check_dispute(ledger, objection.finding, {subject.plan.path: subject.document})
+    if isinstance(checked, Declined):  # the review has just closed the finding, or has failed
+        return DisputeResult(objection.finding, "not heard", explain(checked, ledger, objection.finding))
+    finding = checked.finding(objection.finding)
+    assert finding is not None
+    argument = subject.setup.privacy(objection.reason)
+    arbitration = await hear_dispute(session.panel, subject.document, finding, argument)
+    record_dispute(ledger, finding.id, terminal.user(), argument, arbitration)
+    return DisputeResult(finding.id, arbitration.ruling, arbitration.reason, arbitration.citations)
+
+
+def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
+    """The scope and the judge's minutes that the standing result came with."""
+    for local_ledger, record in saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path)):
+        saved_plan = local_ledger.ledger.plans.get(subject.plan.path)
+        if record.kind != "challenge" and saved_plan and saved_plan.review == subject.plan.review:
+            return {name: text for name, text in record.papers.items() if name in EMPTY_ARTIFACTS}
+    return {}

@@ -1,0 +1,47 @@
+"""The rules for dismissing a finding and for overriding the gate."""
+
+from datetime import datetime
+
+from app.ledger.actor import Actor, Declined
+from app.ledger.findings import Finding, Waiver
+from app.ledger.ledger import Ledger
+
+
+def dismiss(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding | Declined:
+    """Closes an open finding on a person's word, and returns it."""
+    plan, finding = ledger.locate(finding_id) or (None, None)
+    if not (plan and finding and finding.open):
+        return Declined.NO_OPEN_FINDING
+    if _holds_the_merge(ledger, finding) and not actor.may_waive:
+        return Declined.NEEDS_RIGHT_TO_WAIVE
+    if not actor.saw(ledger, plan.seen_at):
+        return Declined.PLAN_CHANGED
+    finding.waive("dismissed", actor.waiver(why, plan.version))
+    ledger.settle(plan)
+    ledger.log(actor.who, f"dismissed {finding.id}", why)
+    return finding
+
+
+def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: datetime | None) -> Waiver | Declined:
+    """Opens the gate for the current texts. `shown` is the ledger's fingerprint when a result was last shown."""
+    if not (ledger.files or ledger.hold):
+        return Declined.NOTHING_TO_OVERRIDE
+    if not actor.may_waive:
+        return Declined.NEEDS_RIGHT_TO_WAIVE
+    changed = shown != ledger.fingerprint
+    if changed and any(map(ledger.reviewing, ledger.files)):
+        return Declined.REVIEW_RUNNING
+    if changed or not actor.saw(ledger, shown_at):
+        return Declined.PLAN_CHANGED
+    for plan in ledger.files:
+        plan.override = actor.waiver(why, plan.version)
+    for_the_commit = actor.waiver(why, ledger.head)
+    ledger.hold_override = for_the_commit if ledger.hold else None
+    ledger.log(actor.who, "overrode the gate", why)
+    return for_the_commit
+
+
+def _holds_the_merge(ledger: Ledger, finding: Finding) -> bool:
+    """True for a design flaw, and for a critical behind an open decision: dismissing it would end that decision."""
+    undecided = any(finding.uid in decision.findings for decision in ledger.open_decisions)
+    return finding.severity == "critical" and (finding.kind == "design" or undecided)

@@ -1,0 +1,29 @@
+"""Why a review does not start by itself. Each of these reasons gives way when a person asks for the review."""
+
+from collections.abc import Sequence
+
+from app.config import RepoConfig
+from app.deliberation.estimates import estimate
+from app.github.shapes import Pull
+from app.ledger.plans import Cause, Plan
+from app.llm import Models, count_tokens
+from app.plans import Document
+
+
+def awaited_trigger(config: RepoConfig, pull: Pull) -> Cause | None:
+    """What config `trigger` is still waiting for."""
+    if config.trigger == "command":
+        return Cause(kind="command")
+    labels = {label.name.lower() for label in pull.labels}
+    if config.trigger == "label" and config.label.lower() not in labels:
+        return Cause(kind="label", detail=config.label)
+    return None
+
+
+def over_plan_limit(due: Sequence[tuple[Plan, Document]], limit: int, models: Models) -> Cause | None:
+    """`due` are the plans that lack a review."""
+    if len(due) <= limit:
+        return None
+    cost = sum(estimate(models, count_tokens(document.text), plan.terms.mode) for plan, document in due)
+    detail = f"{len(due)} plans changed, over the limit of {limit}. Reviewing them would cost up to about ${cost:.2f}."
+    return Cause(kind="too_many", detail=detail)
