@@ -2,7 +2,8 @@
 
 from markupsafe import Markup
 
-from app.deliberation.writing import Questions, Taken, Task
+from app.deliberation.task import Questions, Task
+from app.deliberation.writing import IsTaken
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger.ledger import Ledger
@@ -11,10 +12,16 @@ from app.plans import Document
 from app.publish.offers import offer_file
 from app.rendering.render import render
 
+WritingRequest = ChallengeTaskRequest | DraftRequest
 
-def start_task(
-    action: UserAction, ledger: Ledger, request: ChallengeTaskRequest | DraftRequest | EstimateRequest
-) -> str | None:
+
+def visible_text(action: UserAction, text: str) -> str:
+    """A task's text, fit to be stored."""
+    return Task(text=text).filtered(action.reading.setup.privacy).text
+
+
+def start_task(action: UserAction, ledger: Ledger, request: WritingRequest | EstimateRequest) -> str | None:
+    """Start the run, or return the reply that says why not."""
     if not request.text:
         return render("draft", "no_task")
     refusal = action.start(ledger, request)
@@ -30,7 +37,7 @@ def task_of(request: TaskRequest) -> Task:
 def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
     """Start the run that waits for this person again. It does not wait for anyone else's run of its kind."""
     waiting = ledger.waiting_for(action.who)
-    if waiting is None:
+    if waiting is None or not answer.strip():  # a reply can be all hidden text
         return None
     if action.reading.obstacle:
         return render("replies", "cannot", action.reading.obstacle)
@@ -39,41 +46,50 @@ def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
     return None
 
 
-def committed(ledger: Ledger, path: str) -> bool:
-    """Whether the branch holds a plan there, or once did."""
+def was_committed(ledger: Ledger, path: str) -> bool:
+    """Whether the branch holds a plan at `path`, or once did."""
     return any(plan and plan.blob for plan in (ledger.plans.get(path), ledger.shelved.get(path)))
 
 
-def taken_paths(context: RunContext) -> Taken:
-    async def taken(path: str) -> bool:
-        return committed(context.ledger, path) or await (await context.tree()).entry(path) is not None
+def taken_paths(context: RunContext) -> IsTaken:
+    async def is_taken(path: str) -> bool:
+        if was_committed(context.ledger, path):
+            return True
+        tree = await context.tree()
+        return await tree.entry(path) is not None
 
-    return taken
+    return is_taken
 
 
-async def ask_questions(context: RunContext, task: Task, asked: Questions) -> None:
+async def ask_questions(context: RunContext, request: WritingRequest, asked: Questions) -> None:
+    """End the run with the planner's questions."""
+
     def record(ledger: Ledger) -> str:
-        wait_for_answers(context, ledger, task.asking(asked.questions))
+        wait_for_answers(context, ledger, request, asked)
         context.say(ledger, render("draft", "questions", asked.questions, context.run.sender))
         return "questions"
 
-    await context.finish(record, {"task.md": task.text, "questions.md": "\n".join(asked.questions)})
+    await context.finish(record, asked.artifacts())
 
 
-def wait_for_answers(context: RunContext, ledger: Ledger, task: Task) -> None:
-    request = context.run.request
-    assert isinstance(request, TaskRequest)
-    ledger.start_waiting(request.model_copy(update=task.model_dump()), context.run.sender)
+def wait_for_answers(context: RunContext, ledger: Ledger, request: WritingRequest, asked: Questions) -> None:
+    ledger.start_waiting(request.model_copy(update=asked.waiting_task.model_dump()), context.run.sender)
 
 
 def offer_draft(context: RunContext, ledger: Ledger, document: Document) -> Markup:
-    """It takes the place of another draft that was offered for that path and never committed."""
+    """Offer the draft as a new file, in place of any other draft that was offered for that path."""
     path = document.path
-    unchanged = path in ledger.plans and ledger.plans[path].version == document.digest
-    if not (committed(ledger, path) or unchanged):
-        for plan in filter(None, [ledger.plans.pop(path, None), ledger.shelved.pop(path, None)]):
-            for decision in ledger.decisions_on(plan):
-                decision.path, decision.lapsed = None, True
+    same_draft = path in ledger.plans and ledger.plans[path].version == document.digest
+    if not same_draft and not was_committed(ledger, path):
+        _drop_draft(ledger, path)
     offer = offer_file(ledger, path, document.source.text)
     ledger.proposals[path].head = context.ledger.head  # only there is the path known to be free
     return offer
+
+
+def _drop_draft(ledger: Ledger, path: str) -> None:
+    for plans in (ledger.plans, ledger.shelved):
+        if plan := plans.pop(path, None):
+            for decision in ledger.decisions_on(plan):
+                decision.path = None
+                decision.lapsed = True

@@ -41,6 +41,13 @@ class Choice(BaseModel):
     act: Act
 
 
+class ChallengedText(BaseModel):
+    """The text whose challenge raised a decision."""
+
+    path: str | None  # None where it is not known
+    version: str  # its digest, or the start of it
+
+
 class Decision(BaseModel):
     id: str = ""
     uid: str = Field(default_factory=new_uid)
@@ -56,6 +63,8 @@ class Decision(BaseModel):
     findings: list[str] = []  # uids of the findings that a choice settles
     anchor: Anchor | None = None
     file: str = ""  # which of the plan's files holds the anchor, if not the main one
+    challenged: ChallengedText | None = None
+    task_to_draft: str = ""  # set where the decision is whether to pay for an ultra draft of this task
     acts: list[Act] = []
     lapsed: bool = False  # there is nothing left to decide
     generation: int = 0  # a new one retires the comment and posts a fresh one

@@ -4,50 +4,64 @@ import os
 from collections.abc import Sequence
 
 from app.archive import RunRecord
-from app.deliberation.writing import Taken, Task
+from app.deliberation.task import CONVERSATION_FILE, Questions, Task
+from app.deliberation.writing import IsTaken
 from app.local import folders, terminal
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import Session
 from app.local.terminal import BadInput, one_line, say
 from app.plans import Document
+from app.rendering.render import render
 
-CONVERSATION = "task.json"
 LONGEST_TASK_KIB = 64  # what a comment on a pull request can hold
 
 
 def read_task(project: Project, kind: str, text: str, answers: Sequence[str]) -> Task:
-    """With `answers`, the task goes on from the last run that asked questions about it."""
+    """The task as typed. With `answers`, it goes on from the last run that asked questions about it."""
     if text == STANDARD_INPUT:
         text = project.document(text, LONGEST_TASK_KIB).text
     if any(len(os.fsencode(each)) > LONGEST_TASK_KIB * 1024 for each in [text, *answers]):
         raise BadInput(f"A task or an answer is over the limit of {LONGEST_TASK_KIB} KiB.")
-    task = Task(text=text, answers=list(answers)).filtered(project.setup.privacy)
-    if not all([task.text, *task.answers]):
-        raise BadInput("An answer is empty." if task.text else "The task is empty. Say what is to be planned.")
-    if not (project.root / project.setup.config.drafts).resolve().is_relative_to(project.root.resolve()):
-        raise BadInput(f"{project.setup.config.drafts} leads out of the project. Set `drafts` to a folder inside it.")
-    if not answers:
-        return task
-    earlier = _conversation(kind, task)
-    return Task(text=task.text, asked=earlier.asked, answers=list(dict.fromkeys([*earlier.answers, *task.answers])))
+    typed = Task(text=text, answers=list(answers)).filtered(project.setup.privacy)
+    if not typed.text:
+        raise BadInput(render("draft", "no_task"))
+    if not all(typed.answers):
+        raise BadInput("An answer is empty.")
+    _check_drafts_folder(project)
+    if not typed.answers:
+        return typed
+    waiting = _waiting_task(kind, typed.text)
+    return waiting.answered(_new_answers(waiting.answers, typed.answers))
 
 
-def _conversation(kind: str, task: Task) -> Task:
-    for folder in folders.earlier_runs(kind, task.text):
-        if (folder / CONVERSATION).is_file():
-            return folders.read_paper(Task, folder / CONVERSATION)
-    raise BadInput("--answer continues a task that asked questions, and none in this folder has these words.")
+def _check_drafts_folder(project: Project) -> None:
+    drafts = project.setup.config.drafts
+    if not (project.root / drafts).resolve().is_relative_to(project.root.resolve()):
+        raise BadInput(f"{drafts} leads out of the project. Set `drafts` to a folder inside it.")
 
 
-def taken_paths(project: Project) -> Taken:
-    async def taken(path: str) -> bool:
+def _waiting_task(kind: str, text: str) -> Task:
+    for folder in folders.earlier_runs(kind, text):
+        if (folder / CONVERSATION_FILE).is_file():
+            return folders.read_paper(Task, folder / CONVERSATION_FILE)
+    raise BadInput("--answer continues a task that asked questions, and none in this project has these words.")
+
+
+def _new_answers(earlier: list[str], typed: list[str]) -> list[str]:
+    """People often add an --answer to their last command, and so give the earlier answers again."""
+    added = typed[len(earlier) :]
+    return added if added and typed[: len(earlier)] == earlier else typed
+
+
+def taken_paths(project: Project) -> IsTaken:
+    async def is_taken(path: str) -> bool:
         return os.path.lexists(project.root / path)
 
-    return taken
+    return is_taken
 
 
 def create_plan(project: Project, document: Document, session: Session) -> str:
-    """Returns the file's name as seen from the current folder."""
+    """Save the plan as a new file, and return its name as seen from the current folder."""
     file = project.root / document.path
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -58,23 +72,19 @@ def create_plan(project: Project, document: Document, session: Session) -> str:
     return os.path.relpath(file)
 
 
-def conversation_paper(task: Task, questions: list[str]) -> dict[str, str]:
-    return {CONVERSATION: task.asking(questions).model_dump_json(indent=2)} if questions else {}
-
-
-def show_questions(questions: Sequence[str]) -> None:
-    for number, question in enumerate(questions, 1):
+def show_questions(asked: Questions) -> None:
+    for number, question in enumerate(asked.questions, 1):
         say(f"{number}. {one_line(question)}")
     say("To go on, repeat the command with --answer 'YOUR ANSWERS'.", "dim")
 
 
-def end_with_questions(session: Session, task: Task, questions: list[str], *, as_json: bool) -> int:
-    record = session.finish("questions", {"task.md": task.text, **conversation_paper(task, questions)})
+def end_with_questions(session: Session, asked: Questions, *, as_json: bool) -> int:
+    record = session.finish("questions", asked.artifacts())
     if as_json:
-        terminal.print_json({"path": None, "questions": questions, **spending(record, session)})
+        terminal.print_json({"path": None, "questions": asked.questions, **spending(record, session)})
     else:
         say("The task cannot be planned without answers:", "bold")
-        show_questions(questions)
+        show_questions(asked)
     return terminal.UNSETTLED
 
 

@@ -8,7 +8,17 @@ a ledger's steps see plans, decisions and runs that have been through theirs.
 from collections.abc import Callable
 from typing import Any
 
-from app.migration import citations, consultation, decision_records, finalize, outbox, plan_files, run_requests, stuck
+from app.migration import (
+    citations,
+    consultation,
+    decision_records,
+    decision_sources,
+    finalize,
+    outbox,
+    plan_files,
+    run_requests,
+    stuck,
+)
 
 Json = dict[str, Any]
 Step = Callable[[Json], Json]
@@ -26,6 +36,8 @@ PLAN: list[Step] = [
 # In a ledger, a snapshot, a saved consultation, or the decision.json of a run.
 DECISION: list[Step] = [
     decision_records.mark_those_with_no_record,
+    decision_sources.name_the_challenged_text,
+    decision_sources.name_the_task_to_draft,
 ]
 
 # In a ledger or a saved consultation.

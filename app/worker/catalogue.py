@@ -5,10 +5,12 @@ from typing import Any
 
 from app.commands.apply import job as apply
 from app.commands.challenge import job as challenge
+from app.commands.challenge import task_job as challenge_task
 from app.commands.consult import job as consult
 from app.commands.controls import job as controls
 from app.commands.decide import job as decide
 from app.commands.dispute import job as dispute
+from app.commands.draft import estimate_job as draft_estimate
 from app.commands.draft import job as draft
 from app.commands.finalize.job import main as finalize
 from app.commands.review.job import main as review
@@ -45,8 +47,8 @@ RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any
     runs.DisputeRequest: dispute.run,
     runs.ChallengePlansRequest: challenge.run_on_plans,
     runs.ChallengeTextRequest: challenge.run_on_text,
-    runs.ChallengeTaskRequest: challenge.run_on_task,
-    runs.EstimateRequest: draft.estimate,
+    runs.ChallengeTaskRequest: challenge_task.run,
+    runs.EstimateRequest: draft_estimate.run,
     runs.DraftRequest: draft.run,
     runs.ConsultRequest: consult.run,
     runs.FinalizeRequest: finalize.run,
@@ -56,7 +58,8 @@ RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize.CHECK_NAM
 
 # Each looks at the ledger after a change and moves its own work on, if there is any. Repeating one is harmless.
 WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
-    draft.watch,
+    draft_estimate.watch,
+    challenge_task.watch,
     consult.watch,
     finalize.watch,
     stuck_watch.watch,

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import typer
 
-from app.commands.draft.use_case import Drafted, draft, draft_cost
+from app.commands.draft.cost import affordable_cost
+from app.commands.draft.result import DraftResult, DraftVersion
+from app.commands.draft.use_case import draft_plan
 from app.deliberation.panel import Panel, Refused
-from app.deliberation.writing import Questions
+from app.deliberation.task import Questions
 from app.local import quotes, tasks, terminal
 from app.local.decisions import show_decision
-from app.local.folders import LOCAL_LEDGER
+from app.local.ledgers import ledger_artifact
 from app.local.printing import show_finding
 from app.local.project import Project
 from app.local.results import PlanResult, exit_status, results_json
@@ -28,81 +30,80 @@ async def draft_task(text: str, answers: list[str], *, ultra: bool, yes: bool, a
             _agree_to_spend(session.panel, may_ask=not as_json)
         with terminal.progress() as progress:
             panel = replace(session.panel, progress=progress)
-            drafted = await draft(panel, task, tasks.taken_paths(project), ultra=ultra)
-        if isinstance(drafted, Questions):
-            return tasks.end_with_questions(session, task, drafted.questions, as_json=as_json)
-        kept = drafted.kept
-        papers = {"task.md": task.text, "review.md": render("draft", "paper", drafted) + "\n", **drafted.papers}
-        papers |= tasks.conversation_paper(task, drafted.questions)
-        # A draft that is to be continued stays in the run folder, so that the next run takes the same path.
-        if drafted.problem or drafted.questions:
-            record, name = session.finish(kept.verdict, papers), str(session.folder / "plan.md")
+            draft = await draft_plan(panel, task, tasks.taken_paths(project), ultra=ultra)
+        if isinstance(draft, Questions):
+            return tasks.end_with_questions(session, draft, as_json=as_json)
+        kept = draft.kept
+        if draft.problem or draft.questions:
+            # It stays in the run folder, so that the run that continues it gets the same path.
+            record = session.finish(kept.verdict, draft.artifacts())
+            name = str(session.folder / "plan.md")
         else:
-            papers[LOCAL_LEDGER] = kept.local_ledger.model_dump_json()
-            record = replace(session, subject=kept.document.path).finish(kept.verdict, papers)
+            # Filed under the plan's path, where its next review or challenge looks for the ledger.
+            filed = replace(session, subject=kept.document.path)
+            record = filed.finish(kept.verdict, draft.artifacts() | ledger_artifact(kept.local_ledger))
             name = tasks.create_plan(project, kept.document, session)
 
-    result = PlanResult(name, kept.local_ledger, kept.plan, record, session.folder, drafted.problem)
+    review = PlanResult(name, kept.local_ledger, kept.plan, record, session.folder, draft.problem)
     if as_json:
-        terminal.print_json(results_json([result]) | _as_json(drafted, name) | tasks.spending(record, session))
+        terminal.print_json(results_json([review]) | _as_json(draft, name) | tasks.spending(record, session))
     else:
-        _show(drafted, name)
+        _show(draft, name)
         say(terminal.cost_line(record, session.folder), "dim")
-    if drafted.problem:
-        terminal.complain(drafted.problem)
-    return exit_status([result])
+    if draft.problem:
+        terminal.complain(draft.problem)
+    return exit_status([review])
 
 
 def _agree_to_spend(panel: Panel, *, may_ask: bool) -> None:
-    estimate = render("draft", "go_ultra", *draft_cost(panel, "ultra"), panel.limit_usd)
+    estimate = render("draft", "go_ultra", affordable_cost(panel, ultra=True))
     if not (may_ask and terminal.interactive()):
         raise Refused(f"{estimate} Add --yes to go ahead.")
     if not typer.confirm(f"{estimate} Go ahead?"):
         raise Refused("Nothing was drafted.")
 
 
-def _as_json(drafted: Drafted, name: str) -> dict[str, object]:
-    versions = [
-        {
-            "verdict": version.verdict,
-            "criticals": version.criticals,
-            "actions": [
-                {
-                    "title": finding.title,
-                    **handling.model_dump(include={"id", "outcome", "reason"}),
-                    "sources": [quotes.citation_json(each) for each in version.citations.get(finding.id, [])],
-                }
-                for finding, handling in version.handled
-            ],
-        }
-        for version in drafted.versions
-    ]
+def _as_json(draft: DraftResult, name: str) -> dict[str, object]:
     return {
         "path": name,
-        "converged": drafted.converged,
-        "stop": drafted.stop,
-        "rounds": len(drafted.reviewed),
-        "kept": drafted.kept.number,
-        "versions": versions,
-        "grounded": drafted.written.grounded,
-        "read": drafted.written.read,
-        "facts": quotes.facts_json(drafted.written.facts),
-        "code": drafted.code.model_dump(),
-        "questions": drafted.questions,
+        "converged": draft.converged,
+        "stop": draft.stop,
+        "rounds": len(draft.reviewed),
+        "kept": draft.kept.number,
+        "versions": [_version_json(version) for version in draft.versions],
+        "grounded": draft.written.grounded,
+        "read": draft.written.read,
+        "facts": quotes.facts_json(draft.written.facts),
+        "code": draft.code.model_dump(),
+        "questions": draft.questions.questions if draft.questions else [],
     }
 
 
-def _show(drafted: Drafted, name: str) -> None:
-    say(f"{drafted.kept.verdict} {name}", "bold")
-    say(render("draft", "ending", drafted))
-    if not drafted.written.grounded:
+def _version_json(version: DraftVersion) -> dict[str, object]:
+    actions = [
+        {
+            "title": each.finding.title,
+            "id": each.finding.id,
+            "reason": each.reason,
+            "outcome": each.outcome,
+            "sources": [quotes.citation_json(citation) for citation in each.citations],
+        }
+        for each in version.handled
+    ]
+    return {"verdict": version.verdict, "criticals": version.criticals, "actions": actions}
+
+
+def _show(draft: DraftResult, name: str) -> None:
+    say(f"{draft.kept.verdict} {name}", "bold")
+    say(render("draft", "ending", draft))
+    if not draft.written.grounded:
         say(render("draft", "ungrounded"), "yellow")
-    quotes.show_facts(drafted.written.facts)
-    for finding in drafted.top_actions:
+    quotes.show_facts(draft.written.facts)
+    for finding in draft.top_actions:
         show_finding(name, finding)
-    for decision in drafted.decisions:
+    for decision in draft.decisions:
         show_decision(decision)
     say()
-    quotes.show_coverage(drafted.code)
-    if drafted.questions:
-        tasks.show_questions(drafted.questions)
+    quotes.show_coverage(draft.code)
+    if draft.questions:
+        tasks.show_questions(draft.questions)
