@@ -16,11 +16,14 @@ from app.local.terminal import BadInput
 from handlers.arguments import PUNCTUATION, ArgumentReader, latin
 
 ID_AND_REST = re.compile(r"\s*#?([A-Z])-?(\d{1,6})(?!\w)\s*(=?)(.*)", re.I | re.S | re.A)
+ANOTHER_FINDING = re.compile(r"\W*(and\s+)?F\d+(?![\w'’])", re.I)
+ANOTHER_LETTER = re.compile(rf"\W*(?:(?:and|or)\s+[{LETTERS}]\b|[{LETTERS}]\W*$)")
+ONE_LETTER_WORDS = ("a", "а", "в", "с")
 DECIDE_FORMS = "'D1 B', 'D1 B REASON' or 'D1 other YOUR ANSWER'"
 
 
 @dataclass(frozen=True)
-class Objection:
+class FindingResponse:
     """A finding, and the reason to dismiss or dispute it."""
 
     finding: str
@@ -28,7 +31,7 @@ class Objection:
 
 
 @dataclass(frozen=True)
-class Pick:
+class DecisionResponse:
     decision: str
     letter: str  # or OWN_ANSWER
     text: str  # the reason, or the answer of one's own
@@ -36,65 +39,71 @@ class Pick:
 
 @dataclass(frozen=True)
 class Responses:
-    dismissals: list[Objection]
-    picks: list[Pick]
-    disputes: list[Objection]
+    dismissals: list[FindingResponse]
+    choices: list[DecisionResponse]
+    disputes: list[FindingResponse]
 
     @classmethod
     def parse(cls, *, dismiss: list[str], decide: list[str], dispute: list[str]) -> "Responses":
         responses = cls(
-            dismissals=[parse_objection("--dismiss", typed) for typed in dismiss],
-            picks=[parse_pick(typed) for typed in decide],
-            disputes=[parse_objection("--dispute", typed) for typed in dispute],
+            dismissals=[parse_finding_response("--dismiss", typed) for typed in dismiss],
+            choices=[parse_decision_response(typed) for typed in decide],
+            disputes=[parse_finding_response("--dispute", typed) for typed in dispute],
         )
         named = [each.finding for each in (*responses.dismissals, *responses.disputes)]
-        named += [pick.decision for pick in responses.picks]
+        named += [choice.decision for choice in responses.choices]
         if repeated := next((name for name in named if named.count(name) > 1), None):
             raise BadInput(f"{repeated} is named twice. Give one answer to it.")
         return responses
 
     def __bool__(self) -> bool:
-        return bool(self.dismissals or self.picks or self.disputes)
+        return bool(self.dismissals or self.choices or self.disputes)
 
 
-def parse_objection(flag: str, typed: str) -> Objection:
+def parse_finding_response(flag: str, typed: str) -> FindingResponse:
     match = ID_AND_REST.fullmatch(typed)
     reason = ArgumentReader(match[4], "").text() if match else ""
     if match is None or match[1].upper() != "F" or not reason.strip(PUNCTUATION):
         raise BadInput(f"{flag} takes a finding and a reason in one pair of quotes, such as 'F3 Out of scope': {typed}")
-    if re.match(r"\W*(and\s+)?#?F\d+(?![\w'’])", reason, re.I):
+    if ANOTHER_FINDING.match(reason):
         raise BadInput(f"{flag} takes one finding, and then its reason. Repeat it for each: {typed}")
-    return Objection(f"F{int(match[2])}", reason)
+    return FindingResponse(f"F{int(match[2])}", reason)
 
 
-def parse_pick(typed: str) -> Pick:
+def parse_decision_response(typed: str) -> DecisionResponse:
     """Reads the forms of `/panel decide`, and `D1=ANSWER` as `plan-panel consult` takes it."""
     match = ID_AND_REST.fullmatch(typed)
     answer = ArgumentReader(match[4], "").text() if match else ""
     if match is None or match[1].upper() != "D" or not answer.strip(PUNCTUATION):
         raise BadInput(f"--decide takes a decision and a choice in one pair of quotes, as in {DECIDE_FORMS}: {typed}")
     decision = f"D{int(match[2])}"
+    letter, text = _read_choice(answer, after_equals=bool(match[3]))
+    if not letter:
+        raise BadInput(f"--decide cannot tell which choice this is. Write {DECIDE_FORMS}: {typed}")
+    return DecisionResponse(decision, letter, text)
+
+
+def _read_choice(answer: str, *, after_equals: bool) -> tuple[str, str]:
+    """The letter and the text that goes with it. The letter is empty if the answer could be read in two ways."""
     words = ArgumentReader(answer, "")
     first = words.take()
-    if first.lower() == OWN_ANSWER:
-        if not words.text().strip(PUNCTUATION):
-            raise BadInput(f"--decide needs your answer after `other`: {typed}")
-        return Pick(decision, OWN_ANSWER, words.text())
     if first.lower() == "option":
         first = words.take()
+    rest = words.text()
     letter = latin(first).strip("*()").upper()
-    reason = words.text()
     is_letter = len(letter) == 1 and letter.isalnum()
-    if is_letter and not reason:
-        return Pick(decision, letter, "")
-    names_an_option = is_letter and letter in LETTERS
-    if match[3] and not names_an_option:
-        return Pick(decision, OWN_ANSWER, answer)
-    # "a queue for each merchant" is no vote for A.
-    could_be_a_sentence = bool(match[3]) or (first.islower() and first in "aавс")
-    if not names_an_option or could_be_a_sentence:
-        raise BadInput(f"--decide cannot tell if this is an option or your own answer. Write {DECIDE_FORMS}: {typed}")
-    return Pick(decision, letter, reason)
+    if is_letter and not rest:
+        return letter, ""
+    if is_letter and letter in LETTERS:
+        # "a queue for each shop" is no vote for A.
+        starts_a_sentence = first in ONE_LETTER_WORDS and not rest.startswith(("because", "since"))
+        unclear = after_equals or starts_a_sentence or ANOTHER_LETTER.match(rest)
+        return ("" if unclear else letter), rest
+    if first.lower() == OWN_ANSWER and not rest.strip(PUNCTUATION):
+        return "", ""
+    if after_equals:
+        return OWN_ANSWER, answer
+    return (OWN_ANSWER if first.lower() == OWN_ANSWER else ""), rest
 
 
 def apply_responses(subject: Subject, responses: Responses) -> None:
@@ -102,24 +111,26 @@ def apply_responses(subject: Subject, responses: Responses) -> None:
     ledger = subject.ledger
     if responses and not (subject.plan.review or subject.plan.findings or ledger.decisions):
         raise BadInput(f"{subject.name} has not been reviewed here yet. Review it first.")
-    for pick in responses.picks:
-        decide(subject, pick)
-    for objection in responses.dismissals:
-        result = dismiss(ledger, _you(), objection.finding, subject.setup.privacy(objection.reason))
+    for choice in responses.choices:
+        decide(subject, choice)
+    for response in responses.dismissals:
+        result = dismiss(ledger, _you(), response.finding, subject.setup.privacy(response.reason))
         if isinstance(result, Declined):
-            raise BadInput(explain(result, ledger, objection.finding))
-    for objection in responses.disputes:
-        checked = check_dispute(ledger, objection.finding, {subject.plan.path: subject.document})
+            raise BadInput(explain(result, ledger, response.finding))
+    for response in responses.disputes:
+        checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document})
         # An edit is reviewed before the dispute is heard.
         if isinstance(checked, Declined) and checked != Declined.EDIT_NOT_REVIEWED:
-            raise BadInput(explain(checked, ledger, objection.finding))
+            raise BadInput(explain(checked, ledger, response.finding))
 
 
-def decide(subject: Subject, pick: Pick) -> Decided:
+def decide(subject: Subject, choice: DecisionResponse) -> Decided:
     ledger = subject.ledger
-    result = choose(ledger, _you(), ledger.decision(pick.decision), (pick.letter,), subject.setup.privacy(pick.text))
+    result = choose(
+        ledger, _you(), ledger.decision(choice.decision), (choice.letter,), subject.setup.privacy(choice.text)
+    )
     if isinstance(result, Declined):
-        raise BadInput(explain(result, ledger, pick.decision))
+        raise BadInput(explain(result, ledger, choice.decision))
     return result
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from app.commands.dispute.use_case import check_dispute, hear_dispute, record_dispute
 from app.commands.review.case import Order
 from app.commands.review.cli.flags import ReviewFlags
-from app.commands.review.cli.responses import Objection, explain
+from app.commands.review.cli.responses import FindingResponse, explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.deliberation.panel import Progress
@@ -40,12 +40,12 @@ async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> 
             artifacts |= result.papers
         else:
             failure = result.detail
-        for objection in flags.responses.disputes:
+        for response in flags.responses.disputes:
             try:
-                disputes.append(await _dispute(subject, objection, session))
+                disputes.append(await _dispute(subject, response, session))
             except NO_REVIEW as error:
-                disputes.append(DisputeResult(objection.finding, "not heard", str(error)))
-                failure = failure or f"The dispute of {objection.finding} was not heard. {error}"
+                disputes.append(DisputeResult(response.finding, "not heard", str(error)))
+                failure = failure or f"The dispute of {response.finding} was not heard. {error}"
         report = Report(subject.ledger)
         artifacts |= {"plan.md": subject.document.text, "review.md": f"{report.full()}\n"}
         record = session.finish(report.verdict, artifacts | ledger_artifact(subject.local_ledger))
@@ -68,14 +68,14 @@ async def _review(subject: Subject, order: Order, session: Session) -> Outcome |
     return result
 
 
-async def _dispute(subject: Subject, objection: Objection, session: Session) -> DisputeResult:
+async def _dispute(subject: Subject, response: FindingResponse, session: Session) -> DisputeResult:
     ledger = subject.ledger
-    checked = check_dispute(ledger, objection.finding, {subject.plan.path: subject.document})
+    checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document})
     if isinstance(checked, Declined):  # the review has just closed the finding, or has failed
-        return DisputeResult(objection.finding, "not heard", explain(checked, ledger, objection.finding))
-    finding = checked.finding(objection.finding)
+        return DisputeResult(response.finding, "not heard", explain(checked, ledger, response.finding))
+    finding = checked.finding(response.finding)
     assert finding is not None
-    argument = subject.setup.privacy(objection.reason)
+    argument = subject.setup.privacy(response.reason)
     arbitration = await hear_dispute(session.panel, subject.document, finding, argument)
     record_dispute(ledger, finding.id, terminal.user(), argument, arbitration)
     return DisputeResult(finding.id, arbitration.ruling, arbitration.reason, arbitration.citations)

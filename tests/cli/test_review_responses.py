@@ -1,0 +1,194 @@
+"""--decide, --dispute and --dismiss."""
+
+import pytest
+
+from app.commands.review.cli.responses import parse_decision_response, parse_finding_response
+from app.local.terminal import BadInput
+from app.sandbox.models import Failure
+from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, variant
+from tests.support.script import blocker, dilemma, section
+
+WITHDRAW = {"withdraw": True, "reason": "The processor does remove duplicates."}
+KEEP = {"withdraw": False, "reason": "A fresh key defeats that."}
+
+
+@pytest.fixture
+async def review(cli):
+    """Reviews a plan that has the blocker F1 and, about it, the decision D1. Returns a way to review it again."""
+    cli.write({"plan.md": REFUNDS})
+    cli.models.finds(blocker(FLAW, title="Paid twice"))
+    cli.models.judges(decisions=[dilemma(FLAW, ["N1"], rewrite=FIX)])
+
+    async def again(*flags, **options):
+        return await cli("review", "plan.md", *flags, **options)
+
+    assert (await again()).status == 1
+    return again
+
+
+@pytest.mark.parametrize(
+    ("typed", "letter", "text"),
+    [
+        ("D1 B", "B", ""),
+        ("d1 b", "B", ""),
+        ("D1=B", "B", ""),
+        ("D1 = b.", "B", ""),
+        (" D1: B ", "B", ""),
+        ("D1 - B", "B", ""),
+        ("#D01 (B)", "B", ""),
+        ("D1 option B", "B", ""),
+        ("D1 В", "B", ""),  # Cyrillic
+        ("D1 B, it is safer", "B", "it is safer"),
+        ("D1 A because it is simple", "A", "because it is simple"),
+        ("D1 a because it is simple", "A", "because it is simple"),
+        ("D1 other A queue for each shop", "other", "A queue for each shop"),
+        ("D1 Other: use a queue", "other", "use a queue"),
+        ("D1=Use a queue", "other", "Use a queue"),
+        ("D1=other teams decide", "other", "other teams decide"),
+    ],
+)
+def test_a_choice_is_read_as_people_type_it(typed, letter, text):
+    response = parse_decision_response(typed)
+    assert (response.decision, response.letter, response.text) == ("D1", letter, text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "D1",
+        "D1=",
+        "B",
+        "F1 B",
+        "D1B",
+        "D1 other",
+        "D1 a queue each",
+        "D1=A queue each",
+        "D1 A or B",
+        "D1 A, B",
+        "D1 x y",
+    ],
+)
+def test_an_unclear_choice_is_refused(typed):
+    with pytest.raises(BadInput, match="--decide"):
+        parse_decision_response(typed)
+
+
+@pytest.mark.parametrize("typed", ["F3 Out of scope", "f3: Out of scope", "#F3 — Out of scope", 'F3="Out of scope"'])
+def test_a_reason_is_read_as_people_type_it(typed):
+    response = parse_finding_response("--dismiss", typed)
+    assert (response.finding, response.reason) == ("F3", "Out of scope")
+
+
+@pytest.mark.parametrize("typed", ["", "F3", "F3.", "3 no", "D3 no", "F3,F4 no", "F3 and F4 are wrong", "Out of scope"])
+def test_an_unclear_finding_or_a_missing_reason_is_refused(typed):
+    with pytest.raises(BadInput, match="--dispute takes"):
+        parse_finding_response("--dispute", typed)
+
+
+async def test_a_decision_settles_its_blocker_for_nothing_and_is_remembered(cli, review):
+    asked = len(cli.models.requests)
+    decided = await review("--decide", "D1 B it is safer")
+    assert decided.status == 0
+    assert "Which way? B. Do it properly" in decided.out and f"change “{FLAW}” to “{FIX}”" in decided.out
+
+    [plan] = (await review("--json")).json["plans"]
+    assert (plan["verdict"], plan["decisions"], plan["closed"][0]["status"]) == ("PASS", [], "settled")
+    expected = {"id": "D1", "option": "B", "answer": "Do it properly", "why": "it is safer"}
+    assert expected.items() <= plan["decided"][0].items()
+    assert len(cli.models.requests) == asked
+
+
+async def test_a_decision_can_be_changed_and_reviewers_are_told_of_it(cli, review):
+    await review("--decide", "D1 A")
+    await review("--decide", "D1 other Ask dana@tillbrook.io for a queue")
+    cli.write({"plan.md": variant(1)})
+    await review()
+
+    told = cli.models.asked("rechecker")[0].text
+    assert "for a queue" in told and "Keep it simple" not in told
+    assert not any("dana@" in file.read_text() for folder in cli.run_folders for file in folder.iterdir())
+
+
+async def test_an_answer_at_the_prompt_is_remembered(review, monkeypatch):
+    monkeypatch.setattr("app.local.terminal.interactive", lambda: True)
+    asked = await review(input="x\nb\n")
+    assert (asked.status, "Now: PASS" in asked.out) == (0, True)
+    assert (await review("--json")).json["plans"][0]["decided"][0]["option"] == "B"
+
+
+async def test_a_dispute_that_is_won_withdraws_the_finding(cli, review):
+    cli.models.answers("arbiter", WITHDRAW)
+    asked = len(cli.models.requests)
+    result = await review("--dispute", "F1 The processor removes duplicates", "--json")
+
+    [plan] = result.json["plans"]
+    assert (result.status, plan["closed"][0]["status"]) == (0, "withdrawn")
+    assert plan["disputes"] == [{"id": "F1", "ruling": "withdrawn", "reason": WITHDRAW["reason"], "sources": []}]
+    assert cli.models.roles_asked(since=asked) == ["arbiter"] and result.json["cost_usd"] > 0
+    assert section(cli.models.asked("arbiter")[0], "argument") == "The processor removes duplicates"
+    assert (await review()).status == 0
+
+
+async def test_a_dispute_that_is_lost_cannot_be_repeated_on_the_same_text(cli, review):
+    cli.models.answers("arbiter", KEEP)
+    lost = await review("--dispute", "F1 It is fine")
+    again = await review("--dispute", "F1 It really is")
+
+    assert (lost.status, f"F1 stands.\n   {KEEP['reason']}" in lost.out) == (1, True)
+    assert (again.status, "disputed on this text already" in again.err) == (2, True)
+    assert len(cli.models.asked("arbiter")) == 1
+
+
+async def test_an_edit_is_reviewed_before_a_dispute_is_heard(cli, review):
+    cli.write({"plan.md": variant(1)})
+    cli.models.answers("arbiter", WITHDRAW)
+    assert (await review("--dispute", "F1 It is fine")).status == 0
+    assert cli.models.requests[-1] == cli.models.asked("arbiter")[0] and cli.models.asked("rechecker")
+
+
+async def test_a_finding_that_the_edit_fixed_needs_no_arbiter(cli, review):
+    cli.write({"plan.md": REFUNDS_FIXED})
+    cli.models.confirms_fixed("F1", FIX)
+    result = await review("--dispute", "F1 It is fine")
+    assert (result.status, cli.models.asked("arbiter")) == (0, [])
+    assert "F1 is closed already: it is fixed." in result.out
+
+
+async def test_a_dispute_that_meets_an_outage_can_be_made_again(cli, review):
+    cli.models.answers("arbiter", Failure(500))
+    failed = await review("--dispute", "F1 It is fine", "--json")
+    assert (failed.status, failed.json["plans"][0]["disputes"][0]["ruling"]) == (1, "not heard")
+    assert "The dispute of F1 was not heard" in failed.err
+
+    cli.models.answers("arbiter", WITHDRAW)
+    assert (await review("--dispute", "F1 It is fine")).status == 0
+
+
+async def test_a_mistake_is_named_and_changes_nothing(cli, review):
+    cli.write({"other.md": variant(1)})
+    mistakes = {
+        ("--decide", "D2 A"): "There is no decision D2. Open: D1.",
+        ("--decide", "D1 C"): "D1 has the options A, B.",
+        ("--decide", "D1 A", "--dispute", "F2 No"): "There is no finding F2.",
+        ("--dismiss", "F2 No"): "There is no finding F2. Open: F1.",
+        ("--dismiss", "F1 No", "--dispute", "F1 No"): "F1 is named twice.",
+        ("--decide", "D1 A", "--dismiss", "F1 No"): "F1 is closed already: it is settled.",
+        ("--decide", "D1", "B"): "in one pair of quotes",
+        ("--decide", "D1 A", "other.md"): "one plan at a time",
+        ("--decide", "D1 A", "--dry-run"): "--dry-run changes nothing",
+    }
+    for flags, message in mistakes.items():
+        result = await review(*flags)
+        assert (result.status, result.out, message in result.err) == (2, "", True), flags
+    unseen = await cli("review", "other.md", "--dismiss", "F1 No")
+
+    assert (unseen.status, "other.md has not been reviewed here yet" in unseen.err) == (2, True)
+    assert len(cli.run_folders) == 1
+    assert (await review()).status == 1
+
+
+async def test_an_unchanged_plan_keeps_the_judges_minutes(cli, review):
+    await review()
+    await review("--decide", "D1 A")
+    assert ["Paid twice" in (folder / "judge.md").read_text() for folder in cli.run_folders] == [True] * 3
