@@ -120,7 +120,7 @@ def run_web(host: str, port: int, *, with_worker: bool) -> None:
         listener = _listen(host, port)
         async with redis_url(settings) as url, aclosing(Connection(url)) as connection:
             with suppress(*Unavailable):  # webhooks get a 503 until it is there
-                await connection.check_format()
+                await connection.claim_format()
             async with _serving(create_app(settings, connection, invitation), listener):
                 _tell(f"Listening on {_url(host, listener)}")
                 if invitation:

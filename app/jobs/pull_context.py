@@ -51,7 +51,6 @@ class PullContext:
         self.publisher = Publisher(self.store, service.app, self.client, address, self.settings.writes_per_minute)
         self.ledger = Ledger(address=address)  # as last loaded or written
         self._setup: Setup | None = None
-        self._caught_up = False
 
     async def load(self) -> Ledger:
         self.ledger = await self.store.ledgers.load(self.address)
@@ -92,14 +91,12 @@ class PullContext:
         return [refresh_job(Address(repo=repo, number=number)) for number in numbers]
 
     async def versions(self) -> Versions:
-        versions = Versions(self.store, self.address.repo.id, (await self.setup()).privacy)
-        if not self._caught_up:
-            await versions.catch_up()
-            self._caught_up = True
-        return versions
+        return Versions(self.archive, (await self.setup()).privacy)
 
     async def keep_text(self, document: Document) -> None:
-        await self.archive.keep_text(document.digest, document.text, document.substance_digest)
+        plan = self.ledger.plans.get(document.path)
+        earlier = plan.version if plan else None
+        await self.archive.keep_text(document.digest, document.text, document.substance_digest, earlier)
 
     async def earlier_text(self, path: str, version: str) -> Document | None:
         return await (await self.versions()).text(path, version)

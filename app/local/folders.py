@@ -97,7 +97,7 @@ def read_text(file: Path) -> str:
         return text
     try:
         return json.dumps(upgrade_file(json.loads(text)), indent=2, ensure_ascii=False)
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except upgrade.UNREADABLE:
         raise _damaged(file) from None
 
 

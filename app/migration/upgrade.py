@@ -3,6 +3,8 @@
 from app.migration import steps
 from app.migration.steps import Json, Step
 
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)  # what upgrading a damaged document raises
+
 
 def _apply(listed: list[Step], document: Json) -> Json:
     for step in listed:

@@ -8,18 +8,27 @@ from typing import Any
 from uuid import uuid4
 
 import structlog
-from arq import ArqRedis
-from redis.asyncio import BlockingConnectionPool
+from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.commands.core import AsyncScript
-from redis.exceptions import AuthenticationError, ConnectionError, RedisError, ResponseError, TimeoutError
+from redis.exceptions import (
+    AuthenticationError,
+    ConnectionError,
+    OutOfMemoryError,
+    RedisError,
+    ResponseError,
+    TimeoutError,
+)
 
 from app.settings import SettingsError
 
-FORMAT = 1
+FORMAT = 2
 FORMAT_KEY = "pp:format"
+UPGRADING_KEY = "pp:upgrading"  # set while values of format 1 may be left
 Unavailable = (RedisError,)
+Full = OutOfMemoryError
+REDIS_IS_FULL = "Redis has reached `maxmemory`. Raise it, or free some memory with `plan-panel runs purge`."
 RETRY_PAUSE = 0.25
 log = structlog.get_logger()
 
@@ -29,6 +38,12 @@ _GUARD = f"if tonumber(redis.call('GET', '{FORMAT_KEY}') or 0) > {FORMAT} then r
 NOW = "local t = redis.call('TIME'); local now = t[1] * 1000 + math.floor(t[2] / 1000)\n"
 # A script whose reply was lost is sent again. With a `receipt()` as its last key, this makes it count once.
 ONCE = "if not redis.call('SET', KEYS[#KEYS], 1, 'NX', 'EX', 3600) then return 1 end\n"
+_CLAIM_FORMAT = f"""
+local found = tonumber(redis.call('GET', KEYS[1]))
+if found == {FORMAT} then return end
+redis.call('SET', KEYS[1], {FORMAT})
+if found then redis.call('SET', KEYS[2], 1) end
+"""
 
 
 class NewerFormat(Exception):
@@ -39,7 +54,7 @@ class NewerFormat(Exception):
         )
 
 
-class _Redis(ArqRedis):
+class _Redis(Redis):
     patient = False
     last_outage = -math.inf
 
@@ -79,7 +94,7 @@ class Connection:
         except ValueError:
             raise SettingsError("REDIS_URL must look like redis://HOST:PORT/0, rediss://… or unix://PATH.") from None
         # redis-py types each command as either sync or async, which no caller can satisfy.
-        self.redis: Any = _Redis(pool)
+        self.redis: Any = _Redis(connection_pool=pool)
         self.redis.patient = patient
         self._scripts: dict[str, AsyncScript] = {}
 
@@ -99,19 +114,21 @@ class Connection:
             await self.check_format()
             raise
 
-    async def check_format(self) -> None:
-        await self.redis.set(FORMAT_KEY, FORMAT, nx=True)
-        if (found := int(await self.redis.get(FORMAT_KEY))) > FORMAT:
+    async def check_format(self) -> int:
+        """The format of what is stored, or NewerFormat. It writes nothing, so it works when Redis is full."""
+        found = int(await self.redis.get(FORMAT_KEY) or FORMAT)
+        if found > FORMAT:
             raise NewerFormat(found)
+        return found
+
+    async def claim_format(self) -> None:
+        """Takes the store over before writing to it. From then on, processes of an earlier release stop."""
+        await self.script(_CLAIM_FORMAT, [FORMAT_KEY, UPGRADING_KEY])
 
     async def aclose(self) -> None:
         await self.redis.aclose(close_connection_pool=True)
 
 
-def repo_key(repo_id: int, *parts: object) -> str:
-    """Everything stored about a repository shares one prefix: it survives a rename, and can be purged alone."""
-    return ":".join(map(str, ("pp:repo", repo_id, *parts)))
-
-
 def receipt() -> str:
+    """A new key for `ONCE`."""
     return f"pp:receipt:{uuid4().hex}"

@@ -12,7 +12,8 @@ _ADD = ONCE + "for i = 1, #ARGV, 2 do redis.call('HINCRBYFLOAT', KEYS[1], ARGV[i
 
 class Counters:
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._redis = connection, connection.redis
+        self._connection = connection
+        self._redis = connection.redis
 
     async def add(self, counts: Iterable[Count]) -> None:
         rows = [(json.dumps([name, labels], sort_keys=True), f"{amount:.9f}") for name, labels, amount in counts]

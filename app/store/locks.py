@@ -30,7 +30,10 @@ _KEEP = (
     + """
 if not redis.call('ZSCORE', KEYS[1], ARGV[1]) then return 0 end
 redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
-if KEYS[2] then redis.call('SET', KEYS[2], ARGV[3]) end
+if not KEYS[2] then return 1 end
+redis.call('SET', KEYS[2], ARGV[3])
+local seconds = KEYS[3] and redis.call('TTL', KEYS[3]) or tonumber(ARGV[4])
+if seconds > 0 then redis.call('EXPIRE', KEYS[2], seconds) end
 return 1
 """
 )
@@ -54,7 +57,9 @@ LONGEST_WAIT_FOR_A_PLACE = 20
 
 class Hold:
     def __init__(self, connection: Connection, key: str, lease: float, party: object = "") -> None:
-        self._connection, self.key, self._lease = connection, key, lease
+        self._connection = connection
+        self.key = key
+        self._lease = lease
         self.token = f"{party}:{uuid4().hex}"
         self._writing = asyncio.Lock()
 
@@ -63,13 +68,17 @@ class Hold:
         terms: list[str | float] = [self.token, int(self._lease * 1000), capacity, kept]
         return bool(await self._connection.script(_TAKE, [self.key], terms))
 
-    async def set(self, key: str, value: str) -> None:
-        """Write, in order, only while nobody else has been let in. A worker that stalled stops here."""
-        terms: list[str | float] = [self.token, int(self._lease * 1000), value]
+    async def set(self, key: str, value: str | bytes, *, seconds: int = 0, expires_with: str = "") -> None:
+        """Write, in order, only while nobody else has been let in. A worker that stalled stops here.
+
+        The value expires after `seconds`, or with the key `expires_with`, or never.
+        """
+        keys = [self.key, key, expires_with] if expires_with else [self.key, key]
+        terms: list[str | bytes | float] = [self.token, int(self._lease * 1000), value, seconds]
         async with self._writing:
             while True:
                 asked = time.monotonic()
-                if not await self._connection.script(_KEEP, [self.key, key], terms):
+                if not await self._connection.script(_KEEP, keys, terms):
                     raise Later(0)
                 if time.monotonic() - asked < self._lease / 2:  # an older "yes" proves nothing
                     return
@@ -88,28 +97,30 @@ class Hold:
 
 class Locks:
     def __init__(self, connection: Connection, lease: float) -> None:
-        self._connection, self._redis = connection, connection.redis
+        self._connection = connection
+        self._redis = connection.redis
         self._lease = lease / 2  # a dead worker's locks are free before its jobs come round again
-        self._lobbies: dict[str, asyncio.Semaphore] = {}
-        self._visitors: defaultdict[str, int] = defaultdict(int)
+        self._local_queues: dict[str, asyncio.Semaphore] = {}
+        self._users: defaultdict[str, int] = defaultdict(int)
 
     @asynccontextmanager
     async def hold(self, name: str, capacity: int = 1) -> AsyncIterator[Hold]:
         """Wait for one of `capacity` places. Waiters queue in this process first, so that few of them poll Redis."""
-        lobby = self._lobbies.setdefault(name, asyncio.Semaphore(capacity))
-        self._visitors[name] += 1
+        local_queue = self._local_queues.setdefault(name, asyncio.Semaphore(capacity))
+        self._users[name] += 1
         try:
-            async with lobby:
-                hold, pause = Hold(self._connection, f"pp:lock:{name}", self._lease), 0.01
+            async with local_queue:
+                hold = Hold(self._connection, f"pp:lock:{name}", self._lease)
+                pause = 0.01
                 while not await hold.take(capacity):
                     await asyncio.sleep(pause)
                     pause = min(pause * 1.3, 0.25)
                 async with self._holding(hold):
                     yield hold
         finally:
-            self._visitors[name] -= 1
-            if not self._visitors[name]:
-                del self._visitors[name], self._lobbies[name]
+            self._users[name] -= 1
+            if not self._users[name]:
+                del self._users[name], self._local_queues[name]
 
     @asynccontextmanager
     async def share(self, name: str, capacity: int, party: object, waited: float) -> AsyncIterator[None]:

@@ -8,23 +8,29 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from arq.constants import health_check_key_suffix, in_progress_key_prefix, job_key_prefix
-from arq.jobs import serialize_job
+from app.store.connection import NOW, Connection
+from app.store.worker import CLAIM_PREFIX, JOB_PREFIX, WAKE, health_key, job_body
 
-from app.store.connection import Connection
-
-QUICK, SLOW = "pp:queue:quick", "pp:queue:slow"
-FUNCTION = "work"
+QUICK = "pp:queue:quick"
+SLOW = "pp:queue:slow"
 REDELIVERY_WINDOW = 8 * 24 * 3600  # GitHub can redeliver for a week at most
 
 # Lua: `jobs` is a JSON list of [key, id, queue, due, body].
-ENQUEUE = """
+ENQUEUE = (
+    WAKE
+    + """
 local function enqueue(jobs)
+  local queues = {}
   for _, job in ipairs(cjson.decode(jobs)) do
-    if redis.call('SET', job[1], job[5], 'NX') then redis.call('ZADD', job[3], job[4], job[2]) end
+    if redis.call('SET', job[1], job[5], 'NX') then
+      redis.call('ZADD', job[3], job[4], job[2])
+      queues[job[3]] = true
+    end
   end
+  for queue in pairs(queues) do wake(queue) end
 end
 """
+)
 _ADD = ENQUEUE + "enqueue(ARGV[1])"
 _ACCEPT = (
     ENQUEUE
@@ -44,6 +50,17 @@ for _, queue in ipairs(KEYS) do
 end
 return 0
 """
+_LEASED = (
+    NOW
+    + """
+for _, queue in ipairs(KEYS) do
+  for _, job in ipairs(redis.call('ZRANGEBYSCORE', queue, now, '+inf')) do
+    if redis.call('EXISTS', ARGV[1] .. job) == 1 then return 1 end
+  end
+end
+return 0
+"""
+)
 _SETBACK = "local count = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 3600); return count"
 
 
@@ -58,16 +75,13 @@ class Job:
     id: str = field(default_factory=lambda: uuid4().hex)
 
 
-def dump(value: dict[str, Any]) -> bytes:
-    return json.dumps(value).encode()
-
-
 def encode(jobs: Sequence[Job]) -> str:
+    """The argument of `ENQUEUE`."""
     now = int(time.time() * 1000)
     rows = []
     for job in jobs:
-        body = serialize_job(FUNCTION, (job.name, job.payload), {}, None, now, serializer=dump)
-        rows.append([job_key_prefix + job.id, job.id, job.queue, str(now + int(job.delay * 1000)), body.decode()])
+        due = now + int(job.delay * 1000)
+        rows.append([JOB_PREFIX + job.id, job.id, job.queue, str(due), job_body(job.name, job.payload, now)])
     return json.dumps(rows)
 
 
@@ -113,12 +127,17 @@ class Queue:
         """How many jobs are due and unclaimed, and the seconds that the oldest has waited."""
         now = time.time() * 1000
         oldest = await self._redis.zrangebyscore(queue, 0, now, start=0, num=1, withscores=True)
-        return await self._redis.zcount(queue, 0, now), (now - oldest[0][1]) / 1000 if oldest else 0
+        waited = (now - oldest[0][1]) / 1000 if oldest else 0
+        return await self._redis.zcount(queue, 0, now), waited
 
     async def busy(self, within: float, queues: Sequence[str] = (QUICK, SLOW)) -> bool:
         """Whether a job is running, or due `within` so many seconds. One that is due later is a timer."""
         soon = (time.time() + within) * 1000
-        return bool(await self._connection.script(_BUSY, list(queues), [soon, in_progress_key_prefix]))
+        return bool(await self._connection.script(_BUSY, list(queues), [soon, CLAIM_PREFIX]))
+
+    async def has_running_job(self) -> bool:
+        """Whether some worker's lease on a job has yet to end."""
+        return bool(await self._connection.script(_LEASED, [QUICK, SLOW], [CLAIM_PREFIX]))
 
     async def has_worker(self) -> bool:
-        return bool(await self._redis.exists(QUICK + health_check_key_suffix))
+        return bool(await self._redis.exists(health_key(QUICK)))

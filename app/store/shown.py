@@ -6,8 +6,10 @@ from pydantic import BaseModel
 
 from app.ledger.ledger import Address
 from app.migration import upgrade
-from app.store.connection import Connection, repo_key
-from app.store.encoding import decode
+from app.store.connection import Connection
+from app.store.encoding import pack, unpack_document
+from app.store.expiry import FINISHED_CHECK_SECONDS
+from app.store.keys import repo_key
 from app.store.locks import Hold
 
 
@@ -31,6 +33,11 @@ class ShownCheck(BaseModel):
     conclusion: str | None = None
     digest: str = ""  # empty while the outcome of a write is unknown
     sent_at: float = 0  # while the outcome of creating it is unknown
+
+    @property
+    def seconds_to_keep(self) -> int:
+        """0 is for good: a check that may be in progress must be found again, to end it."""
+        return FINISHED_CHECK_SECONDS if self.conclusion and self.digest else 0
 
 
 class Page(BaseModel):
@@ -56,14 +63,16 @@ class ShownPages:
 
     async def page(self, address: Address) -> Page:
         stored = await self._redis.get(repo_key(address.repo.id, "page", address.key))
-        return decode(Page, stored, upgrade.page) if stored else Page()
+        return Page.model_validate_json(unpack_document(stored, upgrade.page)) if stored else Page()
 
     async def save_page(self, hold: Hold, address: Address, page: Page) -> None:
-        await hold.set(repo_key(address.repo.id, "page", address.key), page.model_dump_json())
+        key = repo_key(address.repo.id, "page", address.key)
+        ledger_key = repo_key(address.repo.id, "ledger", address.key)
+        await hold.set(key, pack(page.model_dump_json()), expires_with=ledger_key)
 
     async def check(self, repo_id: int, head: str, name: str) -> ShownCheck | None:
         stored = await self._redis.get(repo_key(repo_id, "check", head, name))
         return ShownCheck.model_validate_json(stored) if stored else None
 
     async def save_check(self, hold: Hold, repo_id: int, head: str, name: str, shown: ShownCheck) -> None:
-        await hold.set(repo_key(repo_id, "check", head, name), shown.model_dump_json())
+        await hold.set(repo_key(repo_id, "check", head, name), shown.model_dump_json(), seconds=shown.seconds_to_keep)

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from arq.constants import job_key_prefix
-
 from app.ledger.ledger import Address
-from app.store.connection import ONCE, Connection, receipt, repo_key
+from app.store.connection import ONCE, Connection, receipt
+from app.store.keys import repo_key
+from app.store.worker import JOB_PREFIX
 
 # A run writes its whole outstanding amount, so that repeating the write after a lost reply changes nothing.
 # What a run without a job still holds was left by a crash.
@@ -55,7 +55,8 @@ def seconds_to_next_month() -> float:
 
 class Spending:
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._redis = connection, connection.redis
+        self._connection = connection
+        self._redis = connection.redis
 
     def _keys(self, address: Address) -> list[str]:
         installation = address.repo.installation
@@ -71,7 +72,7 @@ class Spending:
     async def reserve(self, address: Address, run: str, outstanding: float, limits: Balance) -> str:
         """Empty if granted. Otherwise "pull" or "month" for the limit met, or "busy" if other runs hold the rest."""
         args: list[str | float] = [self._pull(address), run, outstanding, limits.pull, limits.month]
-        args.append(f"{job_key_prefix}run:")
+        args.append(f"{JOB_PREFIX}run:")
         refusal: bytes = await self._connection.script(_RESERVE, self._keys(address), args)
         return refusal.decode()
 
@@ -86,5 +87,6 @@ class Spending:
     async def spent(self, address: Address, run: str = "all") -> Balance:
         """On the pull request, or on one of its runs; and by the installation this month."""
         _, pull_key, month_key = self._keys(address)
-        pull, month = await self._redis.hget(pull_key, run), await self._redis.get(month_key)
+        pull = await self._redis.hget(pull_key, run)
+        month = await self._redis.get(month_key)
         return Balance(float(pull or 0), float(month or 0))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from redis.exceptions import ResponseError
 
-from app.store.connection import Connection, repo_key
+from app.store.connection import Connection
+from app.store.keys import REPOSITORIES, repo_key
 from app.store.ledgers import UNFINISHED
 
 
@@ -18,7 +19,8 @@ class Durability:
 
 
 async def durability(connection: Connection) -> Durability:
-    info, fsync = await connection.redis.info(), None
+    info = await connection.redis.info()
+    fsync = None
     with suppress(ResponseError):
         fsync = (await connection.redis.config_get("appendfsync")).get("appendfsync")
     evicts = bool(info.get("maxmemory")) and info.get("maxmemory_policy") != "noeviction"
@@ -26,20 +28,20 @@ async def durability(connection: Connection) -> Durability:
 
 
 async def purge(connection: Connection, repo_id: int) -> None:
-    """The name goes last, so that a purge that was interrupted can be repeated."""
+    """Deletes all of a repository. Its name goes last, so that a purge that was interrupted can be repeated."""
     redis = connection.redis
     for member in [member async for member, _ in redis.zscan_iter(UNFINISHED, f"{repo_id}:*")]:
         await redis.zrem(UNFINISHED, member)
     async with redis.pipeline(transaction=False) as deletions:
         async for key in redis.scan_iter(repo_key(repo_id, "*"), 1000):
             deletions.unlink(key)
-        await deletions.hdel("pp:repos", repo_id).execute()
+        await deletions.hdel(REPOSITORIES, repo_id).execute()
     if (await durability(connection)).append_only:
         await _rewrite_file(connection)
 
 
 async def _rewrite_file(connection: Connection) -> None:
-    """Until then, the append-only file still holds what was deleted."""
+    """Rewrites the append-only file, which still holds what was deleted."""
     with suppress(ResponseError):  # hosted servers keep this to themselves
         await connection.redis.bgrewriteaof()
         while (await connection.redis.info("persistence")).get("aof_rewrite_in_progress"):

@@ -1,8 +1,10 @@
-"""arq's worker, with a short renewed lease on each job.
+"""All that knows arq: how it stores a job, and its worker with two additions.
 
-arq alone marks a job in progress for its whole timeout, so a killed worker's jobs wait that long.
-Here a claim moves the job's due time one lease ahead, and renewing moves it on: when renewals
-stop, the job falls due again. Claimed jobs also drop out of every worker's polling.
+Leases. arq alone marks a job in progress for its whole timeout, so a killed worker's jobs wait that long. Here a claim
+moves the job's due time one lease ahead, and renewing moves it on: when renewals stop, the job falls due again.
+
+Wake-ups. arq alone asks Redis for jobs many times a second. Here whoever queues a job says so on a channel that is
+named after the queue, and a worker sleeps until it hears that, or until its next job is due.
 """
 
 import asyncio
@@ -15,17 +17,25 @@ from typing import Any
 from uuid import uuid4
 
 import structlog
-from arq.constants import in_progress_key_prefix, job_key_prefix, retry_key_prefix
+from arq.constants import health_check_key_suffix, in_progress_key_prefix, job_key_prefix, retry_key_prefix
+from arq.jobs import serialize_job
 from arq.worker import Retry, Worker, func
 
 from app.migration import upgrade
-from app.store.connection import NOW, Connection, NewerFormat, Unavailable
-from app.store.queue import FUNCTION, dump
+from app.store.connection import FORMAT, NOW, Connection, NewerFormat, Unavailable
 
-POLL_SECONDS = 0.03
+JOB_PREFIX = job_key_prefix
+CLAIM_PREFIX = in_progress_key_prefix
+FUNCTION = "work"
+POLL_SECONDS = 0.03  # while wake-ups cannot be heard
+LONGEST_SLEEP = 2  # a wake-up can be lost
+SILENCE_SECONDS = 10  # after which the channel is tested
+HEALTH_SECONDS = 10
 LONGEST_JOB = 24 * 3600
 log = structlog.get_logger()
 
+# Lua. A Redis user may be denied channels, and its workers then poll.
+WAKE = "local function wake(queue) redis.pcall('PUBLISH', queue, '') end\n"
 _CLAIM = (
     NOW
     + """
@@ -53,7 +63,9 @@ end
 return lost
 """
 )
-_FINISH = """
+_FINISH = (
+    WAKE
+    + """
 if redis.call('GET', KEYS[2]) ~= ARGV[2] then return end
 redis.call('DEL', KEYS[2])
 if ARGV[3] == '' then
@@ -62,15 +74,31 @@ if ARGV[3] == '' then
 else
   redis.call('ZADD', KEYS[1], ARGV[3], ARGV[1])
   if ARGV[4] == '1' then redis.call('DECR', KEYS[4]) end
+  wake(KEYS[1])
 end
 """
+)
+
+
+def _dump(value: dict[str, Any]) -> bytes:
+    return json.dumps(value).encode()
+
+
+def job_body(name: str, payload: dict[str, Any], queued_ms: int) -> str:
+    return serialize_job(FUNCTION, (name, payload), {"format": FORMAT}, None, queued_ms, serializer=_dump).decode()
+
+
+def health_key(queue: str) -> str:
+    """It exists while a worker serves the queue."""
+    return queue + health_check_key_suffix
 
 
 class Later(Exception):
     """Give the slot back and run the job again after a wait. Only a `failure` counts as an attempt."""
 
     def __init__(self, seconds: float, *, failure: bool = False) -> None:
-        self.seconds, self.failure = seconds, failure
+        self.seconds = seconds
+        self.failure = failure
 
 
 @dataclass(frozen=True)
@@ -92,7 +120,11 @@ class LeasedWorker(Worker):
         slots: int,
         lease: float,
     ) -> None:
-        self._connection, self._work, self._lease = connection, work, lease
+        self._connection = connection
+        self._work = work
+        self._lease = lease
+        self._woken = asyncio.Event()
+        self._listening = False
         self._lease_ms = int(lease * 1000)
         self._owner = uuid4().hex
         self._deferred: dict[str, Later] = {}
@@ -105,19 +137,22 @@ class LeasedWorker(Worker):
             max_tries=2**31,  # the job itself decides when to give up, so that it can say so
             job_timeout=LONGEST_JOB,
             keep_result=0,
-            poll_delay=POLL_SECONDS,
-            health_check_interval=10,
-            job_serializer=dump,
+            health_check_interval=HEALTH_SECONDS,
+            job_serializer=_dump,
             job_deserializer=json.loads,
             log_results=False,
         )
 
-    async def _attempt(self, ctx: dict[Any, Any], *args: Any, **_: Any) -> None:
-        job = upgrade.queued_job({"name": args[0], "payload": args[1]})
-        name, payload = job["name"], job["payload"]
+    async def _attempt(self, ctx: dict[Any, Any], *args: Any, **marks: Any) -> None:
+        job = {"name": args[0], "payload": args[1]}
+        if "format" not in marks:
+            job = upgrade.queued_job(job)
         queued = ctx["enqueue_time"].timestamp()
+        attempt = Attempt(
+            f"{ctx['job_id']}@{queued}", job["name"], job["payload"], ctx["job_try"], time.time() - queued
+        )
         try:
-            await self._work(Attempt(f"{ctx['job_id']}@{queued}", name, payload, ctx["job_try"], time.time() - queued))
+            await self._work(attempt)
         except Later as later:
             self._deferred[ctx["job_id"]] = later
             raise Retry from None
@@ -143,6 +178,7 @@ class LeasedWorker(Worker):
             log.warning("lost Redis while holding a job; it returns when its lease ends")
         finally:
             self.job_counter -= 1
+            self._woken.set()
 
     async def finish_job(self, job_id: str, finish: bool, *_: Any, **__: Any) -> None:
         later = self._deferred.pop(job_id, Later(0))
@@ -163,7 +199,10 @@ class LeasedWorker(Worker):
                         held[lost.decode()].cancel()
 
     async def _notice_stalls(self) -> None:
-        """After a freeze, others may have the jobs. Asking Redis takes long enough to buy an answer again."""
+        """Cancels every job after a freeze, since others may have them now.
+
+        It does not ask Redis first: in that time, a job could pay for an answer a second time.
+        """
         while True:
             asleep = time.monotonic()
             await asyncio.sleep(self._lease / 8)
@@ -175,19 +214,66 @@ class LeasedWorker(Worker):
         for job in self.job_tasks.values():
             job.cancel()
 
-    async def _poll(self) -> None:
+    async def _listen(self) -> None:
         while True:
+            with suppress(*Unavailable, OSError):
+                async with self._connection.redis.pubsub() as channel:
+                    await channel.subscribe(self.queue_name)
+                    await self._hear(channel)
+            self._listening = False
+            self._woken.set()
+            await asyncio.sleep(LONGEST_SLEEP)
+
+    async def _hear(self, channel: Any) -> None:
+        """Returns if the connection has gone silent."""
+        pinged = False
+        while True:
+            message = await channel.get_message(timeout=SILENCE_SECONDS)
+            if message is None and pinged:
+                return
+            pinged = message is None
+            if pinged:
+                await channel.ping()
+            else:
+                self._listening = True
+                self._woken.set()
+
+    async def _take_jobs(self) -> None:
+        while True:
+            self._woken.clear()
             try:
-                await self.main()
+                pause = await self._start_due_jobs()
+                await self.record_health()
             except Unavailable:
                 log.warning("waiting for Redis")
                 await asyncio.sleep(1)
+                continue
+            # arq's health key outlives its interval by one second, so it must be renewed on time.
+            until_health_is_due = max(POLL_SECONDS, self._last_health_check + HEALTH_SECONDS - time.time())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(pause, until_health_is_due) if self._listening else POLL_SECONDS):
+                    await self._woken.wait()
+
+    async def _start_due_jobs(self) -> float:
+        """Returns the seconds until it is worth looking again."""
+        for job_id, task in list(self.tasks.items()):
+            if task.done():
+                del self.tasks[job_id]
+                task.result()
+        if not self.allow_pick_jobs or self.job_counter >= self.max_jobs:
+            return LONGEST_SLEEP
+        now = self._due_in(0)
+        soon = await self.pool.zrangebyscore(
+            self.queue_name, "-inf", self._due_in(LONGEST_SLEEP), start=0, num=self.queue_read_limit, withscores=True
+        )
+        await self.start_jobs([job_id for job_id, due in soon if due <= now])
+        waiting = [due for job_id, due in soon if job_id.decode() not in self.tasks]
+        return max(POLL_SECONDS, waiting[0] / 1000 - time.time()) if waiting else LONGEST_SLEEP
 
     async def serve(self, stop: asyncio.Event, drain_seconds: float) -> None:
         """Work until `stop`, let running jobs finish for a while, then hand the rest straight back to the queue."""
-        duties = [
-            asyncio.create_task(duty) for duty in (self._renew(), self._notice_stalls(), self._poll(), stop.wait())
-        ]
+        loops = (self._renew(), self._notice_stalls(), self._listen(), self._take_jobs(), stop.wait())
+        duties = [asyncio.create_task(loop) for loop in loops]
         try:
             for ended in (await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()

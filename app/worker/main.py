@@ -12,9 +12,10 @@ import structlog
 from app.github.app import App
 from app.jobs.pull_context import Service
 from app.llm import Models, ModelSettings
+from app.migration.in_redis.main import upgrade_store
 from app.rendering import render
 from app.settings import Settings, SettingsError
-from app.store.connection import Connection, NewerFormat, Unavailable
+from app.store.connection import REDIS_IS_FULL, Connection, Full, NewerFormat, Unavailable
 from app.store.queue import QUICK, SLOW, Job
 from app.store.store import Store
 from app.store.worker import LeasedWorker
@@ -32,13 +33,10 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
         connection = Connection(redis_url, patient=True)
         stack.push_async_callback(connection.aclose)
         stack.callback(asyncio.create_task(_stop_waiting_for_redis(connection, stop, settings.drain_seconds)).cancel)
-        try:
-            await connection.check_format()
-        except Unavailable as error:
-            if stop.is_set():
-                return
-            raise SettingsError(f"The server at REDIS_URL refuses this worker ({type(error).__name__}).") from None
         store = Store(connection, settings.lease_seconds)
+        await _upgrade_unless_stopped(store, stop)
+        if stop.is_set():
+            return
         models = Models(model_settings, lambda provider: store.locks.hold(f"calls:{provider}", settings.provider_calls))
         stack.push_async_callback(models.aclose)
         # Paid for now, so that the first review is as quick as the rest.
@@ -53,8 +51,25 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
             raise refusals.exceptions[0] from None
 
 
+async def _upgrade_unless_stopped(store: Store, stop: asyncio.Event) -> None:
+    upgrading = asyncio.create_task(upgrade_store(store))
+    stopping = asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([upgrading, stopping], return_when=asyncio.FIRST_COMPLETED)
+        if upgrading.done():
+            upgrading.result()
+    except Full:
+        raise SettingsError(REDIS_IS_FULL) from None
+    except Unavailable as error:
+        raise SettingsError(f"The server at REDIS_URL refuses this worker ({type(error).__name__}).") from None
+    finally:
+        upgrading.cancel()
+        stopping.cancel()
+        await asyncio.wait([upgrading, stopping])
+
+
 def _code_folder(settings: Settings, stack: AsyncExitStack) -> Path:
-    """A worker's data folder may be mounted read-only. Then its code is kept in a temporary folder."""
+    """Where fetched code is kept: in a temporary folder, if the data folder is mounted read-only."""
     try:
         settings.code_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=settings.code_folder).close()
@@ -69,7 +84,8 @@ def _code_folder(settings: Settings, stack: AsyncExitStack) -> Path:
 
 
 async def _serve(service: Service, stop: asyncio.Event) -> None:
-    settings, connection = service.settings, service.store.connection
+    settings = service.settings
+    connection = service.store.connection
     async with asyncio.TaskGroup() as group:
         sweeping = group.create_task(_sweep_forever(service.store, settings.lease_seconds))
         sweeping_code = group.create_task(_sweep_code_forever(service))
@@ -94,7 +110,7 @@ async def _stop_waiting_for_redis(connection: Connection, stop: asyncio.Event, d
 async def _sweep_forever(store: Store, period: float) -> None:
     while True:
         with suppress(*Unavailable):
-            await store.connection.check_format()
+            await store.connection.claim_format()
             for name, every in (("sweep", period), ("fetch_missed", 4 * period)):
                 if await store.locks.first_in(name, every):
                     await store.queue.add(Job(name, {}, id=name))
@@ -102,7 +118,7 @@ async def _sweep_forever(store: Store, period: float) -> None:
 
 
 async def _sweep_code_forever(service: Service) -> None:
-    """Every worker does this itself, since each may have a disk of its own."""
+    """Removes fetched code that is no longer needed. Every worker does so, since each may have its own disk."""
     while True:
         try:
             with suppress(*Unavailable):

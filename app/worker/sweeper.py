@@ -38,8 +38,9 @@ async def tend(pr: PullContext) -> None:
 
 
 async def fetch_missed(service: Service) -> None:
-    """GitHub never sends a failed delivery again unless it is asked to."""
-    queue, now = service.store.queue, datetime.now(UTC)
+    """Asks GitHub for the deliveries that failed, which it never sends again by itself."""
+    queue = service.store.queue
+    now = datetime.now(UTC)
     checked = await queue.deliveries_checked()
     earliest = now - timedelta(days=REDELIVERY_DAYS)
     deliveries = await service.app.deliveries(max(earliest, checked - OVERLAP) if checked else earliest)

@@ -1,10 +1,12 @@
 """runs backup, restore and purge."""
 
 import gzip
+import json
 from pathlib import Path
 
 import pytest
 
+from app.store.encoding import pack
 from tests.support.plans import PATH, REFUNDS, variant
 
 # Written by the first release. Every later one must restore it, so it is never regenerated.
@@ -41,12 +43,12 @@ async def test_restoring_keeps_what_is_newer_and_says_so(operator, stack, failin
 async def test_a_large_archive_comes_back_whole(operator, idle_stack):
     texts = idle_stack.store.archive(7).texts
     for number in range(150):
-        await texts.put(str(number), f"План\u2028{number}\r\n" * 20)
-    before = sorted(await texts.values())
+        await texts.keep(str(number), f"План\u2028{number}\r\n" * 20)
+    before = sorted([item async for item in texts.items()])
     await operator("runs", "backup", "saved.gz")
     await idle_stack.connection.redis.flushall()
     await operator("runs", "restore", "saved.gz")
-    assert sorted(await texts.values()) == before
+    assert sorted([item async for item in texts.items()]) == before
 
 
 async def test_the_first_format_still_opens(operator):
@@ -60,7 +62,7 @@ async def test_the_first_format_still_opens(operator):
 @pytest.mark.parametrize(
     ("spoil", "told"),
     [
-        (lambda text: gzip.compress(text.replace(b'"format":1', b'"format":2', 1)), "Upgrade"),
+        (lambda text: gzip.compress(text.replace(b'"format":1', b'"format":3', 1)), "Upgrade"),
         (lambda text: gzip.compress(text)[:-20], "cut short"),
         (lambda text: gzip.compress(text + b'{"key":"arq:job:1","type":"string","items":{"":"x"}}'), "damaged"),
         (lambda text: text, "not a Plan Panel backup"),
@@ -75,7 +77,7 @@ async def test_a_newer_or_damaged_file_changes_nothing(operator, idle_stack, spo
 
 
 async def test_a_newer_store_is_left_alone(operator, idle_stack):
-    await idle_stack.connection.redis.set("pp:format", 2)
+    await idle_stack.connection.redis.set("pp:format", 3)
     operator.write({"first.gz": gzip.compress(FORMAT_1.read_bytes())})
     for command in (("restore", "first.gz"), ("backup", "saved.gz"), ("purge", "acme/shop", "--yes")):
         assert "Upgrade" in (await operator("runs", *command)).err
@@ -102,9 +104,10 @@ async def test_a_purge_leaves_no_text_in_the_private_redis_files(cli, data_dir):
 
     cli.write({"first.gz": gzip.compress(FORMAT_1.read_bytes())})
     await cli("runs", "restore", "first.gz")
-    assert b"Merchants refund" in on_disk()
+    [text] = json.loads(next(line for line in FORMAT_1.read_text().splitlines() if ":texts" in line))["items"].values()
+    assert pack(text) in on_disk()
     await cli("runs", "purge", "acme/shop", "--yes")
-    assert b"Merchants refund" not in on_disk()
+    assert pack(text) not in on_disk()
     assert (await cli("runs", "list")).out == "No runs.\n"
 
 

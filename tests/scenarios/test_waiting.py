@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from app.store.connection import repo_key
+from app.store.keys import repo_key
 from tests.support.drafting import TASK, asks_first
 from tests.support.script import section
 
@@ -71,7 +71,7 @@ async def test_e16_cancelling_ones_own_run_leaves_anothers_waiting(pr, models):
 
 async def test_e16_a_ledger_stored_with_a_single_waiting_run_goes_on(stack, pr, models):
     redis, key = stack.connection.redis, repo_key(pr.repo.id, "ledger", str(pr.number))
-    stored = json.loads(await redis.hget(key, "ledger"))
+    stored = (await stack.ledger(pr)).model_dump(mode="json")
     [waiting] = stored.pop("waiting_runs")
     args = {name: waiting["request"][name] for name in ("text", "asked", "answers")}
     stored["waiting"] = {"kind": "draft", "sender": waiting["sender"], "args": args | {"estimate": False}}

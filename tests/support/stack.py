@@ -9,6 +9,7 @@ from app.llm import ModelSettings
 from app.sandbox.github import GitHub, SandboxPull
 from app.sandbox.server import serving
 from app.settings import Settings
+from app.store.backup import record_lines
 from app.store.connection import Connection
 from app.store.queue import QUICK, SLOW
 from app.store.store import Store
@@ -86,7 +87,9 @@ class Stack:
         return await self.store.ledgers.find(pr.repo.id, str(pr.number))
 
     async def everything_stored(self):
-        redis, parts = self.connection.redis, []
+        """Every key with its value, and all that is compressed once more as text."""
+        redis = self.connection.redis
+        parts = [repr((line.key, line.items)) async for line in record_lines(self.connection)]
         readers = {b"string": redis.get, b"hash": redis.hgetall, b"set": redis.smembers}
         for key in await redis.keys():
             if read := readers.get(await redis.type(key)):

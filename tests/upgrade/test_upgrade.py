@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from app.store.backup import restore
+from app.store.restore import restore_backup
 from tests.support.plans import FLAW
 from tests.support.script import blocker, section
 from tests.upgrade.history import CODE, CONFIG, TEXT, path, plan, play, text_plan
@@ -37,7 +37,7 @@ async def pulls(stack, repo, models, tmp_path):
     await stack.stop()
     await stack.connection.redis.flushall()
     (tmp_path / "backup.gz").write_bytes(gzip.compress(with_todays_ids(STORE.read_text(), pulls).encode()))
-    await restore(stack.connection, tmp_path / "backup.gz")
+    await restore_backup(stack.connection, tmp_path / "backup.gz")
     await stack.start()
     models.requests.clear()
     return pulls

@@ -49,9 +49,9 @@ async def _of_place(sources: Sources, name: str, number: int | None) -> History:
     history = History()
     if store := sources.store:
         for repo_id in await sources.repositories(name):
-            ledgers = await store.ledgers.of_repository(repo_id)
-            history.ledgers += [ledger for ledger in ledgers if number in (None, ledger.address.number)]
-            history.runs += [run for run in await store.archive(repo_id).runs() if number in (None, run.number)]
+            ledgers = store.ledgers.of_repository(repo_id)
+            history.ledgers += [ledger async for ledger in ledgers if number in (None, ledger.address.number)]
+            history.runs += await store.archive(repo_id).runs(number)
     if not (history.runs or history.ledgers):
         raise BadInput(f"The service has stored nothing for {name}{'' if number is None else f'#{number}'}.")
     return history
@@ -145,7 +145,8 @@ def _write(history: History, folder: Path, *, one_run: bool) -> None:
 
 
 async def export(target: str, to: Path | None) -> int:
-    history, one_run = await _history(target), not PLACE.fullmatch(target)
+    history = await _history(target)
+    one_run = not PLACE.fullmatch(target)
     stamp, name = (history.runs[0].started, _where(history.runs[0])) if one_run else (datetime.now(UTC), target)
     folder = to or folders.new_folder(stamp, name)
     try:

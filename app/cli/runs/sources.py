@@ -9,7 +9,7 @@ from app.archive import RunRecord
 from app.local import folders
 from app.local.terminal import BadInput
 from app.settings import Settings
-from app.store.connection import Connection, NewerFormat, Unavailable
+from app.store.connection import REDIS_IS_FULL, Connection, Full, NewerFormat, Unavailable
 from app.store.private import redis_url
 from app.store.store import Store
 
@@ -23,6 +23,8 @@ async def open_store(settings: Settings) -> AsyncIterator[Store]:
             yield Store(connection)
         except NewerFormat as error:
             raise BadInput(str(error)) from None
+        except Full:
+            raise BadInput(REDIS_IS_FULL) from None
         except Unavailable as error:
             raise BadInput(f"Redis cannot be used: {error}") from None
 
@@ -42,15 +44,15 @@ class Sources:
         return [repo_id for repo_id, each in known.items() if name is None or each.lower() == name.lower()]
 
     def local_runs(self) -> Iterator[tuple[RunRecord, Path]]:
-        """Without their papers."""
+        """The runs that were made in a terminal, without their files."""
         for folder in folders.linked_runs(self.settings.data_dir):
             yield RunRecord.model_validate(folders.read_metadata(folder) | {"papers": {}}), folder
 
     async def runs(self, name: str | None = None) -> AsyncIterator[tuple[RunRecord, Path | None]]:
-        """Each with its folder, if it was made in a terminal. A name selects among the service's alone."""
+        """Each without its files, and with its folder if it has one. A name selects among the service's alone."""
         if self.store:
             for repo_id in await self.repositories(name):
-                for record in await self.store.archive(repo_id).runs():
+                async for record in self.store.archive(repo_id).run_records.without_files():
                     yield record, None
         if name is None:
             for record, folder in self.local_runs():

@@ -12,6 +12,9 @@ from app.ledger.local_ledger import LocalLedger
 from app.local.folders import LOCAL_LEDGER, read_paper
 from app.local.terminal import PASSED, print_json, print_table, say
 
+COUNTED_RATINGS = ("useful", "wrong", "noise")
+COUNTED_FATES = ("fixed", "dismissed", "withdrawn", "overridden")
+
 
 @dataclass
 class Score:
@@ -31,12 +34,11 @@ class Tally:
         self._scores: defaultdict[str, Score] = defaultdict(Score)
         self._fates: dict[str, tuple[list[str], str]] = {}
 
-    def add_ledgers(self, ledgers: Iterable[Ledger]) -> None:
+    def add_ledger(self, ledger: Ledger) -> None:
         """A finding that several pull requests or runs carry counts once, as it ended in the last that closed it."""
-        for ledger in ledgers:
-            for plan in (*ledger.plans.values(), *ledger.shelved.values()):
-                for finding in plan.findings:
-                    self._add_finding(finding, "overridden" if finding.blocker and plan.overridden else finding.status)
+        for plan in (*ledger.plans.values(), *ledger.shelved.values()):
+            for finding in plan.findings:
+                self._add_finding(finding, "overridden" if finding.blocker and plan.overridden else finding.status)
 
     def _add_finding(self, finding: Finding, fate: str) -> None:
         if fate != "open" or finding.uid not in self._fates:
@@ -44,22 +46,22 @@ class Tally:
 
     def add_feedback(self, feedback: Iterable[Feedback]) -> None:
         for each in feedback:
-            for score in (self._scores[role] for role in each.roles):
-                score.useful += each.rating == "useful"
-                score.wrong += each.rating == "wrong"
-                score.noise += each.rating == "noise"
+            if each.rating in COUNTED_RATINGS:
+                self._count(each.roles, each.rating)
+
+    def _count(self, roles: Iterable[str], column: str) -> None:
+        for role in roles:
+            score = self._scores[role]
+            setattr(score, column, getattr(score, column) + 1)
 
     def add_cost(self, role: str, usd: float) -> None:
         self._scores[role].cost_usd += usd
 
     def finish(self) -> dict[str, Score]:
         for roles, fate in self._fates.values():
-            for score in (self._scores[role] for role in roles):
-                score.raised += 1
-                score.fixed += fate == "fixed"
-                score.dismissed += fate == "dismissed"
-                score.withdrawn += fate == "withdrawn"
-                score.overridden += fate == "overridden"
+            self._count(roles, "raised")
+            if fate in COUNTED_FATES:
+                self._count(roles, fate)
         return dict(sorted(self._scores.items(), key=lambda item: (-item[1].raised, -item[1].cost_usd, item[0])))
 
 
@@ -73,10 +75,12 @@ async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:
     tally = Tally()
     if store := sources.store:
         for repo_id in await sources.repositories(repository):
-            tally.add_ledgers(await store.ledgers.of_repository(repo_id))
+            async for ledger in store.ledgers.of_repository(repo_id):
+                tally.add_ledger(ledger)
             tally.add_feedback(await store.archive(repo_id).feedback())
     if repository is None:
-        tally.add_ledgers(_local_ledgers(sources))
+        for ledger in _local_ledgers(sources):
+            tally.add_ledger(ledger)
     async for record, _ in sources.runs(repository):
         for call in record.calls:
             tally.add_cost(call.role, call.usd)

@@ -12,9 +12,12 @@ import typer
 from app.cli.runs.sources import has_service, open_sources, open_store
 from app.code.copies import Copies, name_for
 from app.local.terminal import PASSED, BadInput, interactive, say
+from app.migration.in_redis.digests import digest_old_texts
 from app.settings import Settings
 from app.store import backup, upkeep
+from app.store.backup_file import Damaged, verify
 from app.store.connection import NewerFormat
+from app.store.restore import restore_backup
 
 
 def _pulls(count: int) -> str:
@@ -51,13 +54,14 @@ async def back_up(file: Path) -> int:
 
 async def restore(file: Path) -> int:
     try:
-        backup.verify(file)
-    except (backup.Damaged, NewerFormat) as error:
+        verify(file)
+    except (Damaged, NewerFormat) as error:
         raise BadInput(str(error)) from None
     except OSError as error:
         raise BadInput(f"{file}: {error.strerror}.") from None
     async with open_store(Settings.load()) as store:
-        restored = await backup.restore(store.connection, file)
+        restored = await restore_backup(store.connection, file)
+        await digest_old_texts(store)
     say(f"Restored {_pulls(len(restored.added_pulls))}, in {restored.added} items that Redis lacked.", whole=True)
     if restored.kept:
         say(f"Left as Redis has them, which differs from the backup: {restored.kept} items.", whole=True)
@@ -78,7 +82,7 @@ def _warning(name: str) -> str:
 
 
 async def _remove_code(settings: Settings, names: list[str]) -> None:
-    """From this machine. A worker elsewhere removes its own copy at its next sweep."""
+    """Removes the fetched code from this machine. A worker elsewhere removes its own copy at its next sweep."""
     copies = Copies(settings.code_folder, settings.code_mb)
     try:
         for name in names:
@@ -93,14 +97,15 @@ async def purge(name: str, typed: str | None) -> int:
     if typed != name:
         raise BadInput("That is another name. Nothing was deleted.")
     async with open_sources() as sources:
-        store, repo_ids = sources.store, await sources.repositories(name)
+        store = sources.store
+        repo_ids = await sources.repositories(name)
         if not (store and repo_ids):
             raise BadInput(f"The service has stored nothing for {name}.")
-        ledgers = [ledger for repo_id in repo_ids for ledger in await store.ledgers.of_repository(repo_id)]
-        if any(ledger.runs for ledger in ledgers) and await store.queue.has_worker():
+        running = [bool(each.runs) for repo_id in repo_ids async for each in store.ledgers.of_repository(repo_id)]
+        if any(running) and await store.queue.has_worker():
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
         await _remove_code(sources.settings, [*map(str, repo_ids), name_for(name.lower())])
-    say(f"Deleted the record of {_pulls(len(ledgers))} in {name}.", whole=True)
+    say(f"Deleted the record of {_pulls(len(running))} in {name}.", whole=True)
     return PASSED
