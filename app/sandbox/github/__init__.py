@@ -6,7 +6,7 @@ from app.sandbox.github.installation import SandboxInstallation
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
 from app.sandbox.github.repo import SandboxRepo
-from app.sandbox.github.site import GitHub
+from app.sandbox.github.server import GitHub
 from app.sandbox.github.webhooks import SandboxDelivery
 
 __all__ = [

@@ -1,22 +1,20 @@
 """The comments and reviews of one pull request, and the events that they cause, whoever writes them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from app.sandbox.github import payloads
 from app.sandbox.github.records import CommentEdit, SandboxComment, SandboxReview
-
-if TYPE_CHECKING:
-    from app.sandbox.github.pull import SandboxPull
+from app.sandbox.github.state import PullState
 
 
 class Discussion:
-    def __init__(self, pull: SandboxPull) -> None:
-        self._pull, self._repo, self._github = pull, pull.repo, pull.repo.github
-        self.comments: dict[int, SandboxComment] = {}
-        self.reviews: dict[int, SandboxReview] = {}
+    def __init__(self, pull: PullState) -> None:
+        self._pull = pull
+        self._repo = pull.repo
+        self._github = pull.repo.github
+        self.comments = pull.comments_by_id
+        self.reviews = pull.reviews_by_id
 
     def draft(self, body: str, by: str, **place: Any) -> SandboxComment:
         return SandboxComment(self._github.next_id(), by, body, self._github.now, **place)
@@ -25,7 +23,7 @@ class Discussion:
         if comment.path and comment.review_id is None:
             self._open_review("", comment.author, "COMMENTED", self._pull.head_sha, [comment]).implicit = True
         self.comments[comment.id] = comment
-        self._repo.comment_pulls[comment.id] = self._pull
+        self._repo.comment_pulls[comment.id] = self._pull.number
         self._announce("created", comment, comment.author)
         return comment
 

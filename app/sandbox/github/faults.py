@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
@@ -30,6 +30,12 @@ class RequestRecord:
     installation: int | None = None
     body: Json | None = None
     status: int | None = None  # None until the request has been handled
+
+
+@dataclass
+class GitRequest(RequestRecord):
+    bytes_sent: int = 0
+    objects_sent: list[str] = field(default_factory=list)
 
 
 @dataclass

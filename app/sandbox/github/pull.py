@@ -1,93 +1,23 @@
 """A pull request, and what people do to it. Where `by` is optional, it is the author."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 from app.sandbox.github import payloads
 from app.sandbox.github.discussion import Discussion
+from app.sandbox.github.git import Files
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
-
-if TYPE_CHECKING:
-    from datetime import datetime
-
-    from app.sandbox.github.diffs import FileDiff
-    from app.sandbox.github.git import Files, GitCommit
-    from app.sandbox.github.repo import SandboxRepo
+from app.sandbox.github.state import PullState
 
 _CI_APP_ID = 15368
 
 
-class SandboxPull:
-    def __init__(
-        self,
-        repo: SandboxRepo,
-        number: int,
-        author: str,
-        title: str,
-        body: str,
-        draft: bool,
-        fork: bool,
-        base: str,
-        head_sha: str,
-    ) -> None:
-        self.repo, self.number, self.author, self.title, self.body = repo, number, author, title, body
-        self.draft, self.fork, self.base, self.head_sha = draft, fork, base, head_sha
-        self.id = repo.github.next_id()
-        self.branch = f"change-{number}"
-        self.base_sha = repo.tip(base)  # As on GitHub, it lags behind the base branch until the next push.
-        self.former_heads: set[str] = set()
-        self.labels: list[str] = []
-        self.assignees: list[str] = []
-        self.stack: list[SandboxPull] = []  # the layers of its stack, from the bottom
-        self.locked = False
-        self.merged_by: str | None = None
-        self.created_at = self.updated_at = repo.github.now
-        self.closed_at: datetime | None = None
-        self.discussion = Discussion(self)
-        self._begin_action = repo.github.clock.advance
-
-    # What it shows
-
-    @property
-    def state(self) -> str:
-        return "closed" if self.closed_at else "open"
-
-    @property
-    def check(self) -> SandboxCheckRun | None:
-        return self.check_named("Plan Panel")
-
-    def check_named(self, name: str) -> SandboxCheckRun | None:
-        return next((run for run in reversed(self.repo.checks(self.head_sha)) if run.name == name), None)
-
-    @property
-    def comments(self) -> list[SandboxComment]:
-        return [comment for comment in self.discussion.comments.values() if not comment.path]
-
-    @property
-    def review_comments(self) -> list[SandboxComment]:
-        return [comment for comment in self.discussion.comments.values() if comment.path]
-
-    @property
-    def reviews(self) -> list[SandboxReview]:
-        return [each for each in self.discussion.reviews.values() if not each.implicit and each.state != "PENDING"]
-
-    @property
-    def diff(self) -> list[FileDiff]:
-        return self.repo.compare(self.base_sha, self.head_sha)
-
-    @property
-    def commits(self) -> list[GitCommit]:
-        return self.repo.objects.between(self.base_sha, self.head_sha)
-
-    @property
-    def trunk(self) -> str:
-        return self.stack[0].base if self.stack else self.base
-
-    def file(self, path: str) -> str:
-        return self.repo.objects.read(self.head_sha, path)
+class SandboxPull(PullState):
+    @cached_property
+    def discussion(self) -> Discussion:
+        return Discussion(self)
 
     # The branch
 
@@ -113,7 +43,7 @@ class SandboxPull:
         changes = {**theirs, **objects.store(merged or {})}
         return self._move_head(self.repo.write((self.head_sha, tip), changes, f"Merge branch '{self.base}'", by), by)
 
-    def stack_on(self, below: SandboxPull, by: str | None = None) -> None:
+    def stack_on(self, below: PullState, by: str | None = None) -> None:
         """Becomes the top layer of the stack of the pull request whose branch is its base."""
         if self.base != below.branch:
             raise ValueError("A layer's base is the branch of the layer below")
@@ -258,6 +188,9 @@ class SandboxPull:
         self.updated_at = self.repo.github.now
         shown = payloads.pull_in_full(self)
         self.repo.emit("pull_request", action, by or self.author, number=self.number, pull_request=shown, **fields)
+
+    def _begin_action(self) -> None:
+        self.repo.github.clock.advance()
 
     def _move_head(self, sha: str, by: str) -> str:
         if not self.fork:

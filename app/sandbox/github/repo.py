@@ -1,19 +1,14 @@
 """A repository, and what people do to it."""
 
-from __future__ import annotations
-
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from app.sandbox.github import payloads
-from app.sandbox.github.diffs import FileDiff, diff_trees
-from app.sandbox.github.git import Changes, Files, Objects
+from app.sandbox.github.git import Files
 from app.sandbox.github.installation import SandboxInstallation
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.records import SandboxCheckRun
-
-if TYPE_CHECKING:
-    from app.sandbox.github.site import GitHub
+from app.sandbox.github.state import RepoState, SiteState
 
 _PERMISSION_FOR_EVENT = {
     "check_run": "checks",
@@ -23,32 +18,26 @@ _PERMISSION_FOR_EVENT = {
 }
 
 
-class SandboxRepo:
-    default_branch = "main"
+class RepoRegistry(SiteState):
+    """Finds the stand-in's installations and repositories."""
 
-    def __init__(self, github: GitHub, full_name: str, files: Files) -> None:
-        self.github = github
-        self.id = github.next_id()
-        self.owner, self.name = full_name.split("/")
-        self.created_at = github.now
+    def __init__(self) -> None:
+        super().__init__()
+        self.installations: dict[int, SandboxInstallation] = {}
+        self.repos: dict[int, SandboxRepo] = {}
+        self.repo_names: dict[str, SandboxRepo] = {}  # in lower case, former names too
+
+    def remove_installation(self, installation_id: int) -> None:
+        del self.installations[installation_id]
+
+
+class SandboxRepo(RepoState):
+    github: RepoRegistry
+
+    def __init__(self, github: RepoRegistry, full_name: str, files: Files) -> None:
+        super().__init__(github, full_name, files)
         self.installation: SandboxInstallation | None = None
-        self.collaborators = {"author": "write", "maintainer": "write", "second": "write", "admin": "admin"}
-        self.rules: list[str] = []  # names of the checks that the default branch requires
-        self.tree_limit = 100_000  # entries of a tree listing
-        self.patch_limit = 500_000  # bytes of one file's patch
-        self.objects = Objects()
-        self.branches = {self.default_branch: self.write((), self.objects.store(files), "Initial commit", "admin")}
         self.pulls: dict[int, SandboxPull] = {}
-        self.merge_queue: dict[int, str] = {}  # the queue's branch for each pull request number, in order
-        self.comment_pulls: dict[int, SandboxPull] = {}
-        self.check_runs: dict[int, SandboxCheckRun] = {}
-        self.check_log: list[SandboxCheckRun] = []
-        self._checks_by_sha: dict[str, dict[int, SandboxCheckRun]] = {}
-        self._diffs: dict[tuple[str, str, int], list[FileDiff]] = {}
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.owner}/{self.name}"
 
     def install(self) -> SandboxInstallation:
         self.github.clock.advance()
@@ -69,7 +58,8 @@ class SandboxRepo:
     def rename(self, name: str) -> None:
         """Takes `name` or `owner/name`. A new owner makes it a transfer, and the App is installed there too."""
         self.github.clock.advance()
-        old_owner, old_name = self.owner, self.name
+        old_owner = self.owner
+        old_name = self.name
         owner, _, self.name = name.rpartition("/")
         self.owner = owner or old_owner
         self.github.repo_names[self.full_name.lower()] = self
@@ -111,40 +101,11 @@ class SandboxRepo:
         pull.announce("opened", by)
         return pull
 
-    def file(self, path: str, branch: str = "main") -> str:
-        return self.objects.read(self.branches[branch], path)
-
-    def checks(self, sha: str) -> list[SandboxCheckRun]:
-        """Every run on a commit, oldest first."""
-        return list(self._checks_by_sha.get(sha, {}).values())
-
-    def tip(self, branch: str) -> str:
-        """A branch that does not exist yet starts at the default branch."""
-        return self.branches.setdefault(branch, self.branches[self.default_branch])
-
-    def resolve(self, ref: str) -> str | None:
-        if ref in self.objects.commits:
-            return ref
-        name = self.default_branch if ref == "HEAD" else ref.removeprefix("refs/").removeprefix("heads/")
-        return self.branches.get(name)
-
-    def write(self, parents: tuple[str, ...], changes: Changes, message: str, by: str) -> str:
-        return self.objects.commit(parents, changes, message, by, self.github.now)
-
     def move(self, branch: str, sha: str, by: str) -> None:
         self.branches[branch] = sha
         for pull in self.pulls.values():
             if pull.branch == branch and not pull.fork:
                 pull.synchronize(sha, by)
-
-    def diff(self, old_tree: str, new_tree: str) -> list[FileDiff]:
-        key = old_tree, new_tree, self.patch_limit
-        if key not in self._diffs:
-            self._diffs[key] = diff_trees(self.objects, *key)
-        return self._diffs[key]
-
-    def compare(self, base: str, head: str) -> list[FileDiff]:
-        return self.diff(self.objects.merge_base(base, head).tree, self.objects.commits[head].tree)
 
     def save_check(self, run: SandboxCheckRun, by: str) -> None:
         created = run.id not in self.check_runs
@@ -155,7 +116,6 @@ class SandboxRepo:
             self.emit("check_run", action, by, check_run=payloads.check_run(self, run))
 
     def emit(self, event: str, action: str, by: str, **fields: Any) -> None:
-        """Tells the App, if it is installed here and may hear of this."""
         installation = self.installation
         needed = _PERMISSION_FOR_EVENT.get(event, "pull_requests")
         if installation and not installation.suspended_at and needed in installation.permissions:

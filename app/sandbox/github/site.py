@@ -1,71 +1,31 @@
 """The whole stand-in: one App, its installations, their repositories, and the ways to make it misbehave."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
-from datetime import datetime
-from itertools import count
-from typing import Literal, Self
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Literal
 
 from starlette.responses import Response
 
-from app.sandbox.github.api.gateway import Gateway
-from app.sandbox.github.api.smart_http import GitRequest
 from app.sandbox.github.auth import IssuedToken, private_key_pem
-from app.sandbox.github.faults import ApiError, Fault, RequestRecord
+from app.sandbox.github.faults import ApiError, Fault, GitRequest, RequestRecord
 from app.sandbox.github.git import Files
-from app.sandbox.github.installation import SandboxInstallation
-from app.sandbox.github.repo import SandboxRepo
-from app.sandbox.github.webhooks import WebhookSender
-from app.sandbox.server import serving
+from app.sandbox.github.repo import RepoRegistry, SandboxRepo
 
 Intercept = Callable[[RequestRecord, Literal["before", "after"]], Awaitable[Response | None]]
 
 
-class GitHub(WebhookSender):
-    app_id = 4242
-    slug = "plan-panel"
-    bot = "plan-panel[bot]"
-    owner = "acme"
-
+class Site(RepoRegistry):
     def __init__(self) -> None:
         super().__init__()
-        self.url = ""
-        self.web_url = ""  # the base of every html_url
         self.private_key = private_key_pem()
-        self.permissions = dict.fromkeys(("checks", "pull_requests"), "write") | dict.fromkeys(
-            ("contents", "issues", "metadata", "merge_queues"), "read"
-        )
         self.latency = 0.0
         self.intercept: Intercept | None = None  # A response that it returns replaces the real one.
         self.requests: list[RequestRecord] = []
         self.git_requests: list[GitRequest] = []  # kept apart, since they cost no quota
         self.faults: list[Fault] = []
-        self.installations: dict[int, SandboxInstallation] = {}
-        self.repos: dict[int, SandboxRepo] = {}
-        self.repo_names: dict[str, SandboxRepo] = {}  # in lower case, former names too
         personal = IssuedToken.personal(self.permissions)
         self.personal_token = personal.value
         self.tokens = {personal.value: personal}
-        self._ids = count(3_000_000_000)  # Real ids no longer fit in 32 bits.
-
-    @classmethod
-    @asynccontextmanager
-    async def running(cls, port: int = 0) -> AsyncIterator[Self]:
-        github = cls()
-        async with serving(Gateway(github), port) as url:
-            github.url = github.web_url = url
-            sender = asyncio.create_task(github._send_forever())
-            try:
-                yield github
-            finally:
-                sender.cancel()
-                await asyncio.wait([sender])
-
-    @property
-    def now(self) -> datetime:
-        return self.clock.now
 
     def env(self) -> dict[str, str]:
         return {
@@ -102,6 +62,3 @@ class GitHub(WebhookSender):
 
     def expire_tokens(self) -> None:
         self.tokens = {self.personal_token: self.tokens[self.personal_token]}
-
-    def next_id(self) -> int:
-        return next(self._ids)

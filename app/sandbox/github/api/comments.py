@@ -37,7 +37,7 @@ def _listed(call: ApiCall, comments: Sequence[SandboxComment]) -> list[Json]:
 
 def _addressed(call: ApiCall) -> tuple[SandboxPull, SandboxComment]:
     """Conversation and review comments each answer only at their own address."""
-    pull = found(call.repo.comment_pulls.get(call.id))
+    pull = call.repo.pulls[found(call.repo.comment_pulls.get(call.id))]
     comment = pull.discussion.comments[call.id]
     return pull, found(comment if call.params["kind"] == ("pulls" if comment.path else "issues") else None)
 

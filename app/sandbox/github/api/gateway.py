@@ -1,12 +1,10 @@
 """Takes each request through logging, faults, authentication and rate limits to its route."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import re
 from email.utils import format_datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import quote
 
 from starlette.requests import ClientDisconnect, Request
@@ -17,10 +15,8 @@ from app.sandbox.github.api import apps, checks, code, comments, graphql, repos,
 from app.sandbox.github.api.fields import Fields
 from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, ApiCall, Route, found, match
 from app.sandbox.github.auth import check_jwt
-from app.sandbox.github.faults import ApiError, RequestRecord
-
-if TYPE_CHECKING:
-    from app.sandbox.github.site import GitHub
+from app.sandbox.github.faults import ApiError, GitRequest, RequestRecord
+from app.sandbox.github.site import Site
 
 _ROUTES = [route for area in (checks, comments, repos, code, apps, graphql) for route in area.routes]
 _IN_REPO = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>[0-9]+))(?P<rest>/.*)?", re.DOTALL)
@@ -28,7 +24,7 @@ _ENTERPRISE_PREFIX = "/api/v3"
 
 
 class Gateway:
-    def __init__(self, github: GitHub) -> None:
+    def __init__(self, github: Site) -> None:
         self._github = github
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,7 +51,7 @@ class Gateway:
         await response(scope, receive, send)
 
     async def _answer_git(self, request: Request, content: bytes) -> Response:
-        record = smart_http.GitRequest(request.method, request.scope["path"], request.url.query)
+        record = GitRequest(request.method, request.scope["path"], request.url.query)
         self._github.git_requests.append(record)
         if self._github.latency:
             await asyncio.sleep(self._github.latency)

@@ -58,7 +58,8 @@ def _resolve(call: ApiCall, variables: Fields) -> Json:
     call.token.require("contents=write")
     root_id = int(found(re.fullmatch(r"PRRT_([0-9]{1,18})", variables.child("input").required("threadId", str)))[1])
     repos = filter(call.token.sees, call.github.repos.values())
-    pull = found(next((repo.comment_pulls[root_id] for repo in repos if root_id in repo.comment_pulls), None))
+    repo = found(next((each for each in repos if root_id in each.comment_pulls), None))
+    pull = repo.pulls[repo.comment_pulls[root_id]]
     root = pull.discussion.comments[root_id]
     pull.discussion.resolve(root, call.github.bot)
     return {"resolveReviewThread": {"thread": _thread(root)}}

@@ -1,24 +1,20 @@
 """What a route is, and what its handler is given."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from starlette.requests import Request
 from starlette.routing import compile_path
 
 from app.sandbox.github.api.fields import Fields
+from app.sandbox.github.auth import IssuedToken
 from app.sandbox.github.faults import ApiError
-
-if TYPE_CHECKING:
-    from app.sandbox.github.auth import IssuedToken
-    from app.sandbox.github.pull import SandboxPull
-    from app.sandbox.github.repo import SandboxRepo
-    from app.sandbox.github.site import GitHub
+from app.sandbox.github.pull import SandboxPull
+from app.sandbox.github.repo import SandboxRepo
+from app.sandbox.github.site import Site
 
 T = TypeVar("T")
 
@@ -34,7 +30,7 @@ def found(thing: T | None) -> T:
 
 @dataclass
 class ApiCall:
-    github: GitHub
+    github: Site
     request: Request
     body: Fields = field(default_factory=lambda: Fields({}))
     params: Mapping[str, str] = field(default_factory=dict)

@@ -1,24 +1,18 @@
 """Git's smart HTTP, version 2, as far as a fetch of depth 1 needs it. Nothing can be pushed."""
 
-from __future__ import annotations
-
 import base64
 import gzip
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
-from app.sandbox.github.faults import ApiError, RequestRecord
+from app.sandbox.github.faults import ApiError, GitRequest
 from app.sandbox.github.packs import objects_to_send, pack
-
-if TYPE_CHECKING:
-    from app.sandbox.github.repo import SandboxRepo
-    from app.sandbox.github.site import GitHub
+from app.sandbox.github.repo import SandboxRepo
+from app.sandbox.github.site import Site
 
 ADDRESS = re.compile(r"/(?P<name>[^/]+/[^/]+)\.git/(?P<rest>info/refs|git-upload-pack)")
 _FLUSH, _DELIMITER = b"0000", b"0001"
@@ -26,13 +20,7 @@ _LARGEST_PACKET = 65515
 _CAPABILITIES = ("version 2", "agent=git/github", "ls-refs", "fetch=shallow filter", "object-format=sha1")
 
 
-@dataclass
-class GitRequest(RequestRecord):
-    bytes_sent: int = 0
-    objects_sent: list[str] = field(default_factory=list)
-
-
-def answer(github: GitHub, request: Request, content: bytes, record: GitRequest) -> Response:
+def answer(github: Site, request: Request, content: bytes, record: GitRequest) -> Response:
     address = ADDRESS.fullmatch(record.path)
     assert address is not None
     try:
@@ -55,7 +43,7 @@ def answer(github: GitHub, request: Request, content: bytes, record: GitRequest)
         return PlainTextResponse(str(refusal), refusal.status, challenge)
 
 
-def _admit(github: GitHub, request: Request, name: str, record: GitRequest) -> SandboxRepo:
+def _admit(github: Site, request: Request, name: str, record: GitRequest) -> SandboxRepo:
     """Git takes a token only as a password: GitHub refuses `Bearer` here."""
     scheme, _, login = request.headers.get("authorization", "").partition(" ")
     try:

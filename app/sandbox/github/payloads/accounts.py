@@ -1,18 +1,11 @@
 """Users, apps, installations and repositories."""
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from app.sandbox.github.clock import stamp
-
-if TYPE_CHECKING:
-    from app.sandbox.github.installation import SandboxInstallation
-    from app.sandbox.github.records import Json
-    from app.sandbox.github.repo import SandboxRepo
-    from app.sandbox.github.site import GitHub
+from app.sandbox.github.records import Json
+from app.sandbox.github.state import InstallationState, RepoState, SiteState
 
 _EVENTS = (
     "check_run",
@@ -46,15 +39,15 @@ def _links(url: str, names: str) -> dict[str, str]:
     return {"url": url} | {f"{name}_url": f"{url}/{name}" for name in names.split()}
 
 
-def repo_url(repo: SandboxRepo) -> str:
+def repo_url(repo: RepoState) -> str:
     return f"{repo.github.url}/repos/{repo.full_name}"
 
 
-def repo_page(repo: SandboxRepo) -> str:
+def repo_page(repo: RepoState) -> str:
     return f"{repo.github.web_url}/{repo.full_name}"
 
 
-def user(github: GitHub, login: str, kind: str = "User") -> Json:
+def user(github: SiteState, login: str, kind: str = "User") -> Json:
     number = crc32(login.encode())
     return {
         "login": login,
@@ -68,7 +61,7 @@ def user(github: GitHub, login: str, kind: str = "User") -> Json:
     }
 
 
-def app(github: GitHub, app_id: int) -> Json:
+def app(github: SiteState, app_id: int) -> Json:
     slug, owner = (github.slug, github.owner) if app_id == github.app_id else ("github-actions", "github")
     return {
         "id": app_id,
@@ -84,7 +77,7 @@ def app(github: GitHub, app_id: int) -> Json:
     }
 
 
-def installation(installed: SandboxInstallation) -> Json:
+def installation(installed: InstallationState) -> Json:
     github = installed.github
     account = user(github, installed.owner, "Organization")
     return {
@@ -108,11 +101,11 @@ def installation(installed: SandboxInstallation) -> Json:
     }
 
 
-def repo_name(repo: SandboxRepo) -> Json:
+def repo_name(repo: RepoState) -> Json:
     return {"id": repo.id, "node_id": f"R_{repo.id}", "name": repo.name, "full_name": repo.full_name, "private": False}
 
 
-def repository(repo: SandboxRepo, forked_by: str | None = None) -> Json:
+def repository(repo: RepoState, forked_by: str | None = None) -> Json:
     github, full_name = repo.github, f"{forked_by or repo.owner}/{repo.name}"
     number = crc32(full_name.encode()) if forked_by else repo.id
     return {

@@ -1,20 +1,14 @@
 """Commits, files, merge groups and check runs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 from zlib import crc32
 
 from app.sandbox.github.clock import stamp
+from app.sandbox.github.diffs import FileDiff
 from app.sandbox.github.git import DIRECTORY, FILE, SYMLINK, GitCommit, GitEntry
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, user
-
-if TYPE_CHECKING:
-    from app.sandbox.github.diffs import FileDiff
-    from app.sandbox.github.pull import SandboxPull
-    from app.sandbox.github.records import Json, SandboxCheckRun
-    from app.sandbox.github.repo import SandboxRepo
+from app.sandbox.github.records import Json, SandboxCheckRun
+from app.sandbox.github.state import PullState, RepoState
 
 
 def _signatures(made: GitCommit) -> Json:
@@ -22,7 +16,7 @@ def _signatures(made: GitCommit) -> Json:
     return {"author": who, "committer": who}
 
 
-def commit(repo: SandboxRepo, made: GitCommit) -> Json:
+def commit(repo: RepoState, made: GitCommit) -> Json:
     api = repo_url(repo)
     return {
         "sha": made.sha,
@@ -42,7 +36,7 @@ def commit(repo: SandboxRepo, made: GitCommit) -> Json:
     }
 
 
-def file_diff(repo: SandboxRepo, head: str, file: FileDiff) -> Json:
+def file_diff(repo: RepoState, head: str, file: FileDiff) -> Json:
     path = quote(file.path)
     optional = {"patch": file.patch, "previous_filename": file.previous_path}
     return {
@@ -59,14 +53,14 @@ def file_diff(repo: SandboxRepo, head: str, file: FileDiff) -> Json:
     }
 
 
-def tree_entry(repo: SandboxRepo, path: str, entry: GitEntry) -> Json:
+def tree_entry(repo: RepoState, path: str, entry: GitEntry) -> Json:
     kind = "tree" if entry.mode == DIRECTORY else "blob"
     size = {"size": len(repo.objects.blobs[entry.sha])} if kind == "blob" else {}
     url = f"{repo_url(repo)}/git/{kind}s/{entry.sha}"
     return {"path": path, "mode": entry.mode, "type": kind, "sha": entry.sha, "url": url, **size}
 
 
-def content(repo: SandboxRepo, sha: str, path: str, entry: GitEntry) -> Json:
+def content(repo: RepoState, sha: str, path: str, entry: GitEntry) -> Json:
     listed = tree_entry(repo, path, entry)
     url, page = f"{repo_url(repo)}/contents/{quote(path)}?ref={sha}", f"{repo_page(repo)}/blob/{sha}/{quote(path)}"
     return {
@@ -83,7 +77,7 @@ def content(repo: SandboxRepo, sha: str, path: str, entry: GitEntry) -> Json:
     }
 
 
-def merge_group(pr: SandboxPull, branch: str, base_sha: str) -> Json:
+def merge_group(pr: PullState, branch: str, base_sha: str) -> Json:
     head = pr.repo.objects.commits[pr.repo.branches[branch]]
     facts = {"id": head.sha, "tree_id": head.tree, "message": head.message, "timestamp": stamp(head.at)}
     return {
@@ -95,7 +89,7 @@ def merge_group(pr: SandboxPull, branch: str, base_sha: str) -> Json:
     }
 
 
-def _pull_of_check(pr: SandboxPull) -> Json:
+def _pull_of_check(pr: PullState) -> Json:
     repo = {"id": pr.repo.id, "url": repo_url(pr.repo), "name": pr.repo.name}
     return {
         "id": pr.id,
@@ -106,7 +100,7 @@ def _pull_of_check(pr: SandboxPull) -> Json:
     }
 
 
-def check_run(repo: SandboxRepo, run: SandboxCheckRun) -> Json:
+def check_run(repo: RepoState, run: SandboxCheckRun) -> Json:
     url = f"{repo_url(repo)}/check-runs/{run.id}"
     # GitHub does not tie a run to a pull request from a fork.
     pulls = [pr for pr in repo.pulls.values() if pr.head_sha == run.head_sha and not (pr.fork or pr.closed_at)]

@@ -1,22 +1,16 @@
 """Pull requests, comments and reviews."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, repository, user
-
-if TYPE_CHECKING:
-    from app.sandbox.github.pull import SandboxPull
-    from app.sandbox.github.records import Json, SandboxComment, SandboxReview
-    from app.sandbox.github.repo import SandboxRepo
+from app.sandbox.github.records import Json, SandboxComment, SandboxReview
+from app.sandbox.github.state import PullState, RepoState
 
 _REACTIONS = dict.fromkeys(("total_count", "+1", "-1", "confused", "eyes", "heart", "hooray", "laugh", "rocket"), 0)
 
 
-def _urls(pr: SandboxPull) -> tuple[str, str, str]:
+def _urls(pr: PullState) -> tuple[str, str, str]:
     """As a pull request, as an issue and as a page."""
     api = repo_url(pr.repo)
     return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/pull/{pr.number}"
@@ -26,12 +20,12 @@ def _hrefs(**links: str) -> Json:
     return {name: {"href": url} for name, url in links.items()}
 
 
-def _written_by(repo: SandboxRepo, login: str) -> Json:
+def _written_by(repo: RepoState, login: str) -> Json:
     association = "COLLABORATOR" if login in repo.collaborators else "NONE"
     return {"user": user(repo.github, login), "author_association": association}
 
 
-def label(repo: SandboxRepo, name: str) -> Json:
+def label(repo: RepoState, name: str) -> Json:
     number = crc32(name.encode())
     return {
         "id": number,
@@ -44,7 +38,7 @@ def label(repo: SandboxRepo, name: str) -> Json:
     }
 
 
-def _topic(pr: SandboxPull) -> Json:
+def _topic(pr: PullState) -> Json:
     """What a pull request shares with the issue that stands for it."""
     return {
         "id": pr.id,
@@ -65,7 +59,7 @@ def _topic(pr: SandboxPull) -> Json:
     }
 
 
-def issue(pr: SandboxPull) -> Json:
+def issue(pr: PullState) -> Json:
     pull_url, url, page = _urls(pr)
     return _topic(pr) | {
         "url": url,
@@ -82,7 +76,7 @@ def _end(repo: Json, ref: str, sha: str) -> Json:
     return {"label": f"{repo['owner']['login']}:{ref}", "ref": ref, "sha": sha, "user": repo["owner"], "repo": repo}
 
 
-def _stack(pr: SandboxPull) -> Json:
+def _stack(pr: PullState) -> Json:
     bottom = pr.stack[0]
     return {
         "id": bottom.id,
@@ -93,7 +87,7 @@ def _stack(pr: SandboxPull) -> Json:
     }
 
 
-def pull(pr: SandboxPull) -> Json:
+def pull(pr: PullState) -> Json:
     url, issue_url, page = _urls(pr)
     links = {
         "html": page,
@@ -121,7 +115,7 @@ def pull(pr: SandboxPull) -> Json:
     }
 
 
-def pull_in_full(pr: SandboxPull) -> Json:
+def pull_in_full(pr: PullState) -> Json:
     diff = pr.diff
     return pull(pr) | {
         "merged": bool(pr.merged_by),
@@ -138,7 +132,7 @@ def pull_in_full(pr: SandboxPull) -> Json:
     }
 
 
-def comment(pr: SandboxPull, said: SandboxComment) -> Json:
+def comment(pr: PullState, said: SandboxComment) -> Json:
     url = f"{repo_url(pr.repo)}/{'pulls' if said.path else 'issues'}/comments/{said.id}"
     return {
         "id": said.id,
@@ -152,7 +146,7 @@ def comment(pr: SandboxPull, said: SandboxComment) -> Json:
     }
 
 
-def _in_conversation(pr: SandboxPull, said: SandboxComment) -> Json:
+def _in_conversation(pr: PullState, said: SandboxComment) -> Json:
     _, issue_url, page = _urls(pr)
     github = pr.repo.github
     return {
@@ -163,7 +157,7 @@ def _in_conversation(pr: SandboxPull, said: SandboxComment) -> Json:
     }
 
 
-def _in_diff(pr: SandboxPull, said: SandboxComment, url: str) -> Json:
+def _in_diff(pr: PullState, said: SandboxComment, url: str) -> Json:
     pull_url, _, page = _urls(pr)
     link, line = f"{page}#discussion_r{said.id}", said.line or 1  # A file-level comment reports line 1.
     return {
@@ -188,7 +182,7 @@ def thread_id(said: SandboxComment) -> str:
     return f"PRRT_{said.in_reply_to or said.id}"
 
 
-def review(pr: SandboxPull, given: SandboxReview) -> Json:
+def review(pr: PullState, given: SandboxReview) -> Json:
     pull_url, _, page = _urls(pr)
     link = f"{page}#pullrequestreview-{given.id}"
     return {
