@@ -2,8 +2,9 @@
 
 from pydantic import AwareDatetime
 
-from handlers.commands import MistypedCommand, parse
+from handlers.commands import MistypedCommand
 from handlers.mail import own_words
+from handlers.parsing import parse
 from handlers.payloads import CommentPayload, Id, RepoEvent, UserPayload
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
 from handlers.ticks import is_unclear_pick, read_edit, read_reply

@@ -6,10 +6,11 @@ from pydantic import TypeAdapter
 from handlers import Malformed
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
+from handlers.parsing import parse
 
 
 def commands(body):
-    return [parsed.command for parsed in c.parse(body)]
+    return [parsed.command for parsed in parse(body)]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def commands(body):
     ],
 )
 def test_commands_are_read_as_people_type_them(typed, meant):
-    assert c.parse(typed) == [(meant, None)]
+    assert parse(typed) == [(meant, None)]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_a_mistake_is_named_with_the_right_form(typed, problem, usage):
     ],
 )
 def test_what_only_looks_like_a_command_is_left_alone(body):
-    assert c.parse(body) == []
+    assert parse(body) == []
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_what_only_looks_like_a_command_is_left_alone(body):
     ],
 )
 def test_a_set_phrase_after_a_mention_is_a_command(typed, meant):
-    assert c.parse(typed) == [(meant, "plan-panel")]
+    assert parse(typed) == [(meant, "plan-panel")]
 
 
 def test_a_reason_runs_on_to_the_next_command():
@@ -167,7 +168,7 @@ def test_a_comment_at_the_limit_is_read(filler):
 
 def test_a_comment_past_the_limit_is_refused():
     with pytest.raises(Malformed, match="262,144 bytes"):
-        c.parse("я" * (MAX_COMMENT_BYTES // 2 + 1))
+        parse("я" * (MAX_COMMENT_BYTES // 2 + 1))
 
 
 HEADS = ["/panel", "/challenge", "/consult", "/stuck", "/finalize", "/panel-feedback", "@app plan and verify"]
@@ -195,7 +196,7 @@ def test_a_line_that_starts_with_our_word_always_gets_an_answer_that_survives_th
 
 @given(st.lists(lines, max_size=4), st.sampled_from(["> ", "    ", "\t"]))
 def test_nothing_quoted_or_indented_is_a_command(typed, prefix):
-    assert c.parse("\n".join(prefix + line for line in "\n".join(typed).splitlines())) == []
+    assert parse("\n".join(prefix + line for line in "\n".join(typed).splitlines())) == []
 
 
 @given(st.lists(lines, max_size=4))

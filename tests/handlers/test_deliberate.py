@@ -4,6 +4,7 @@ import pytest
 
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
+from handlers.parsing import parse
 from handlers.ticks import is_unclear_pick, read_reply
 
 MEANT = [
@@ -102,7 +103,7 @@ NOT_MEANT = [
 
 
 def commands(body):
-    return [parsed.command for parsed in c.parse(body)]
+    return [parsed.command for parsed in parse(body)]
 
 
 @pytest.mark.parametrize("body", MEANT)

@@ -4,6 +4,7 @@ import pytest
 
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
+from handlers.parsing import parse
 from handlers.ticks import read_reply
 from tests.support.mail import ADDRESS, FOOTER, INTRODUCTIONS, SIGNATURES, mailed
 
@@ -11,7 +12,7 @@ EARLIER = "> F1 blocks this\n\n/panel override hurry\n\n- [x] **A.** Keep it sim
 
 
 def commands(body):
-    return [parsed.command for parsed in c.parse(body)]
+    return [parsed.command for parsed in parse(body)]
 
 
 @pytest.mark.parametrize("quoted", [False, True])

@@ -1,0 +1,123 @@
+"""Tells the commands that a writer means from those that they ask about, refuse or quote."""
+
+import re
+from typing import NamedTuple
+
+from handlers import intent
+from handlers.arguments import DASH, PUNCTUATION
+from handlers.commands import (
+    Command,
+    DecideCommand,
+    DismissCommand,
+    DisputeCommand,
+    MistypedCommand,
+    OverrideCommand,
+    ParsedCommand,
+)
+from handlers.stance import refuses
+
+_OPEN_THE_GATE = ("override", "dismiss", "decide")
+_MUST_BE_MEANT = (*_OPEN_THE_GATE, "dispute", "apply", "cancel", "pause")
+# One of those up to its reason, with the punctuation in between.
+_COMMAND_WORDS = re.compile(
+    rf".*?(?:override|apply|cancel|pause|(?:dismiss|dispute)\W++\D++\d++"
+    rf"|decide\W++\D++\d++\W++(?:(?:option|вариант)\W++)?\w++)(?:[\s\u200b`*)'”{PUNCTUATION}]|\"(?!\S)|{DASH})*+",
+    re.I,
+)
+
+
+class CommandInContext(NamedTuple):
+    """A command, and the writer's prose from there to the next one."""
+
+    parsed: ParsedCommand
+    words: str  # its line up to the reason
+    reason: str  # the rest of its line
+    below: list[str]
+    surely_own: bool  # false where it may be part of a quoted mail
+
+    @property
+    def name(self) -> str:
+        """The command's name, or "answer" for a decision in the writer's own words."""
+        command = self.parsed.command
+        return "answer" if isinstance(command, DecideCommand) and command.option is None else command.name
+
+
+def keep_deliberate(typed: list[CommandInContext], preamble: list[str]) -> list[ParsedCommand]:
+    """The commands that the writer surely meant, and then one reply that asks again about the rest.
+
+    `preamble` is the writer's prose above the first command.
+    """
+    refused = any(map(refuses, preamble)) or any(map(_is_refused, typed))
+    in_place = True  # whatever makes one command an example or someone else's does the same for those after it
+    meant: list[ParsedCommand] = []
+    doubted: list[Command] = []
+    for previous, each in zip([None, *typed], typed, strict=False):
+        command = each.parsed.command
+        in_place = in_place and each.surely_own and _starts_afresh(each, previous, preamble)
+        buried = command.name in _OPEN_THE_GATE and not intent.opens_the_comment(preamble)
+        if command.name in _MUST_BE_MEANT and (buried or not in_place or _is_talk(each, refused)):
+            doubted.append(command)
+        else:
+            meant.append(each.parsed)
+    if doubted:
+        meant.append(ParsedCommand(_ask_again(doubted)))
+    return meant
+
+
+def in_context(parsed: ParsedCommand, line: str, below: list[str], *, surely_own: bool) -> CommandInContext:
+    """Splits a command's line where its reason starts."""
+    match = _COMMAND_WORDS.match(line) if parsed.command.name in _MUST_BE_MEANT else None
+    words = match[0] if match else line
+    return CommandInContext(parsed, words, line[len(words) :], below, surely_own)
+
+
+def _starts_afresh(typed: CommandInContext, previous: CommandInContext | None, preamble: list[str]) -> bool:
+    if previous is None:
+        return intent.starts_afresh(preamble)
+    if not any(previous.below):
+        return not previous.reason.endswith((":", "："))
+    if previous.name == typed.name and intent.continues_a_list(previous.below):
+        return True
+    return intent.starts_afresh(previous.below)
+
+
+def _is_refused(typed: CommandInContext) -> bool:
+    """Whether the writer says no to the command. A dispute argues, and an answer may be "No", so neither counts."""
+    return typed.name != "dispute" and intent.is_refused("" if typed.name == "answer" else typed.reason, typed.below)
+
+
+def _is_talk(typed: CommandInContext, refused: bool) -> bool:
+    if re.search("[?？]", typed.words):
+        return True
+    if typed.name == "dispute":  # a judge weighs its reason, whatever the form
+        return False
+    if refused:
+        return True
+    # Where no reason is needed, the lines under a finished command are about something else.
+    if not typed.reason and typed.name not in ("override", "dismiss"):
+        return False
+    if intent.is_in_quotes(typed.reason) and not any(typed.below):
+        return False
+    return intent.is_no_reason(typed.words, typed.reason, typed.below, typed.name)
+
+
+def _ask_again(doubted: list[Command]) -> MistypedCommand:
+    """One reply for all the doubted commands of a comment, with a form that always counts."""
+    names = ", ".join(dict.fromkeys(f"`{_spelled(command)}`" for command in doubted))
+    problem = f"{names} did nothing, because it could be a question, a refusal or someone else's words. "
+    problem += "If you mean it, send it alone in a new comment"
+    usage = _spelled(doubted[0])
+    if isinstance(doubted[0], OverrideCommand | DismissCommand | DisputeCommand | DecideCommand):
+        return MistypedCommand(
+            problem=f"{problem}, with your reason on one line in double quotes.", usage=f'{usage} "REASON"'
+        )
+    return MistypedCommand(problem=f"{problem}.", usage=usage)
+
+
+def _spelled(command: Command) -> str:
+    """The command as it is typed, up to its reason."""
+    if isinstance(command, DecideCommand):
+        return f"/panel decide {command.decision} {command.option or 'other'}"
+    if isinstance(command, DismissCommand | DisputeCommand):
+        return f"/panel {command.name} {command.finding}"
+    return f"/panel {command.name}"

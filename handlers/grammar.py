@@ -1,0 +1,274 @@
+"""The grammar of each command: one line in, a command or the mistake in it out."""
+
+import re
+from collections.abc import Callable
+from typing import get_args
+
+from handlers.arguments import (
+    DASH,
+    ArgumentReader,
+    UsageError,
+    latin,
+    looks_like_path,
+    repository_path,
+    shown,
+    suggestion,
+)
+from handlers.commands import (
+    ApplyCommand,
+    CancelCommand,
+    ChallengeCommand,
+    Command,
+    ConsultCommand,
+    DecideCommand,
+    DismissCommand,
+    DisputeCommand,
+    DraftCommand,
+    FeedbackCommand,
+    FinalizeCommand,
+    HelpCommand,
+    MistypedCommand,
+    Mode,
+    OverrideCommand,
+    ParsedCommand,
+    PauseCommand,
+    Rating,
+    ResumeCommand,
+    ReviewCommand,
+    StatusCommand,
+    StuckCommand,
+    Tier,
+)
+from handlers.phrases import PHRASE
+
+_INDENT = re.compile(r"[\s\u200b\ufeff]*+")
+_SLASH = re.compile(
+    rf"[/／](?a:(panel{DASH}feedback|panel|plan{DASH}review|plan{DASH}panel|su{DASH}plan|challenge|consult|stuck|finali[sz]e))"
+    r"(?:[.,:!?。，：！？]*+(?!\S)|[，：]|(?=[–—]|--))",
+    re.I,
+)
+_ALIASES = {
+    "panel": "review",
+    "plan-review": "review",
+    "plan-panel": "review",
+    "panel-feedback": "feedback",
+    "su-plan": "consult",
+    "finalise": "finalize",
+}
+_REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
+_FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
+_FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+
+
+def match_start(line: str) -> re.Match[str] | None:
+    """Matches the slash command or the @-phrase that opens a line."""
+    start = len(line) - len(_INDENT.sub("", line, count=1))
+    return _SLASH.match(line, start) or PHRASE.match(line, start)
+
+
+def read_command(head: re.Match[str], below: str) -> ParsedCommand:
+    """Reads the command that `match_start` found. `below` is the text from the next line to the next command."""
+    words = ArgumentReader(head.string[head.end() :], below)
+    if head.re is PHRASE:
+        return ParsedCommand(_phrase(str(head.lastgroup), words), head["login"].lower())
+    name = re.sub(DASH, "-", head[1].lower())
+    name = _ALIASES.get(name, name)
+    if name == "review" and (words.peek() or "").lower() in _GRAMMAR:
+        name = words.take().lower()
+    if words.peek_flag() in ("help", "h"):
+        return ParsedCommand(HelpCommand())
+    return ParsedCommand(_command(name, words))
+
+
+def _phrase(name: str, words: ArgumentReader) -> Command:
+    """Reads a command given as a phrase. It is part of a sentence, so other words after it are ignored."""
+    if name != "draft" and not words.peek_flag() and not looks_like_path(words.peek() or ""):
+        words = ArgumentReader("", words.below)
+    return _command(name, words)
+
+
+def _command(name: str, words: ArgumentReader) -> Command:
+    read, usage = _GRAMMAR[name]
+    try:
+        return read(words)
+    except UsageError as error:
+        return MistypedCommand(problem=str(error), usage=usage)
+
+
+def _review(words: ArgumentReader) -> Command:
+    paths: list[str] = []
+    roles: list[str] = []
+    flags: set[str] = set()
+    while (word := words.peek()) is not None:
+        flag = words.take_flag()
+        if not flag and word.lower() in _FLAGS_WITHOUT_DASHES:
+            flag = words.take().lower()
+        if flag == "from-task":
+            if paths or roles or flags - {"ultra"}:
+                raise UsageError("`--from-task` goes with `--ultra` only.")
+            draft = _command("draft", words)
+            return DraftCommand(text=draft.text, ultra=True) if flags and isinstance(draft, DraftCommand) else draft
+        if flag in ("roles", "role"):
+            roles += _roles(words)
+        elif flag:
+            flags.add(_known_flag(flag, _REVIEW_FLAGS))
+        elif looks_like_path(words.take()):
+            paths.append(repository_path(word))
+        elif word.lower() not in _FILLER:
+            return _unknown_subcommand(word)
+    if flags >= {"lite", "ultra"}:
+        raise UsageError("Choose `--lite` or `--ultra`, not both.")
+    return ReviewCommand(
+        paths=tuple(dict.fromkeys(paths)),
+        mode=next((mode for mode in get_args(Mode) if mode in flags), None),
+        roles=tuple(dict.fromkeys(roles)),
+        force="force" in flags,
+        text=words.below.strip(),
+    )
+
+
+def _unknown_subcommand(word: str) -> MistypedCommand:
+    hint = suggestion(word, list(_GRAMMAR))
+    meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
+    return MistypedCommand(
+        problem=f"{shown(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1]
+    )
+
+
+def _known_flag(flag: str, known: list[str]) -> str:
+    if flag not in known:
+        raise UsageError(
+            f"There is no option {shown('--' + flag)}.{suggestion('--' + flag, [f'--{k}' for k in known])}"
+        )
+    return flag
+
+
+def _roles(words: ArgumentReader) -> list[str]:
+    roles = []
+    while (word := words.peek()) and not (
+        word.startswith("--") or words.peek_flag() in _REVIEW_FLAGS or looks_like_path(word) or word.lower() in _FILLER
+    ):
+        roles += re.sub(DASH, "-", words.take().lower()).replace(",", " ").split()
+    for role in roles:
+        if not re.fullmatch(r"[+-]?\w[\w-]{0,63}", role):
+            raise UsageError(f"{shown(role)} is not a role's name.")
+    if not roles:
+        raise UsageError("`--roles` needs at least one role.")
+    return roles
+
+
+def _draft(words: ArgumentReader) -> DraftCommand:
+    ultra = words.take_from_either_end("(ultra)") is not None
+    return DraftCommand(text=words.required_text("task"), ultra=ultra)
+
+
+def _challenge(words: ArgumentReader) -> ChallengeCommand:
+    if flag := words.take_flag():
+        _known_flag(flag, ["from-task"])
+        return ChallengeCommand(text=words.required_text("task"))
+    return ChallengeCommand(path=_optional_path(words))
+
+
+def _optional_path(words: ArgumentReader) -> str | None:
+    found = _remaining(words)
+    if len(found) > 1 or (found and not looks_like_path(found[0])):
+        raise UsageError(f"{shown(' '.join(found))} is not the path of one plan.")
+    return repository_path(found[0]) if found else None
+
+
+def _remaining(words: ArgumentReader) -> list[str]:
+    found = []
+    while words.peek() is not None:
+        found.append(words.take())
+    return [word for word in found if word.lower() not in _FILLER]
+
+
+def _stuck(words: ArgumentReader) -> StuckCommand:
+    typed = words.take_from_either_end(r"tier[\s=:]++(\w++)[.,:]?")
+    tier = next((tier for tier in get_args(Tier) if tier == typed), None)
+    if tier is None and (typed or words.peek_flag() == "tier"):
+        raise UsageError("`--tier` takes `standard`, `top` or `people`.")
+    return StuckCommand(text=words.text(), tier=tier)
+
+
+def _finalize(words: ArgumentReader) -> FinalizeCommand:
+    if (words.peek() or "").lower() == "pr":
+        words.take()
+    if number := re.fullmatch(r"[#＃]?([1-9][0-9]{0,8})", words.peek() or ""):
+        words.take()
+        return FinalizeCommand(pull=int(number[1]), path=_optional_path(words))
+    return FinalizeCommand(path=_optional_path(words))
+
+
+def _as_id(letter: str, word: str) -> str | None:
+    match = re.fullmatch(rf"#?{letter}-?([0-9]{{1,6}})", word.strip("*"), re.I)
+    return f"{letter}{int(match[1])}" if match else None
+
+
+def _id(letter: str, words: ArgumentReader) -> str:
+    if found := _as_id(letter, words.take()):
+        return found
+    raise UsageError(f"The id comes first, as in `{letter}1`.")
+
+
+def _finding(words: ArgumentReader) -> str:
+    finding = _id("F", words)
+    if _as_id("F", words.peek() or ""):
+        raise UsageError("Name one finding in each command. A comment can hold several commands, one to a line.")
+    return finding
+
+
+def _decide(words: ArgumentReader) -> DecideCommand:
+    decision = _id("D", words)
+    typed = words.take()
+    if typed.lower() == "other":
+        return DecideCommand(decision=decision, text=words.required_text("answer"))
+    if typed.lower() in ("option", "вариант"):
+        typed = words.take()
+    elif typed in ("a", "а", "в", "с") and re.match(r"\s++(?!because|since|потому)\w", words.rest()):
+        raise UsageError("That could be an option or the start of a sentence. Write the option as a capital letter.")
+    option = latin(typed).strip("*()").upper()
+    if option not in ("A", "B", "C", "D"):
+        raise UsageError("Give an option's letter, or `other` and your own answer.")
+    return DecideCommand(decision=decision, option=option, text=words.text())
+
+
+def _feedback(words: ArgumentReader) -> FeedbackCommand:
+    subject, typed = words.take(), words.take().lower()
+    rating = next((rating for rating in get_args(Rating) if rating == typed), None)
+    if rating is None or not re.fullmatch(r"#?[\w-]{1,64}", subject):
+        raise UsageError("Name a role or a finding, then `useful`, `wrong` or `noise`.")
+    return FeedbackCommand(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
+
+
+def _apply(words: ArgumentReader) -> ApplyCommand:
+    if _remaining(words):
+        raise UsageError("`apply` commits all that is proposed, and takes nothing after it.")
+    return ApplyCommand()
+
+
+_GRAMMAR: dict[str, tuple[Callable[[ArgumentReader], Command], str]] = {
+    "review": (_review, "/panel [PATH…] [--lite|--ultra] [--roles a,b|+a,-b] [--force]"),
+    "draft": (_draft, "/panel [--ultra] --from-task TEXT"),
+    "challenge": (_challenge, "/challenge [PATH | --from-task TEXT]"),
+    "consult": (lambda words: ConsultCommand(text=words.required_text("need to work on")), "/consult TEXT"),
+    "stuck": (_stuck, "/stuck [--tier standard|top|people] [TEXT]"),
+    "finalize": (_finalize, "/finalize [#PR|PATH]"),
+    "decide": (_decide, "/panel decide D1 (B [REASON] | other TEXT)"),
+    "dispute": (
+        lambda words: DisputeCommand(finding=_finding(words), text=words.required_text("reason")),
+        "/panel dispute F3 REASON",
+    ),
+    "dismiss": (
+        lambda words: DismissCommand(finding=_finding(words), text=words.required_text("reason")),
+        "/panel dismiss F3 REASON",
+    ),
+    "override": (lambda words: OverrideCommand(text=words.required_text("reason")), "/panel override REASON"),
+    "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
+    "apply": (_apply, "/panel apply"),
+    "status": (lambda _: StatusCommand(), "/panel status"),
+    "cancel": (lambda _: CancelCommand(), "/panel cancel"),
+    "pause": (lambda _: PauseCommand(), "/panel pause"),
+    "resume": (lambda _: ResumeCommand(), "/panel resume"),
+    "help": (lambda _: HelpCommand(), "/panel help"),
+}
