@@ -69,7 +69,7 @@ def read(event: str, body: bytes) -> list[Request]:
 
 
 def _parsed(event: str, body: bytes) -> object:
-    """Not left to the models, whose own reading of JSON takes 40 bytes for each value that they ignore."""
+    """Parses the body's JSON. Pydantic's own parsing would take 40 bytes for each value that we ignore."""
     if body.count(b"[") + body.count(b"{") > MOST_CONTAINERS:
         raise Malformed(f"Not a {event} event: it holds over {MOST_CONTAINERS:,} lists and objects.")
     try:

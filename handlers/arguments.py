@@ -1,4 +1,4 @@
-"""The words after a command, read the way people and their phones type them."""
+"""Reads the arguments of a command the way people and their phones type them."""
 
 import re
 from difflib import get_close_matches
@@ -61,7 +61,8 @@ class ArgumentReader:
         match = re.search(rf"^{DASH}{{1,2}}{pattern}(?!\S)|\s{DASH}{{1,2}}{pattern}\.?$", rest, re.I)
         if match is None:
             return None
-        self._line, self._at = rest[: match.start()] + rest[match.end() :], 0
+        self._line = rest[: match.start()] + rest[match.end() :]
+        self._at = 0
         return (match[1] or match[2]).lower()
 
     def rest(self) -> str:
@@ -86,7 +87,7 @@ def looks_like_path(word: str) -> bool:
 def repository_path(word: str) -> str:
     parts = [part for part in word.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or ".." in parts or parts[0].endswith(":") or re.search(r"[\x00-\x1f]", word):
-        raise UsageError(f"{shown(word)} is not a path inside the repository.")
+        raise UsageError(f"{as_code(word)} is not a path inside the repository.")
     return "/".join(parts)
 
 
@@ -95,9 +96,12 @@ def latin(text: str) -> str:
     return text.translate(_LOOK_ALIKES)
 
 
-def shown(word: str) -> str:
-    return "`" + word[:60].replace("`", "'") + ("…`" if len(word) > 60 else "`")
+def as_code(word: str) -> str:
+    """Quotes the start of a typed word as a code span, for a reply."""
+    start = word[:60].replace("`", "'")
+    return f"`{start}…`" if len(word) > 60 else f"`{start}`"
 
 
-def suggestion(word: str, names: list[str]) -> str:
-    return "".join(f" Did you mean `{name}`?" for name in get_close_matches(word[:60].lower(), names, 1, 0.7))
+def did_you_mean(word: str, names: list[str]) -> str:
+    close = get_close_matches(word[:60].lower(), names, 1, 0.7)
+    return f" Did you mean `{close[0]}`?" if close else ""

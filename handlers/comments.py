@@ -30,7 +30,8 @@ class CommentEvent(RepoEvent):
 
 
 def read_comment(event: CommentEvent, number: int, place: Place) -> list[Request]:
-    post, sender = event.comment, event.sender.as_sender()
+    post = event.comment
+    sender = event.sender.as_sender()
     old_body = event.changes.body.get("from") if event.changes and event.changes.body else None
     marked = post.is_marked(old_body)
     if marked and post.user == event.sender:

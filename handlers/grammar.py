@@ -8,11 +8,11 @@ from handlers.arguments import (
     DASH,
     ArgumentReader,
     UsageError,
+    as_code,
+    did_you_mean,
     latin,
     looks_like_path,
     repository_path,
-    shown,
-    suggestion,
 )
 from handlers.commands import (
     ApplyCommand,
@@ -128,17 +128,17 @@ def _review(words: ArgumentReader) -> Command:
 
 
 def _unknown_subcommand(word: str) -> MistypedCommand:
-    hint = suggestion(word, list(_GRAMMAR))
+    hint = did_you_mean(word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
     return MistypedCommand(
-        problem=f"{shown(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1]
+        problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1]
     )
 
 
 def _known_flag(flag: str, known: list[str]) -> str:
     if flag not in known:
         raise UsageError(
-            f"There is no option {shown('--' + flag)}.{suggestion('--' + flag, [f'--{k}' for k in known])}"
+            f"There is no option {as_code('--' + flag)}.{did_you_mean('--' + flag, [f'--{k}' for k in known])}"
         )
     return flag
 
@@ -151,7 +151,7 @@ def _roles(words: ArgumentReader) -> list[str]:
         roles += re.sub(DASH, "-", words.take().lower()).replace(",", " ").split()
     for role in roles:
         if not re.fullmatch(r"[+-]?\w[\w-]{0,63}", role):
-            raise UsageError(f"{shown(role)} is not a role's name.")
+            raise UsageError(f"{as_code(role)} is not a role's name.")
     if not roles:
         raise UsageError("`--roles` needs at least one role.")
     return roles
@@ -172,7 +172,7 @@ def _challenge(words: ArgumentReader) -> ChallengeCommand:
 def _optional_path(words: ArgumentReader) -> str | None:
     found = _remaining(words)
     if len(found) > 1 or (found and not looks_like_path(found[0])):
-        raise UsageError(f"{shown(' '.join(found))} is not the path of one plan.")
+        raise UsageError(f"{as_code(' '.join(found))} is not the path of one plan.")
     return repository_path(found[0]) if found else None
 
 
@@ -234,7 +234,8 @@ def _decide(words: ArgumentReader) -> DecideCommand:
 
 
 def _feedback(words: ArgumentReader) -> FeedbackCommand:
-    subject, typed = words.take(), words.take().lower()
+    subject = words.take()
+    typed = words.take().lower()
     rating = next((rating for rating in get_args(Rating) if rating == typed), None)
     if rating is None or not re.fullmatch(r"#?[\w-]{1,64}", subject):
         raise UsageError("Name a role or a finding, then `useful`, `wrong` or `noise`.")

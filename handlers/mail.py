@@ -143,7 +143,7 @@ def _opens_a_message(lines: list[str], *, by_mail: bool) -> bool:
 
 
 def _is_header_block(lines: list[str], by_mail: bool) -> bool:
-    """A "From:" is not enough, since people write that too, and so do plans that describe a mail."""
+    """Whether a mail's headers start here. A lone "From:" is not enough: people and plans write that too."""
     if not lines or not (first := _HEADER.match(lines[0])):
         return False
     from_github = _GITHUB_ADDRESS.search(first["value"]) is not None

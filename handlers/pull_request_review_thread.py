@@ -28,5 +28,6 @@ def read(payload: object) -> list[Request]:
     first = event.thread.comments[0]
     if first.is_marked() and first.user == event.sender:
         return []
-    thread, sender = first.in_reply_to_id or first.id, event.sender.as_sender()
+    thread = first.in_reply_to_id or first.id
+    sender = event.sender.as_sender()
     return [ThreadResolved(repo=event.repo, number=event.pull_request.number, sender=sender, thread=thread)]

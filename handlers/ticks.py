@@ -52,7 +52,8 @@ def read_edit(old: str | None, new: str) -> BoxChange:
     if old is None:
         return BoxChange((), (), tampered=True)
     old, new = ("\n".join(split_lines(body)).rstrip() for body in (old, new))  # GitHub trims the end on saving
-    before, after = ticked_options(old), ticked_options(new)
+    before = ticked_options(old)
+    after = ticked_options(new)
     tampered = _BOX_STATE.sub(r"\1[ ]", old) != _BOX_STATE.sub(r"\1[ ]", new)
     return BoxChange(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
 

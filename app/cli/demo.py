@@ -71,7 +71,7 @@ def _bypass_proxy_for_loopback() -> None:
 
 
 def _cancel_on_signals() -> None:
-    """Redis has a session of its own, so only an orderly exit stops it."""
+    """Turns a signal into an orderly exit. Redis has a session of its own, so nothing else would stop it."""
     task = asyncio.current_task()
     assert task is not None
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -79,7 +79,8 @@ def _cancel_on_signals() -> None:
 
 
 async def _play(started: Demo) -> int:
-    out, scene = console(), started.scene
+    out = console()
+    scene = started.scene
 
     def tell(kind: str, text: str) -> None:
         styles = {"step": "bold", "place": "cyan", "check": "bold green" if scene.passed else "bold red"}
@@ -103,7 +104,8 @@ async def _serve(started: Demo, port: int) -> int:
     async with serving_page(started.scene, port) as url:
         say(f"\nOpen {url} to see the pull request. Ctrl-C stops the demo.\n", "bold")
         while not started.worker.done():
-            if said != (said := started.scene.check_line):
+            if started.scene.check_line != said:
+                said = started.scene.check_line
                 say(said)
             await asyncio.sleep(0.2)
     return FAILED

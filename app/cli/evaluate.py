@@ -44,14 +44,15 @@ async def evaluate(
 ) -> int:
     cases = [_read_case(each) for each in _case_folders(folder, names)]
     arms = [arm for arm in LABELS if arm in wanted_arms or not wanted_arms]
-    settings, models = Settings.load(), Models(model_settings())
+    settings = Settings.load()
+    models = Models(model_settings())
     if not models.vendors:
         raise NoAnswer("no_model", f"There is no model to score. Set one of {', '.join(PROVIDER_VARIABLES.values())}.")
-    out = _prepared(out)
+    out = _output_folder(out)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(models.aclose)
         cases = [await _with_its_code(case, clones, settings, stack) for case in cases]
-        results = await Experiment(models, settings.run_budget, arms, push_fix).run(cases, repeats, _note)
+        results = await Experiment(models, settings.run_budget, arms, push_fix).run(cases, repeats, _report_progress)
     card = Scorecard(results, arms, with_cost)
     data = json.dumps(card.data(), indent=2, ensure_ascii=False) + "\n"
     for name, text in {"scores.md": card.markdown(), "scores.json": data, "scores.svg": card.chart()}.items():
@@ -78,8 +79,8 @@ def _read_case(folder: Path) -> KeyedCase:
     project = Project(folder / "repo")  # an empty one, where there is no such folder
     try:
         key = AnswerKey.model_validate_json((folder / KEY).read_bytes())
-        flawed = _disguised(folder / "flawed.md", key.path, project)
-        sound = _disguised(folder / "sound.md", key.path, project) if (folder / "sound.md").exists() else None
+        flawed = _read_as(folder / "flawed.md", key.path, project)
+        sound = _read_as(folder / "sound.md", key.path, project) if (folder / "sound.md").exists() else None
     except OSError as error:
         raise BadInput(f"{error.filename}: {error.strerror}.") from None
     except ValidationError as error:
@@ -92,7 +93,7 @@ def _read_case(folder: Path) -> KeyedCase:
 
 
 async def _with_its_code(case: KeyedCase, clones: Path | None, settings: Settings, stack: AsyncExitStack) -> KeyedCase:
-    """For a key that names a repository: the files of its commit, and none of its history."""
+    """Adds the files of the commit that the key names, if it names one, without their history."""
     key = case.key
     if not key.repository:
         return case
@@ -109,14 +110,14 @@ async def _with_its_code(case: KeyedCase, clones: Path | None, settings: Setting
     return replace(case, tree=code)
 
 
-def _disguised(file: Path, path: str, project: Project) -> Document:
-    """A refusal names the real file. Reviewers see only `path`."""
+def _read_as(file: Path, path: str, project: Project) -> Document:
+    """Reads a file under the name `path`, so that reviewers cannot tell the flawed plan from the sound one."""
     privacy = project.setup.privacy
     return Document.of(path, Document.read(str(file), file.read_bytes(), privacy).source.text, privacy)
 
 
-def _prepared(out: Path | None) -> Path:
-    """Made before anything is spent."""
+def _output_folder(out: Path | None) -> Path:
+    """Makes the output folder and checks that it can be written, before anything is spent."""
     if out is None:
         return folders.new_folder(datetime.now(UTC), "eval")
     try:
@@ -127,7 +128,7 @@ def _prepared(out: Path | None) -> Path:
     return out
 
 
-def _note(result: CaseResult) -> None:
+def _report_progress(result: CaseResult) -> None:
     state = f"{len(result.errors)} failed" if result.errors else "done"
     console(errors=True).print(plain(f"{result.case}, run {result.repeat}: {state}"))
 

@@ -27,7 +27,7 @@ def config_schema() -> str:
 
 
 def _folders(paths: list[str]) -> list[tuple[str, int]]:
-    """A plan in a folder of its own (`0042-x/README.md`) counts toward the folder above."""
+    """Counts the plans in each folder. One in a folder of its own (`0042-x/README.md`) counts for the one above."""
     parents = [PurePosixPath(path).parent for path in paths]
     homes = Counter(str(each.parent if each.name[:1].isdigit() else each) for each in parents)
     return [(home, count) for home, count in homes.most_common(MOST_FOLDERS) if home.isprintable()]
@@ -37,7 +37,8 @@ async def initialise(*, only_schema: bool) -> int:
     if only_schema:
         print(config_schema(), end="")
         return terminal.PASSED
-    project, defaults = Project.around(), RepoConfig()
+    project = Project.around()
+    defaults = RepoConfig()
     target = project.root / CONFIG_PATH
     if any((project.root / path).exists() for path in CONFIG_PATHS) or find_config(project.sizes):
         raise terminal.BadInput(f"{CONFIG_PATH} exists already, and was left as it is.")

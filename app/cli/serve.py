@@ -25,6 +25,7 @@ from app.store.private import redis_url
 BAD_SETTINGS = 2
 SECRET = "GITHUB_WEBHOOK_SECRET"
 CREDENTIALS = 3
+OPEN_FILES = 8192
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 log = structlog.get_logger()
 
@@ -32,7 +33,8 @@ log = structlog.get_logger()
 def _run(main: Coroutine[Any, Any, None]) -> None:
     # Each model call in flight holds a socket.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(8192, hard) if hard > 0 else 8192), hard))
+    allowed = min(OPEN_FILES, hard) if hard > 0 else OPEN_FILES
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
     try:
         uvloop.run(main)
     except (SettingsError, NewerFormat) as error:
@@ -52,11 +54,11 @@ def _stop_on_signals() -> asyncio.Event:
     return stop
 
 
-async def _first(*waits: Awaitable[object]) -> None:
+async def _wait_for_any(*waits: Awaitable[object]) -> None:
     done, others = await asyncio.wait(map(asyncio.ensure_future, waits), return_when=asyncio.FIRST_COMPLETED)
     for task in others:
         task.cancel()
-    done.pop().result()
+    done.pop().result()  # raises what it raised
 
 
 def _require(missing: list[str]) -> None:
@@ -77,7 +79,8 @@ def _mention_missing_model() -> None:
 
 def run_worker(*, supervised: bool) -> None:
     async def main() -> None:
-        settings, stop = Settings.load(), _stop_on_signals()
+        settings = Settings.load()
+        stop = _stop_on_signals()
         logs.configure(settings.log_level)
         _require([name for name in settings.missing_credentials if name != SECRET])
         if supervised:
@@ -93,7 +96,7 @@ def run_worker(*, supervised: bool) -> None:
 
 
 def _stop_when_input_closes(stop: asyncio.Event) -> None:
-    """The pipe closes when `serve` ends, however it ends."""
+    """Sets `stop` when standard input closes, which it does however `serve` ends."""
     loop = asyncio.get_running_loop()
 
     def orphaned() -> None:
@@ -108,7 +111,8 @@ def run_web(host: str, port: int, *, with_worker: bool) -> None:
     from app.web.setup import Invitation
 
     async def main() -> None:
-        settings, stop = Settings.load(), _stop_on_signals()
+        settings = Settings.load()
+        stop = _stop_on_signals()
         logs.configure(settings.log_level)
         invitation = Invitation() if len(settings.missing_credentials) == CREDENTIALS else None
         if invitation:
@@ -126,7 +130,7 @@ def run_web(host: str, port: int, *, with_worker: bool) -> None:
                 if invitation:
                     here = _url(EVERY_ADDRESS.get(host, host), listener)
                     _tell(f"No GitHub App is set up. Register one at {here}/setup?token={invitation.token}")
-                    await _first(invitation.completed.wait(), stop.wait())
+                    await _wait_for_any(invitation.completed.wait(), stop.wait())
                 await (_supervise_worker(url, stop) if with_worker else stop.wait())
 
     _run(main())
@@ -164,17 +168,18 @@ async def _serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]
 
 
 async def _supervise_worker(url: str, stop: asyncio.Event) -> None:
-    """In a process of its own, so that no review delays an acknowledgement."""
+    """Keeps a worker running in a process of its own, so that no review delays the answer to a webhook."""
     while not stop.is_set():
         command = [sys.executable, "-P", "-m", "plan_panel", "worker", "--supervised"]
         worker = await asyncio.create_subprocess_exec(
             *command, stdin=asyncio.subprocess.PIPE, env=os.environ | {"REDIS_URL": url}
         )
-        await _first(worker.wait(), stop.wait())
+        await _wait_for_any(worker.wait(), stop.wait())
         assert worker.stdin is not None
         worker.stdin.close()
-        if (status := await worker.wait()) == BAD_SETTINGS:
+        status = await worker.wait()
+        if status == BAD_SETTINGS:
             raise SettingsError("The worker cannot start.")
-        await _first(asyncio.sleep(1), stop.wait())
+        await _wait_for_any(asyncio.sleep(1), stop.wait())
         if not stop.is_set():
             log.warning("the worker ended; starting another", status=status)

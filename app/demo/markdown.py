@@ -30,14 +30,14 @@ def _unsafe_html(body: str) -> str:
 
 
 def as_html(body: str, site: str, comment: SandboxComment | None = None) -> Markup:
-    """Links into `site` become links within the page. Only a `comment` has boxes that tick."""
+    """Renders Markdown as safe HTML. Links into `site` stay in the page, and only a `comment` has live boxes."""
     sanitiser = _Sanitiser(site, comment)
     sanitiser.feed(_unsafe_html(body))
     return Markup("".join([*sanitiser.parts, *(f"</{tag}>" for tag in reversed(sanitiser.open))]))
 
 
 def as_text(body: str) -> str:
-    """Without what is folded or in small print."""
+    """Renders Markdown as plain text, without what is folded or in small print."""
     reader = _TextExtractor()
     reader.feed(_unsafe_html(body))
     return "\n".join(filter(None, map(str.strip, "".join(reader.parts).split("\n"))))
@@ -99,14 +99,16 @@ class _TextExtractor(HTMLParser):
         self._hidden = 0
 
     def handle_starttag(self, tag: str, attrs: Attributes) -> None:
-        self._hidden += tag in ("details", "sub")
+        if tag in ("details", "sub"):
+            self._hidden += 1
         marks = {"li": "- ", "blockquote": "> ", "input": "[x]" if "checked" in dict(attrs) else "[ ]"}
         self.handle_data(marks.get(tag, ""))
         if tag == "br":
             self.handle_data("\n")
 
     def handle_endtag(self, tag: str) -> None:
-        self._hidden -= tag in ("details", "sub") and self._hidden > 0
+        if tag in ("details", "sub") and self._hidden > 0:
+            self._hidden -= 1
 
     def handle_data(self, data: str) -> None:
         opens_a_block = data == "\n" and self.parts[-1:] in (["- "], ["> "])

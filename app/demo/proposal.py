@@ -13,7 +13,7 @@ STAGES = ("first", "fix")
 
 @dataclass(frozen=True)
 class DemoPlan:
-    """`revision` gives the text to push next. `redact` lists the names that its project withholds from models."""
+    """The plan under review. `revision` gives the text to push next, and `redact` the names to withhold."""
 
     path: str
     title: str
@@ -28,7 +28,8 @@ def sample_text(stage: str) -> str:
 
 
 def sample() -> DemoPlan:
-    path, title = f"{FOLDER}/0142-refunds-api.md", "RFC 0142: Refunds API"
+    path = f"{FOLDER}/0142-refunds-api.md"
+    title = "RFC 0142: Refunds API"
     return DemoPlan(path, title, sample_text("first"), lambda: sample_text("fix"), is_sample=True)
 
 

@@ -28,7 +28,8 @@ class Replay:
         self._asked: Counter[tuple[str, str]] = Counter()
 
     def __call__(self, request: ModelRequest) -> Reply:
-        stage, named = self._stages.get(self._scene.text), ROLE.match(request.task)
+        stage = self._stages.get(self._scene.text)
+        named = ROLE.match(request.task)
         if stage and named:
             role = named[1]
             self._asked[stage, role] += 1

@@ -28,7 +28,9 @@ class TimelineEvent:
 
 class Scene:
     def __init__(self, github: GitHub, proposal: DemoPlan, *, recorded: bool) -> None:
-        self.github, self.proposal, self.recorded = github, proposal, recorded
+        self.github = github
+        self.proposal = proposal
+        self.recorded = recorded
         self.notes: list[TimelineEvent] = []
         config = {CONFIG_PATH: json.dumps({"redact": list(proposal.redact)}, ensure_ascii=False)}
         repo = github.repo("acme/payments", config if proposal.redact else None)
@@ -64,11 +66,11 @@ class Scene:
 
     @property
     def revision(self) -> str:
-        """Changes whenever what the pull request shows does."""
+        """A stamp that changes whenever the pull request looks different."""
         return f"{len(self.github.deliveries)}.{len(self.pull.repo.check_log)}.{len(self.notes)}"
 
     def warn(self, text: str) -> None:
-        """Once for each thing that the visitor asks, however many calls it leads to."""
+        """Adds a warning to the timeline, at most once for each comment of the visitor's."""
         asked = sum(comment.author == VISITOR for comment in self.pull.discussion.comments.values())
         if asked != self._warned_at:
             self._warned_at = asked

@@ -41,14 +41,15 @@ class Demo:
 
     async def _idle(self) -> bool:
         scene = self.scene
-        before, delivered = scene.revision, scene.github.idle
+        before = scene.revision
+        delivered = scene.github.idle
         busy = await self.queue.busy(within=LONGEST_WAIT)
         return delivered and not busy and scene.conclusion is not None and scene.revision == before
 
 
 @asynccontextmanager
 async def running(proposal: DemoPlan, models: ModelSettings | None, pace: float = 0) -> AsyncIterator[Demo]:
-    """With no `models`, recorded answers are replayed, each after `pace` seconds."""
+    """Starts the demo's services. With no `models`, recorded answers are replayed, each after `pace` seconds."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="plan-panel-demo-")))
         redis = PrivateRedis(folder)
@@ -68,7 +69,8 @@ async def running(proposal: DemoPlan, models: ModelSettings | None, pace: float 
             server.latency = pace
             models = _recorded_models(server)
 
-        stop, queue = asyncio.Event(), Queue(connection)
+        stop = asyncio.Event()
+        queue = Queue(connection)
         worker = asyncio.create_task(work(settings, models, redis.url, stop))
         try:
             # A worker blocks the loop while it loads its SDKs, which could time a webhook out.
@@ -83,7 +85,7 @@ async def running(proposal: DemoPlan, models: ModelSettings | None, pace: float 
 
 
 def _settings(github: GitHub, folder: Path, redis_url: str) -> Settings:
-    """The user's limits and budgets hold. Their App, Redis and data folder are replaced."""
+    """The user's settings, with the demo's own App, Redis and data folder."""
     own: dict[str, Any] = {**github.env(), "GITHUB_PRIVATE_KEY_FILE": None, "REDIS_URL": redis_url}
     return Settings(**own, data_dir=folder, settle_seconds=0, drain_seconds=0)
 

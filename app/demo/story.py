@@ -9,7 +9,8 @@ from app.demo.scene import VISITOR, box_lines
 from app.demo.service import Demo
 
 Tell = Callable[[Literal["step", "place", "comment", "check"], str], None]
-RECORDED_STEP_SECONDS, LIVE_STEP_SECONDS = 120, 3600
+RECORDED_STEP_SECONDS = 120
+LIVE_STEP_SECONDS = 3600
 
 
 class StoryFailed(Exception):
@@ -18,11 +19,13 @@ class StoryFailed(Exception):
 
 class Story:
     def __init__(self, demo: Demo, tell: Tell) -> None:
-        self._demo, self._scene, self._tell = demo, demo.scene, tell
+        self._demo = demo
+        self._scene = demo.scene
+        self._tell = tell
         self._told: set[int] = set()
 
     async def play(self) -> None:
-        """A user's own file has no fix to push, so its story is the review alone."""
+        """Plays the review, a tick and the fix. A user's own file has no fix to push, so it is only reviewed."""
         scene = self._scene
         await self._step(f"{scene.pull.author} opens a pull request that adds {scene.proposal.path}")
         if not scene.proposal.is_sample:

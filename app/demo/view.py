@@ -25,7 +25,8 @@ def page(scene: Scene) -> str:
 
 def regions(scene: Scene) -> dict[str, str]:
     """The parts of the page that change, by the id of the element that holds each."""
-    pull, lines = scene.pull, _lines(scene.text)
+    pull = scene.pull
+    lines = _lines(scene.text)
     entries: list[SandboxComment | SandboxReview | TimelineEvent] = [*pull.comments, *pull.reviews, *scene.notes]
     context = {
         "scene": scene,
@@ -39,16 +40,19 @@ def regions(scene: Scene) -> dict[str, str]:
 
 
 def _threads(scene: Scene, lines: list[str]) -> dict[int, list[Thread]]:
-    """By the line that each now stands under; 0 is the whole file. A thread follows its line through a push."""
-    pull, placed = scene.pull, defaultdict(list)
+    """Groups the threads by the line that each now stands under, even after a push. 0 is the whole file."""
+    pull = scene.pull
+    placed = defaultdict(list)
     for root in pull.review_comments:
         if root.in_reply_to:
             continue
-        line, outdated = root.line or 0, False
+        line = root.line or 0
+        outdated = False
         if line and root.commit_id:
             was = _lines(pull.repo.objects.read(root.commit_id, scene.proposal.path))[line - 1]
             now = [(abs(number - line), number) for number, text in enumerate(lines, 1) if text == was]
-            line, outdated = min(now)[1] if now else min(line, len(lines)), not now
+            line = min(now)[1] if now else min(line, len(lines))
+            outdated = not now
         placed[line].append(Thread(pull.discussion.thread(root), outdated))
     return dict(placed)
 

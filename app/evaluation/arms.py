@@ -52,10 +52,12 @@ class SimulatedPull:
     def __init__(self, arm: Arm, terms: Terms) -> None:
         # Config may not soften the gate that is being measured.
         self._terms = terms.model_copy(update={"gate": "fail", "mode": "lite" if arm == "lite" else terms.mode})
-        self._arm, self._local_ledger = arm, LocalLedger()
+        self._arm = arm
+        self._local_ledger = LocalLedger()
 
     async def push(self, panel: Panel, document: Document, stage: Stage) -> Trial:
-        ledger, stopped_before = self._local_ledger.ledger, self._stopped
+        ledger = self._local_ledger.ledger
+        stopped_before = self._stopped
         plan = self._local_ledger.turn_to(document, self._terms)
         before = {finding.uid for finding in plan.blockers}
         case = await open_case(

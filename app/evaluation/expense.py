@@ -27,7 +27,7 @@ class Expense(BaseModel):
 
 
 def expense_of(exchanges: Sequence[Exchange]) -> Expense:
-    """At list prices, with no thinking, and with a prompt cache that starts empty and keeps what it is asked to."""
+    """Prices a review at list prices, with no thinking and with a prompt cache that starts empty."""
     expense = Expense(calls=len(exchanges), calls_in_a_row=_in_a_row([question.role for question, _ in exchanges]))
     cache: set[int] = set()
     for question, answered in exchanges:
@@ -49,14 +49,16 @@ def _usage(request: Request, answer: str, cache: set[int]) -> TokenUsage:
         prefix = hash((prefix, block["text"]))
         tokens += count_tokens(block["text"])
         if "marked" in block:
-            read = tokens if prefix in cache else read
+            if prefix in cache:
+                read = tokens
             marked = tokens
             cache.add(prefix)
     return TokenUsage(tokens, read, marked - read, count_tokens(answer))
 
 
 def _in_a_row(roles: Sequence[str]) -> int:
-    """Reviewers work side by side, some of them after the scoper. The judge waits for them all."""
+    """Counts the longest chain of calls. Reviewers work side by side, and the judge waits for them all."""
     calls = Counter(roles)
     last = sum(calls.pop(role, 0) for role in COME_LAST)
-    return last + max((count + (role not in START_AT_ONCE) for role, count in calls.items()), default=0)
+    chains = [count if role in START_AT_ONCE else 1 + count for role, count in calls.items()]  # 1 for the scoper
+    return max(chains, default=0) + last

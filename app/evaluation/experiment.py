@@ -29,29 +29,34 @@ class Experiment:
     async def run(
         self, cases: Sequence[KeyedCase], repeats: int, done: Callable[[CaseResult], None]
     ) -> list[CaseResult]:
-        turnstile = asyncio.Semaphore(CASES_AT_ONCE)
+        slots = asyncio.Semaphore(CASES_AT_ONCE)
 
-        async def sit(case: KeyedCase, repeat: int) -> CaseResult:
-            async with turnstile:
+        async def run_case(case: KeyedCase, repeat: int) -> CaseResult:
+            async with slots:
                 result = await _CaseRun(self, case).result(repeat)
             done(result)
             return result
 
         # One repeat after another, so that each waits for the provider as a first run would.
-        return [each for repeat in range(1, repeats + 1) for each in await together(sit(c, repeat) for c in cases)]
+        results: list[CaseResult] = []
+        for repeat in range(1, repeats + 1):
+            results += await together(run_case(case, repeat) for case in cases)
+        return results
 
 
 class _CaseRun:
-    """One case, once. Its arms share answers with one another and with no other sitting."""
+    """One run of one case. Its arms share answers with one another, but not with other runs."""
 
     def __init__(self, experiment: Experiment, case: KeyedCase) -> None:
-        self._experiment, self._case = experiment, case
+        self._experiment = experiment
+        self._case = case
         self._shared: SharedAnswers = {}
 
     async def result(self, repeat: int) -> CaseResult:
         case = self._case
         groups = await together(step(arm) for arm in self._experiment.arms for step in (self._flawed, self._sound))
-        result = CaseResult(case=case.name, repeat=repeat, key=case.key, trials=[t for group in groups for t in group])
+        trials = [trial for group in groups for trial in group]
+        result = CaseResult(case=case.name, repeat=repeat, key=case.key, trials=trials)
         try:
             await match_findings(self._panel(self._asker()), case, result.trials)
         except NoAnswer as failure:
@@ -59,7 +64,8 @@ class _CaseRun:
         return result
 
     async def _flawed(self, arm: Arm) -> list[Trial]:
-        reviewer, sound = self._reviewer(arm), self._case.sound
+        reviewer = self._reviewer(arm)
+        sound = self._case.sound
         first = await self._try(arm, reviewer, self._case.flawed, "flawed")
         if arm == "agent" or sound is None or not self._experiment.push_fix:  # an agent reviews each push afresh
             return [first]
@@ -75,7 +81,8 @@ class _CaseRun:
         return agent if arm == "agent" else SimulatedPull(arm, self._case.setup.terms(self._case.key.path)).push
 
     async def _try(self, arm: Arm, reviewer: Reviewer, document: Document, stage: Stage) -> Trial:
-        asker, started = self._asker(), time.monotonic()
+        asker = self._asker()
+        started = time.monotonic()
         try:
             trial = await reviewer(self._panel(asker), document, stage)
         except (NoAnswer, Refused) as failure:

@@ -51,4 +51,5 @@ async def match_findings(panel: Panel, case: KeyedCase, trials: Sequence[Trial])
     material = panel.compose({"plan": case.flawed.text, "mending": mending})
     for match in (await panel.ask("matcher", Matches, material, sections, check=check)).matches:
         for finding in alike[numbered[match.id]]:
-            finding.matches, finding.match_reason = match.same_as, match.reason
+            finding.matches = match.same_as
+            finding.match_reason = match.reason

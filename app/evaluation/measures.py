@@ -8,7 +8,8 @@ from app.evaluation.keys import AnswerKey
 from app.evaluation.results import Arm, CaseResult, Stage, Trial
 
 Unit = Literal["share", "mean", "tokens", "usd", "seconds"]
-Count = Callable[[Trial, AnswerKey], tuple[float, int]]
+Count = Callable[[Trial, AnswerKey], tuple[float, int]]  # a trial's score, and what it is out of
+NOT_COUNTED = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ class Measure:
             for trial, result in trials
             if not (trial.error or (self.matched and result.matching_error))
         ]
-        return Figure(self.unit, sum(hit for hit, _ in counts), sum(of for _, of in counts), len(trials) - len(counts))
+        total = sum(hit for hit, _ in counts)
+        possible = sum(of for _, of in counts)
+        return Figure(self.unit, total, possible, failed=len(trials) - len(counts))
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,10 @@ class Row:
     unit: Unit
     better: str
     figures: dict[Arm, Figure]
+
+
+def _one_if(hit: bool) -> tuple[int, int]:
+    return (1, 1) if hit else (0, 1)
 
 
 def _named(trial: Trial, wanted: Sequence[str], *, blocking: bool = False) -> tuple[int, int]:
@@ -71,20 +78,21 @@ def _proved(trial: Trial, key: AnswerKey) -> tuple[int, int]:
 
 def _tops_the_list(trial: Trial, key: AnswerKey) -> tuple[int, int]:
     """Whether every planted blocker comes before anything else."""
-    planted, seen = set(key.planted("blocker")), set[str]()
+    planted = set(key.planted("blocker"))
+    seen = set[str]()
     for finding in trial.findings:
         if planted.isdisjoint(finding.matches):
             break
         seen.update(finding.matches)
-    return (planted <= seen, 1) if planted else (0, 0)
+    return _one_if(planted <= seen) if planted else NOT_COUNTED
 
 
 def _stopped(trial: Trial, _: AnswerKey) -> tuple[int, int]:
-    return trial.stopped, 1
+    return _one_if(trial.stopped)
 
 
 def _opened(trial: Trial, _: AnswerKey) -> tuple[int, int]:
-    return trial.stopped_before and not trial.stopped, trial.stopped_before
+    return _one_if(not trial.stopped) if trial.stopped_before else NOT_COUNTED
 
 
 def _shown(trial: Trial, _: AnswerKey) -> tuple[int, int]:
@@ -144,7 +152,7 @@ BILLED = (
 
 
 def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Figure:
-    """Over the plans that were reviewed more than once."""
+    """Counts the plans that got the same gate on every run, among those reviewed more than once."""
     runs: dict[tuple[str, Stage], list[Trial]] = {}
     for result in results:
         for stage in BOTH:
@@ -156,7 +164,7 @@ def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Figure:
 
 
 def tabulate(results: Sequence[CaseResult], arms: Sequence[Arm], *, with_cost: bool) -> list[Row]:
-    """A measure that no arm was put to is left out."""
+    """Makes a row for each measure that applies to at least one arm."""
 
     def row(measure: Measure) -> Row:
         figures = {arm: measure.figure(results, arm) for arm in arms}

@@ -68,6 +68,6 @@ class Scorecard:
         return environment.get_template("evaluation.svg").render(card=self, scaled=scaled) + "\n"
 
     def _full_bar(self, row: Row) -> float:
-        """Rows in one unit share a scale."""
+        """The value that fills a bar of the chart. Rows in one unit share a scale."""
         values = [figure.value or 0 for each in self.rows if each.unit == row.unit for figure in each.figures.values()]
         return 1 if row.unit == "share" else max(values) or 1

@@ -13,7 +13,7 @@ SharedAnswers = dict[str, tuple[Asker, asyncio.Task[Answered[Any]]]]
 
 
 class SharingAsker(Asker):
-    """It joins a call in flight and counts it as its own, so an arm's cost and time are what it would take alone."""
+    """Shares answers between arms. Each counts a shared call in full, so its cost and time are its own."""
 
     def __init__(self, models: Models, budget: SpendingLimit, shared: SharedAnswers) -> None:
         super().__init__(models, budget)
@@ -23,11 +23,12 @@ class SharingAsker(Asker):
     async def answer(self, question: Question[T]) -> Answered[T]:
         key = key_of(question, salt=str(self.models.chain_for(question)))
         if key not in self._shared:
-            buyer = Asker(self.models, self._budget)
-            self._shared[key] = buyer, asyncio.create_task(buyer.answer(question))
-        buyer, answering = self._shared[key]
+            first_asker = Asker(self.models, self._budget)
+            self._shared[key] = first_asker, asyncio.create_task(first_asker.answer(question))
+        first_asker, answering = self._shared[key]
         try:
-            self.exchanges.append((question, await answering))
-            return deepcopy(answering.result())
+            answered = await answering
+            self.exchanges.append((question, answered))
+            return deepcopy(answered)
         finally:
-            self.calls += buyer.calls
+            self.calls += first_asker.calls

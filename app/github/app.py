@@ -33,7 +33,7 @@ class App:
         self.copies = Copies(settings.code_folder, settings.code_mb)
         self._auth = AppAuth(self.transport.client, settings.github_app_id, key)
         self._new_token_seconds = settings.new_token_seconds
-        self._recent = ObjectCache()
+        self._cache = ObjectCache()
         self._identity: Identity | None = None
         # Tokens stay in this process: never in Redis, never in a log.
         self._tokens: dict[tuple[int, int | None], Token] = {}
@@ -48,7 +48,7 @@ class App:
         return self._identity
 
     async def token(self, installation: int, repo_id: int | None, *, fresh: bool = False) -> Token:
-        """Narrowed to one repository. With none, it can only list the installation's repositories."""
+        """An installation's token for one repository. With no repository, it can only list them."""
         key = installation, repo_id
         stale = self._tokens.get(key) if fresh else None
         async with self._minting.setdefault(key, asyncio.Lock()):
@@ -71,7 +71,7 @@ class App:
         async def credentials(fresh: bool) -> Token:
             return await self.token(repo.installation, repo.id, fresh=fresh)
 
-        return RepoClient(self.transport, repo.name, credentials, self._recent, cache_scope=repo.id)
+        return RepoClient(self.transport, repo.name, credentials, self._cache, cache_scope=repo.id)
 
     async def installation(self, installation: int) -> Installation:
         return Installation.model_validate(await self.get(f"/app/installations/{installation}"))
@@ -92,7 +92,7 @@ class App:
                 )
 
     async def deliveries(self, since: datetime) -> list[WebhookDelivery]:
-        """Newest first. GitHub's own filter for failures misses timeouts, so all are listed."""
+        """Lists all deliveries since a time, newest first. GitHub's own filter for failures misses timeouts."""
 
         async def fetch(path: str, params: dict[str, Any] | None) -> Any:
             return await self.transport.send("GET", path, self._auth.get_jwt(), params=params)

@@ -32,18 +32,18 @@ async def pages(fetch: Fetch, path: str, params: dict[str, Any]) -> AsyncIterato
 
 
 class RepoClient:
-    """Paths are relative to the repository. `credentials(True)` must give a fresh token."""
+    """Calls GitHub's API with paths relative to one repository. `credentials(True)` must give a fresh token."""
 
     def __init__(
         self,
         transport: Transport,
         name: str,
         credentials: Callable[[bool], Awaitable[Token]],
-        recent: ObjectCache,
+        cache: ObjectCache,
         cache_scope: Hashable = None,
     ) -> None:
         self._transport = transport
-        self._recent = recent
+        self._cache = cache
         self._scope = cache_scope
         self.api_url = transport.base_url
         self.credentials = credentials
@@ -60,7 +60,8 @@ class RepoClient:
 
         async def send_with(token: Token) -> httpx.Response:
             # Once a token has been accepted, a 403 is an answer and not worth waiting out.
-            response = await token.patiently(partial(send, token.value), () if token.accepted else (Denied,))
+            worth_retrying = () if token.accepted else (Denied,)
+            response = await token.retry_while_new(partial(send, token.value), worth_retrying)
             token.accepted = True
             return response
 
@@ -98,5 +99,5 @@ class RepoClient:
             raise (Denied if error.get("type") == "FORBIDDEN" else Rejected)(error.get("message", ""))
         return reply["data"]
 
-    async def remembered(self, key: Hashable, load: Callable[[], Awaitable[T]], size: Callable[[T], int]) -> T:
-        return await self._recent.get((self._scope, key), load, size)
+    async def cached(self, key: Hashable, load: Callable[[], Awaitable[T]], size: Callable[[T], int]) -> T:
+        return await self._cache.get((self._scope, key), load, size)

@@ -9,7 +9,7 @@ SUBMODULE = "160000"
 
 
 async def both_sides(client: RepoClient, pull: Pull, file: ChangedFile, largest: int) -> tuple[bytes, bytes] | None:
-    """Before and after, empty where the file does not exist. None if one has more than `largest` bytes."""
+    """Reads a file before and after, empty where it does not exist. None if a side is over `largest` bytes."""
     base = await base_tree(client, pull)
     old = await base.entry(file.previous_path or file.path)
     new = await (await GitHubTree.at(client, pull.head)).entry(file.path)

@@ -29,7 +29,7 @@ class PullCommit(BaseModel):
 
     @property
     def co_authors(self) -> set[str]:
-        """In lower case. A trailer gives no login, unless its name is one or its address is GitHub's own."""
+        """The co-authors in lower case: the login where the address is GitHub's own, or else the name."""
         found = set()
         for name, address in CO_AUTHOR.findall(self.message.lower()):
             noreply = NOREPLY.fullmatch(address)
@@ -38,13 +38,13 @@ class PullCommit(BaseModel):
 
     @property
     def writers(self) -> set[str]:
-        """Not the committer, who may only have rebased it, nor a reviewer whose suggestion it takes up."""
+        """Who wrote it. The committer may only have rebased it, and a reviewer's suggestion does not count."""
         suggested = self.committer == "web-flow" and SUGGESTION.match(self.message)
         return {(self.author or self.author_name).lower(), *(() if suggested else self.co_authors)}
 
 
 async def commits_between(client: RepoClient, base: str, head: str) -> list[PullCommit]:
-    """Oldest first, without their files. A pull request's own list would stop at 250."""
+    """Lists the commits, oldest first and without their files. A pull request's own list would stop at 250."""
     return await client.all(PullCommit, f"/compare/{base}...{head}", within="commits")
 
 
@@ -55,14 +55,14 @@ async def files_between(client: RepoClient, base: str, head: str) -> list[Change
 
 
 async def last_commits(client: RepoClient, base: str, head: str, count: int) -> list[PullCommit]:
-    """Oldest first, with their files and without merges."""
+    """Reads the last `count` commits that are not merges, oldest first and with their files."""
     listed = await commits_between(client, base, head)
     own = [commit for commit in listed if len(commit.parents) == 1][-count:]
     return [PullCommit.model_validate(await client.get(f"/commits/{commit.sha}")) for commit in own]
 
 
 async def check_output(client: RepoClient, run: CheckRun) -> str:
-    """GitHub Actions leaves the output empty, and puts its errors in annotations."""
+    """Reads a check's output and its error annotations, since GitHub Actions leaves the output empty."""
     notes = await client.get(f"/check-runs/{run.id}/annotations", per_page=MOST_ANNOTATIONS)
     errors = [f"{note['path']}: {note['message']}" for note in notes if note["annotation_level"] == "failure"]
     return "\n".join(filter(None, [run.title, run.summary, run.text, *errors]))

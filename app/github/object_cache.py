@@ -21,8 +21,10 @@ class ObjectCache:
             return cached
         value = await load()
         if key not in self._items:
-            self._items[key] = value, size(value) + OVERHEAD_BYTES
-            self._bytes += self._items[key][1]
+            weight = size(value) + OVERHEAD_BYTES
+            self._items[key] = value, weight
+            self._bytes += weight
             while self._bytes > CAPACITY_BYTES and len(self._items) > 1:
-                self._bytes -= self._items.popitem(last=False)[1][1]
+                _, (_, freed) = self._items.popitem(last=False)
+                self._bytes -= freed
         return value

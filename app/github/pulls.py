@@ -18,7 +18,7 @@ async def open_pulls(client: RepoClient) -> list[Pull]:
 
 
 async def changed_files(client: RepoClient, number: int) -> list[ChangedFile]:
-    """GitHub stops at 3,000."""
+    """Lists the files that a pull request changes. GitHub stops at 3,000."""
     return await client.all(ChangedFile, f"/pulls/{number}/files")
 
 
@@ -41,7 +41,7 @@ async def merge_base(client: RepoClient, base: str, head: str) -> str:
         reply = await client.get(f"/compare/{base}...{head}", per_page=1, page=2)
         return str(reply["merge_base_commit"]["sha"])
 
-    return await client.remembered(("merge base", base, head), load, len)
+    return await client.cached(("merge base", base, head), load, len)
 
 
 async def missing_branches(client: RepoClient, names: Iterable[str], default_branch: str) -> list[str]:

@@ -13,11 +13,11 @@ from app.github.tokens import Token
 
 
 class NoCode(Exception):
-    """Its text is one sentence for users, with the cause."""
+    """The code could not be fetched. The message is one sentence for users, with the cause."""
 
 
 def clone_url(api_url: str, name: str) -> str:
-    """Enterprise Server has its API under /api/v3. GitHub.com and GHE.com have theirs on a host of its own."""
+    """The address to fetch from. Enterprise Server has its API under /api/v3, and the others on a subdomain."""
     api = urlsplit(api_url)
     if api.path.endswith("/api/v3"):
         return f"{api_url.removesuffix('/api/v3')}/{name}.git"
@@ -25,12 +25,12 @@ def clone_url(api_url: str, name: str) -> str:
 
 
 async def fetch_code(copies: Copies, copy_name: str, client: RepoClient, commit: str) -> CommitTree:
-    """The commit may be a fork's or the merge queue's: GitHub serves both from the pull request's repository."""
+    """Fetches a commit's files. GitHub serves a fork's or the merge queue's from the base repository too."""
     url = clone_url(client.api_url, client.name)
 
     async def fetch_with(token: Token) -> CommitTree:
         fetch = partial(copies.open, copy_name, Remote(url, token.value), commit)
-        return await token.patiently(fetch, (AccessRefused,))
+        return await token.retry_while_new(fetch, (AccessRefused,))
 
     try:
         with suppress(AccessRefused):

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 T = TypeVar("T")
-FIRST_PAUSE, LONGEST_PAUSE = 0.25, 2
+FIRST_PAUSE = 0.25
+LONGEST_PAUSE = 2
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Token:
     def is_new(self) -> bool:
         return time.time() < self.new_until
 
-    async def patiently(self, use: Callable[[], Awaitable[T]], refusals: tuple[type[Exception], ...]) -> T:
+    async def retry_while_new(self, use: Callable[[], Awaitable[T]], refusals: tuple[type[Exception], ...]) -> T:
         """Tries again for as long as the token is new. A newer token would only be refused for longer."""
         pause = FIRST_PAUSE
         while self.is_new:

@@ -30,7 +30,7 @@ async def read_blob(client: RepoClient, sha: str) -> bytes:
     async def load() -> bytes:
         return b64decode((await client.get(f"/git/blobs/{sha}"))["content"])
 
-    return await client.remembered(("blob", sha), load, len)
+    return await client.cached(("blob", sha), load, len)
 
 
 async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> tuple[dict[str, TreeEntry], bool]:
@@ -39,7 +39,7 @@ async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> tuple[di
         entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
         return entries, reply.get("truncated", False)
 
-    return await client.remembered(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
+    return await client.cached(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
 
 
 @dataclass

@@ -37,14 +37,16 @@ def _place(post: Post) -> dict[str, Any]:
     if post.lines is None:
         return {"path": post.path, "subject_type": "file"}
     start, end = post.lines
-    return {"path": post.path, "line": end, "side": "RIGHT"} | (
-        {"start_line": start, "start_side": "RIGHT"} if start < end else {}
-    )
+    place = {"path": post.path, "line": end, "side": "RIGHT"}
+    if start < end:
+        place |= {"start_line": start, "start_side": "RIGHT"}
+    return place
 
 
 class Conversation:
     def __init__(self, client: RepoClient, number: int) -> None:
-        self._client, self._number = client, number
+        self._client = client
+        self._number = number
 
     async def _post(self, path: str, fields: dict[str, Any]) -> PostedComment:
         return PostedComment.model_validate(await self._client.write("POST", path, fields))
@@ -65,7 +67,8 @@ class Conversation:
         return await self._post(f"/pulls/{self._number}/comments/{thread}/replies", {"body": body})
 
     async def edit(self, comment: int, body: str, *, threaded: bool) -> None:
-        await self._client.write("PATCH", f"/{'pulls' if threaded else 'issues'}/comments/{comment}", {"body": body})
+        area = "pulls" if threaded else "issues"
+        await self._client.write("PATCH", f"/{area}/comments/{comment}", {"body": body})
 
     async def comments(self) -> list[PostedComment]:
         return await self._client.all(PostedComment, f"/issues/{self._number}/comments")
@@ -74,9 +77,8 @@ class Conversation:
         return await self._client.all(PostedComment, f"/pulls/{self._number}/reviews")
 
     async def threaded(self, review: int | None = None) -> list[PostedComment]:
-        return await self._client.all(
-            PostedComment, f"/pulls/{self._number}{f'/reviews/{review}' if review else ''}/comments"
-        )
+        within = f"/reviews/{review}" if review else ""
+        return await self._client.all(PostedComment, f"/pulls/{self._number}{within}/comments")
 
     async def resolve(self, first_comments: set[int]) -> None:
         owner, name = self._client.name.split("/")
@@ -94,7 +96,7 @@ class Conversation:
 
 
 async def commit_files(client: RepoClient, pull: Pull, files: Mapping[str, bytes], headline: str, body: str) -> str:
-    """GitHub refuses it if the branch has moved from `pull.head`."""
+    """Commits the files to the pull request's branch. GitHub refuses if it has moved from `pull.head`."""
     additions = [{"path": path, "contents": b64encode(data).decode()} for path, data in files.items()]
     data = await client.graphql(
         COMMIT,

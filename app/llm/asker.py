@@ -54,7 +54,7 @@ class Answered(Generic[T]):
 
 
 class Asker:
-    """One for each run. Saved answers are replayed only under the `salt` that they were saved with."""
+    """Asks the questions of one run. It replays only the answers that were saved under the same `salt`."""
 
     def __init__(
         self, models: Models, budget: SpendingLimit, saved: SavedAnswers | None = None, salt: str = ""
@@ -218,7 +218,8 @@ class Asker:
                 call.outcome = "invalid" if reply.stop else outcome
                 call.answer = reply.text[:KEPT_OF_A_BAD_ANSWER]
             else:
-                call.outcome, call.answer = "ok", reply.text
+                call.outcome = "ok"
+                call.answer = reply.text
                 await self._save(question, SavedAnswer(model=request.model, text=call.answer, prompt_checked=True))
             return result
         finally:

@@ -6,7 +6,7 @@ Kind = Literal["no_model", "credentials", "rejected", "outage", "invalid", "budg
 
 
 class NoAnswer(Exception):
-    """Its text is one sentence for users: the cause and the fix."""
+    """No model gave a usable answer. The message is one sentence for users, with the cause and the fix."""
 
     def __init__(self, kind: Kind, message: str, role: str = "") -> None:
         super().__init__(message)
@@ -37,7 +37,7 @@ class PromptCut(Exception):
 
 
 class InvalidAnswer(Exception):
-    """The model is told the reason and asked once more."""
+    """An answer that cannot be used. The model is told the reason and asked once more."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -71,4 +71,4 @@ class ProviderError(Exception):
 
 
 class TimedOut(ProviderError):
-    """The model may have been at work all along, even if nothing arrived."""
+    """A call that ran out of time. It may be billed, even if nothing arrived."""

@@ -55,7 +55,8 @@ def kept_breaking(question: Question[Any], lost_calls: list[str]) -> KeptBreakin
 
 
 def failed(question: Question[Any], model: Model, error: ProviderError) -> NoAnswer:
-    switch, choice = PROVIDER_VARIABLES[model.provider], tier_variable(question.tier)
+    switch = PROVIDER_VARIABLES[model.provider]
+    choice = tier_variable(question.tier)
     if error.kind == "credentials":
         message = f"{model} refused the credentials ({error}): check {switch} and its account."
     elif error.kind == "outage":

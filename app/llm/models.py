@@ -19,7 +19,7 @@ Slots = Callable[[str], AbstractAsyncContextManager[object]]
 
 
 class Models:
-    """`slots` is entered with the provider's name around each call, to cap how many run at once."""
+    """The models that are set up, and their clients. `slots` caps how many calls a provider gets at once."""
 
     def __init__(self, settings: ModelSettings, slots: Slots | None = None) -> None:
         self.settings = settings

@@ -7,7 +7,7 @@ from app.llm.catalog import DEFAULT_MODELS, Model
 
 @dataclass(frozen=True)
 class TokenUsage:
-    """`input_tokens` includes the tokens read from the cache and written to it."""
+    """The tokens of one call. `input_tokens` includes those read from the cache and written to it."""
 
     input_tokens: int = 0
     cached_tokens: int = 0

@@ -15,7 +15,7 @@ T = TypeVar("T", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """The prompt is `system`, `prefix`, `evidence`, `task`.
+    """What a role is asked. The prompt is `system`, `prefix`, `evidence` and `task`, in that order.
 
     Set `cache` when other questions share the first two. `cached_evidence` is how many of the `evidence` blocks
     an earlier question held or a later one will.

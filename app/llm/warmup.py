@@ -15,6 +15,7 @@ class Warmup:
 
     @asynccontextmanager
     async def turn(self, request: Request, reply: Reply) -> AsyncIterator[None]:
+        """Waits until the first call with the same prefix has begun to answer, unless this is that call."""
         if not request.cache:
             yield
             return
@@ -25,7 +26,8 @@ class Warmup:
             await first.wait()
             yield
             return
-        released = self._started[key] = asyncio.Event()
+        released = asyncio.Event()
+        self._started[key] = released
         reply.on_start = released.set
         try:
             yield

@@ -11,7 +11,7 @@ FORWARDING_HEADERS = ("x-forwarded-for", "x-real-ip", "forwarded")
 
 
 def may_read_metrics(request: Request, token: SecretStr | None) -> bool:
-    """Anyone on a private network, and from the internet only with the token."""
+    """Whether the caller is on a private network, or has the token."""
     given = request.headers.get("authorization", "").encode()
     if token and hmac.compare_digest(given, f"Bearer {token.get_secret_value()}".encode()):
         return True

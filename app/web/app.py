@@ -19,8 +19,9 @@ log = structlog.get_logger()
 
 
 def create_app(settings: Settings, connection: Connection, invitation: Invitation | None = None) -> FastAPI:
-    """/setup exists only with an `invitation`."""
-    queue, answered = Queue(connection), Counter[int]()
+    """Builds the web app. It serves /setup only with an `invitation`."""
+    queue = Queue(connection)
+    answered = Counter[int]()
     webhook = Webhook(settings, queue)
     metrics = Metrics(connection, answered)
 
@@ -37,7 +38,8 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
 
     async def ready(_: Request) -> Response:
         try:
-            redis, worker = True, await queue.has_worker()
+            redis = True
+            worker = await queue.has_worker()
         except Unavailable:
             redis = worker = False
         state = {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}

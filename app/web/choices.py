@@ -40,7 +40,7 @@ class SetupChoices:
 
     @property
     def webhook_url(self) -> str:
-        """A bare host means our own path on it. A relay's URL has a path of its own."""
+        """Where GitHub should send webhooks. A bare host gets our path, and a relay's URL keeps its own."""
         url = HttpUrl(self.webhook)
         return f"{url}webhook" if url.path == "/" and not (url.query or url.fragment) else str(url)
 

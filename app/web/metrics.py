@@ -34,7 +34,9 @@ class _Collected:
 
 class Metrics:
     def __init__(self, connection: Connection, answered: Mapping[int, int]) -> None:
-        self._queue, self._counters, self._answered = Queue(connection), Counters(connection), answered
+        self._queue = Queue(connection)
+        self._counters = Counters(connection)
+        self._answered = answered
 
     async def serve(self, _: Request) -> Response:
         try:

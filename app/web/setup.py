@@ -36,8 +36,11 @@ def _same(given: str, secret: str) -> bool:
 
 class SetupPages:
     def __init__(self, webhook: Webhook, invitation: Invitation) -> None:
-        self._webhook, self._invitation, self._settings = webhook, invitation, webhook.settings
-        self._session, self._form_key = token_urlsafe(), token_urlsafe()
+        self._webhook = webhook
+        self._invitation = invitation
+        self._settings = webhook.settings
+        self._session = token_urlsafe()
+        self._form_key = token_urlsafe()
         self._site = site_of(self._settings.github_api_url)
         # The environment outranks what is saved here, so then the form cannot offer another GitHub.
         self._site_is_fixed = "github_api_url" in self._settings.model_fields_set
@@ -64,7 +67,7 @@ class SetupPages:
         return guarded
 
     def _admit(self, request: Request) -> Response:
-        """The token is traded for a cookie, so the copy of it in logs and history is worth nothing."""
+        """Trades the link's token for a cookie, once, so that its copies in logs and history are useless."""
         if request.method != "GET" or not _same(request.query_params.get("token", ""), self._invitation.token):
             return page("refused", 403, why="token")
         if self._invitation.used:

@@ -29,11 +29,13 @@ class _Refused(Exception):
 
 class Webhook:
     def __init__(self, settings: Settings, queue: Queue) -> None:
-        self.settings, self._queue = settings, queue
+        self.settings = settings
+        self._queue = queue
         self._privacy = PrivacyFilter()
 
     async def receive(self, request: Request) -> Response:
-        secret, headers = self.settings.github_webhook_secret, request.headers
+        secret = self.settings.github_webhook_secret
+        headers = request.headers
         if secret is None:
             return PlainTextResponse("Not set up: GITHUB_WEBHOOK_SECRET is missing.", 503)
         try:
@@ -81,7 +83,7 @@ class Webhook:
             raise _Refused(f"A delivery may be {self.settings.max_delivery_mb:g} MB at most.", 413)
 
     async def _filtered(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """A secret that someone typed in a comment must not reach Redis."""
+        """Puts typed text through the privacy filter, so that no secret in a comment reaches Redis."""
         for holder in (fields, fields.get("command", {})):
             for name in holder.keys() & FREE_TEXT:
                 # In a thread, because the first text that may hold a key loads the scanner.

@@ -87,7 +87,8 @@ async def _installations(app: App, identity: Identity, settings: Settings) -> li
 
 
 def _installation(account: InstalledAccount, identity: Identity, settings: Settings) -> DoctorResult:
-    owner, page = account.owner, f"In the settings of {account.owner}, under GitHub Apps"
+    owner = account.owner
+    page = f"In the settings of {account.owner}, under GitHub Apps"
     if not settings.serves(owner, identity.owner):
         fix = f"To serve it, add {owner} to PLAN_PANEL_ALLOWED_OWNERS."
         return DoctorResult("Installation", "warning", f"Events from {owner} are ignored.", fix)
@@ -116,7 +117,8 @@ async def _deliveries(app: App) -> list[DoctorResult]:
     lost = [each for each in attempts if each.guid not in arrived]
     if not lost:
         return [DoctorResult("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
-    newest, count = lost[0], len({each.guid for each in lost})
+    newest = lost[0]
+    count = len({each.guid for each in lost})
     answer = f"HTTP {newest.status_code}" if newest.status_code else "no answer"
     detail = f"{count} of the last {count + len(arrived)} did not arrive. The newest of them got {answer}."
     if newest is not attempts[0]:

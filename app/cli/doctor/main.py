@@ -29,7 +29,8 @@ async def doctor(repository: str | None, as_json: bool) -> int:
 
 
 def _print(results: list[DoctorResult]) -> None:
-    out, width = console(), max(len(result.check) for result in results)
+    out = console()
+    width = max(len(result.check) for result in results)
     for result in results:
         status = plain(f"{result.status:7}", COLOURS[result.status])
         out.print(status, plain(f"{result.check:{width}} "), plain(result.detail), soft_wrap=True)

@@ -68,7 +68,8 @@ def _take(event: dict[str, Any], reply: Reply, counts: dict[str, int]) -> None:
 
 
 def _updated(counts: dict[str, int], reported: dict[str, Any]) -> TokenUsage:
-    """Each event reports running totals, and may leave some out."""
+    """Updates the usage from an event, which reports running totals and may leave some out."""
     counts.update({name: count for name, count in reported.items() if isinstance(count, int)})
-    read, written = counts.get("cache_read_input_tokens", 0), counts.get("cache_creation_input_tokens", 0)
+    read = counts.get("cache_read_input_tokens", 0)
+    written = counts.get("cache_creation_input_tokens", 0)
     return TokenUsage(counts.get("input_tokens", 0) + read + written, read, written, counts.get("output_tokens", 0))

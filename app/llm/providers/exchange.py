@@ -60,7 +60,7 @@ class Request:
 
 @dataclass
 class Reply:
-    """Filled in as the stream arrives. `stop` stays None unless it reaches its end."""
+    """A model's reply, filled in as the stream arrives. `stop` stays None unless it reaches its end."""
 
     parts: list[str] = field(default_factory=list)
     usage: TokenUsage = field(default_factory=TokenUsage)
@@ -74,7 +74,7 @@ class Reply:
         return "".join(self.parts)
 
     def start(self) -> None:
-        """The model has read the prompt."""
+        """Notes that the model has read the prompt and begun to answer."""
         self.started = True
         if self.on_start:
             self.on_start()

@@ -82,7 +82,8 @@ def _take_response_event(event: Event, reply: Reply) -> None:
 def _response_usage(response: Event) -> TokenUsage:
     usage = response.get("usage") or {}
     cache = usage.get("input_tokens_details") or {}
-    read, written = cache.get("cached_tokens") or 0, cache.get("cache_write_tokens") or 0
+    read = cache.get("cached_tokens") or 0
+    written = cache.get("cache_write_tokens") or 0
     return TokenUsage(usage.get("input_tokens", 0), read, written, usage.get("output_tokens", 0))
 
 
@@ -123,7 +124,7 @@ class LocalClient(_SdkClient):
 
 
 def _chat_usage(usage: Event, timings: Event) -> TokenUsage:
-    """Servers name their cached tokens in several ways, and some leave them out of `prompt_tokens`."""
+    """Reads a local server's usage. Cached tokens go by several names, and may be outside `prompt_tokens`."""
     cached = (
         (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
         or usage.get("cache_read_input_tokens")

@@ -45,7 +45,7 @@ def grants(permissions: Mapping[str, str], name: str, level: str) -> bool:
 
 @dataclass
 class IssuedToken:
-    """Without an installation it is a person's, and sees every repository."""
+    """An installation's token or, without an installation, a person's that sees every repository."""
 
     value: str
     permissions: dict[str, str]
@@ -71,7 +71,7 @@ class IssuedToken:
         return self.installation is None or (repo.installation is self.installation and in_scope)
 
     def require(self, needs: str) -> None:
-        """`needs` is like `checks=write`; `;` separates alternatives. A later grant needs a new token."""
+        """Refuses unless the token has one of the `needs`, written as `issues=write;pull_requests=write`."""
         current = self.installation.permissions if self.installation else self.permissions
         for need in needs.split(";"):
             name, level = need.split("=")

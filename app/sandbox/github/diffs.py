@@ -39,7 +39,8 @@ def diff_trees(objects: Objects, old: str, new: str, patch_limit: int) -> list[F
     )
     diffs = []
     for path in sorted((before.keys() | after.keys()) - set(renames.values())):
-        was, now = before.get(renames.get(path, path), ""), after.get(path, "")
+        was = before.get(renames.get(path, path), "")
+        now = after.get(path, "")
         status = "renamed" if path in renames else "added" if not was else "modified" if now else "removed"
         lines = _patch_lines(objects.blobs.get(was, b""), objects.blobs.get(now, b""))
         signs = Counter(line[0] for line in lines)

@@ -15,7 +15,9 @@ from app.sandbox.github.records import Json
 class ApiError(Exception):
     def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None, **details: Any) -> None:
         super().__init__(message)
-        self.status, self.headers, self.details = status, headers, details
+        self.status = status
+        self.headers = headers
+        self.details = details
 
     def response(self) -> Response:
         body = {"message": str(self), "documentation_url": "https://docs.github.com/rest", "status": str(self.status)}
@@ -65,11 +67,14 @@ class Quota:
     exhausted: bool = False
 
     def exhaust(self, seconds: float) -> None:
-        self.exhausted, self.resets_at = True, math.ceil(time.time() + seconds)
+        self.exhausted = True
+        self.resets_at = math.ceil(time.time() + seconds)
 
     def take(self) -> bool:
         if time.time() >= self.resets_at:
-            self.used, self.exhausted, self.resets_at = 0, False, math.ceil(time.time() + self.window)
+            self.used = 0
+            self.exhausted = False
+            self.resets_at = math.ceil(time.time() + self.window)
         if self.exhausted or (self.limit is not None and self.used >= self.limit):
             return False
         self.used += 1

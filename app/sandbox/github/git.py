@@ -8,8 +8,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-FILE, SYMLINK, DIRECTORY, SUBMODULE = "100644", "120000", "040000", "160000"
-_FROM_BASE, _FROM_HEAD, _FROM_BOTH = 1, 2, 3
+FILE = "100644"
+SYMLINK = "120000"
+DIRECTORY = "040000"
+SUBMODULE = "160000"
+_FROM_BASE = 1
+_FROM_HEAD = 2
+_FROM_BOTH = 3
 
 
 @dataclass(frozen=True)
@@ -95,16 +100,19 @@ class Objects:
         """Each file that differs between two trees, with its entry before and after."""
         if old == new:
             return
-        before, after = self.trees[old], self.trees[new]
+        before = self.trees[old]
+        after = self.trees[new]
         for name in sorted(before.keys() | after.keys()):
-            (old_file, old_tree), (new_file, new_tree) = _split(before.get(name)), _split(after.get(name))
+            (old_file, old_tree) = _split(before.get(name))
+            (new_file, new_tree) = _split(after.get(name))
             if old_file != new_file:
                 yield prefix + name, old_file, new_file
             yield from self.differences(old_tree, new_tree, f"{prefix}{name}/")
 
     def changes(self, base: str, head: str) -> Changes:
         """What head did since it left base."""
-        old, new = self.merge_base(base, head).tree, self.commits[head].tree
+        old = self.merge_base(base, head).tree
+        new = self.commits[head].tree
         return {path: after for path, _, after in self.differences(old, new)}
 
     def merge_base(self, base: str, head: str) -> GitCommit:
@@ -161,7 +169,7 @@ class Objects:
         return self._tree({name: entry for name, entry in entries.items() if entry})
 
     def _tree(self, entries: dict[str, GitEntry]) -> str:
-        ordered = sorted(entries.items(), key=lambda item: item[0] + "/" * (item[1].mode == DIRECTORY))
+        ordered = sorted(entries.items(), key=lambda item: f"{item[0]}/" if item[1].mode == DIRECTORY else item[0])
         rows = (f"{entry.mode.lstrip('0')} {name}\0".encode() + bytes.fromhex(entry.sha) for name, entry in ordered)
         sha = self._encode("tree", b"".join(rows))
         self.trees[sha] = dict(ordered)

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from app.sandbox.github.git import SUBMODULE, Objects
 
-_COMMIT, _TREE, _BLOB = 1, 2, 3
+_COMMIT = 1
+_TREE = 2
+_BLOB = 3
 
 
 def objects_to_send(objects: Objects, wants: Iterable[str], haves: Iterable[str], blob_limit: float) -> list[str]:

@@ -37,7 +37,8 @@ class SandboxPull(PullState):
         """Merges the base in. `merged` gives the result for files that both sides changed."""
         self._begin_action()
         by = by or self.author
-        tip, objects = self.repo.tip(self.base), self.repo.objects
+        tip = self.repo.tip(self.base)
+        objects = self.repo.objects
         ours = objects.changes(tip, self.head_sha)
         theirs = {path: entry for path, entry in objects.changes(self.head_sha, tip).items() if path not in ours}
         changes = {**theirs, **objects.store(merged or {})}
@@ -55,7 +56,8 @@ class SandboxPull(PullState):
     def change_base(self, base: str, by: str | None = None) -> None:
         self._begin_action()
         changes = {"base": {"ref": {"from": self.base}, "sha": {"from": self.base_sha}}}
-        self.base, self.base_sha = base, self.repo.tip(base)
+        self.base = base
+        self.base_sha = self.repo.tip(base)
         self.announce("edited", by, changes=changes)
 
     # Its life
@@ -109,7 +111,8 @@ class SandboxPull(PullState):
     def enqueue(self, by: str = "maintainer") -> str:
         """Joins the merge queue behind the pull requests already in it, and returns the queue's commit."""
         self._begin_action()
-        queue, prefix = self.repo.merge_queue, f"gh-readonly-queue/{self.trunk}/"
+        queue = self.repo.merge_queue
+        prefix = f"gh-readonly-queue/{self.trunk}/"
         queue.pop(self.number, None)
         ahead = next((branch for branch in reversed(queue.values()) if branch.startswith(prefix)), self.trunk)
         base_sha = self.repo.tip(ahead)
@@ -161,7 +164,8 @@ class SandboxPull(PullState):
         run = self._finished_check()
         if all(action["identifier"] != identifier for action in run.actions):
             raise ValueError(f"The check has no button {identifier!r}")
-        shown, pressed = payloads.check_run(self.repo, run), {"identifier": identifier}
+        shown = payloads.check_run(self.repo, run)
+        pressed = {"identifier": identifier}
         self.repo.emit("check_run", "requested_action", by, check_run=shown, requested_action=pressed)
 
     def ci(self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "") -> SandboxCheckRun:
@@ -172,14 +176,18 @@ class SandboxPull(PullState):
         run = SandboxCheckRun(
             github.next_id(), _CI_APP_ID, name, self.head_sha, github.now, "completed", conclusion, github.now
         )
-        run.title, run.summary, run.text = parts.get("title", name), parts.get("summary", ""), parts.get("text", "")
+        run.title = parts.get("title", name)
+        run.summary = parts.get("summary", "")
+        run.text = parts.get("text", "")
         self.repo.save_check(run, "github-actions[bot]")
         return run
 
     # Consequences
 
     def synchronize(self, sha: str, by: str) -> None:
-        before, self.head_sha, self.base_sha = self.head_sha, sha, self.repo.tip(self.base)
+        before = self.head_sha
+        self.head_sha = sha
+        self.base_sha = self.repo.tip(self.base)
         self.former_heads.add(before)
         if not self.closed_at:
             self.announce("synchronize", by, before=before, after=sha)

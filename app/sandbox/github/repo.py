@@ -56,7 +56,7 @@ class SandboxRepo(RepoState):
         return installation
 
     def rename(self, name: str) -> None:
-        """Takes `name` or `owner/name`. A new owner makes it a transfer, and the App is installed there too."""
+        """Renames it to `name` or `owner/name`. A new owner makes it a transfer, and gets the App installed."""
         self.github.clock.advance()
         old_owner = self.owner
         old_name = self.name

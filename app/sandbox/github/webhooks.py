@@ -68,14 +68,16 @@ class WebhookSender:
     @contextmanager
     def held(self) -> Iterator[list[SandboxDelivery]]:
         """Collects new events instead of sending them."""
-        outer, self._held = self._held, []
+        outer = self._held
+        self._held = []
         try:
             yield self._held
         finally:
             self._held = outer
 
     def emit(self, event: str, payload: Json) -> None:
-        body, guid = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode(), str(uuid.uuid4())
+        body = json.dumps(payload, separators=(",", ":"), ensure_ascii=False).encode()
+        guid = str(uuid.uuid4())
         headers = {
             "Content-Type": "application/json",
             "User-Agent": "GitHub-Hookshot/sandbox",
@@ -99,7 +101,8 @@ class WebhookSender:
             url = self.webhook_urls[next(self._turns) % len(self.webhook_urls)]
         started = time.perf_counter()
         status = await _post(url, delivery) if url else 0
-        seconds, number = time.perf_counter() - started, len(self.deliveries) + 1
+        seconds = time.perf_counter() - started
+        number = len(self.deliveries) + 1
         attempt = replace(delivery, id=number, status=status, ack_seconds=seconds, delivered_at=self.clock.now)
         self.deliveries.append(attempt)
         return attempt
@@ -121,7 +124,7 @@ class WebhookSender:
 
 
 async def _post(url: str, delivery: SandboxDelivery) -> int:
-    """Uses a bare socket, so that benchmarks time the App and not an HTTP client that shares its cores."""
+    """Posts a delivery and returns the status. A bare socket keeps an HTTP client out of the benchmarks."""
     target = urlsplit(url)
     headers = delivery.headers | {"Host": target.netloc, "Content-Length": len(delivery.body), "Connection": "close"}
     head = [f"POST {target.path or '/'} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]

@@ -44,7 +44,8 @@ class PromptCache:
                 self._expiry[key] = time.monotonic() + RULES[request.provider].seconds
 
     def _hits(self, request: ModelRequest) -> dict[int, int]:
-        lookback, now = RULES[request.provider].lookback, time.monotonic()
+        lookback = RULES[request.provider].lookback
+        now = time.monotonic()
         ends = {end - back for end in request.breakpoints for back in range(min(lookback, end + 1))}
         return {key: tokens for key, tokens in _entries(request, ends).items() if self._expiry.get(key, 0) > now}
 

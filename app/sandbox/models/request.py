@@ -16,7 +16,7 @@ def count_tokens(text: str) -> int:
 
 @dataclass
 class BilledTokens:
-    """Each token is in exactly one of these."""
+    """The tokens of one call. Each is counted in exactly one field."""
 
     uncached: int = 0
     cache_write: int = 0

@@ -40,7 +40,8 @@ def broken_limits(provider: str, schema: Json) -> Iterator[str]:
 
 
 def _walk(node: Json, depth: int) -> Iterator[tuple[Json, int]]:
-    depth += "properties" in node
+    if "properties" in node:
+        depth += 1
     yield node, depth
     children = [*node.get("properties", {}).values(), *node.get("$defs", {}).values()]
     children += [child for keyword in ("anyOf", "oneOf", "allOf", "prefixItems") for child in node.get(keyword, ())]

@@ -24,7 +24,9 @@ def _commit(call: ApiCall, ref: str) -> str:
 
 @routes.on("POST", "/repo/check-runs", "checks=write", 201)
 def create_run(call: ApiCall) -> Json:
-    github, name, sha = call.github, call.body.required("name", str), _commit(call, call.body.required("head_sha", str))
+    github = call.github
+    name = call.body.required("name", str)
+    sha = _commit(call, call.body.required("head_sha", str))
     return _save(call, SandboxCheckRun(github.next_id(), github.app_id, name, sha, github.now))
 
 
@@ -53,7 +55,8 @@ def _save(call: ApiCall, run: SandboxCheckRun) -> Json:
 
 
 def _progress(call: ApiCall, run: SandboxCheckRun) -> Json:
-    status, conclusion = call.body.choice("status", _STATUSES), call.body.choice("conclusion", _CONCLUSIONS)
+    status = call.body.choice("status", _STATUSES)
+    conclusion = call.body.choice("conclusion", _CONCLUSIONS)
     if conclusion:
         return {"status": "completed", "conclusion": conclusion, "completed_at": call.github.now}
     if status == "completed" or "completed_at" in call.body:
@@ -72,7 +75,8 @@ def _output(output: Fields, run: SandboxCheckRun) -> Json:
 
 
 def _annotation(given: Fields) -> Json:
-    start, end = given.required("start_line", int), given.required("end_line", int)
+    start = given.required("start_line", int)
+    end = given.required("end_line", int)
     columns = {name: given.optional(name, int) for name in ("start_column", "end_column")}
     if end < start or (end > start and any(columns.values())):
         raise invalid("An annotation ends at or after its start, and has columns only on a single line.")

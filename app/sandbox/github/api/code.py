@@ -13,7 +13,10 @@ from app.sandbox.github.records import Json
 
 routes = Routes()
 
-_MAX_FILES, _MAX_COMMITS, _MAX_LISTING, _MAX_INLINE_BYTES = 300, 250, 1000, 1024 * 1024
+_MAX_FILES = 300
+_MAX_COMMITS = 250
+_MAX_LISTING = 1000
+_MAX_INLINE_BYTES = 1024 * 1024
 
 
 def _commit(call: ApiCall, ref: str) -> GitCommit:
@@ -31,7 +34,8 @@ def _encoded(data: bytes) -> Json:
 
 @routes.on("GET", "/repo/commits/{ref:path}", "contents=read")
 def get_commit(call: ApiCall) -> Json:
-    repo, commit = call.repo, _commit(call, call.params["ref"])
+    repo = call.repo
+    commit = _commit(call, call.params["ref"])
     before = _commit(call, commit.parents[0]).tree if commit.parents else EMPTY_TREE
     files = [payloads.file_diff(repo, commit.sha, file) for file in repo.diff(before, commit.tree)[:_MAX_FILES]]
     return payloads.commit(repo, commit) | {"files": files}
@@ -39,8 +43,11 @@ def get_commit(call: ApiCall) -> Json:
 
 @routes.on("GET", "/repo/compare/{base:path}...{head:path}", "contents=read")
 def compare(call: ApiCall) -> Json:
-    repo, base, head = call.repo, _commit(call, call.params["base"]), _commit(call, call.params["head"])
-    ahead, behind = repo.objects.between(base.sha, head.sha), repo.objects.between(head.sha, base.sha)
+    repo = call.repo
+    base = _commit(call, call.params["base"])
+    head = _commit(call, call.params["head"])
+    ahead = repo.objects.between(base.sha, head.sha)
+    behind = repo.objects.between(head.sha, base.sha)
     commits = call.page(ahead) if call.query("page") or call.query("per_page") else ahead[-_MAX_COMMITS:]
     files = repo.compare(base.sha, head.sha)[:_MAX_FILES] if call.number("page", 1) == 1 else []
     return {
@@ -58,7 +65,8 @@ def compare(call: ApiCall) -> Json:
 
 @routes.on("GET", "/repo/git/trees/{ref:path}", "contents=read")
 def get_tree(call: ApiCall) -> Json:
-    repo, objects = call.repo, call.repo.objects
+    repo = call.repo
+    objects = call.repo.objects
     ref, _, path = call.params["ref"].partition(":")
     sha = found(objects.find(ref if ref in objects.trees else _commit(call, ref).tree, path)).sha
     children = found(objects.trees.get(sha))
@@ -89,13 +97,16 @@ def get_blob(call: ApiCall) -> Json | Response:
 @routes.on("GET", "/repo/contents", "contents=read")
 @routes.on("GET", "/repo/contents/{path:path}", "contents=read")
 def get_content(call: ApiCall) -> Json | list[Json] | Response:
-    repo, objects = call.repo, call.repo.objects
-    commit, path = _commit(call, call.query("ref", "HEAD")), call.params.get("path", "").strip("/")
+    repo = call.repo
+    objects = call.repo.objects
+    commit = _commit(call, call.query("ref", "HEAD"))
+    path = call.params.get("path", "").strip("/")
     entry = _followed(call, commit, path)
     if entry.mode == DIRECTORY:
         children = islice(objects.trees[entry.sha].items(), _MAX_LISTING)
         return [payloads.content(repo, commit.sha, posixpath.join(path, name), child) for name, child in children]
-    shown, data = payloads.content(repo, commit.sha, path, entry), objects.blobs[entry.sha]
+    shown = payloads.content(repo, commit.sha, path, entry)
+    data = objects.blobs[entry.sha]
     if entry.mode == SYMLINK:
         return shown | {"target": data.decode()}
     too_large = {"encoding": "none", "content": ""}
@@ -103,7 +114,7 @@ def get_content(call: ApiCall) -> Json | list[Json] | Response:
 
 
 def _followed(call: ApiCall, commit: GitCommit, path: str) -> GitEntry:
-    """A symlink to an ordinary file in the repository stands for that file."""
+    """Follows a symlink, if it points at an ordinary file in the repository."""
     objects = call.repo.objects
     entry = found(objects.find(commit.tree, path))
     if entry.mode != SYMLINK:

@@ -12,8 +12,10 @@ from app.sandbox.github.records import Json, SandboxComment
 
 routes = Routes()
 
-_READ, _WRITE = "pull_requests=read", "pull_requests=write"
-_READ_ISSUE, _WRITE_ISSUE = f"issues=read;{_READ}", f"issues=write;{_WRITE}"
+_READ = "pull_requests=read"
+_WRITE = "pull_requests=write"
+_READ_ISSUE = f"issues=read;{_READ}"
+_WRITE_ISSUE = f"issues=write;{_WRITE}"
 _STATE_OF_EVENT = {"COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}
 _MAX_BODY = 65_536
 
@@ -36,7 +38,7 @@ def _listed(call: ApiCall, comments: Sequence[SandboxComment]) -> list[Json]:
 
 
 def _addressed(call: ApiCall) -> tuple[SandboxPull, SandboxComment]:
-    """Conversation and review comments each answer only at their own address."""
+    """Finds the comment in the URL. Conversation and review comments are each found only at their own."""
     pull = call.repo.pulls[found(call.repo.comment_pulls.get(call.id))]
     comment = pull.discussion.comments[call.id]
     return pull, found(comment if call.params["kind"] == ("pulls" if comment.path else "issues") else None)
@@ -72,7 +74,8 @@ def list_reviews(call: ApiCall) -> list[Json]:
 
 @routes.on("POST", "/repo/pulls/{number:int}/reviews", _WRITE)
 def create_review(call: ApiCall) -> Json:
-    pull, fields = _unlocked(call.pull), call.body
+    pull = _unlocked(call.pull)
+    fields = call.body
     state = _STATE_OF_EVENT.get(fields.choice("event", _STATE_OF_EVENT) or "", "PENDING")
     body = fields.text("body", _MAX_BODY) if "body" in fields or state in ("COMMENTED", "CHANGES_REQUESTED") else ""
     if any(review.state == "PENDING" for review in pull.discussion.reviews.values()):
@@ -133,14 +136,17 @@ def _commit_of(pull: SandboxPull, sha: str) -> str:
 
 def _placed(call: ApiCall, fields: Fields, commit: str) -> SandboxComment:
     """A comment at a place that the diff shows, as of that commit."""
-    pull, path, side = call.pull, fields.required("path", str), fields.choice("side", ("LEFT", "RIGHT")) or "RIGHT"
+    pull = call.pull
+    path = fields.required("path", str)
+    side = fields.choice("side", ("LEFT", "RIGHT")) or "RIGHT"
     file = next((file for file in call.repo.compare(pull.base_sha, commit) if file.path == path), None)
     if not file:
         raise _unprocessable("Path could not be resolved")
     comment = pull.discussion.draft(_body(fields), call.github.bot, path=path, side=side, commit_id=commit)
     if fields.choice("subject_type", ("line", "file")) == "file":
         return comment
-    comment.line, comment.start_line = fields.required("line", int), fields.optional("start_line", int)
+    comment.line = fields.required("line", int)
+    comment.start_line = fields.optional("start_line", int)
     hunk = next((hunk for hunk in file.hunks(side) if comment.line in hunk), None)
     if not hunk:
         raise _unprocessable("Line could not be resolved")

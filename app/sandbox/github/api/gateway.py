@@ -28,7 +28,8 @@ class Gateway:
         self._github = github
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        github, request = self._github, Request(scope, receive)
+        github = self._github
+        request = Request(scope, receive)
         try:
             content = await request.body()
         except ClientDisconnect:
@@ -127,7 +128,8 @@ def _admit_token(call: ApiCall, path: str) -> None:
 
 
 def _enter_repo(call: ApiCall, route: Route, address: re.Match[str]) -> None:
-    github, name = call.github, address["name"]
+    github = call.github
+    name = address["name"]
     repo = call.repo = found(github.repo_names.get(name.lower()) if name else github.repos.get(int(address["id"])))
     if route.needs != APP_JWT and not call.token.sees(repo):
         raise ApiError(404, "Not Found")

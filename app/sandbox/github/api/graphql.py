@@ -68,10 +68,12 @@ def _resolve(call: ApiCall, variables: Fields) -> Json:
 def _commit(call: ApiCall, variables: Fields) -> Json:
     call.token.require("contents=write")
     given = variables.child("input")
-    target, message = given.child("branch"), given.child("message")
+    target = given.child("branch")
+    message = given.child("message")
     repo = _repo(call, target.required("repositoryNameWithOwner", str))
     branch = target.required("branchName", str).removeprefix("refs/heads/")
-    head, expected = found(repo.branches.get(branch)), given.required("expectedHeadOid", str)
+    head = found(repo.branches.get(branch))
+    expected = given.required("expectedHeadOid", str)
     if head != expected:
         raise ApiError(409, f'Expected branch to point to "{expected}" but it did not. Pull and try again.')
     text = "\n\n".join(filter(None, [message.required("headline", str), message.optional("body", str)]))

@@ -6,7 +6,8 @@ from app.sandbox.github.records import Json
 
 routes = Routes()
 
-_MAX_FILES, _MAX_COMMITS = 3000, 250
+_MAX_FILES = 3000
+_MAX_COMMITS = 250
 # Any other role, "maintain" or a custom one, builds on write.
 _PERMISSION_OF_ROLE = {"admin": "admin", "triage": "read", "read": "read", "none": "none"}
 
@@ -29,7 +30,8 @@ def list_rules(call: ApiCall) -> list[Json]:
 
 @routes.on("GET", "/repo/branches/{branch:path}", "contents=read")
 def get_branch(call: ApiCall) -> Json:
-    repo, name = call.repo, call.params["branch"]
+    repo = call.repo
+    name = call.params["branch"]
     tip = payloads.commit(repo, repo.objects.commits[found(repo.branches.get(name))])
     classic = {"enforcement_level": "off", "contexts": [], "checks": []}  # Rulesets do not show here.
     return {
@@ -52,7 +54,9 @@ def get_permission(call: ApiCall) -> Json:
 
 @routes.on("GET", "/repo/pulls", "pull_requests=read")
 def list_pulls(call: ApiCall) -> list[Json]:
-    state, base, sort = call.query("state", "open"), call.query("base"), call.query("sort", "created")
+    state = call.query("state", "open")
+    base = call.query("base")
+    sort = call.query("sort", "created")
     pulls = [pull for pull in call.repo.pulls.values() if state in (pull.state, "all") and base in (pull.base, "")]
     if sort == "updated":
         pulls.sort(key=lambda pull: pull.updated_at)

@@ -62,7 +62,8 @@ class ApiCall:
         self.reply_headers["link"] = ", ".join(links)
 
     def page(self, items: Sequence[T]) -> Sequence[T]:
-        page, size = self.number("page", 1), self.per_page
+        page = self.number("page", 1)
+        size = self.per_page
         last = math.ceil(len(items) / size)
         earlier = {"prev": page - 1, "first": 1} if page > 1 else {}
         later = {"next": page + 1, "last": last} if page < last else {}
@@ -85,7 +86,7 @@ class Route:
 
 class Routes(list[Route]):
     def on(self, method: str, path: str, needs: str, status: int = 200) -> Callable[[Handler], Handler]:
-        """A path that starts with `/repo` stands for both forms of a repository's address."""
+        """Registers a route. A path that starts with `/repo` stands for both forms of a repository's address."""
 
         def register(handler: Handler) -> Handler:
             self.append(Route(method, compile_path(path)[0], needs, status, handler))

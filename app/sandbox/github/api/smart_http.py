@@ -15,7 +15,8 @@ from app.sandbox.github.repo import SandboxRepo
 from app.sandbox.github.site import Site
 
 ADDRESS = re.compile(r"/(?P<name>[^/]+/[^/]+)\.git/(?P<rest>info/refs|git-upload-pack)")
-_FLUSH, _DELIMITER = b"0000", b"0001"
+_FLUSH = b"0000"
+_DELIMITER = b"0001"
 _LARGEST_PACKET = 65515
 _CAPABILITIES = ("version 2", "agent=git/github", "ls-refs", "fetch=shallow filter", "object-format=sha1")
 
@@ -44,7 +45,7 @@ def answer(github: Site, request: Request, content: bytes, record: GitRequest) -
 
 
 def _admit(github: Site, request: Request, name: str, record: GitRequest) -> SandboxRepo:
-    """Git takes a token only as a password: GitHub refuses `Bearer` here."""
+    """Checks the token and returns the repository. GitHub takes it only as a password here, not as `Bearer`."""
     scheme, _, login = request.headers.get("authorization", "").partition(" ")
     try:
         password = base64.b64decode(login).decode().partition(":")[2] if scheme.lower() == "basic" else ""
@@ -70,7 +71,8 @@ def _command(repo: SandboxRepo, lines: list[str], record: GitRequest) -> bytes:
     def given(prefix: str) -> list[str]:
         return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
 
-    objects, wants = repo.objects, given("want ")
+    objects = repo.objects
+    wants = given("want ")
     if unknown := [sha for sha in wants if sha not in objects.commits]:
         return _lines(f"ERR upload-pack: not our ref {unknown[0]}")
     haves = [sha for sha in given("have ") if sha in objects.commits]

@@ -106,7 +106,8 @@ def repo_name(repo: RepoState) -> Json:
 
 
 def repository(repo: RepoState, forked_by: str | None = None) -> Json:
-    github, full_name = repo.github, f"{forked_by or repo.owner}/{repo.name}"
+    github = repo.github
+    full_name = f"{forked_by or repo.owner}/{repo.name}"
     number = crc32(full_name.encode()) if forked_by else repo.id
     return {
         **repo_name(repo),

@@ -62,7 +62,8 @@ def tree_entry(repo: RepoState, path: str, entry: GitEntry) -> Json:
 
 def content(repo: RepoState, sha: str, path: str, entry: GitEntry) -> Json:
     listed = tree_entry(repo, path, entry)
-    url, page = f"{repo_url(repo)}/contents/{quote(path)}?ref={sha}", f"{repo_page(repo)}/blob/{sha}/{quote(path)}"
+    url = f"{repo_url(repo)}/contents/{quote(path)}?ref={sha}"
+    page = f"{repo_page(repo)}/blob/{sha}/{quote(path)}"
     return {
         "type": {FILE: "file", SYMLINK: "symlink", DIRECTORY: "dir"}[entry.mode],
         "name": path.rpartition("/")[2],

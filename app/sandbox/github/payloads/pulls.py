@@ -11,7 +11,7 @@ _REACTIONS = dict.fromkeys(("total_count", "+1", "-1", "confused", "eyes", "hear
 
 
 def _urls(pr: PullState) -> tuple[str, str, str]:
-    """As a pull request, as an issue and as a page."""
+    """Its addresses as a pull request, as an issue and as a page."""
     api = repo_url(pr.repo)
     return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/pull/{pr.number}"
 
@@ -159,7 +159,8 @@ def _in_conversation(pr: PullState, said: SandboxComment) -> Json:
 
 def _in_diff(pr: PullState, said: SandboxComment, url: str) -> Json:
     pull_url, _, page = _urls(pr)
-    link, line = f"{page}#discussion_r{said.id}", said.line or 1  # A file-level comment reports line 1.
+    link = f"{page}#discussion_r{said.id}"
+    line = said.line or 1  # A file-level comment reports line 1.
     return {
         "node_id": f"PRRC_{said.id}",
         "html_url": link,
