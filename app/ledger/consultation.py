@@ -13,8 +13,13 @@ Phase = Literal["requirements", "design", "slices", "done"]
 Complexity = Literal["medium", "simple", "complex"]
 StopReason = Literal["blocked", "answered", "people", "minor", "steady", "limit"]
 NEXT_PHASE: dict[Phase, Phase] = {"requirements": "design", "design": "slices", "slices": "done"}
-QUESTION, APPROVAL = "consult", "approval"  # origins of decisions
-APPROVE, ASK_FOR_CHANGES = "A", "B"
+
+# The origins of a consultation's decisions.
+QUESTION = "consult"
+APPROVAL = "approval"
+# The options of an approval.
+APPROVE = "A"
+ASK_FOR_CHANGES = "B"
 
 
 class Requirements(BaseModel):
@@ -25,7 +30,7 @@ class Requirements(BaseModel):
     acceptance: list[str] = Field(description="Statements that a reader of the code or a test can show to be true.")
 
 
-class Part(BaseModel):
+class DesignSection(BaseModel):
     heading: str
     text: str
 
@@ -48,7 +53,9 @@ class DesignChoice(BaseModel):
 
 class Design(BaseModel):
     overview: str = Field(description="At most 4 sentences.")
-    parts: list[Part] = Field(description="What changes where, data and contracts, failure, rollout: as needed.")
+    parts: list[DesignSection] = Field(
+        description="What changes where, data and contracts, failure, rollout: as needed."
+    )
     choices: list[DesignChoice]
 
 
@@ -92,6 +99,11 @@ class Consultation(BaseModel):
     changes: list[str] = []  # asked for in this phase
     conflict: str = ""  # with an existing design, until a design is approved
 
+    @property
+    def has_work(self) -> bool:
+        """Whether the models are next: it is neither finished nor waiting for people."""
+        return self.phase != "done" and not self.pending
+
     def awaited(self, decisions: Sequence[Decision]) -> list[Decision]:
         return [decision for decision in decisions if decision.id in self.pending]
 
@@ -100,9 +112,11 @@ class Consultation(BaseModel):
         choices = [d.choice for d in self.awaited(decisions) if d.origin == APPROVAL]
         return next((c for c in choices if c and c.letter == ASK_FOR_CHANGES and not c.act.why), None)
 
+    def unanswered(self, decisions: Sequence[Decision]) -> list[Decision]:
+        return [each for each in self.awaited(decisions) if not each.choice or self.unexplained([each])]
+
     def answered(self, decisions: Sequence[Decision]) -> bool:
-        awaited = self.awaited(decisions)
-        return bool(awaited) and all(d.choice for d in awaited) and not self.unexplained(decisions)
+        return bool(self.awaited(decisions)) and not self.unanswered(decisions)
 
     def take_answers(self, decisions: Sequence[Decision]) -> bool:
         """Move on if people have said all that was asked. Their decisions then close, since work builds on them."""
@@ -116,9 +130,14 @@ class Consultation(BaseModel):
                 self.settled.append(f"{decision.question} {choice.text}")
                 continue
             if choice.letter == APPROVE:
-                self.conflict = "" if self.phase == "design" else self.conflict
-                self.phase, self.changes = NEXT_PHASE[self.phase], []
+                self._approve()
             else:
                 self.changes.append(choice.act.why)
         self.pending = []
         return True
+
+    def _approve(self) -> None:
+        if self.phase == "design":
+            self.conflict = ""
+        self.phase = NEXT_PHASE[self.phase]
+        self.changes = []

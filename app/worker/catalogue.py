@@ -12,6 +12,7 @@ from app.commands.decide import job as decide
 from app.commands.dispute import job as dispute
 from app.commands.draft import estimate_job as draft_estimate
 from app.commands.draft import job as draft
+from app.commands.finalize.job import check as finalize_check
 from app.commands.finalize.job import main as finalize
 from app.commands.review.job import main as review
 from app.commands.stuck.job import main as stuck
@@ -54,14 +55,14 @@ RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any
     runs.FinalizeRequest: finalize.run,
     runs.StuckRequest: stuck.run,
 }
-RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize.CHECK_NAME: finalize.rerun}
+RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize_check.CHECK_NAME: finalize.rerun}
 
 # Each looks at the ledger after a change and moves its own work on, if there is any. Repeating one is harmless.
 WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
     draft_estimate.watch,
     challenge_task.watch,
     consult.watch,
-    finalize.watch,
+    finalize_check.watch,
     stuck_watch.watch,
 )
 

@@ -41,7 +41,7 @@ async def test_decisions_can_be_answered_one_run_at_a_time(cli):
 
 
 async def test_a_terminal_is_asked(cli, monkeypatch):
-    monkeypatch.setattr("app.commands.consult.cli.interactive", lambda: True)
+    monkeypatch.setattr("app.commands.consult.cli.main.interactive", lambda: True)
     result = await cli("consult", TASK, input="B\nPartial refunds too\nA\nA\n")
     assert result.status == 0
     assert "- Partial refunds too" in result.out

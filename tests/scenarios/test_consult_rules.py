@@ -10,8 +10,8 @@ from app.ledger.consultation import Consultation, Slice
 from app.llm import InvalidAnswer
 from tests.support.consulting import SLICE, question
 
-NEWS, QUIET = Round("answered", news=True, steady=False), Round("answered", news=False, steady=True)
-UNCLEAR = Round("needs clarification", news=False, steady=True)
+NEWS, QUIET = Round("answered", changed_draft=True, steady=False), Round("answered", changed_draft=False, steady=True)
+UNCLEAR = Round("needs clarification", changed_draft=False, steady=True)
 SMALL = {"impact": "low", "reversible": True}
 
 
@@ -19,7 +19,7 @@ SMALL = {"impact": "low", "reversible": True}
     ("rounds", "labels", "stop"),
     [
         ([NEWS], {}, None),
-        ([Round("blocked", news=True, steady=False)], {}, "blocked"),
+        ([Round("blocked", changed_draft=True, steady=False)], {}, "blocked"),
         ([NEWS], {"decisive": False}, "answered"),
         ([NEWS], {"needs": "human decision"}, "people"),
         ([NEWS], SMALL, "minor"),
@@ -27,7 +27,7 @@ SMALL = {"impact": "low", "reversible": True}
         ([QUIET, QUIET], {}, "steady"),
         ([NEWS, QUIET], {}, None),
         ([UNCLEAR, QUIET], {}, None),
-        ([QUIET, Round("answered", news=False, steady=False)], {}, None),
+        ([QUIET, Round("answered", changed_draft=False, steady=False)], {}, None),
         ([NEWS, NEWS, QUIET], {}, "limit"),
         ([NEWS] * 3, {"impact": "low"}, "limit"),
         ([NEWS] * 4, {}, None),
@@ -53,7 +53,9 @@ def test_only_a_small_local_reversible_choice_is_frozen(labels):
 
 
 def test_what_the_consultant_lacked_the_context_for_is_not_frozen():
-    assert is_for_people(OpenQuestion(**question(**SMALL)), [Round("not enough context", news=False, steady=False)])
+    assert is_for_people(
+        OpenQuestion(**question(**SMALL)), [Round("not enough context", changed_draft=False, steady=False)]
+    )
 
 
 def with_items(count):

@@ -32,13 +32,13 @@ Hint = Literal[
 ]
 
 
-class Option(BaseModel):
+class ProposedOption(BaseModel):
     text: str
     cost: str = Field(description="Empty if unknown.")
     benefit: str = Field(description="Empty if unknown.")
 
 
-def _dilemma(question: str, options: list[Option], recommended: str, reason: str) -> Dilemma:
+def _dilemma(question: str, options: list[ProposedOption], recommended: str, reason: str) -> Dilemma:
     ways = [Way(**option.model_dump(), rewrite="") for option in options]
     return Dilemma(question=question, background="", quote="", options=ways, recommended=recommended, reason=reason)
 
@@ -50,7 +50,9 @@ class OpenQuestion(BaseModel):
     reversible: bool
     reach: Literal["local", "cross-module", "contract", "schema", "process"]
     needs: Literal["consultant", "missing context", "outside facts", "human decision"]
-    options: list[Option] = Field(description="Two to four likely answers. The first is the one that you assume.")
+    options: list[ProposedOption] = Field(
+        description="Two to four likely answers. The first is the one that you assume."
+    )
     reason: str = Field(description="Why you assume the first, in one sentence.")
 
     @property
@@ -101,7 +103,9 @@ class DesignDraft(Position):
 class Advice(Looking):
     findings: list[str] = Field(description="Answers to the open questions, and what the draft gets wrong.")
     status: Status
-    options: list[Option] = Field(description="Up to four for the main choice, the one that you recommend first.")
+    options: list[ProposedOption] = Field(
+        description="Up to four for the main choice, the one that you recommend first."
+    )
     recommendation: str
     same_recommendation: bool = Field(description="Whether it is in substance your last one.")
     risks: list[str]

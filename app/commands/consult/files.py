@@ -1,11 +1,17 @@
-"""A consultation's texts as files, and its approvals as decisions."""
+"""A consultation's texts as files."""
+
+from typing import NamedTuple
 
 from app.config import RepoConfig
-from app.ledger.consultation import APPROVAL, Consultation
-from app.ledger.decisions import Decision, Option
+from app.ledger.consultation import Consultation, Slice
 from app.privacy import without_placeholders
 from app.rendering.names import slug
 from app.rendering.render import render
+
+
+class PlanText(NamedTuple):
+    path: str
+    text: str
 
 
 def name_for(title: str) -> str:
@@ -14,15 +20,16 @@ def name_for(title: str) -> str:
 
 def files_of(consultation: Consultation, config: RepoConfig) -> dict[str, str]:
     """All that has been written so far, by path."""
-    # Before rendering, since escaping would disguise a placeholder.
-    clean = Consultation.model_validate_json(without_placeholders(consultation.model_dump_json()))
-    folder, texts = f"{config.drafts}/{clean.name}", {}
-    specs = {f"spec-{number}-{name_for(each.title)}.md": each for number, each in enumerate(clean.slices, 1)}
+    clean = _without_placeholders(consultation)
+    folder = _folder(clean, config)
+    specs = _specs(clean)
+    texts = {}
     if clean.requirements and clean.complexity != "simple":
         texts[f"{folder}/requirements.md"] = render("consult", "requirements", clean)
     if clean.design:
         texts[f"{folder}/design.md"] = render("consult", "design", clean)
-        for number, choice in enumerate((choice for choice in clean.design.choices if choice.major), 1):
+        major_choices = [choice for choice in clean.design.choices if choice.major]
+        for number, choice in enumerate(major_choices, 1):
             path = f"{config.records}/{clean.name}-{number}-{name_for(choice.topic)}.md"
             texts[path] = render("consult", "record", choice, f"{folder}/design.md")
     for name, each in specs.items():
@@ -32,17 +39,22 @@ def files_of(consultation: Consultation, config: RepoConfig) -> dict[str, str]:
     return {path: f"{text}\n" for path, text in texts.items()}
 
 
-def current_text(consultation: Consultation, config: RepoConfig) -> tuple[str, str]:
-    """The path and text of what this phase has written."""
-    stem = "spec-1-" if consultation.phase == "slices" else f"{consultation.phase}.md"
-    prefix = f"{config.drafts}/{consultation.name}/{stem}"
-    return next(each for each in files_of(consultation, config).items() if each[0].startswith(prefix))
+def current_text(consultation: Consultation, config: RepoConfig) -> PlanText:
+    """What this phase has written. Only simple work stops at its slices, and it has one spec."""
+    clean = _without_placeholders(consultation)
+    name = next(iter(_specs(clean))) if clean.phase == "slices" else f"{clean.phase}.md"
+    path = f"{_folder(clean, config)}/{name}"
+    return PlanText(path, files_of(clean, config)[path])
 
 
-def approval(consultation: Consultation) -> Decision:
-    question, approve, change = (
-        str(render("consult", macro, consultation.phase)) for macro in ("approval", "approve", "ask_for_changes")
-    )
-    return Decision(
-        origin=APPROVAL, question=question, options=[Option(text=approve), Option(text=change)], needs_record=False
-    )
+def _without_placeholders(consultation: Consultation) -> Consultation:
+    """Drops the privacy filter's placeholders. After rendering it is too late, since escaping disguises them."""
+    return Consultation.model_validate_json(without_placeholders(consultation.model_dump_json()))
+
+
+def _folder(consultation: Consultation, config: RepoConfig) -> str:
+    return f"{config.drafts}/{consultation.name}"
+
+
+def _specs(consultation: Consultation) -> dict[str, Slice]:
+    return {f"spec-{number}-{name_for(each.title)}.md": each for number, each in enumerate(consultation.slices, 1)}

@@ -2,9 +2,7 @@
 
 from markupsafe import Markup
 
-from app.commands.consult.files import current_text, files_of
-from app.commands.consult.use_case import Step, advance, read_task
-from app.config import RepoConfig
+from app.commands.consult.use_case import ConsultResult, consult, read_task, visible_words
 from app.deliberation.panel import Refused
 from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
@@ -18,26 +16,20 @@ from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.commands import ConsultCommand
 
-KIND = "consult"
-CONTINUE = "continue"
-
 
 async def ask(action: UserAction, command: ConsultCommand) -> None:
     try:
         task = read_task(command.text, action.reading.setup.privacy)
     except Refused as refusal:
         return await action.refuse(refusal)
-    continuing = task.lower() == CONTINUE
 
     def act(ledger: Ledger) -> str | None:
         old = ledger.consultation
-        if old and (continuing or old.task == task):
-            return (
-                render("consult", "still_waiting", old.pending)
-                if old.pending
-                else action.start(ledger, ConsultRequest())
-            )
-        if continuing:
+        if old and task in (None, old.task):
+            if old.pending:
+                return render("consult", "still_waiting", old.pending)
+            return action.start(ledger, ConsultRequest())
+        if task is None:
             return render("consult", "nothing_to_continue")
         if refusal := action.start(ledger, ConsultRequest()):
             return refusal
@@ -51,22 +43,25 @@ async def ask(action: UserAction, command: ConsultCommand) -> None:
 
 
 async def watch(pr: PullContext) -> None:
-    if _has_news(pr.ledger):
+    if _people_have_spoken(pr.ledger):
         await pr.update(_move_on)
 
 
-def _has_news(ledger: Ledger) -> bool:
+def _people_have_spoken(ledger: Ledger) -> bool:
     state = ledger.consultation
-    if state is None or any(run.kind == KIND for run in ledger.runs):
+    if state is None or ledger.is_running("consult"):
         return False
     request = state.unexplained(ledger.decisions)
     return state.answered(ledger.decisions) or state.prompted != (request.act.id if request else "")
 
 
 def _move_on(ledger: Ledger) -> None:
-    """Answers are taken in the same write that starts the run, so a run that fails is not started again."""
+    """Asks which changes are wanted, or starts the next run.
+
+    The answers are taken in the write that starts the run, so a run that fails is not started again.
+    """
     state = ledger.consultation
-    if state is None or not _has_news(ledger):
+    if state is None or not _people_have_spoken(ledger):
         return
     _stop_listening(ledger)
     request = state.unexplained(ledger.decisions)
@@ -83,11 +78,11 @@ def _move_on(ledger: Ledger) -> None:
 
 
 def _stop_listening(ledger: Ledger) -> None:
-    ledger.waiting_runs = [run for run in ledger.waiting_runs if run.kind != KIND]
+    ledger.waiting_runs = [run for run in ledger.waiting_runs if run.kind != "consult"]
 
 
 def _take_reply(ledger: Ledger, words: str) -> None:
-    """A reply completes the tick that asked for changes."""
+    """Completes the tick that asked for changes with the words of the reply, as an act just after it."""
     state = ledger.consultation
     if state and (request := state.unexplained(ledger.decisions)):
         tick = request.act
@@ -99,27 +94,23 @@ def _take_reply(ledger: Ledger, words: str) -> None:
 async def run(context: RunContext, request: ConsultRequest) -> None:
     # The reply is stored before the code is fetched, which may fail.
     if request.reply is not None:
-        words = (await context.pr.setup()).privacy(request.reply)
+        words = visible_words(request.reply, (await context.pr.setup()).privacy)
         await context.pr.update(lambda ledger: _take_reply(ledger, words))
     before = context.pr.ledger.consultation
     assert before is not None
     if before.pending:  # the tick was changed before the reply was read
         return await context.finish(lambda _: "waiting")
-    panel = await context.panel()
-    step = await advance(panel, before)
-    papers = files_of(step.consultation, panel.config)
-    return await context.finish(lambda ledger: _record(context, ledger, step, panel.config), papers)
+    result = await consult(await context.panel(), before)
+    return await context.finish(lambda ledger: _record(context, ledger, result), result.artifacts)
 
 
-def _record(context: RunContext, ledger: Ledger, step: Step, config: RepoConfig) -> str:
-    state = ledger.consultation = step.consultation.model_copy(deep=True)
-    asked = [ledger.add_decision(decision) for decision in step.decisions]
-    state.pending = [decision.id for decision in asked]
-    if asked:
-        text = render("offers", "file", *current_text(state, config))
+def _record(context: RunContext, ledger: Ledger, result: ConsultResult) -> str:
+    state = result.consultation
+    if asked := result.record(ledger):
+        text = render("offers", "file", *result.draft)
         context.say(ledger, render("consult", "paused", state, asked, text, context.spend, ledger))
         return state.phase
-    offers = [offer_file(ledger, path, text) for path, text in files_of(state, config).items()]
+    offers = [offer_file(ledger, path, text) for path, text in result.artifacts.items()]
     first, *rest = _packed(offers)
     context.say(ledger, render("consult", "delivered", state, first, context.spend, ledger))
     for number, more in enumerate(rest, 2):
@@ -128,7 +119,7 @@ def _record(context: RunContext, ledger: Ledger, step: Step, config: RepoConfig)
 
 
 def _packed(offers: list[Markup]) -> list[list[Markup]]:
-    """As few comments as will hold them whole."""
+    """Groups the files into as few comments as will hold them whole."""
     comments: list[list[Markup]] = [[]]
     for offer in offers:
         if sum(len(each.encode()) for each in [*comments[-1], offer]) > LONGEST_PART:

@@ -20,7 +20,8 @@ def command(
 
     In a terminal it asks for each approval. Elsewhere it stops with status 3 until you run it again with the answer.
     """
-    from app.commands.consult.cli import Answers, consult
+    from app.commands.consult.cli.main import run as consult
+    from app.commands.consult.cli.replies import AnswerFlags
     from app.local.terminal import run
 
-    run(consult(task, resume, Answers(approve, changes, decide or []), as_json=as_json))
+    run(consult(task, resume, AnswerFlags(approve, changes, decide or []), as_json=as_json))

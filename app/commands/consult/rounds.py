@@ -13,7 +13,7 @@ MOST_ROUNDS = 5
 @dataclass(frozen=True)
 class Round:
     status: Status
-    news: bool
+    changed_draft: bool
     steady: bool  # the recommendation is that of the round before
 
 
@@ -32,15 +32,16 @@ def reason_to_stop(rounds: Sequence[Round], questions: Sequence[OpenQuestion]) -
         return "people"
     if all(map(_minor, askable)):
         return "minor"
-    if len(rounds) >= 2 and rounds[-1].steady and all(r.status == "answered" and not r.news for r in rounds[-2:]):
+    quiet = [each for each in rounds[-2:] if each.status == "answered" and not each.changed_draft]
+    if len(quiet) == 2 and rounds[-1].steady:
         return "steady"
     if len(rounds) < USUAL_ROUNDS:
         return None
-    worth_more = rounds[-1].news and any(question.impact == "high" for question in askable)
+    worth_more = rounds[-1].changed_draft and any(question.impact == "high" for question in askable)
     return None if worth_more and len(rounds) < MOST_ROUNDS else "limit"
 
 
 def is_for_people(question: OpenQuestion, rounds: Sequence[Round]) -> bool:
-    """Any other question is frozen on the lead's assumption."""
+    """Whether an open question needs people. For any other, the lead's assumption stands."""
     lacks_context = question.decisive and bool(rounds) and rounds[-1].status == "not enough context"
     return lacks_context or question.needs != "consultant" or question.reach != "local" or not _minor(question)

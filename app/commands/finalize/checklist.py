@@ -8,9 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.commands.finalize.basis import Basis
 from app.deliberation.panel import Panel
-from app.ledger.decisions import Decision
-from app.ledger.findings import Finding
 from app.llm import InvalidAnswer
 from app.plans import Document, references
 
@@ -19,17 +18,7 @@ ITEM = re.compile(r"(?:[-*+]|\d+[.)]) (?:\[ \] )?(.+)")
 
 
 @dataclass(frozen=True)
-class Basis:
-    """The plans that code is checked against, and what their reviews left on record."""
-
-    documents: Sequence[Document]
-    done: Sequence[Finding] = ()
-    decisions: Sequence[Decision] = ()
-    reviewed: bool = False
-
-
-@dataclass(frozen=True)
-class Item:
+class Requirement:
     source: Literal["review", "decision", "plan"]
     text: str
 
@@ -43,11 +32,13 @@ class Criteria(BaseModel):
     criteria: list[Criterion]
 
 
-async def checklist(panel: Panel, basis: Basis) -> list[Item]:
+async def checklist(panel: Panel, basis: Basis) -> list[Requirement]:
     decided = {d.question: choice.text for d in basis.decisions if (choice := d.choice)}
-    items = [Item("review", f"{finding.title.rstrip('.')}. {finding.fix}") for finding in basis.done]
-    items += [Item("decision", f"{question} {answer}") for question, answer in decided.items()]
-    stated: dict[str, list[Item]] = {}
+    items = [
+        Requirement("review", f"{finding.title.rstrip('.')}. {finding.fix}") for finding in basis.definition_of_done
+    ]
+    items += [Requirement("decision", f"{question} {answer}") for question, answer in decided.items()]
+    stated: dict[str, list[Requirement]] = {}
     for document in basis.documents:
         if document.title in decided:  # the record of a decision that is listed already
             stated[document.path] = []
@@ -57,12 +48,15 @@ async def checklist(panel: Panel, basis: Basis) -> list[Item]:
     # A text that links to listed criteria, such as a design to its requirements, is background to them.
     listed = {path for path, found in stated.items() if any(item.source == "plan" for item in found)}
     rest = [d for d in basis.documents if d.path not in stated and listed.isdisjoint(references(d).links)]
-    return list(dict.fromkeys([*items, *(await _extracted(panel, rest) if rest else ())]))
+    if rest:
+        items += await _listed_by_model(panel, rest)
+    return list(dict.fromkeys(items))
 
 
-def _listed_criteria(document: Document) -> list[Item]:
-    """Only from a section that is a plain list. Any other shape takes a reader."""
-    items, depth = [], 0
+def _listed_criteria(document: Document) -> list[Requirement]:
+    """The acceptance criteria, if they are a plain list. For any other shape it gives none, and a model lists them."""
+    items = []
+    depth = 0  # of the criteria's heading, while in their section
     for section, blocks in groupby(document.blocks, key=lambda block: block.section):
         heading, *body = blocks
         level = len(heading.substance) - len(heading.substance.lstrip("#="))
@@ -72,17 +66,17 @@ def _listed_criteria(document: Document) -> list[Item]:
         for block in body if depth else ():
             if not (item := ITEM.fullmatch(block.substance)):
                 return []
-            items.append(Item("plan", item[1]))
+            items.append(Requirement("plan", item[1]))
     return items
 
 
-def _recorded_decision(panel: Panel, document: Document) -> list[Item]:
+def _recorded_decision(panel: Panel, document: Document) -> list[Requirement]:
     said = [block.substance for block in document.blocks if block.section == "Decision" and block.kind == "prose"]
     is_record = document.path.startswith(f"{panel.config.records}/")
-    return [Item("decision", f"{document.title}: {' '.join(said)}")] if is_record and said else []
+    return [Requirement("decision", f"{document.title}: {' '.join(said)}")] if is_record and said else []
 
 
-async def _extracted(panel: Panel, documents: Sequence[Document]) -> list[Item]:
+async def _listed_by_model(panel: Panel, documents: Sequence[Document]) -> list[Requirement]:
     def check(answer: Criteria) -> None:
         for each in answer.criteria:
             if not any(document.find(each.quote) for document in documents):
@@ -90,4 +84,4 @@ async def _extracted(panel: Panel, documents: Sequence[Document]) -> list[Item]:
 
     material = panel.compose({"plans": {document.path: document.text for document in documents}})
     answer = await panel.ask("lister", Criteria, material, check=check)
-    return [Item("plan", each.criterion) for each in answer.criteria]
+    return [Requirement("plan", each.criterion) for each in answer.criteria]

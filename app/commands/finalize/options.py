@@ -16,7 +16,7 @@ def command(
 
     Exit status: 0 SHIP, 1 FIX-FIRST, 2 bad input, 3 not checked.
     """
-    from app.commands.finalize.cli.main import finalize
+    from app.commands.finalize.cli.main import run as finalize
     from app.local.terminal import run
 
     run(finalize(plans, base, as_json=as_json))

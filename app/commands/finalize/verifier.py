@@ -6,8 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.commands.finalize.checklist import Basis, Item
-from app.commands.finalize.diffs import Evidence, Piece
+from app.commands.finalize.basis import Basis
+from app.commands.finalize.checklist import Requirement
+from app.commands.finalize.diffs import CodeQuote, FilePatch
 from app.deliberation.answers import Proof
 from app.deliberation.looking.cost import for_code
 from app.deliberation.looking.lookups import Explorer
@@ -18,20 +19,20 @@ from app.llm import InvalidAnswer
 from app.privacy import Filtered
 
 ROOM = 16_000
-Seen = Literal["absent", "met", "partly", "broken", "live", "hidden"]
+ClaimedState = Literal["absent", "met", "partly", "broken", "live", "hidden"]
 
 
-class Sighting(BaseModel):
+class ItemClaim(BaseModel):
     id: str
     reason: str = Field(description="One sentence. Unless it is met: what to add, change or try.")
-    state: Seen
+    state: ClaimedState
     path: str
     line: int
     quote: str = Field(description="One to three adjacent lines, exactly, without their signs or numbers. Or empty.")
     removed: bool = Field(description="Whether the quote is of deleted lines, because the item asks for a removal.")
 
 
-class Deviation(BaseModel):
+class DepartureClaim(BaseModel):
     plan_quote: str = Field(description="What the plan says, copied exactly.")
     path: str
     line: int
@@ -41,43 +42,43 @@ class Deviation(BaseModel):
 
 
 class Verification(Looking):
-    items: list[Sighting]
-    departures: list[Deviation]
+    items: list[ItemClaim]
+    departures: list[DepartureClaim]
 
 
 @dataclass(frozen=True)
 class Departure:
     what: str
     plan_quote: str
-    evidence: Evidence
+    evidence: CodeQuote
     serious: bool
 
 
 @dataclass(frozen=True)
-class Sighted:
+class Assessment:
     """What the verifier said of an item, and where its quote is."""
 
-    sighting: Sighting
-    evidence: Evidence | None
+    claim: ItemClaim
+    evidence: CodeQuote | None
 
     @property
     def unproven(self) -> bool:
-        """It was called met with no quote that holds, or broken on a quote that does not."""
-        needs_proof = self.sighting.state == "met" or (self.sighting.state == "broken" and self.sighting.quote)
+        """Whether it was called met with no true quote, or broken on a false one."""
+        needs_proof = self.claim.state == "met" or (self.claim.state == "broken" and self.claim.quote)
         return bool(needs_proof) and self.evidence is None
 
 
 @dataclass(frozen=True)
-class Look:
+class VerifiedPart:
     """What the verifier saw in one part of the diff."""
 
-    pieces: Sequence[Piece]
-    items: dict[str, Sighted]
+    patches: Sequence[FilePatch]
+    items: dict[str, Assessment]
     departures: list[Departure]
 
 
 def allowance(panel: Panel, parts: int) -> Allowance:
-    """Each part of a divided diff looks for itself, and so gets less."""
+    """How much one part may search. Each part of a divided diff searches for itself, and so gets less."""
     return for_code(panel.repository, Allowance(2 if parts == 1 else 1, ROOM))
 
 
@@ -89,53 +90,53 @@ class Verifier:
     explorer: Explorer
     allowance: Allowance
 
-    async def verify(self, items: Mapping[str, Item], pieces: Sequence[Piece], part: str) -> Look:
+    async def verify(self, items: Mapping[str, Requirement], patches: Sequence[FilePatch], part: str) -> VerifiedPart:
         def check(answer: Verification) -> None:
             if missing := [key for key in items if all(each.id != key for each in answer.items)]:
                 raise InvalidAnswer(f"These items have no answer: {', '.join(missing)}.")
 
         inquiry = Inquiry(self.panel, self.explorer, self.allowance)
-        diff = Filtered("\n\n".join(piece.text for piece in pieces))
+        diff = Filtered("\n\n".join(patch.text for patch in patches))
         inquiry.add({"items": {key: item.text for key, item in items.items()}, "part": part, "diff": diff})
 
-        async def ask(sections: Sections) -> Look:
+        async def ask(sections: Sections) -> VerifiedPart:
             answer = await inquiry.ask("verifier", Verification, self.material, sections, check=check)
-            sighted = {key: await self._sighted(answer, key, pieces) for key in items}
-            departures = [await self._departure(each, pieces) for each in answer.departures]
-            return Look(pieces, sighted, list(filter(None, departures)))
+            assessments = {key: await self._assess(answer, key, patches) for key in items}
+            departures = [await self._departure(each, patches) for each in answer.departures]
+            return VerifiedPart(patches, assessments, list(filter(None, departures)))
 
-        look = await ask({})
-        # One more chance, and no more: the item then counts as not met, which an invalid answer would not say.
-        lost = {key: each.sighting.quote for key, each in look.items.items() if each.unproven}
-        return await ask({"quotes-not-found": lost}) if lost else look
+        verified = await ask({})
+        # False quotes get one more try. Calling the answer invalid would fail the run, when the item is just not met.
+        lost = {key: each.claim.quote for key, each in verified.items.items() if each.unproven}
+        return await ask({"quotes-not-found": lost}) if lost else verified
 
-    async def _sighted(self, answer: Verification, key: str, pieces: Sequence[Piece]) -> Sighted:
-        seen = next(each for each in answer.items if each.id == key)
-        return Sighted(seen, _in_diff(pieces, seen, removed=True) if seen.removed else await self._find(seen, pieces))
+    async def _assess(self, answer: Verification, key: str, patches: Sequence[FilePatch]) -> Assessment:
+        claim = next(each for each in answer.items if each.id == key)
+        evidence = _in_diff(patches, claim, removed=True) if claim.removed else await self._find(claim, patches)
+        return Assessment(claim, evidence)
 
-    async def _departure(self, said: Deviation, pieces: Sequence[Piece]) -> Departure | None:
-        """Only with both quotes found."""
+    async def _departure(self, said: DepartureClaim, patches: Sequence[FilePatch]) -> Departure | None:
+        """The departure, if both its quotes are true."""
         anchor = next(filter(None, (document.find(said.plan_quote) for document in self.basis.documents)), None)
-        evidence = await self._find(said, pieces) or _in_diff(pieces, said, removed=True)
+        evidence = await self._find(said, patches) or _in_diff(patches, said, removed=True)
         return Departure(said.what, anchor.quote, evidence, said.serious) if anchor and evidence else None
 
-    async def _find(self, said: Sighting | Deviation, pieces: Sequence[Piece]) -> Evidence | None:
-        """The named file comes first, in the diff or not: a caller left behind may read like a changed one."""
-        in_diff = _in_diff(pieces, said, removed=False)
+    async def _find(self, said: ItemClaim | DepartureClaim, patches: Sequence[FilePatch]) -> CodeQuote | None:
+        """Finds the quote, in the named file first: a caller that was left behind may read like a changed one."""
+        in_diff = _in_diff(patches, said, removed=False)
         return in_diff if in_diff and in_diff.path == said.path else await self._in_tree(said) or in_diff
 
-    async def _in_tree(self, said: Sighting | Deviation) -> Evidence | None:
-        """What a plan says is no evidence of what the code does."""
+    async def _in_tree(self, said: ItemClaim | DepartureClaim) -> CodeQuote | None:
+        """Finds the quote outside the diff. What a plan says is no evidence of what the code does."""
         if not (self.allowance.turns and said.path and said.quote):
             return None
-        plans = {document.path for document in self.basis.documents}
         for citation in await cite(self.explorer, [Proof(path=said.path, line=said.line, quote=said.quote)]):
-            if citation.path not in plans and not self.panel.config.is_plan(citation.path):
+            if citation.path not in self.basis.paths and not self.panel.config.is_plan(citation.path):
                 path = self.panel.privacy(citation.path)
-                return Evidence(path, citation.anchor.line, citation.anchor.quote, removed=False, outside=True)
+                return CodeQuote(path, citation.anchor.line, citation.anchor.quote, removed=False, outside=True)
         return None
 
 
-def _in_diff(pieces: Sequence[Piece], said: Sighting | Deviation, *, removed: bool) -> Evidence | None:
-    named_first = sorted(pieces, key=lambda piece: piece.path != said.path)
-    return next(filter(None, (piece.find(said.quote, removed=removed) for piece in named_first)), None)
+def _in_diff(patches: Sequence[FilePatch], said: ItemClaim | DepartureClaim, *, removed: bool) -> CodeQuote | None:
+    named_first = sorted(patches, key=lambda patch: patch.path != said.path)
+    return next(filter(None, (patch.find(said.quote, removed=removed) for patch in named_first)), None)

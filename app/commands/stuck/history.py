@@ -1,27 +1,40 @@
-"""The record of a piece of stuck work. Text is filtered before it is cut, since half a secret would pass the filter."""
+"""The record of a piece of stuck work, as the diagnostician is shown it."""
 
-import re
+import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from app.commands.stuck.excerpts import LONG, SHORT, Excerpter, shorten
+from app.commands.stuck.hidden_code import HiddenCode
+from app.commands.stuck.sources import (
+    MOST_CASES,
+    EarlierCase,
+    FailedCheck,
+    PastCommit,
+    Remark,
+    ReviewedPlan,
+    StuckSources,
+)
 from app.config import RepoConfig
-from app.deliberation.repository import Repository
-from app.ledger.decisions import Decision
-from app.plans import Document, compare
-from app.privacy import PrivacyFilter
+from app.deliberation.evidence import brief
+from app.deliberation.panel import Panel
+from app.deliberation.repository import CREDENTIAL_FILE, Repository
+from app.ledger.runs import StuckRequest
+from app.plans import compare
+from app.rendering.render import render
 
-COMMITS = 5
 FILES_LISTED = 30
 FILES_COMPARED = 4
 LARGEST_COMPARED = 100_000
-FAILURES_A_COMMIT = 3
-SHORT, LONG = 2_000, 8_000  # characters
-COLOUR = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
+MOST_FINDINGS = 8
+MOST_PLANS = 2
+PLAN_CHARS = 16_000
 
 
-class Entry(BaseModel):
+class RecordEntry(BaseModel):
     """Something that happened. Only these can be named as attempts."""
 
     source: str
@@ -32,67 +45,113 @@ class Entry(BaseModel):
     failed_checks: dict[str, str] = {}
 
 
-class EarlierCase(BaseModel):
-    where: str
-    problem: str
-    bottleneck: str
-    offered: list[str]
-    chosen: str
-
-    @classmethod
-    def of(cls, where: str, decision: Decision) -> "EarlierCase":
-        return cls(
-            where=where,
-            problem=decision.question,
-            bottleneck=decision.background,
-            offered=[option.text for option in decision.options],
-            chosen=choice.text if (choice := decision.choice) else "",
-        )
-
-
 @dataclass(frozen=True)
 class StuckHistory:
     trigger: str
     tier: str
-    entries: Sequence[Entry]
-    earlier: Sequence[EarlierCase]
-    context: Mapping[str, object] = field(default_factory=dict)  # further sections of the prompt
-
-    @property
-    def record(self) -> dict[str, Entry]:
-        return {f"R{number}": entry for number, entry in enumerate(self.entries, 1)}
-
-    @property
-    def cases(self) -> dict[str, EarlierCase]:
-        return {f"E{number}": case for number, case in enumerate(self.earlier, 1)}
+    record: dict[str, RecordEntry]  # by id: R1, R2 and so on
+    cases: dict[str, EarlierCase]  # by id: E1, E2 and so on
+    background: Mapping[str, object]  # further sections of the prompt
 
 
-def excerpt(privacy: PrivacyFilter, text: str, chars: int = SHORT) -> str:
-    """What a model may see of it. A log's cause is mostly at its end, so a cut keeps more of that."""
-    return _cut(Document.of("record.md", COLOUR.sub("", text), privacy).text.strip(), chars)
-
-
-def _cut(text: str, chars: int) -> str:
-    return text if len(text) <= chars else f"{text[: chars // 4]}\n[…]\n{text[-(chars * 3 // 4) :]}"
-
-
-async def commit_entry(
-    config: RepoConfig, sha: str, message: str, paths: Sequence[str], before: Repository, after: Repository
-) -> Entry:
-    """Whole files are filtered and then compared: a patch can start inside a private block or a key."""
-    privacy = after.privacy
-    visible = [path for path in paths if not config.is_hidden(path)]
-    changes = dict.fromkeys(visible[:FILES_LISTED], "")
-    small = [path for path in changes if max(before.sizes.get(path, 0), after.sizes.get(path, 0)) <= LARGEST_COMPARED]
-    for path in small[:FILES_COMPARED]:
-        old, new = await before.document(path), await after.document(path)
-        if new:
-            changes[path] = _cut(compare(old, new).diff if old else f"New file:\n{new.text}", SHORT)
-    shown = {str(privacy(path)): change for path, change in changes.items()}
-    return Entry(
-        source=f"commit {sha[:7]}",
-        text=excerpt(privacy, message),
-        is_commit=True,
-        changes=shown,
-        also_changes_hidden_files=len(visible) < len(paths),
+async def build_history(panel: Panel, request: StuckRequest, sources: StuckSources) -> StuckHistory:
+    """Filters and shortens what was gathered, and leaves out whatever belongs to a hidden file."""
+    config = panel.config
+    changed = [path for commit in sources.commits for path in commit.files]
+    excerpt = Excerpter(panel.privacy, HiddenCode(config, {*panel.repository.sizes, *changed}))
+    hidden = _hidden_paths(config, sources.commits)
+    entries = await asyncio.gather(*(_commit_entry(panel, commit, hidden, excerpt) for commit in sources.commits))
+    for remark in _sendable(config, hidden, [*sources.remarks, Remark("the request", request.text, long=True)]):
+        if text := excerpt(remark.text, LONG if remark.long else SHORT):
+            entries.append(RecordEntry(source=panel.privacy(remark.source), text=text))
+    cases = [case.model_copy(update={"chosen": excerpt(case.chosen)}) for case in sources.earlier_cases[-MOST_CASES:]]
+    plans = [each for each in sources.plans if not config.is_hidden(each.plan.path)]
+    return StuckHistory(
+        trigger=render("stuck", "trigger", request.trigger),
+        tier=render("stuck", "tier", request.tier, sources.tier_raised),
+        record={f"R{number}": entry for number, entry in enumerate(entries, 1)},
+        cases={f"E{number}": case for number, case in enumerate(cases, 1)},
+        background={"this-work": sources.name, **await _about_plans(config, plans, excerpt)},
     )
+
+
+def _hidden_paths(config: RepoConfig, commits: Sequence[PastCommit]) -> set[str]:
+    """The changed files that are hidden, with the names that they had before they were moved."""
+    hidden: set[str] = set()
+    for commit in reversed(commits):
+        for names in commit.files.items():
+            if any(config.is_hidden(name) or name in hidden for name in names):
+                hidden.update(names)
+    return hidden
+
+
+def _sendable(config: RepoConfig, hidden: set[str], remarks: Sequence[Remark]) -> list[Remark]:
+    """Without those that are attached to a file which no model may read, since they tend to quote it."""
+
+    def is_barred(path: str) -> bool:
+        return path in hidden or config.is_hidden(path) or CREDENTIAL_FILE.search(path) is not None
+
+    return [remark for remark in remarks if not (remark.path and is_barred(remark.path))]
+
+
+async def _commit_entry(panel: Panel, commit: PastCommit, hidden: set[str], excerpt: Excerpter) -> RecordEntry:
+    visible = [path for path in commit.files if path not in hidden]
+    checks = {
+        str(panel.privacy(check.name)): excerpt(_check_text(panel.config, hidden, check))
+        for check in commit.failed_checks
+    }
+    return RecordEntry(
+        source=f"commit {commit.sha[:7]}",
+        text=excerpt(commit.message),
+        is_commit=True,
+        changes=await _changes(panel, commit, visible[:FILES_LISTED]),
+        also_changes_hidden_files=len(visible) < len(commit.files),
+        failed_checks=checks,
+    )
+
+
+def _check_text(config: RepoConfig, hidden: set[str], check: FailedCheck) -> str:
+    annotations = [f"{each.path}: {each.text}" for each in _sendable(config, hidden, check.annotations)]
+    if len(annotations) < len(check.annotations):
+        annotations.append("It also reports errors in hidden files.")
+    return "\n".join([check.output, *annotations])
+
+
+async def _changes(panel: Panel, commit: PastCommit, paths: list[str]) -> dict[str, str]:
+    """Each path, the first few with their diffs.
+
+    Whole files are filtered and then compared, since a patch can start inside a private block or a key.
+    """
+    before = Repository(commit.before, panel.privacy, panel.config)
+    after = Repository(commit.after, panel.privacy, panel.config)
+
+    def is_small(path: str) -> bool:
+        return max(before.sizes.get(commit.files[path], 0), after.sizes.get(path, 0)) <= LARGEST_COMPARED
+
+    changes = dict.fromkeys(paths, "")
+    for path in list(filter(is_small, paths))[:FILES_COMPARED]:
+        old = await before.document(commit.files[path])
+        if new := await after.document(path):
+            changes[path] = shorten(compare(old, new).diff if old else f"New file:\n{new.text}", SHORT)
+    return {str(panel.privacy(path)): change for path, change in changes.items()}
+
+
+async def _about_plans(config: RepoConfig, plans: Sequence[ReviewedPlan], excerpt: Excerpter) -> dict[str, object]:
+    blocked = [each for each in plans if each.plan.blockers][:MOST_PLANS]
+    decisions = [decision for each in plans for decision in each.decisions]
+    return {
+        "plans": {each.plan.path: excerpt(await each.read_text() or "", PLAN_CHARS) for each in blocked},
+        "findings": _worst_findings(config, plans),
+        "settled-by-the-team": [f"{each.question} {choice.text}" for each in decisions if (choice := each.choice)],
+    }
+
+
+def _worst_findings(config: RepoConfig, plans: Sequence[ReviewedPlan]) -> dict[str, object]:
+    found = [(finding, each.plan.path) for each in plans for finding in each.plan.open_findings]
+    worst = sorted(found, key=lambda pair: pair[0].order)[:MOST_FINDINGS]
+    uses = Counter(finding.id for finding, _ in worst)  # in a terminal, each plan numbers its own findings
+    shown: dict[str, object] = {}
+    for finding, path in worst:
+        name = finding.id if uses[finding.id] == 1 else f"{finding.id} of {path}"
+        shown[name] = brief(finding, config) | {"failed_fixes": finding.failed_fixes, "returns": finding.returns}
+    return shown

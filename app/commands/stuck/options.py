@@ -7,7 +7,7 @@ import typer
 from app.local.options import Json
 
 
-class Tier(StrEnum):
+class TriedBy(StrEnum):
     standard = "standard"
     top = "top"
     people = "people"
@@ -15,7 +15,7 @@ class Tier(StrEnum):
 
 def command(
     text: Annotated[list[str] | None, typer.Argument(help="What you want, and what you have tried.")] = None,
-    tier: Annotated[Tier | None, typer.Option(help="Whose attempts failed.", case_sensitive=False)] = None,
+    tier: Annotated[TriedBy | None, typer.Option(help="Whose attempts failed.", case_sensitive=False)] = None,
     log: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Output of a failed check. Repeatable.")
     ] = None,
@@ -25,7 +25,7 @@ def command(
 
     It reads the last commits, the earlier runs in this folder, and the logs. It spends at most $5.
     """
-    from app.commands.stuck.cli.main import stuck
+    from app.commands.stuck.cli.main import run as stuck
     from app.local.terminal import run
 
     run(stuck(" ".join(text or []), tier, log or [], as_json=as_json))

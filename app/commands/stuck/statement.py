@@ -14,7 +14,7 @@ MOST_ATTEMPTS = 3
 WHYS = 5
 
 
-class Attempt(BaseModel):
+class FailedAttempt(BaseModel):
     entry: str = Field(description="The id of the record's entry that shows it.")
     quote: str = Field(description="Unless the entry is a commit: its words about this attempt, copied exactly.")
     approach: str
@@ -22,12 +22,12 @@ class Attempt(BaseModel):
     why_it_failed: str
 
 
-class Bone(BaseModel):
+class CauseGroup(BaseModel):
     category: str
     causes: list[str]
 
 
-class Likeness(BaseModel):
+class SimilarCase(BaseModel):
     id: str
     lesson: str
 
@@ -35,15 +35,15 @@ class Likeness(BaseModel):
 class Statement(BaseModel):
     goal: str = Field(description="The outcome that is wanted, in one short sentence with no method in it.")
     success_criterion: str
-    attempts: list[Attempt] = Field(description="The last three at most, oldest first.")
+    attempts: list[FailedAttempt] = Field(description="The last three at most, oldest first.")
     whys: list[str] = Field(description="Five answers to why, each about the one before, starting from the symptom.")
     bottleneck: str = Field(description="One sentence.")
-    fishbone: list[Bone] = Field(description="Empty unless there are several independent causes.")
+    fishbone: list[CauseGroup] = Field(description="Empty unless there are several independent causes.")
     rejected_hypotheses: list[str]
     stack: str
     constraints: list[str]
     open_questions: list[str]
-    similar_cases: list[Likeness] = Field(description="Those of earlier-cases that bear on this one.")
+    similar_cases: list[SimilarCase] = Field(description="Those of earlier-cases that bear on this one.")
     obstacle: Literal["technical", "access", "outage", "business", "unclear"]
     question_for_people: str = Field(description="Empty if the obstacle is technical.")
 

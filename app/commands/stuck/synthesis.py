@@ -29,7 +29,7 @@ class Ideas(BaseModel):
             raise InvalidAnswer("Give three to five ideas.")
 
 
-class Group(BaseModel):
+class IdeaGroup(BaseModel):
     ideas: list[str] = Field(description="Ids of the ideas that mean the same.")
     outcome: str = Field(description="One plain sentence: what is done, and what will then be true.")
     already_tried: bool
@@ -39,12 +39,12 @@ class Group(BaseModel):
 
 
 class Synthesis(BaseModel):
-    groups: list[Group] = Field(description="Every idea is in exactly one. The most promising first.")
+    groups: list[IdeaGroup] = Field(description="Every idea is in exactly one. The most promising first.")
     recommended: str = Field(description="The id of an idea in the group that you recommend.")
     reason: str = Field(description="One plain sentence.")
 
-    def best(self, authors: Mapping[str, str]) -> list[Group]:
-        """`authors` names the model behind each idea. Among equals, the synthesis's own order stands."""
+    def best(self, authors: Mapping[str, str]) -> list[IdeaGroup]:
+        """The untried groups that most models reached, ties in their own order. `authors` gives each idea's model."""
         fresh = [group for group in self.groups if not group.already_tried]
         return sorted(fresh, key=lambda group: -len(_backers(group, authors)))[:OPTIONS]
 
@@ -60,7 +60,8 @@ class Synthesis(BaseModel):
             raise InvalidAnswer(f"Recommend one of the three groups that will be offered: {offered}.")
 
     def decision(self, goal: str, bottleneck: str, authors: Mapping[str, str]) -> Decision:
-        best, members = self.best(authors), len(set(authors.values()))
+        best = self.best(authors)
+        members = len(set(authors.values()))
         options = [
             Option(
                 text=group.outcome,
@@ -85,15 +86,17 @@ class Synthesis(BaseModel):
         )
 
 
-def _backers(group: Group, authors: Mapping[str, str]) -> set[str]:
+def _backers(group: IdeaGroup, authors: Mapping[str, str]) -> set[str]:
     return {authors[idea] for idea in group.ideas}
 
 
 def numbered(answers: Mapping[str, Sequence[Idea]]) -> tuple[dict[str, Idea], dict[str, str]]:
     """Each idea by id, and its author by id. An author is a number, so that no vendor is favoured."""
-    listed = [(idea, f"model {seat}") for seat, ideas in enumerate(answers.values(), 1) for idea in ideas]
-    ids = [f"I{number}" for number in range(1, len(listed) + 1)]
-    return (
-        {key: idea for key, (idea, _) in zip(ids, listed, strict=True)},
-        {key: author for key, (_, author) in zip(ids, listed, strict=True)},
-    )
+    ideas: dict[str, Idea] = {}
+    authors: dict[str, str] = {}
+    for seat, answer in enumerate(answers.values(), 1):
+        for idea in answer:
+            key = f"I{len(ideas) + 1}"
+            ideas[key] = idea
+            authors[key] = f"model {seat}"
+    return ideas, authors

@@ -1,13 +1,13 @@
 """What the working tree has changed since it left a base: commits, edits and new files alike."""
 
 import os
-from collections.abc import Collection
 
-from app.commands.finalize.diffs import LARGEST_FILE, Diff, patch_between, reason_to_skip
+from app.commands.finalize.changes import LARGEST_FILE, FileChange, NoPatch, patch_between
 from app.local.project import Project
 from app.local.terminal import BadInput
 
 USUAL_BASES = ("origin/HEAD", "main", "master")
+STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 
 
 def starting_commit(project: Project, base: str | None) -> str:
@@ -22,33 +22,34 @@ def starting_commit(project: Project, base: str | None) -> str:
     raise BadInput(f"No commit that shares history with HEAD is named {tried}. Give one with --base.")
 
 
-async def working_diff(project: Project, start: str, without: Collection[str]) -> Diff:
-    diff = Diff(project.setup.privacy)
-    for path, previous, status in _changed(project, start):
-        shown = os.fsencode(path).decode(errors="replace")
-        if path in without:
-            continue
-        if why := reason_to_skip(project.setup.config, path, previous):
-            diff.skipped[shown] = why
-        elif status != "removed" and path not in project.sizes:  # a link or a submodule
-            diff.skipped[shown] = "not code"
-        else:
-            old = b"" if status == "added" else project.git("show", "--no-textconv", f"{start}:{previous}")
-            if max(len(old), project.sizes.get(path, 0)) > LARGEST_FILE:
-                diff.skipped[shown] = "too large"
-                continue
-            new = b"" if status == "removed" else await project.read(path)
-            diff.add(shown, status, patch_between(old, new), previous if status == "renamed" else None)
-    return diff
-
-
-def _changed(project: Project, start: str) -> list[tuple[str, str, str]]:
-    """Each file's path, its path at the start, and what became of it."""
+def working_changes(project: Project, start: str) -> list[FileChange]:
     listing = project.git("diff", "--name-status", "-z", "--find-renames", "--ignore-submodules", start, "--")
-    fields, changed = iter(os.fsdecode(listing).split("\0")[:-1]), []
+    fields = iter(_fields(listing))
+    changes = []
     for code in fields:
-        previous = next(fields)
-        status = {"A": "added", "D": "removed", "R": "renamed"}.get(code[0], "modified")
-        changed.append((next(fields) if status == "renamed" else previous, previous, status))
-    untracked = os.fsdecode(project.git("ls-files", "-z", "--others", "--exclude-standard")).split("\0")[:-1]
-    return [*changed, *((path, path, "added") for path in untracked)]
+        status = STATUSES.get(code[0], "modified")
+        previous = next(fields) if status == "renamed" else None
+        changes.append(_change(project, start, next(fields), status, previous))
+    untracked = _fields(project.git("ls-files", "-z", "--others", "--exclude-standard"))
+    return changes + [_change(project, start, path, "added", None) for path in untracked]
+
+
+def _fields(listing: bytes) -> list[str]:
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def _change(project: Project, start: str, path: str, status: str, previous: str | None) -> FileChange:
+    async def read_patch() -> str:
+        if status != "removed" and path not in project.sizes:  # a link or a submodule
+            raise NoPatch("not code")
+        old = b"" if status == "added" else project.git("show", "--no-textconv", f"{start}:{previous or path}")
+        if max(len(old), project.sizes.get(path, 0)) > LARGEST_FILE:
+            raise NoPatch("too large")
+        new = b"" if status == "removed" else await project.read(path)
+        return patch_between(old, new)
+
+    return FileChange(_printable(path), status, previous and _printable(previous), read_patch)
+
+
+def _printable(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")

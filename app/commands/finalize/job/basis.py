@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.commands.finalize.checklist import Basis
+from app.commands.finalize.basis import MOST_PLANS, Basis, refuse_too_many_plans
 from app.deliberation.panel import Refused
 from app.github.errors import Missing
 from app.github.pulls import changed_files, read_pull
@@ -19,7 +19,6 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.plans import Document
 
-MOST_PLANS = 30
 PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
 LONGEST_PATH = 300
 
@@ -40,7 +39,7 @@ async def find_basis(pr: PullContext, pull: Pull, own: list[str], named: PlanRef
 
 
 async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> list[str]:
-    """Also at the end of a link."""
+    """The plan paths in a description, whether on their own or at the end of a link."""
     config = (await pr.setup()).config
     words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
     tails = ("/".join(parts[start:]) for parts in words for start in range(len(parts)))
@@ -48,13 +47,13 @@ async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> l
 
 
 async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> list[Document]:
-    if len(distinct := list(dict.fromkeys(paths))) > MOST_PLANS:
-        raise Refused(f"That is {len(distinct)} plans, over the limit of {MOST_PLANS}. Name one: `/finalize PATH`.")
+    distinct = list(dict.fromkeys(paths))
+    refuse_too_many_plans(len(distinct))  # before any is fetched
     return [await read_document(pr, tree, path) for path in distinct]
 
 
 async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basis:
-    """From the store where it has the texts, since the branch may be long gone."""
+    """The plans of another pull request. Stored texts come first, since its branch may be long gone."""
     other = await pr.store.ledgers.find(pr.address.repo.id, str(number))
     plans = [each for each in (other.files or other.plans.values() if other else ()) if path in (None, each.path)]
     kept = [await pr.earlier_text(plan.path, plan.version) for plan in plans[: MOST_PLANS + 1]]
@@ -65,7 +64,8 @@ async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basi
         basis = await _with_record(pr, list(filter(None, kept)), [plan for plan in plans if not plan.is_file])
         return replace(basis, decisions=[*basis.decisions, *decisions])
     try:
-        pull, files = await read_pull(pr.client, number), await changed_files(pr.client, number)
+        pull = await read_pull(pr.client, number)
+        files = await changed_files(pr.client, number)
     except Missing:
         raise Refused(f"There is no pull request {number} in this repository.") from None
     config = (await pr.setup()).config
@@ -75,9 +75,11 @@ async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basi
     return await _with_record(pr, await _read_plans(pr, await GitHubTree.at(pr.client, pull.head), found))
 
 
-async def _with_record(pr: PullContext, documents: list[Document], loose: Sequence[Plan] = ()) -> Basis:
+async def _with_record(pr: PullContext, documents: list[Document], uncommitted: Sequence[Plan] = ()) -> Basis:
     """Adds what any pull request learnt of these texts, or of the last version that the panel read whole."""
-    ledgers, repo, scratch = pr.store.ledgers, pr.address.repo.id, Ledger(address=pr.address)
+    ledgers = pr.store.ledgers
+    repo = pr.address.repo.id
+    scratch = Ledger(address=pr.address)
     for document in documents:
         plan = scratch.plans[document.path] = Plan(path=document.path, version=document.digest)
         snapshots = list((await ledgers.snapshots(repo, document.digest)).values())
@@ -85,6 +87,4 @@ async def _with_record(pr: PullContext, documents: list[Document], loose: Sequen
         if not read_whole and (latest := await ledgers.latest_version(repo, document.path)):
             snapshots = [*(await ledgers.snapshots(repo, latest)).values(), *snapshots]
         lineage.inherit(scratch, plan, snapshots)
-    plans = [*scratch.plans.values(), *loose]
-    done = [finding for plan in plans for finding in plan.definition_of_done]
-    return Basis(documents, done, scratch.decisions, reviewed=any(plan.review or plan.findings for plan in plans))
+    return Basis(documents, [*scratch.plans.values(), *uncommitted], scratch.decisions)

@@ -1,77 +1,70 @@
-"""Convenes the quorum on a checkout's record, and prints its options."""
+"""plan-panel stuck: convenes the quorum on a checkout's record, and prints its options."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from app.archive import RunRecord
-from app.commands.stuck.cli import record as stuck_record
-from app.commands.stuck.history import LONG, Entry, StuckHistory, excerpt
-from app.commands.stuck.use_case import MOST_USD, Result, convene_quorum, on_budget
-from app.ledger.stuck import Trigger
-from app.llm import InMemoryLimit
-from app.local import folders, quotes
+from app.commands.stuck.cli.sources import CLIMB, DECISION_FILE, gather
+from app.commands.stuck.result import StuckResult
+from app.commands.stuck.use_case import NoRecord, QuorumBudget, should_try_top_tier, stuck
+from app.ledger.decisions import Decision
+from app.ledger.ledger import Ledger
+from app.ledger.local_ledger import NOWHERE
+from app.ledger.runs import StuckRequest
+from app.local import quotes
 from app.local.decisions import ask_decision, show_decision
 from app.local.project import Project
-from app.local.session import SavedFiles, Session, project_session
-from app.local.terminal import PASSED, UNSETTLED, BadInput, interactive, print_json, progress, say
+from app.local.session import SavedFiles, project_session
+from app.local.terminal import PASSED, UNSETTLED, BadInput, interactive, one_line, print_json, progress, say
 from app.rendering.render import render
 
+LONGEST_SUBJECT = 2_000
 
-async def stuck(text: str, tier: str | None, logs: Sequence[Path], *, as_json: bool) -> int:
-    if tier == "standard":
-        advice = render("stuck", "climb")
-        if as_json:
-            print_json({"result": "climb", "advice": advice, "cost_usd": 0})
-        else:
-            say(advice)
-        return PASSED
+
+async def run(text: str, tier: str | None, logs: Sequence[Path], *, as_json: bool) -> int:
     project = Project.around()
-    history = await _gather(project, text, tier, logs)
-    subject = excerpt(project.setup.privacy, text) or "stuck"
+    request = StuckRequest.model_validate({"text": text, "tier": tier})
+    subject = project.setup.privacy(text).strip()[:LONGEST_SUBJECT] or "stuck"
+    if should_try_top_tier(request):
+        return await _advise_top_tier(project, subject, as_json=as_json)
+    sources = gather(project, logs)
     with progress() as note:
         async with project_session(project, "stuck", subject, note) as session:
-            usd = min(MOST_USD, session.panel.limit_usd)
             saved = SavedFiles(session.settings.data_dir, session.project)
-            result = await convene_quorum(
-                on_budget(session.panel, InMemoryLimit(usd, "one quorum"), usd, saved), history
-            )
-            if result.decision:
-                result.decision.id = "D1"
-            run = session.finish("options" if result.decision else "question", _papers(result))
+            try:
+                result = await stuck(session.panel, request, sources, QuorumBudget(session.panel.limit_usd), saved)
+            except NoRecord as problem:
+                raise BadInput(str(problem)) from None
+            decision = result.record(Ledger(address=NOWHERE))
+            kept = {DECISION_FILE: decision.model_dump_json(indent=2)} if decision else {}
+            record = session.finish(result.kind, result.artifacts() | kept)
     if as_json:
-        print_json(_data(result, run, session))
+        print_json(_as_json(result, record, session.folder))
     else:
-        _show(result, run, session)
-    return PASSED if result.decision else UNSETTLED
+        _print_findings(result)
+        if decision:
+            _put_options(project, decision, session.folder)
+        _print_footer(result, record, session.folder)
+    return PASSED if decision else UNSETTLED
 
 
-async def _gather(project: Project, text: str, tier: str | None, logs: Sequence[Path]) -> StuckHistory:
-    privacy, runs = project.setup.privacy, stuck_record.recent_runs()
-    entries = [
-        *await stuck_record.commits(project),
-        *stuck_record.reviews(runs, privacy),
-        *stuck_record.logs(logs, privacy),
-    ]
-    if request := excerpt(privacy, text, LONG):
-        entries.append(Entry(source="the request", text=request))
-    if not entries:
-        raise BadInput("There is no commit, earlier run or log to go on. Say what you want and what you have tried.")
-    trigger, whose = render("stuck", "trigger", Trigger()), render("stuck", "tier", tier, False)
-    return StuckHistory(trigger, whose, entries, stuck_record.earlier_cases(runs))
+async def _advise_top_tier(project: Project, subject: str, *, as_json: bool) -> int:
+    """Prints the advice. It is saved as a run, so that a later quorum knows of it."""
+    async with project_session(project, "stuck", subject) as session:
+        session.finish(CLIMB, {})
+    advice = render("stuck", "climb")
+    if as_json:
+        print_json({"result": CLIMB, "advice": advice, "cost_usd": 0})
+    else:
+        say(advice)
+    return PASSED
 
 
-def _papers(result: Result) -> dict[str, str]:
-    papers = {"statement.md": str(render("stuck", "statement", result)), **result.papers()}
-    if result.decision:
-        papers[stuck_record.DECISION] = result.decision.model_dump_json(indent=2)
-    return papers
-
-
-def _data(result: Result, run: RunRecord, session: Session) -> dict[str, object]:
+def _as_json(result: StuckResult, record: RunRecord, folder: Path) -> dict[str, object]:
     decision = result.decision
     options = decision.lettered if decision else {}
     return {
-        "result": run.result,
+        "result": result.kind,
         "question": result.statement.question_for_people,
         "options": {letter: option.model_dump(exclude={"edit"}) for letter, option in options.items()},
         "recommended": decision.recommended if decision else "",
@@ -83,23 +76,33 @@ def _data(result: Result, run: RunRecord, session: Session) -> dict[str, object]
         "answered": list(result.answers),
         "silent": result.silent,
         "unaffordable": result.unaffordable,
-        "cost_usd": run.cost_usd,
-        "folder": str(session.folder),
+        "cost_usd": record.cost_usd,
+        "folder": str(folder),
     }
 
 
-def _show(result: Result, run: RunRecord, session: Session) -> None:
-    decision = result.decision
+def _print_findings(result: StuckResult) -> None:
     for attempt in result.statement.attempts:
-        source = result.history.record[attempt.entry].source
-        say(f"Tried ({source}): {attempt.approach} {attempt.why_it_failed}")
+        say(one_line(f"Tried ({result.history.record[attempt.entry].source}): {attempt.approach}"))
+        say(f"   Why it failed: {one_line(attempt.why_it_failed)}")
     quotes.show_facts(result.facts)
-    if decision is None:
-        say(f"No quorum: this needs a person. {result.statement.question_for_people}", "bold")
-    else:
-        (ask_decision if interactive() else show_decision)(decision)
+    if result.decision is None:
+        say(f"This needs a person, so no quorum was asked. {one_line(result.statement.question_for_people)}", "bold")
+
+
+def _put_options(project: Project, decision: Decision, folder: Path) -> None:
+    """Shows the options and, where someone can answer, saves their choice for the next quorum."""
+    if not interactive():
+        show_decision(decision)
+        return
+    ask_decision(decision)
+    for act in decision.acts:
+        act.why = project.setup.privacy(act.why)
+    (folder / DECISION_FILE).write_text(decision.model_dump_json(indent=2), encoding="utf-8")
+
+
+def _print_footer(result: StuckResult, record: RunRecord, folder: Path) -> None:
+    if result.decision:
         say(f"\n{render('stuck', 'members', result)}".replace("`", ""), "dim")
-        if decision.choice:
-            folders.write_run(session.folder, run.model_copy(update={"papers": _papers(result)}))
     quotes.show_coverage(result.code)
-    say(f"${run.cost_usd:.2f}. The statement and the answers are in {session.folder}", "dim")
+    say(f"It cost ${record.cost_usd:.2f}. The full analysis is in {folder / 'statement.md'}", "dim", whole=True)

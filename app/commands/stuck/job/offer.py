@@ -24,7 +24,8 @@ def make_offer(ledger: Ledger, usd: float) -> None:
 
 def withdraw_offer(ledger: Ledger) -> None:
     if offer := ledger.decision(ledger.stuck.offer):
-        offer.lapsed, ledger.stuck.offer = True, ""
+        offer.lapsed = True
+        ledger.stuck.offer = ""
 
 
 def restart_counts(ledger: Ledger) -> None:

@@ -2,9 +2,9 @@
 
 import time
 
+from app.commands.stuck.job.cases import remember
 from app.commands.stuck.job.offer import ACCEPT, make_offer, restart_counts, withdraw_offer
-from app.commands.stuck.job.record import remember
-from app.commands.stuck.use_case import MOST_USD
+from app.commands.stuck.use_case import QuorumBudget
 from app.deliberation.setup import Setup
 from app.github.errors import Missing, Rejected
 from app.github.history import FAILED
@@ -33,8 +33,7 @@ async def watch(pr: PullContext) -> None:
     setup = await pr.setup()
     if (setup.config.stuck.ci or setup.config.stuck.idle_minutes) and pr.ledger.stuck.head != pr.ledger.head:
         await _note_push(pr, setup)
-    ledger = pr.ledger
-    if _offer_is_stale(ledger):
+    if _offer_is_stale(pr.ledger):
         await pr.update(_drop_stale_offer)
     if _may_speak(pr.ledger) and (trigger := _circling(pr.ledger) or await _idle(pr, setup)):
         await _speak_up(pr, setup, trigger)
@@ -45,7 +44,7 @@ def _circling(ledger: Ledger) -> Trigger | None:
 
 
 def _may_speak(ledger: Ledger) -> bool:
-    """A review that is running may yet end the trouble."""
+    """Whether the App may offer a quorum now. It waits for any run, which may yet end the trouble."""
     return not (ledger.stuck.noticed or ledger.paused_by or ledger.silent or ledger.runs)
 
 
@@ -58,7 +57,7 @@ def _offer_is_stale(ledger: Ledger) -> bool:
 
 
 def _drop_stale_offer(ledger: Ledger) -> None:
-    """It is not made again: an offer that people passed over would only nag."""
+    """Withdraws an offer whose cause has passed. It is not made again, since that would only nag."""
     if _offer_is_stale(ledger):
         withdraw_offer(ledger)
 
@@ -118,7 +117,10 @@ def _timer(ledger: Ledger) -> list[Job]:
 
 
 async def _note_push(pr: PullContext, setup: Setup) -> None:
-    config, previous, head = setup.config.stuck, pr.ledger.stuck.head, pr.ledger.head
+    """Counts the checks that failed on the push before, and sets the idle timer."""
+    config = setup.config.stuck
+    previous = pr.ledger.stuck.head
+    head = pr.ledger.head
     runs = await _ci_runs(pr, previous) if config.ci and previous else []
     failed = {str(setup.privacy(run.name)) for run in runs if run.conclusion in FAILED}
     passed = {str(setup.privacy(run.name)) for run in runs if run.conclusion == "success"} - failed
@@ -133,7 +135,9 @@ async def _note_push(pr: PullContext, setup: Setup) -> None:
 
 
 async def _idle(pr: PullContext, setup: Setup) -> Trigger | None:
-    minutes, due = setup.config.stuck.idle_minutes, pr.ledger.stuck.idle_at
+    """The trigger, if the idle timer has run out on a red head. While checks still run, it is set again."""
+    minutes = setup.config.stuck.idle_minutes
+    due = pr.ledger.stuck.idle_at
     if not (minutes and 0 < due <= time.time()):
         return None
     runs = await _ci_runs(pr, pr.ledger.head)
@@ -159,15 +163,17 @@ async def _may_start_unasked(pr: PullContext) -> bool:
 async def _speak_up(pr: PullContext, setup: Setup, trigger: Trigger) -> None:
     head = pr.ledger.head
     unasked = setup.config.stuck.auto and await _may_start_unasked(pr)
-    cap, _ = await pr.limits()
+    run_limit, _ = await pr.limits()
 
     def change(ledger: Ledger) -> None:
         if not _may_speak(ledger) or ledger.head != head:
             return
-        ledger.stuck.noticed, ledger.stuck.trigger, ledger.stuck.idle_at = True, trigger, 0
+        ledger.stuck.noticed = True
+        ledger.stuck.trigger = trigger
+        ledger.stuck.idle_at = 0
         if unasked:
             _start(ledger, "")
         else:
-            make_offer(ledger, min(cap, MOST_USD))
+            make_offer(ledger, QuorumBudget(run_limit).usd)
 
     await pr.update(change)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from app.commands.consult.answers import Analysis
+from app.deliberation.claims import checked_facts, quoted
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.turns import Allowance, Inquiry
 from app.deliberation.panel import Panel, Sections
@@ -16,7 +18,7 @@ MOST_DESIGNS = 40
 
 
 @dataclass(frozen=True)
-class Material:
+class SharedPrompt:
     """A prompt's shared start, and the lines that it shows."""
 
     text: Filtered
@@ -43,7 +45,7 @@ class Research:
         if self.panel.repository.searchable:
             state.places = await places_of(self.panel.repository, self.read)
 
-    async def material(self, state: Consultation) -> Material:
+    async def material(self, state: Consultation) -> SharedPrompt:
         shown: Lines = set()
         earlier = [discussion for phase, discussion in state.discussions.items() if phase != state.phase]
         sections = {
@@ -59,11 +61,19 @@ class Research:
             "changes-asked-for": state.changes,
             "conflict": state.conflict,
         }
-        return Material(self.panel.compose(sections), shown)
+        return SharedPrompt(self.panel.compose(sections), shown)
 
-    def inquiry(self, material: Material, allowance: Allowance) -> Inquiry:
+    def inquiry(self, material: SharedPrompt, allowance: Allowance) -> Inquiry:
         return Inquiry(self.panel, self.plan_context.explorer, allowance, set(material.shown))
 
     def keep(self, inquiry: Inquiry) -> None:
         """Adds what a role looked up. It is shown from the next material on."""
         self.read |= inquiry.seen
+
+    async def analyse(self, material: SharedPrompt, allowance: Allowance, sections: Sections) -> list[str]:
+        """The analyst's findings, and the facts whose quotes are true."""
+        inquiry = self.inquiry(material, allowance)
+        analysis = await inquiry.ask("analyst", Analysis, material.text, sections)
+        self.keep(inquiry)
+        facts = await checked_facts(inquiry.explorer, analysis.code)
+        return [*analysis.findings, *(f"{fact.text} ({quoted(fact.citation)})" for fact in facts)]

@@ -1,0 +1,36 @@
+"""The plans that code is checked against, and what their reviews left on record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.deliberation.panel import Refused
+from app.ledger.decisions import Decision
+from app.ledger.findings import Finding
+from app.ledger.plans import Plan
+from app.plans import Document
+
+MOST_PLANS = 30
+
+
+@dataclass(frozen=True)
+class Basis:
+    documents: Sequence[Document]
+    plans: Sequence[Plan] = ()  # as the ledgers know them
+    decisions: Sequence[Decision] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return [document.path for document in self.documents]
+
+    @property
+    def definition_of_done(self) -> list[Finding]:
+        return [finding for plan in self.plans for finding in plan.definition_of_done]
+
+    @property
+    def reviewed(self) -> bool:
+        return any(plan.review or plan.findings for plan in self.plans)
+
+
+def refuse_too_many_plans(count: int) -> None:
+    if count > MOST_PLANS:
+        raise Refused(f"That is {count} plans, over the limit of {MOST_PLANS}. Name the one that this code implements.")

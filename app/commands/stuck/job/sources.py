@@ -1,0 +1,92 @@
+"""Gathers the record of stuck work on a pull request."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+from typing import TypeVar
+
+from app.commands.stuck.job.cases import case_name, earlier_cases
+from app.commands.stuck.sources import (
+    MOST_COMMITS,
+    MOST_FAILED_CHECKS,
+    FailedCheck,
+    PastCommit,
+    Remark,
+    ReviewedPlan,
+    StuckSources,
+)
+from app.github.file_notes import failure_annotations, file_comments
+from app.github.history import FAILED, PullCommit, last_commits
+from app.github.pulls import check_runs, read_pull
+from app.github.shapes import CheckRun, Posted
+from app.github.trees import GitHubTree
+from app.github.writes import Conversation
+from app.jobs.pull_context import PullContext
+from app.ledger.ledger import Ledger
+from handlers.commands import parse
+
+MOST_COMMENTS = 12  # of the conversation, and as many again of the threads
+P = TypeVar("P", bound=Posted)
+
+
+async def gather(pr: PullContext, ledger: Ledger) -> StuckSources:
+    pull = await read_pull(pr.client, pr.address.number)
+    commits = await last_commits(pr.client, pull.base, pull.head, MOST_COMMITS)
+    description = Remark("the description", f"{pull.title}\n\n{pull.body or ''}", long=True)
+    return StuckSources(
+        commits=await asyncio.gather(*(_commit(pr, commit) for commit in commits)),
+        remarks=[*await _comments(pr), description],
+        plans=[
+            ReviewedPlan(plan, ledger.decisions_on(plan), partial(pr.archive.texts.get, plan.version))
+            for plan in ledger.plans.values()
+        ],
+        earlier_cases=list((await earlier_cases(pr)).values()),
+        tier_raised=ledger.stuck.tier_raised,
+        name=case_name(pr),
+    )
+
+
+async def _commit(pr: PullContext, commit: PullCommit) -> PastCommit:
+    failed = [run for run in await check_runs(pr.client, commit.sha) if run.conclusion in FAILED]
+    failed.sort(key=lambda run: run.name)
+    return PastCommit(
+        sha=commit.sha,
+        message=commit.message,
+        files={file.path: file.previous_path or file.path for file in commit.files},
+        before=await GitHubTree.at(pr.client, commit.parents[0].sha),
+        after=await GitHubTree.at(pr.client, commit.sha),
+        failed_checks=[await _failed_check(pr, run) for run in failed[:MOST_FAILED_CHECKS]],
+    )
+
+
+async def _failed_check(pr: PullContext, run: CheckRun) -> FailedCheck:
+    if run.app == (await pr.service.app.identity()).id:
+        return FailedCheck(run.name, run.title or "")  # the rest of our own report only repeats the findings
+    output = "\n".join(filter(None, [run.title, run.summary, run.text]))
+    annotations = await failure_annotations(pr.client, run)
+    return FailedCheck(run.name, output, [Remark(run.name, each.message or "", each.path) for each in annotations])
+
+
+async def _comments(pr: PullContext) -> list[Remark]:
+    number = pr.address.number
+    ours = (await pr.service.app.identity()).login
+    general, on_files = await asyncio.gather(
+        Conversation(pr.client, number).comments(), file_comments(pr.client, number)
+    )
+    return [
+        *(Remark(f"a comment by {each.author}", each.body or "") for each in _latest(general, ours)),
+        *(Remark(f"a comment by {each.author}", each.body or "", each.path) for each in _latest(on_files, ours)),
+    ]
+
+
+def _latest(comments: Sequence[P], ours: str) -> list[P]:
+    """People's last comments. Commands are left out, so that repeating one finds the answers that were saved."""
+    newest_first = (each for each in reversed(comments) if each.author != ours and each.body)
+    talk = (each for each in newest_first if not _is_command(each.body or ""))
+    return list(islice(talk, MOST_COMMENTS))[::-1]
+
+
+def _is_command(body: str) -> bool:
+    """Whether it starts with a command. A pasted error may start with a slash too."""
+    return body.lstrip().startswith("/") and bool(parse(body.lstrip().partition("\n")[0]))
