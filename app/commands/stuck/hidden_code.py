@@ -15,16 +15,19 @@ HIDDEN_FILE = "[a hidden file]"
 HIDDEN_LINES = "[lines about a hidden file]"
 LONGEST_PATH = 400
 
-# Brackets count only inside a path, as in app/[id]/page.tsx.
-PATH = re.compile(r"[\w.@+~/\\-]++(?:[\[(][\w.\[\]-]++[\])]?(?=[/.])[\w.@+~/\\-]++)*+")
+IN_PATH = r"[\w.@+~/\\-]"
+BEFORE_GREP_CONTEXT = rf"(?<!{IN_PATH}){IN_PATH}*?\.[a-z]++(?=-\d++-)"  # as in cart.py-12-total
+BRACKETS = rf"[\[(][\w.\[-]++[\])]++(?=[/.]){IN_PATH}++"  # as in app/[id]/page.tsx
+PATH = re.compile(rf"{BEFORE_GREP_CONTEXT}|{IN_PATH}++(?:{BRACKETS})*+")
 # What stands before a line's own text: the marks of a quotation, or the job, step and time in a CI log.
 PREFIX = re.compile(r"(?:> ?(?![ \d]* \|))*(?:(?:[^\t]*+\t){0,2}\[?\d{4}-\d\d-\d\dT[\d:.]++Z\]? ?)?")
 # After a path: a line number in any tool's notation, or a message. The path may go on past a space.
-POSITION = re.compile(r"""(?: [\w./-]+){0,3}?(?::\[?\d|\(\d|["']?,? (?:on )?line \d|#L\d|,line=\d)|:.*\S""")
-DIFF_START = re.compile(r"diff -|Index: |--- \S")
+POSITION = re.compile(r"""(?: [\w./-]+){0,3}?(?::\[?\d|\(\d|["']?,? (?:on )?line \d|#L\d|-\d+-|,line=\d)|:.*\S""")
+DIFF_HEADER = re.compile(r"\s*(?:diff -|Index: |--- |\+\+\+ )")
 DIFF_BODY = re.compile(r"[ +@\\=-]|$|index |(?:old|new|deleted) (?:file )?mode |(?:dis)?similarity |rename |copy ")
 FENCE = re.compile(r"\s*(?:```|~~~)")
-GUTTER = re.compile(r"\s*>?\s*\d*\s*[|│]")
+BLOCK_TITLE = re.compile(r"\s*(?:#|//|--|/\*|\$ )")  # a comment or a command that says which file follows
+GUTTER = re.compile(r"\s*+>?\s*+\d*+\s*+[|│]")
 CARET = re.compile(r"\s*[~^]+\s*$")
 PYTEST_MARK = re.compile(r"[>E] {3}")
 PYTEST_END = re.compile(r"\S+:\d+: ?\w*\s*$")
@@ -71,8 +74,9 @@ class HiddenCode:
             return self._config.is_hidden(max(inside, key=len))
         if longer := [known for known in namesakes if known.endswith(f"/{path}")]:
             return all(map(self._config.is_hidden, longer))
-        if not re.search(r"/|\.[a-z]", path):
-            return False
+        if "/" not in path:
+            # Where config hides all but a few files, any word with a dot would match.
+            return "." in path and self._config.is_hidden(path) and not self._config.is_hidden("any.word")
         parts = path.split("/")
         starts = range(1, len(parts)) if path.startswith("/") else [0]
         return any(self._config.is_hidden("/".join(parts[start:])) for start in starts)
@@ -84,23 +88,35 @@ class HiddenCode:
         quoted: set[int] = set()
         end = 0
         for index, line in enumerate(lines):
-            if index < end or not (names := [w for w in PATH.finditer(line) if self._is_hidden(w[0])]):
+            if index < end:
+                continue
+            names = [word for word in PATH.finditer(line) if self._is_hidden(word[0])]
+            if not names:
                 continue
             start = index
-            if DIFF_START.match(line.lstrip()) or line.lstrip().startswith("+++ "):
+            if DIFF_HEADER.match(line):
                 end = _end_of_diff(lines, index)
-            elif any(POSITION.match(line, name.end()) or name[0] == line.strip() for name in names):
+            elif names[0][0] == line.strip() or any(POSITION.match(line, name.end()) for name in names):
                 start = _start_of_report(raw, lines, index)
                 end = _end_of_report(raw, lines, index)
             else:  # a sentence, which loses only the name
                 start = index + 1
                 end = _end_of_indented_block(lines, index)
             quoted.update(range(start, end))
-            opening = index if index in fence_ends else next(_not_blank(lines, max(end, index + 1)), None)
-            if opening in fence_ends:
-                end = fence_ends[opening]
-                quoted.update(range(opening + 1, end))
+            if block := _named_block(lines, fence_ends, index, end):
+                quoted.update(block)
+                end = block.stop
         return quoted
+
+
+def _named_block(lines: Sequence[str], fence_ends: dict[int, int], name: int, after: int) -> range | None:
+    """The lines of the code block that the line at index `name` gives a title to, or that follows from `after`."""
+    if name in fence_ends:
+        return range(name + 1, fence_ends[name])
+    if name - 1 in fence_ends and BLOCK_TITLE.match(lines[name]):
+        return range(name + 1, fence_ends[name - 1])
+    following = next(_not_blank(lines, after), len(lines))
+    return range(following + 1, fence_ends[following]) if following in fence_ends else None
 
 
 def _not_blank(lines: Sequence[str], start: int) -> Iterator[int]:

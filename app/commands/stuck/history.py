@@ -14,9 +14,9 @@ from app.commands.stuck.sources import (
     EarlierCase,
     FailedCheck,
     PastCommit,
-    Remark,
     ReviewedPlan,
     StuckSources,
+    WorkNote,
 )
 from app.config import RepoConfig
 from app.deliberation.evidence import brief
@@ -61,9 +61,9 @@ async def build_history(panel: Panel, request: StuckRequest, sources: StuckSourc
     excerpt = Excerpter(panel.privacy, HiddenCode(config, {*panel.repository.sizes, *changed}))
     hidden = _hidden_paths(config, sources.commits)
     entries = await asyncio.gather(*(_commit_entry(panel, commit, hidden, excerpt) for commit in sources.commits))
-    for remark in _sendable(config, hidden, [*sources.remarks, Remark("the request", request.text, long=True)]):
-        if text := excerpt(remark.text, LONG if remark.long else SHORT):
-            entries.append(RecordEntry(source=panel.privacy(remark.source), text=text))
+    for note in _sendable(config, hidden, [*sources.notes, WorkNote("the request", request.text, long=True)]):
+        if text := excerpt(note.text, LONG if note.long else SHORT):
+            entries.append(RecordEntry(source=panel.privacy(note.source), text=text))
     cases = [case.model_copy(update={"chosen": excerpt(case.chosen)}) for case in sources.earlier_cases[-MOST_CASES:]]
     plans = [each for each in sources.plans if not config.is_hidden(each.plan.path)]
     return StuckHistory(
@@ -85,13 +85,13 @@ def _hidden_paths(config: RepoConfig, commits: Sequence[PastCommit]) -> set[str]
     return hidden
 
 
-def _sendable(config: RepoConfig, hidden: set[str], remarks: Sequence[Remark]) -> list[Remark]:
+def _sendable(config: RepoConfig, hidden: set[str], notes: Sequence[WorkNote]) -> list[WorkNote]:
     """Without those that are attached to a file which no model may read, since they tend to quote it."""
 
     def is_barred(path: str) -> bool:
         return path in hidden or config.is_hidden(path) or CREDENTIAL_FILE.search(path) is not None
 
-    return [remark for remark in remarks if not (remark.path and is_barred(remark.path))]
+    return [note for note in notes if not (note.path and is_barred(note.path))]
 
 
 async def _commit_entry(panel: Panel, commit: PastCommit, hidden: set[str], excerpt: Excerpter) -> RecordEntry:

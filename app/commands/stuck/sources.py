@@ -15,7 +15,7 @@ MOST_CASES = 20
 
 
 @dataclass(frozen=True)
-class Remark:
+class WorkNote:
     """A comment, a description, a log or an annotation."""
 
     source: str  # such as "a comment by dana"
@@ -28,7 +28,7 @@ class Remark:
 class FailedCheck:
     name: str
     output: str
-    annotations: Sequence[Remark] = ()
+    annotations: Sequence[WorkNote] = ()
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class StuckSources:
     """Each list is oldest first."""
 
     commits: Sequence[PastCommit]
-    remarks: Sequence[Remark]
+    notes: Sequence[WorkNote]
     plans: Sequence[ReviewedPlan]
     earlier_cases: Sequence[EarlierCase]
     tier_raised: bool  # a top-tier model was advised earlier

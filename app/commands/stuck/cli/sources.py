@@ -12,9 +12,9 @@ from app.commands.stuck.sources import (
     MOST_COMMITS,
     EarlierCase,
     PastCommit,
-    Remark,
     ReviewedPlan,
     StuckSources,
+    WorkNote,
 )
 from app.ledger.decisions import Decision
 from app.ledger.local_ledger import LocalLedger
@@ -38,16 +38,16 @@ def gather(project: Project, logs: Sequence[Path]) -> StuckSources:
     runs = _finished_runs()
     recent = runs[-RECENT_RUNS:]
     reviews = [(run, folder) for run, folder in recent if (folder / folders.LOCAL_LEDGER).is_file()][-MOST_REVIEWS:]
-    remarks = []
+    notes = []
     plans: dict[str, ReviewedPlan] = {}
     for run, folder in reviews:
         local = folders.read_paper(LocalLedger, folder / folders.LOCAL_LEDGER)
         for plan in local.ledger.plans.values():
-            remarks.append(_review_remark(run, plan))
+            notes.append(_review_note(run, plan))
             plans[plan.path] = _reviewed_plan(local, plan)
     return StuckSources(
         commits=_commits(project),
-        remarks=[*remarks, *(_read_log(project, file) for file in logs)],
+        notes=[*notes, *(_read_log(project, file) for file in logs)],
         plans=list(plans.values()),
         earlier_cases=_earlier_cases(runs),
         tier_raised=any(run.kind == "stuck" and run.result == CLIMB for run, _ in recent),
@@ -65,11 +65,11 @@ def _name(run: RunRecord, noun: str) -> str:
     return f"the {noun} of {run.started:%Y-%m-%d %H:%M}"
 
 
-def _review_remark(run: RunRecord, plan: Plan) -> Remark:
+def _review_note(run: RunRecord, plan: Plan) -> WorkNote:
     """Made from the findings, since the review's report may quote files that config has hidden since."""
     findings = [f"{each.id} ({each.severity}, {each.status}): {each.title}" for each in plan.findings]
     text = "\n".join([f"{plan.path}: {run.result}", *findings])
-    return Remark(_name(run, run.kind), text, plan.path, long=True)
+    return WorkNote(_name(run, run.kind), text, plan.path, long=True)
 
 
 def _reviewed_plan(local: LocalLedger, plan: Plan) -> ReviewedPlan:
@@ -85,7 +85,7 @@ def _earlier_cases(runs: Sequence[tuple[RunRecord, Path]]) -> list[EarlierCase]:
     return [EarlierCase.of(_name(run, "quorum"), folders.read_paper(Decision, file)) for run, file in quorums]
 
 
-def _read_log(project: Project, file: Path) -> Remark:
+def _read_log(project: Project, file: Path) -> WorkNote:
     limit = LOG_MIB * 2**20
     try:
         with file.open("rb") as stream:
@@ -98,7 +98,7 @@ def _read_log(project: Project, file: Path) -> Remark:
     if path.is_relative_to(project.root) and project.setup.config.is_hidden(path.relative_to(project.root).as_posix()):
         raise BadInput(f"Config `hide` keeps {file} from the models, so it cannot be given as a log.")
     text = Document.read(file.name, data, project.setup.privacy, limit).source.text
-    return Remark(f"the log {file.name}", text, long=True)
+    return WorkNote(f"the log {file.name}", text, long=True)
 
 
 class _CommitTree:

@@ -12,31 +12,31 @@ from app.commands.stuck.sources import (
     MOST_FAILED_CHECKS,
     FailedCheck,
     PastCommit,
-    Remark,
     ReviewedPlan,
     StuckSources,
+    WorkNote,
 )
 from app.github.file_notes import failure_annotations, file_comments
 from app.github.history import FAILED, PullCommit, last_commits
 from app.github.pulls import check_runs, read_pull
-from app.github.shapes import CheckRun, Posted
+from app.github.shapes import CheckRun, PostedComment
 from app.github.trees import GitHubTree
 from app.github.writes import Conversation
 from app.jobs.pull_context import PullContext
 from app.ledger.ledger import Ledger
-from handlers.commands import parse
+from handlers.parsing import parse
 
 MOST_COMMENTS = 12  # of the conversation, and as many again of the threads
-P = TypeVar("P", bound=Posted)
+P = TypeVar("P", bound=PostedComment)
 
 
 async def gather(pr: PullContext, ledger: Ledger) -> StuckSources:
     pull = await read_pull(pr.client, pr.address.number)
     commits = await last_commits(pr.client, pull.base, pull.head, MOST_COMMITS)
-    description = Remark("the description", f"{pull.title}\n\n{pull.body or ''}", long=True)
+    description = WorkNote("the description", f"{pull.title}\n\n{pull.body or ''}", long=True)
     return StuckSources(
         commits=await asyncio.gather(*(_commit(pr, commit) for commit in commits)),
-        remarks=[*await _comments(pr), description],
+        notes=[*await _comments(pr), description],
         plans=[
             ReviewedPlan(plan, ledger.decisions_on(plan), partial(pr.archive.texts.get, plan.version))
             for plan in ledger.plans.values()
@@ -65,18 +65,18 @@ async def _failed_check(pr: PullContext, run: CheckRun) -> FailedCheck:
         return FailedCheck(run.name, run.title or "")  # the rest of our own report only repeats the findings
     output = "\n".join(filter(None, [run.title, run.summary, run.text]))
     annotations = await failure_annotations(pr.client, run)
-    return FailedCheck(run.name, output, [Remark(run.name, each.message or "", each.path) for each in annotations])
+    return FailedCheck(run.name, output, [WorkNote(run.name, each.message or "", each.path) for each in annotations])
 
 
-async def _comments(pr: PullContext) -> list[Remark]:
+async def _comments(pr: PullContext) -> list[WorkNote]:
     number = pr.address.number
     ours = (await pr.service.app.identity()).login
     general, on_files = await asyncio.gather(
         Conversation(pr.client, number).comments(), file_comments(pr.client, number)
     )
     return [
-        *(Remark(f"a comment by {each.author}", each.body or "") for each in _latest(general, ours)),
-        *(Remark(f"a comment by {each.author}", each.body or "", each.path) for each in _latest(on_files, ours)),
+        *(WorkNote(f"a comment by {each.author}", each.body or "") for each in _latest(general, ours)),
+        *(WorkNote(f"a comment by {each.author}", each.body or "", each.path) for each in _latest(on_files, ours)),
     ]
 
 
