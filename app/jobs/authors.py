@@ -19,7 +19,10 @@ MOST_COMPARED_FILES = 300  # GitHub lists no more
 
 
 async def is_author(reading: Reading, login: str) -> bool:
-    """Of this pull request, or of an earlier one that a waiver would follow the text into. This reads commits."""
+    """Whether they wrote a plan here, or in an earlier pull request that a waiver would follow the text into.
+
+    This reads commits, so it costs requests.
+    """
     pr = reading.pr
     if await _wrote_in(reading, reading.pull, reading.known, login):
         return True
@@ -44,7 +47,7 @@ async def _wrote_in(reading: Reading, pull: Pull, ledger: Ledger, login: str) ->
     steps = [(push.before, push.after) for push in ledger.pushes if push.who.lower() == login]
     steps += [(commit.parents[0].sha, commit.sha) for commit in commits if commit.parents and login in commit.writers]
     paths = {*reading.paths, *(plan.path for plan in [*ledger.files, *ledger.shelved.values()])}
-    history = _History(reading.pr, pull.base, paths)
+    history = _BranchHistory(reading.pr, pull.base, paths)
     for before, after in dict.fromkeys(steps):
         try:
             if await history.changes_a_plan(before, after):
@@ -55,7 +58,7 @@ async def _wrote_in(reading: Reading, pull: Pull, ledger: Ledger, login: str) ->
 
 
 @dataclass
-class _History:
+class _BranchHistory:
     """A branch's earlier states. `paths` are its plans, wherever config looks for them."""
 
     pr: PullContext
@@ -76,7 +79,8 @@ class _History:
         return False
 
     async def _changes(self, before: str, after: str, names: list[str]) -> bool:
-        old, new = await self._words(before, names), await self._words(after, names)
+        old = await self._words(before, names)
+        new = await self._words(after, names)
         if old == new:
             return False
         old_base = await self._words(await merge_base(self.pr.client, self.base, before), names)

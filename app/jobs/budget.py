@@ -1,23 +1,28 @@
 """A run's money: reserved before each call against its own cap, the pull request's and the month's."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from app.jobs.pull_context import PullContext
-from app.llm import OverBudget
+from app.llm import InMemoryLimit, OverBudget
 from app.store.spending import Balance
 
 CONTENTION_PAUSE = 0.25
 
 
 class MonthSpent(OverBudget):
-    pass
+    """The installation's budget for the month is used up."""
 
 
 class SharedBudget:
-    """The limits that runs share. One for each run, whatever number of plans it has."""
+    """One run's access to the limits that runs share: the pull request's and the month's."""
 
     def __init__(self, pr: PullContext, run: str, limits: Balance) -> None:
-        self._spending, self._address, self._run, self._limits = pr.store.spending, pr.address, run, limits
+        self._spending = pr.store.spending
+        self._address = pr.address
+        self._run = run
+        self._limits = limits
         self._outstanding = 0.0
         self._writing = asyncio.Lock()
 
@@ -39,3 +44,25 @@ class SharedBudget:
         async with self._writing:
             self._outstanding = max(0, self._outstanding - reserved)
             await self._spending.settle(self._address, self._run, self._outstanding, spent)
+
+
+@dataclass(frozen=True)
+class RunBudget:
+    """A plan's own cap in front of the shared limits. It allows no new call for work that nobody wants any more."""
+
+    require_wanted: Callable[[], Awaitable[None]]
+    cap: InMemoryLimit
+    shared: SharedBudget
+
+    async def reserve(self, usd: float) -> None:
+        await self.require_wanted()
+        await self.cap.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.cap.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.cap.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)

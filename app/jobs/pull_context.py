@@ -25,6 +25,8 @@ COMMIT_LENGTH = 40  # the merge queue's ledgers go by commit, not by number
 
 @dataclass(frozen=True)
 class Service:
+    """What all the jobs of a worker share."""
+
     settings: Settings
     store: Store
     app: App
@@ -44,8 +46,10 @@ def _announcing(change: Callable[[Ledger], T]) -> Callable[[Ledger], T]:
 
 class PullContext:
     def __init__(self, service: Service, address: Address) -> None:
-        self.service, self.address = service, address
-        self.store, self.settings = service.store, service.settings
+        self.service = service
+        self.address = address
+        self.store = service.store
+        self.settings = service.settings
         self.client = service.app.client(address.repo)
         self.archive = service.store.archive(address.repo.id)
         self.publisher = Publisher(self.store, service.app, self.client, address, self.settings.writes_per_minute)
@@ -59,7 +63,10 @@ class PullContext:
     async def update(
         self, change: Callable[[Ledger], T], follow_up: Callable[[Ledger], Sequence[Job]] | None = None
     ) -> T:
-        """`change` may be called more than once, and must touch nothing but the ledger."""
+        """Change the ledger, add the posts that this calls for, and queue the `follow_up` jobs, all in one write.
+
+        `change` is called again if someone else wrote first, so it must touch nothing but the ledger.
+        """
         self.ledger, result = await self.store.ledgers.update(self.address, _announcing(change), follow_up)
         return result
 
@@ -68,7 +75,7 @@ class PullContext:
         return self._setup
 
     async def setup(self) -> Setup:
-        """As last read from GitHub, by this job or an earlier one."""
+        """The config and roles as last read from GitHub, by this job or an earlier one."""
         self._setup = self._setup or await last_valid_setup(self.archive)
         return self._setup
 
@@ -77,14 +84,16 @@ class PullContext:
         return (await self.service.app.token(repo.installation, repo.id, fresh=fresh)).permissions
 
     async def limits(self) -> tuple[float, Balance]:
-        """For one run; and for the pull request and the month. Config can only lower the operator's."""
-        budget, settings = (await self.setup()).config.budget, self.settings
+        """The cap on one run, and the limits on the pull request and the month. Config can only lower them."""
+        budget = (await self.setup()).config.budget
+        settings = self.settings
         shared = Balance(budget.lowers("pr", settings.pr_budget), budget.lowers("month", settings.month_budget))
         return budget.lowers("run", settings.run_budget), shared
 
     async def carriers(self, versions: Iterable[str]) -> list[Job]:
         """A refresh for each other pull request that has carried one of these texts."""
-        repo, keys = self.address.repo, set[str]()
+        repo = self.address.repo
+        keys: set[str] = set()
         for version in versions:
             keys |= (await self.store.ledgers.snapshots(repo.id, version)).keys()
         numbers = [int(key) for key in keys - {self.address.key} if len(key) < COMMIT_LENGTH]

@@ -1,9 +1,9 @@
-"""What every run that asks a model shares: a desk, a budget, stopping when unwanted, and one way to end."""
+"""What a run works with: its code, its models and budget, a watch on whether it is wanted, and one way to end."""
 
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -11,20 +11,19 @@ import structlog
 
 from app.archive import RunRecord, lessons
 from app.code.snapshot import CommitTree
-from app.config import builtin_roles
 from app.deliberation.panel import Panel, Progress, silently
 from app.github.remote import NoCode, fetch_code
 from app.github.trees import GitHubTree
-from app.jobs.budget import SharedBudget
+from app.jobs.budget import RunBudget, SharedBudget
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
+from app.jobs.run_metrics import run_counts
 from app.ledger.ledger import Ledger, Spend
 from app.ledger.plans import Plan
 from app.ledger.runs import ReviewRequest, Run
-from app.llm import Asker, Call, InMemoryLimit, NoAnswer
+from app.llm import Asker, InMemoryLimit, NoAnswer
 from app.plans import Document
 from app.publish.outbox import say
-from app.store.counters import Count
 from app.store.queue import Job
 
 T = TypeVar("T")
@@ -37,32 +36,10 @@ class Unwanted(Exception):
     """The run was cancelled, or its plan has changed."""
 
 
-@dataclass(frozen=True)
-class _RunBudget:
-    """A plan's own cap in front of the shared limits, and no new call for work that nobody wants any more."""
-
-    context: "RunContext"
-    path: str | None
-    cap: InMemoryLimit
-    shared: SharedBudget
-
-    async def reserve(self, usd: float) -> None:
-        await self.context.require_wanted(self.path)
-        await self.cap.reserve(usd)
-        try:
-            await self.shared.reserve(usd)
-        except BaseException:
-            await self.cap.settle(usd, 0)
-            raise
-
-    async def settle(self, reserved: float, spent: float) -> None:
-        await self.cap.settle(reserved, spent)
-        await self.shared.settle(reserved, spent)
-
-
 class RunContext:
     def __init__(self, pr: PullContext, run: Run) -> None:
-        self.pr, self.run = pr, run
+        self.pr = pr
+        self.run = run
         self.ledger = pr.ledger  # as it was when the run began
         self.spend = Spend(run=run.id, usd=0, seconds=0)  # known once the run is being finished
         self._started = time.time()
@@ -106,11 +83,13 @@ class RunContext:
         return document
 
     async def panel(self, path: str | None = None, progress: Progress = silently) -> Panel:
-        """With its own cap on cost. With `path`, it stops asking when that plan changes."""
-        pr, models = self.pr, self.pr.service.models
-        setup, (cap, limits) = await pr.setup(), await pr.limits()
+        """Make a panel with its own cap on cost. With `path`, it stops asking when that plan changes."""
+        pr = self.pr
+        models = pr.service.models
+        setup = await pr.setup()
+        cap, limits = await pr.limits()
         self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
-        budget = _RunBudget(self, path, InMemoryLimit(cap, "one run"), self._shared)
+        budget = RunBudget(lambda: self.require_wanted(path), InMemoryLimit(cap, "one run"), self._shared)
         forced = isinstance(self.run.request, ReviewRequest) and self.run.request.force
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)
@@ -119,20 +98,26 @@ class RunContext:
         return replace(panel, changed_files=self.ledger.changed_files)
 
     async def require_wanted(self, path: str | None = None) -> None:
-        ledgers, address = self.pr.store.ledgers, self.pr.address
-        if (revision := await ledgers.revision(address)) != self._revision:
-            self._current, self._revision = (await ledgers.load(address)).run(self.run.id), revision
+        """Raise Unwanted if the run has left the ledger, or the plan at `path` has left the run."""
+        ledgers = self.pr.store.ledgers
+        revision = await ledgers.revision(self.pr.address)
+        if revision != self._revision:
+            ledger = await ledgers.load(self.pr.address)
+            self._current = ledger.run(self.run.id)
+            self._revision = revision
         wanted = self._current is not None and (path is None or path in self._current.plans)
         if not (wanted or self._finishing):  # finishing takes the run off the ledger too
             raise Unwanted
 
     async def watched(self, doing: Coroutine[Any, Any, T], path: str | None = None) -> T:
-        """Drop the calls in flight as soon as the work is unwanted."""
+        """Await `doing`, and drop its calls in flight as soon as the work is unwanted."""
         task = asyncio.create_task(doing)
         try:
-            while not (await asyncio.wait([task], timeout=self._watch_pause))[0]:
+            while True:
+                await asyncio.wait([task], timeout=self._watch_pause)
+                if task.done():
+                    return task.result()
                 await self.require_wanted(path)
-            return task.result()
         finally:
             task.cancel()
             await asyncio.gather(task, return_exceptions=True)
@@ -143,6 +128,7 @@ class RunContext:
         return min(shortest + (time.time() - self._started) / 10, longest)
 
     def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
+        """Post a comment where the run was asked for. Each of a run's comments needs its own `name`."""
         say(ledger, f"{name}.{self.run.id}", body, thread=self.run.request.thread)
 
     async def finish(
@@ -167,7 +153,7 @@ class RunContext:
             return self._report(result, artifacts(ledger) if callable(artifacts) else artifacts or {})
 
         report = await self.pr.update(end, follow_up)
-        await self.pr.store.counters.add(_counts(report.kind, report.result, report.seconds, report.calls))
+        await self.pr.store.counters.add(run_counts(report))
 
     async def _total_spend(self) -> Spend:
         spent = await self.pr.store.spending.spent(self.pr.address, self.run.id)
@@ -190,19 +176,3 @@ class RunContext:
             calls=[call for asker in self._askers for call in asker.calls],
             papers=dict(artifacts),
         )
-
-
-def _counts(kind: str, result: str, seconds: float, calls: Sequence[Call]) -> list[Count]:
-    counts: list[Count] = [("runs", {"kind": kind, "result": result}, 1), ("run_seconds", {"kind": kind}, seconds)]
-    for call in calls:
-        # A team's own role names stay out of the metrics.
-        model, stage = {"model": str(call.model)}, {"stage": call.role if call.role in builtin_roles() else "team"}
-        if not call.replayed:
-            counts += [
-                ("model_calls", stage | {"outcome": call.outcome}, 1),
-                ("model_seconds", stage, call.seconds),
-                ("tokens", model | {"direction": "in"}, call.input_tokens),
-                ("tokens", model | {"direction": "out"}, call.output_tokens),
-                ("cost_usd", model, call.usd),
-            ]
-    return counts

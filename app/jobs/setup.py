@@ -16,7 +16,7 @@ from app.store.archive import Archive
 NOTE = "setup"
 
 
-class _Stored(BaseModel):
+class _StoredSetup(BaseModel):
     config: RepoConfig = RepoConfig()
     team_roles: list[Role] = []
     problem: str = ""  # what is wrong with the files that have replaced these
@@ -32,7 +32,8 @@ async def last_valid_setup(archive: Archive) -> Setup:
 
 
 async def read_setup(client: RepoClient, archive: Archive) -> Setup:
-    folders, source = await SettingsFolders.listed(client), b""
+    folders = await SettingsFolders.listed(client)
+    source = b""
     try:
         source = await folders.config()
         setup = parse_setup(source, await folders.roles())
@@ -45,15 +46,15 @@ async def read_setup(client: RepoClient, archive: Archive) -> Setup:
         await _save(archive, stored)
         return Setup(salvage(source, stored.config), stored.roles, stored.problem)
     team_roles = [role for role in setup.roles.values() if role.from_team]
-    await _save(archive, _Stored(config=setup.config, team_roles=team_roles))
+    await _save(archive, _StoredSetup(config=setup.config, team_roles=team_roles))
     return setup
 
 
-async def _load(archive: Archive) -> _Stored:
-    return _Stored.model_validate_json(await archive.notes.get(NOTE) or "{}", context=STORED)
+async def _load(archive: Archive) -> _StoredSetup:
+    return _StoredSetup.model_validate_json(await archive.notes.get(NOTE) or "{}", context=STORED)
 
 
-async def _save(archive: Archive, stored: _Stored) -> None:
+async def _save(archive: Archive, stored: _StoredSetup) -> None:
     text = stored.model_dump_json(exclude_defaults=True)
     if text != (await archive.notes.get(NOTE) or "{}"):
         await archive.notes.put(NOTE, text)

@@ -65,7 +65,7 @@ class Ledger(BaseModel):
     hold_override: Waiver | None = None
 
     plans: dict[str, Plan] = {}
-    shelved: dict[str, Plan] = {}  # deleted from the branch, and kept so that deleting washes nothing
+    shelved: dict[str, Plan] = {}  # deleted from the branch, and kept so that their findings return with them
     decisions: list[Decision] = []
     last_finding: int = 0
     changed_at: float = 0  # when a plan last changed in substance
@@ -132,7 +132,8 @@ class Ledger(BaseModel):
         return next(((p, f) for p in self.plans.values() for f in p.findings if f.id == finding_id), None)
 
     def finding(self, finding_id: str) -> Finding | None:
-        return located[1] if (located := self.locate(finding_id)) else None
+        located = self.locate(finding_id)
+        return located[1] if located else None
 
     def decision(self, decision_id: str) -> Decision | None:
         return next((decision for decision in self.decisions if decision.id == decision_id), None)
@@ -141,7 +142,7 @@ class Ledger(BaseModel):
         return [decision for decision in self.decisions if decision.path == plan.path]
 
     def holds_the_merge(self, decision: Decision) -> bool:
-        """While it is open."""
+        """Whether the decision holds the merge for as long as it is open."""
         gating = [plan.path for plan in self.files if plan.terms.gate != "advisory"]
         return decision.priority == "high" and decision.path in gating
 
@@ -172,7 +173,9 @@ class Ledger(BaseModel):
         self._record_decisions(plan, outcome)
         if outcome.review:
             stamp = {"run": run_id, "commit": self.head}
-            plan.review, plan.cause, plan.retries = outcome.review.model_copy(update=stamp), None, 0
+            plan.review = outcome.review.model_copy(update=stamp)
+            plan.cause = None
+            plan.retries = 0
         elif not plan.reviewed:
             plan.cause = Cause(kind="partial")
         self.settle(plan)
@@ -191,17 +194,25 @@ class Ledger(BaseModel):
         """Close the findings that a decision settles, reopen those that none does any more, and lapse idle ones."""
         decisions = self.decisions_on(plan)
         for finding in plan.findings:
-            about = [decision for decision in decisions if finding.uid in decision.findings]
-            settled = next(((d, choice) for d in about if (choice := d.choice)), None)
-            if settled and finding.status in ("open", "settled"):
-                decision, choice = settled
-                why, act = f"{decision.id}: {choice.text}", choice.act
-                finding.waive("settled", Waiver(who=act.who, why=why, at=act.at, version=act.version))
-            elif not settled and finding.status == "settled" and about:
-                finding.reopen(max(act.at for decision in about for act in decision.acts))
+            _settle_finding(finding, [decision for decision in decisions if finding.uid in decision.findings])
         still_open = {finding.uid for finding in plan.findings if finding.open}
         for decision in decisions:
             if decision.findings and not decision.choice:
-                lapsed = still_open.isdisjoint(decision.findings)
-                decision.generation += decision.lapsed and not lapsed
-                decision.lapsed = lapsed
+                needed = not still_open.isdisjoint(decision.findings)
+                if needed and decision.lapsed:
+                    decision.generation += 1  # its old comment was struck out
+                decision.lapsed = not needed
+
+
+def _settle_finding(finding: Finding, decisions: list[Decision]) -> None:
+    """Close a finding if one of its decisions has a choice. Reopen it if they settled it and none has any more."""
+    if finding.status not in ("open", "settled"):
+        return
+    for decision in decisions:
+        if choice := decision.choice:
+            act = choice.act
+            why = f"{decision.id}: {choice.text}"
+            finding.waive("settled", Waiver(who=act.who, why=why, at=act.at, version=act.version))
+            return
+    if finding.status == "settled" and decisions:
+        finding.reopen(max(act.at for decision in decisions for act in decision.acts))

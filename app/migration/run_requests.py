@@ -11,6 +11,8 @@ def type_the_runs(ledger: Json) -> Json:
     for run in [*ledger.get("runs", []), *ledger.get("waiting_runs", [])]:
         if "request" not in run:
             run["request"] = _request(run.pop("kind"), run.pop("args", {}))
+        if run.pop("stage", ""):
+            run["judging"] = True
     return ledger
 
 

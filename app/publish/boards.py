@@ -36,7 +36,7 @@ class Board:
 
     key: str
     decision: Decision
-    shown: ShownPost
+    receipt: ShownPost
     wanted_body: str
 
     def differs_from(self, body: str) -> bool:
@@ -45,32 +45,35 @@ class Board:
     def unheard(self, body: str) -> list[str]:
         """The boxes that someone changed with no delivery to say so, and that disagree with the decision."""
         on_show = ticked_options(body)
-        return sorted((on_show ^ self._expected()) & (on_show ^ ticked_options(self.wanted_body)))
+        unexplained = on_show ^ self._expected()
+        disagreeing = on_show ^ ticked_options(self.wanted_body)
+        return sorted(unexplained & disagreeing)
 
     def _expected(self) -> set[str]:
         """The boxes as they were last seen, with the ticks that have been delivered since."""
-        boxes = set(self.shown.boxes)
+        boxes = set(self.receipt.boxes)
         for act in self.decision.history:
-            if act.board == self.shown.id and act.id not in self.shown.acts:
+            if act.board == self.receipt.id and act.id not in self.receipt.acts:
                 boxes = (boxes - set(act.unticked)) | set(act.ticked)
         return boxes
 
     def seconds_to_wait(self) -> float:
         """How much longer to wait for an unheard tick's delivery. The first call starts the clock."""
-        self.shown.unheard_since = self.shown.unheard_since or time.time()
-        return self.shown.unheard_since + DELIVERY_SECONDS - time.time()
+        self.receipt.unheard_since = self.receipt.unheard_since or time.time()
+        return self.receipt.unheard_since + DELIVERY_SECONDS - time.time()
 
     def note_in_step(self) -> None:
-        self.shown.boxes = sorted(ticked_options(self.wanted_body))
-        self.shown.acts = [act.id for act in self.decision.acts]
-        self.shown.unheard_since = 0
+        """Note that the boxes now show the decision as it stands."""
+        self.receipt.boxes = sorted(ticked_options(self.wanted_body))
+        self.receipt.acts = [act.id for act in self.decision.acts]
+        self.receipt.unheard_since = 0
 
 
 def live_boards(ledger: Ledger, page: Page) -> list[Board]:
     boards = []
     for decision in ledger.decisions:
         key = board_key(decision)
-        shown = page.posts.get(key)
-        if shown and shown.id and not decision.lapsed:
-            boards.append(Board(key, decision, shown, board_text(ledger, decision)))
+        receipt = page.posts.get(key)
+        if receipt and receipt.id and not decision.lapsed:
+            boards.append(Board(key, decision, receipt, board_text(ledger, decision)))
     return boards

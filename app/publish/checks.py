@@ -23,18 +23,22 @@ CHECK_NAME = "Plan Panel"
 
 
 def _worst(live: list[Ledger]) -> Ledger:
+    """The ledger with the worst conclusion. Among equals, one with plans has more to report."""
     return min(live, key=lambda each: (gate.WORST_FIRST.index(gate.conclusion(each)), not each.files))
 
 
 class Checks:
     def __init__(self, store: Store, client: RepoClient, address: Address) -> None:
-        self._store, self._client, self._address = store, client, address
+        self._store = store
+        self._client = client
+        self._address = address
         self._repo = address.repo.id
 
     def _lock(self, head: str) -> AbstractAsyncContextManager[Hold]:
         return self._store.locks.hold(f"head:{self._repo}:{head}")
 
     async def show_gate(self, head: str, *, anew: bool = False) -> None:
+        """Show the gate of the open pull requests at a commit. `anew` asks for a new check run, as Re-run does."""
         async with self._lock(head) as hold:
             ledgers = await self._store.ledgers.at_head(self._repo, head)
             if live := [ledger for ledger in ledgers if ledger.open]:
@@ -51,20 +55,25 @@ class Checks:
         """Cancel the check if it may still be in progress."""
         shown = await self._store.shown.check(self._repo, head, name)
         if shown and not (shown.conclusion and shown.digest):
-            title, report = (str(render("report", part, closed)) for part in ("ended_title", "ended"))
+            title = str(render("report", "ended_title", closed))
+            report = str(render("report", "ended", closed))
             ended = Check(conclusion="cancelled", title=title, report=report)
             await self._show(hold, head, name, ended, self._address.number, anew=False)
 
     async def show_bare_gate(self, head: str) -> None:
-        """The conclusion alone, for when the report cannot be written or GitHub will not take it."""
+        """Show the conclusion alone, for when the report cannot be written or GitHub will not take it."""
         async with self._lock(head) as hold:
             live = [ledger for ledger in await self._store.ledgers.at_head(self._repo, head) if ledger.open]
+            if not live:
+                return
+            worst = _worst(live)
+            conclusion = gate.conclusion(worst)
             shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
-            worst = _worst(live) if live else None
-            if worst and not (shown and shown.digest and shown.conclusion == gate.conclusion(worst)):
-                report = str(render("causes", "explain", Cause(kind="fault")))
-                bare = Check(conclusion=gate.conclusion(worst), title=Report(worst).label, report=report)
-                await self._show(hold, head, CHECK_NAME, bare, worst.address.number, anew=False)
+            if shown and shown.digest and shown.conclusion == conclusion:
+                return
+            report = str(render("causes", "explain", Cause(kind="fault")))
+            bare = Check(conclusion=conclusion, title=Report(worst).label, report=report)
+            await self._show(hold, head, CHECK_NAME, bare, worst.address.number, anew=False)
 
     async def show(self, head: str, name: str, check: Check) -> None:
         async with self._lock(head) as hold:
@@ -75,8 +84,9 @@ class Checks:
         shown = await self._store.shown.check(self._repo, head, name)
         if shown and shown.digest == wanted and not anew:
             return
-        if shown and not shown.digest:
-            sent_at, shown = shown.sent_at, await self._look_up(head, name, shown.external_id)
+        if shown and not shown.digest:  # the last write was never answered
+            sent_at = shown.sent_at
+            shown = await self._look_up(head, name, shown.external_id)
             if shown is None:
                 hold.wait_out(sent_at)
         # Reopening a finished check run is unreliable, and the newest of a name wins.
@@ -93,7 +103,9 @@ class Checks:
             shown.sent_at = 0
             await self._store.shown.save_check(hold, self._repo, head, name, shown)
             raise
-        shown.digest, shown.conclusion, shown.sent_at = wanted, check.conclusion, 0
+        shown.digest = wanted
+        shown.conclusion = check.conclusion
+        shown.sent_at = 0
         await self._store.shown.save_check(hold, self._repo, head, name, shown)
 
     async def _look_up(self, head: str, name: str, external_id: str) -> ShownCheck | None:

@@ -1,4 +1,4 @@
-"""The one publisher. Running it again changes nothing."""
+"""Makes a pull request show what its ledger says. Publishing again changes nothing."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,7 +15,8 @@ from app.ledger.ledger import Address, Ledger
 from app.ledger.posts import Post
 from app.publish import outbox
 from app.publish.checks import Checks
-from app.publish.comments import Comments, is_done
+from app.publish.comments import show_comments
+from app.publish.sender import PostSender, is_done
 from app.store.ledgers import tend_job
 from app.store.locks import Hold
 from app.store.shown import Page
@@ -35,15 +36,19 @@ class Publisher:
 
     async def publish(self, *, new_check: bool = False) -> None:
         """Show the ledger's checks and summary, and deliver its outbox."""
-        store, address = self.store, self.address
+        store = self.store
+        address = self.address
         async with self._lock() as hold:
             revision = await store.ledgers.revision(address)
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if not ledger.head:
-                return await store.ledgers.finished(address, revision)
+                await store.ledgers.finished(address, revision)
+                return
             # Neither half may be abandoned in mid-write because the other failed.
             results = await asyncio.gather(
-                self._checks(hold, ledger, page, new_check), self._comments(hold, ledger, page), return_exceptions=True
+                self._show_checks(hold, ledger, page, new_check),
+                self._show_comments(hold, ledger, page),
+                return_exceptions=True,
             )
             await store.shown.save_page(hold, address, page)
             revision = await self._empty_outbox(ledger, page) or revision
@@ -56,7 +61,6 @@ class Publisher:
                 raise result
         if not (ledger.runs or any(results)):
             await store.ledgers.finished(address, revision)
-        return None
 
     def _lock(self) -> AbstractAsyncContextManager[Hold]:
         return self.store.locks.hold(f"pull:{self.address.repo.id}:{self.address.key}")
@@ -75,7 +79,8 @@ class Publisher:
 
     async def repair(self, comment_id: int, undo: Callable[[str, Ledger, Page], Post | None]) -> None:
         """Put a comment of ours right, in the way that `undo` finds, and publish."""
-        store, address = self.store, self.address
+        store = self.store
+        address = self.address
         async with self._lock() as hold:
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if key := page.key_of(comment_id):
@@ -86,14 +91,15 @@ class Publisher:
         await self.publish()
 
     async def publish_bare_gate(self) -> None:
+        """Show the gate's conclusion and nothing else."""
         ledger = await self.store.ledgers.load(self.address)
         await Checks(self.store, self.client, self.address).show_bare_gate(ledger.head)
 
-    async def _checks(self, hold: Hold, ledger: Ledger, page: Page, new_check: bool) -> None:
+    async def _show_checks(self, hold: Hold, ledger: Ledger, page: Page, new_check: bool) -> None:
         checks = Checks(self.store, self.client, self.address)
-        # Noted before the write, so that no commit is left with a check in progress.
         left_behind = [head for head in page.heads if head != ledger.head]
         if ledger.head not in page.heads:
+            # Noted before the check is written, so that no commit is left with one in progress.
             page.heads.append(ledger.head)
             await self.store.shown.save_page(hold, self.address, page)
         await checks.show_gate(ledger.head, anew=new_check)
@@ -104,29 +110,30 @@ class Publisher:
             page.heads.remove(head)
         reviewing = any(map(ledger.reviewing, ledger.files))
         if page.since is None or (page.fingerprint != ledger.fingerprint and not reviewing):
-            page.fingerprint, page.since = ledger.fingerprint, self.client.clock
+            page.fingerprint = ledger.fingerprint
+            page.since = self.client.clock
         for name, (head, check) in ledger.side_checks.items():
             if check.conclusion or (ledger.open and head == ledger.head):
                 await checks.show(head, name, check)
             else:
                 await checks.end(head, name, closed=not ledger.open)
 
-    async def _comments(self, hold: Hold, ledger: Ledger, page: Page) -> None:
+    async def _show_comments(self, hold: Hold, ledger: Ledger, page: Page) -> None:
         if ledger.silent:
             return
         repo = self.address.repo
-        comments = Comments(
+        sender = PostSender(
             ledger,
             page,
             Conversation(self.client, self.address.number),
             login=(await self.app.identity()).login,
-            save=lambda: self.store.shown.save_page(hold, self.address, page),
+            save_receipts=lambda: self.store.shown.save_page(hold, self.address, page),
             pace=lambda: self.store.locks.pace(repo.installation, self.writes_per_minute),
             wait_out=hold.wait_out,
-            may_resolve=(await self.app.token(repo.installation, repo.id)).permissions.get("contents") == "write",
         )
+        token = await self.app.token(repo.installation, repo.id)
         try:
-            await comments.show()
+            await show_comments(sender, may_resolve=token.permissions.get("contents") == "write")
         except Unauthorized:
             raise
         except Denied as refusal:  # locked since it was last read: the check still holds the report

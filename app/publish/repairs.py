@@ -6,8 +6,8 @@ Each function corrects the receipts, and returns the post to deliver again, if a
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Post
 from app.publish.announcements import finding_thread
-from app.publish.comments import SUMMARY, without_marker
 from app.publish.outbox import digest
+from app.publish.sender import SUMMARY, without_marker
 from app.store.shown import Page
 
 

@@ -15,6 +15,7 @@ from app.rendering.escape import clip
 from app.rendering.render import render
 
 TOP_ACTIONS = 5
+MOST_BRIEFED = 12
 LONGEST_TITLE = 250
 DECISION_NEEDED = "DECISION NEEDED"
 PlanFinding = tuple[Plan, Finding]
@@ -30,6 +31,21 @@ class WaivedFindings:
     findings: list[Finding]
 
 
+@dataclass(frozen=True)
+class Movement:
+    fixed: int
+    still_open: int
+    new: int
+
+
+def _brief_for_agent(plan: Plan, finding: Finding) -> str:
+    place = f"{plan.path}:{finding.anchor.line}" if finding.anchor and not finding.displaced else plan.path
+    return (
+        f"{finding.id} ({finding.severity}, {finding.kind}) {place}: {finding.title[:300]}\n"
+        f"Problem: {finding.failure[:800]}\nFix: {finding.fix[:600]}"
+    )
+
+
 @dataclass
 class Report:
     ledger: Ledger
@@ -37,6 +53,7 @@ class Report:
 
     @cached_property
     def plans(self) -> list[Plan]:
+        """The pull request's plan files or, if it has none, the other texts that people asked about."""
         loose = [
             plan for plan in self.ledger.plans.values() if plan.review or plan.cause or self.ledger.reviewing(plan)
         ]
@@ -116,7 +133,8 @@ class Report:
 
     @cached_property
     def findings(self) -> list[PlanFinding]:
-        return sorted(((plan, f) for plan in self.plans for f in plan.findings), key=lambda each: each[1].order)
+        findings = [(plan, finding) for plan in self.plans for finding in plan.findings]
+        return sorted(findings, key=lambda each: each[1].order)
 
     @cached_property
     def open(self) -> list[PlanFinding]:
@@ -143,19 +161,23 @@ class Report:
 
     def count(self, severity: str) -> int:
         findings = [finding for plan in self.counted for finding in plan.open_findings]
-        return sum(finding.severity == severity and not finding.blocker for finding in findings)
+        return len([finding for finding in findings if finding.severity == severity and not finding.blocker])
 
     @property
-    def movement(self) -> tuple[int, int, int] | None:
-        """Fixed, still open and new in the last run, if there was one before it."""
+    def movement(self) -> Movement | None:
+        """What the last review changed, if there was one before it and there is anything to say."""
         run = self.ledger.last_review.run if self.ledger.last_review else ""
         if all(finding.raised_in == run for _, finding in self.findings):
             return None
-        new = sum(finding.raised_in == run for _, finding in self.open)
-        return sum(finding.closed_in == run != "" for _, finding in self.closed), len(self.open) - new, new
+        fixed = [finding for _, finding in self.closed if run and finding.closed_in == run]
+        new = [finding for _, finding in self.open if finding.raised_in == run]
+        if not (fixed or self.open):
+            return None
+        return Movement(fixed=len(fixed), still_open=len(self.open) - len(new), new=len(new))
 
     @property
     def causes(self) -> list[tuple[Cause, list[Plan]]]:
+        """Each reason for a missing review, with the plans that it applies to."""
         grouped: dict[str, tuple[Cause, list[Plan]]] = {}
         for plan in self.plans:
             if plan.cause and not (plan.reviewed or plan.exempt or self.ledger.reviewing(plan)):
@@ -173,6 +195,7 @@ class Report:
 
     @property
     def at_ceiling(self) -> bool:
+        """Whether more review of the text would add nothing, so that it is time to build."""
         passing = self.verdict in (Verdict.PASS, Verdict.NEEDS_WORK)
         designed = all(
             plan.at_ceiling or not any(f.severity != "suggestion" for f in plan.open_findings) for plan in self.plans
@@ -192,12 +215,12 @@ class Report:
         return list(dict.fromkeys(pattern for review in reviews for pattern in review.idle_patterns))
 
     @property
-    def stage(self) -> str:
-        return next((run.stage for run in self.ledger.runs if run.kind == "review"), "")
+    def judging(self) -> bool:
+        return any(run.judging for run in self.ledger.runs)
 
     @property
     def worth_a_comment(self) -> bool:
-        """Waiting is said by the check alone, and so is a harmless edit to a merged plan."""
+        """Whether to post a summary. The check alone reports waiting, and a harmless edit to a merged plan."""
         asked = any(run.sender for run in self.ledger.runs if run.kind == "review")
         whole = [p for p in self.plans if p.baseline is None or (p.review and p.review.baseline is None)]
         return (
@@ -210,13 +233,8 @@ class Report:
 
     @property
     def agent_brief(self) -> str:
-        """Plain text: the template fences it."""
-        return "\n\n".join(
-            f"{finding.id} ({finding.severity}, {finding.kind}) {plan.path}"
-            f"{f':{finding.anchor.line}' if finding.anchor and not finding.displaced else ''}: {finding.title[:300]}\n"
-            f"Problem: {finding.failure[:800]}\nFix: {finding.fix[:600]}"
-            for plan, finding in self.open[:12]
-        )
+        """The open findings as plain text, to paste to a coding agent. The template fences it."""
+        return "\n\n".join(_brief_for_agent(plan, finding) for plan, finding in self.open[:MOST_BRIEFED])
 
     @property
     def title(self) -> str:

@@ -68,6 +68,7 @@ WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
 
 
 async def conclude(pr: PullContext, *, new_check: bool = False) -> None:
+    """End a job: let each command follow up what has changed, and publish."""
     if pr.ledger.open and not pr.address.queue_commit:
         for watch in WATCHERS:
             await watch(pr)

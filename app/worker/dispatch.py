@@ -28,40 +28,51 @@ FROM_PEOPLE: dict[str, Callable[[PullContext, Any, float], Awaitable[None]]] = {
 }
 
 
+def _queue_address(request: MergeQueued) -> Address:
+    match = QUEUE_BRANCH.search(request.head_ref)
+    return Address(
+        repo=request.repo,
+        number=int(match[1]) if match else 0,
+        queue_commit=request.head_sha,
+        queue_base=request.base_sha,
+        queue_branch=request.base_ref.removeprefix("refs/heads/"),
+    )
+
+
 class JobAttempt:
-    """One attempt at a job. `visit` is set once it is known which pull request it concerns."""
+    """One attempt at a job. `pr` is set once it is known which pull request it concerns."""
 
     def __init__(self, service: Service, attempt: Attempt) -> None:
-        self.service, self.name, self.payload = service, attempt.name, attempt.payload
+        self.service = service
+        self.name = attempt.name
+        self.payload = attempt.payload
         self._age = attempt.age
         self.request = REQUEST.validate_python(self.payload["request"]) if "request" in self.payload else None
         self.pr: PullContext | None = None
         self.installation: int | None = None
 
-    async def locate(self) -> None:
-        request, address = self.request, None
+    def _address(self) -> Address | None:
         if "address" in self.payload:
-            address = Address.model_validate(self.payload["address"])
-        elif isinstance(request, OnPull):
-            address = Address(repo=request.repo, number=request.number)
-        elif isinstance(request, MergeQueued):
-            number = int(match[1]) if (match := QUEUE_BRANCH.search(request.head_ref)) else 0
-            address = Address(
-                repo=request.repo,
-                number=number,
-                queue_commit=request.head_sha,
-                queue_base=request.base_sha,
-                queue_branch=request.base_ref.removeprefix("refs/heads/"),
-            )
+            return Address.model_validate(self.payload["address"])
+        if isinstance(self.request, OnPull):
+            return Address(repo=self.request.repo, number=self.request.number)
+        if isinstance(self.request, MergeQueued):
+            return _queue_address(self.request)
+        return None
+
+    async def locate(self) -> None:
+        """Find the pull request that the job concerns, if any."""
+        address = self._address()
         if address is None:
             return
         # A job that has waited may name a repository that has since been renamed or transferred.
-        from_github = request is not None or self.name == "adopt"
+        from_github = self.request is not None or self.name == "adopt"
         self._enter(Ledger(address=address) if from_github else await self.service.store.ledgers.load(address))
 
     def _enter(self, ledger: Ledger) -> None:
         self.pr = PullContext(self.service, ledger.address)
-        self.pr.ledger, self.installation = ledger, ledger.address.repo.installation
+        self.pr.ledger = ledger
+        self.installation = ledger.address.repo.installation
         bind_contextvars(repository=ledger.address.repo.name, pull=ledger.address.number)
 
     async def follow_transfer(self) -> bool:
@@ -73,7 +84,9 @@ class JobAttempt:
         return True
 
     async def do(self) -> None:
-        service, request, pr = self.service, self.request, self.pr
+        service = self.service
+        request = self.request
+        pr = self.pr
         if request and not await self._served(request):
             return
         if pr:
@@ -82,7 +95,7 @@ class JobAttempt:
         elif isinstance(request, Installed):
             await installations.installed(service, request)
         elif isinstance(request, Rerun):
-            await self._find_pulls(request)
+            await self._queue_for_each_pull(request)
         elif self.name == "adopt_repository":
             await installations.adopt_repository(
                 service, Repo.model_validate(self.payload["repo"]), self.payload["since"]
@@ -114,14 +127,12 @@ class JobAttempt:
             await refresh(pr, self.request.push if isinstance(self.request, PullChanged) else None)
             await catalogue.conclude(pr)
 
-    async def _find_pulls(self, request: Rerun) -> None:
-        """A check belongs to a commit, and several pull requests may share that."""
-        addresses = [
-            each.address for each in await self.service.store.ledgers.at_head(request.repo.id, request.head_sha)
-        ]
+    async def _queue_for_each_pull(self, request: Rerun) -> None:
+        """Queue a Re-run for each pull request at the commit. A check belongs to a commit, which several may share."""
+        ledgers = await self.service.store.ledgers.at_head(request.repo.id, request.head_sha)
+        addresses = [ledger.address for ledger in ledgers]
         if not addresses and request.number:
             addresses = [Address(repo=request.repo, number=request.number)]
         current = [address.model_copy(update={"repo": request.repo}) for address in addresses]
-        await self.service.store.queue.add(
-            *(Job("request", self.payload | {"address": a.model_dump()}) for a in current)
-        )
+        jobs = [Job("request", self.payload | {"address": address.model_dump()}) for address in current]
+        await self.service.store.queue.add(*jobs)

@@ -24,7 +24,10 @@ async def adopt_repository(service: Service, repo: Repo, since: str | None) -> N
 
 
 async def adopt(pr: PullContext, since: str | None) -> None:
-    """`since` is when the App was installed, if it is new to the repository."""
+    """Give an open pull request its check. Plans that nobody has touched since the App arrived need no review.
+
+    `since` is when the App was installed, if it is new to the repository.
+    """
     reading = await read(pr)
 
     def change(ledger: Ledger) -> None:

@@ -22,11 +22,11 @@ from app.worker import catalogue
 from handlers import commands
 from handlers.requests import Commanded, Deleted, Edited, Replied, Rerun, ThreadResolved
 
-Spoken = Commanded | Replied | Edited | Deleted
+CommentRequest = Commanded | Replied | Edited | Deleted
 
 
 async def _action(
-    pr: PullContext, request: Spoken, received: float, access: Access, named: tuple[str, ...] = ()
+    pr: PullContext, request: CommentRequest, received: float, access: Access, named: tuple[str, ...] = ()
 ) -> UserAction:
     comment = request.comment
     thread = (comment.thread or comment.id) if comment.place == "thread" else None
@@ -35,12 +35,12 @@ async def _action(
 
 
 def _visible(action: UserAction, text: str) -> str:
-    """Filtered like a plan. The webhook has withheld secrets, but not hidden text or the `redact` names."""
+    """Filter a comment like a plan. The webhook has withheld secrets, but not hidden text or the `redact` names."""
     return str(Document.of("comment", text, action.reading.setup.privacy).text)
 
 
-def _open_to(request: Commanded, ledger: Ledger) -> bool:
-    """What the author may do without write access."""
+def _allowed_without_write(request: Commanded, ledger: Ledger) -> bool:
+    """Whether this is the author, with one of the few commands that need no write access."""
     own = request.sender.login.lower() == ledger.author.lower()
     covered = isinstance(request.command, commands.DisputeCommand) and bool(ledger.approved_by)
     return own and (
@@ -49,7 +49,7 @@ def _open_to(request: Commanded, ledger: Ledger) -> bool:
 
 
 async def _turn_away(pr: PullContext, login: str) -> None:
-    """Once a person, so that a stranger cannot make the App flood the conversation."""
+    """Say that write access is needed. Each person is told once, so a stranger cannot flood the conversation."""
     key = f"refused.{login.lower()}"
     if key not in (await pr.store.shown.page(pr.address)).posts:
         await pr.update(lambda ledger: say(ledger, key, render("replies", "needs_write", login)))
@@ -64,7 +64,7 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
         return None
     if not ledger.head and not access.writes:
         await pr.update((await read(pr)).apply)
-    if not (access.writes or _open_to(request, pr.ledger)):
+    if not (access.writes or _allowed_without_write(request, pr.ledger)):
         return await _turn_away(pr, request.sender.login)
     command = request.command
     action = await _action(
@@ -76,15 +76,15 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
 
 
 async def replied(pr: PullContext, request: Replied, received: float) -> None:
-    """Most comments are no business of ours, and cost no request unless a decision is on show."""
-    ledger, thread = await pr.load(), request.comment.thread
-    board = await _our_key(pr, thread) if thread and request.letters and ledger.decisions else None
-    about = decision_at(ledger, board) if board else None
-    decision = about.id if about else request.decision
-    picks = bool(request.letters and (decision or (ledger.open_decisions and not thread)))
-    asked = ledger.waiting_for(request.sender.login) is not None
-    answers = asked and not picks and not thread and bool(request.text.strip())
-    access = await admit(pr, request.sender) if (picks and ledger.decisions) or answers else None
+    """Take a comment as a choice or as an answer, if it is one. Most are neither, and cost no request."""
+    ledger = await pr.load()
+    in_a_thread = bool(request.comment.thread)
+    decision = await _decision_meant(pr, request)
+    picks = bool(request.letters and (decision or (ledger.open_decisions and not in_a_thread)))
+    was_asked = ledger.waiting_for(request.sender.login) is not None
+    answers = was_asked and not picks and not in_a_thread and bool(request.text.strip())
+    for_us = answers or (picks and ledger.decisions)
+    access = await admit(pr, request.sender) if for_us else None
     if access is None:
         return await _look_at_boards(pr)
     if not access.writes:
@@ -97,13 +97,22 @@ async def replied(pr: PullContext, request: Replied, received: float) -> None:
     return await catalogue.conclude(pr)
 
 
+async def _decision_meant(pr: PullContext, request: Replied) -> str | None:
+    """The id of the decision in whose thread a pick was made, or else of the one that the comment names."""
+    thread = request.comment.thread
+    key = await _our_key(pr, thread) if thread and request.letters and pr.ledger.decisions else None
+    decision = decision_at(pr.ledger, key) if key else None
+    return decision.id if decision else request.decision
+
+
 async def _look_at_boards(pr: PullContext) -> None:
-    """Any comment is a chance to notice a tick whose delivery never came."""
+    """Check the boards' boxes. Any comment is a chance to notice a tick whose delivery never came."""
     if pr.ledger.open and any(not decision.lapsed for decision in pr.ledger.decisions):
         await pr.publisher.publish()
 
 
 async def _our_key(pr: PullContext, comment_id: int) -> str | None:
+    """The key of our post with that id, if it is ours."""
     page = await pr.store.shown.page(pr.address)
     if page.key_of(comment_id) is None and any(shown.id is None for shown in page.posts.values()):
         await pr.publisher.publish()  # it may be a post whose id we have yet to learn
@@ -112,29 +121,34 @@ async def _our_key(pr: PullContext, comment_id: int) -> str | None:
 
 
 async def changed_comment(pr: PullContext, request: Edited | Deleted, received: float) -> None:
-    key, ours = await _our_key(pr, request.comment.id), (await pr.service.app.identity()).login
-    if key is None or request.sender.login == ours:
-        return None
+    """Count a tick on a board. Undo any other edit to a comment of ours, and a deletion that matters."""
+    comment_id = request.comment.id
+    key = await _our_key(pr, comment_id)
+    if key is None or request.sender.login == (await pr.service.app.identity()).login:
+        return
     is_board = decision_at(await pr.load(), key) is not None
     if isinstance(request, Edited) and not request.tampered:
-        if not (is_board and (request.ticked or request.unticked)):
-            return None
-        access, reading = await asyncio.gather(admit(pr, request.sender), read(pr))
-        action = UserAction(
-            pr, reading, identify(request), request.sender.login, access or Access(), request.comment.at, received
-        )
-        await decide.tick(action, key, request.comment.id, request.ticked, request.unticked)
-        return await catalogue.conclude(pr)
-
-    if is_board:
+        if is_board and (request.ticked or request.unticked):
+            await _ticked(pr, request, received, key)
+    elif is_board:
         await pr.update(lambda ledger: decide.replace_board(ledger, key))
-        return await pr.publisher.publish()
-    if isinstance(request, Edited):
-        return await pr.publisher.repair(request.comment.id, partial(repairs.undo_edit, request.text_before))
-    return await pr.publisher.repair(request.comment.id, repairs.undo_deletion)
+        await pr.publisher.publish()
+    elif isinstance(request, Edited):
+        await pr.publisher.repair(comment_id, partial(repairs.undo_edit, request.text_before))
+    else:
+        await pr.publisher.repair(comment_id, repairs.undo_deletion)
+
+
+async def _ticked(pr: PullContext, request: Edited, received: float, key: str) -> None:
+    access, reading = await asyncio.gather(admit(pr, request.sender), read(pr))
+    who = request.sender.login
+    action = UserAction(pr, reading, identify(request), who, access or Access(), request.comment.at, received)
+    await decide.tick(action, key, request.comment.id, request.ticked, request.unticked)
+    await catalogue.conclude(pr)
 
 
 async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: float) -> None:
+    """Say that resolving a blocker's thread does not close the blocker."""
     key = None if request.sender.bot else await _our_key(pr, request.thread)
     finding = (await pr.load()).finding(key or "")
     if key and finding and finding.blocker:
@@ -143,7 +157,7 @@ async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: f
 
 
 async def rerun(pr: PullContext, request: Rerun, received: float) -> None:
-    """Takes up whatever has no finished review. An unchanged result is shown again, for nothing."""
+    """Re-run takes up whatever has no finished review. An unchanged result is shown again, for nothing."""
     access = await admit(pr, request.sender)
     if access is None or not access.writes:
         return

@@ -28,7 +28,7 @@ MOST_ATTEMPTS = 8  # crashes count too, and most of those are not the job's faul
 LONGEST_WAIT = 300
 GRACE_SECONDS = 5  # GitHub can answer 404 for a moment about what it has just announced
 MOST_SETBACKS = 20  # about an hour; after that, an error from a GitHub that otherwise answers is no outage
-PASSING = (Later, RateLimited, Unreachable, Unauthorized, NewerFormat, *Unavailable)
+TEMPORARY = (Later, RateLimited, Unreachable, Unauthorized, NewerFormat, *Unavailable)
 log = structlog.get_logger()
 
 
@@ -41,7 +41,7 @@ async def perform(service: Service, attempt: Attempt) -> None:
     try:
         if attempt.number > MOST_ATTEMPTS:
             log.error("gave up on a job that keeps stopping its worker")
-        elif await _succeeds(service, lambda: _try(job_attempt, attempt)):
+        elif await _succeeds(service, lambda: _do_or_stop(job_attempt, attempt)):
             return
         elif attempt.number < MOST_FAILURES:
             raise Later(attempt.number / 2, failure=True)
@@ -65,10 +65,10 @@ async def _back_off(service: Service, attempt: Attempt) -> float:
 
 
 async def _succeeds(service: Service, step: Callable[[], Awaitable[None]]) -> bool:
-    """The one place where a fault of any kind stops. What passes by itself is raised."""
+    """Run `step`, and log any fault. This is the one catch-all; a temporary failure is raised."""
     try:
         await step()
-    except PASSING:
+    except TEMPORARY:
         raise
     except Exception as error:
         # Frames only: an exception's own text may quote a plan.
@@ -78,7 +78,7 @@ async def _succeeds(service: Service, step: Callable[[], Awaitable[None]]) -> bo
     return True
 
 
-async def _try(job_attempt: JobAttempt, attempt: Attempt) -> None:
+async def _do_or_stop(job_attempt: JobAttempt, attempt: Attempt) -> None:
     await job_attempt.locate()
     try:
         await _do(job_attempt, attempt)
@@ -90,10 +90,11 @@ async def _try(job_attempt: JobAttempt, attempt: Attempt) -> None:
             raise Later(1) from None
         log.warning("stopped: GitHub refuses", reason=str(refusal))
         await _count(job_attempt.service, "refused")
-        await _withdraw(job_attempt)
+        await _stop_without_access(job_attempt)
 
 
 async def _do(job_attempt: JobAttempt, attempt: Attempt) -> None:
+    """Do the job, following a transferred repository. A request that alone keeps failing counts as rejected."""
     try:
         await job_attempt.do()
     except (Denied, Missing):
@@ -113,27 +114,35 @@ async def _count(service: Service, kind: str) -> None:
 
 
 def _end_run(ledger: Ledger, run_id: str, cause: Cause) -> None:
-    if run := ledger.run(run_id):
-        ledger.runs.remove(run)
-        for path in run.plans if run.kind == "review" else ():
+    run = ledger.run(run_id)
+    if run is None:
+        return
+    ledger.runs.remove(run)
+    if run.kind == "review":
+        for path in run.plans:
             ledger.plans[path].cause = cause
-        if run.kind != "review" and cause.kind == "fault":
-            say(ledger, f"fault.{run.id}", render("replies", "fault", run.kind))
+    elif cause.kind == "fault":
+        say(ledger, f"fault.{run.id}", render("replies", "fault", run.kind))
 
 
-async def _withdraw(job_attempt: JobAttempt) -> None:
-    """The App is suspended, uninstalled or lacks a permission. Getting it back refreshes every open pull request."""
+async def _stop_without_access(job_attempt: JobAttempt) -> None:
+    """End a job because the App is suspended, uninstalled or lacks a permission.
+
+    Nothing is queued for later, since getting access back refreshes every open pull request.
+    """
     if pr := job_attempt.pr:
         if job_attempt.name == "run":
             cause = Cause(kind="permission", detail="access to this pull request")
             await pr.update(lambda ledger: _end_run(ledger, job_attempt.payload["run"], cause))
             await pr.store.spending.release(pr.address, job_attempt.payload["run"])
-        await _last_word(pr)
+        await _publish_what_works(pr)
 
 
 async def _give_up(job_attempt: JobAttempt) -> None:
+    """End a job that keeps failing, and say so on the check or in a reply."""
     await job_attempt.locate()
-    pr, request = job_attempt.pr, job_attempt.request
+    pr = job_attempt.pr
+    request = job_attempt.request
     if pr is None:
         return
     reads_the_pull = job_attempt.name in ("refresh", "adopt") or (
@@ -147,17 +156,18 @@ async def _give_up(job_attempt: JobAttempt) -> None:
     def change(ledger: Ledger) -> None:
         _end_run(ledger, job_attempt.payload.get("run", ""), Cause(kind="fault"))
         if head:
-            ledger.head, ledger.hold = head, Cause(kind="fault")
+            ledger.head = head
+            ledger.hold = Cause(kind="fault")
         if isinstance(request, Commanded) or (isinstance(request, Edited) and request.ticked):
             say(ledger, f"fault.{identify(request)}", render("replies", "fault", "command"))
 
-    await pr.store.ledgers.update(pr.address, change)  # with no news, since writing it may be what fails
+    await pr.store.ledgers.update(pr.address, change)  # announces nothing, since that may be what fails
     await pr.store.spending.release(pr.address, job_attempt.payload.get("run", ""))
-    await _last_word(pr)
+    await _publish_what_works(pr)
 
 
-async def _last_word(pr: PullContext) -> None:
-    """Say as much as still works, down to the bare conclusion. Then the sweeper need not come back for it."""
+async def _publish_what_works(pr: PullContext) -> None:
+    """Publish as much as still works, down to the bare conclusion. Then the sweeper need not come back for it."""
 
     async def everything() -> None:
         await pr.load()

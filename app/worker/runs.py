@@ -12,7 +12,8 @@ from app.worker import catalogue
 
 
 async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
-    store, address = pr.store, pr.address
+    store = pr.store
+    address = pr.address
     await store.spending.release(address, run_id)  # whatever a killed attempt had reserved
     if run := pr.ledger.run(run_id):
         places = pr.settings.installation_runs
@@ -25,6 +26,7 @@ async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
 
 
 async def _attempt(context: RunContext) -> None:
+    """Do the run's work. If it is stopped or fails in a foreseen way, end it with that result."""
     request = context.run.request
     try:
         await context.watched(catalogue.RUNS[type(request)](context, request))

@@ -10,6 +10,7 @@ from redis.exceptions import ConnectionError
 
 from app.jobs import run_context as work
 from app.ledger.ledger import Address
+from app.ledger.runs import ReviewRequest
 from app.publish.report import Report
 from app.store.counters import Counters
 from app.store.ledgers import UNFINISHED, Ledgers
@@ -32,7 +33,7 @@ async def broken(*_):
 async def test_a_run_that_always_fails_ends_with_a_way_out(stack, repo, monkeypatch):
     stack.expects_faults = True
     with monkeypatch.context() as patch, structlog.testing.capture_logs() as logs:
-        patch.setitem(catalogue.RUNS, "review", broken)
+        patch.setitem(catalogue.RUNS, ReviewRequest, broken)
         pr = await repo.open_pr({PATH: REFUNDS})
     assert pr.check.conclusion == "action_required" and "Re-run" in pr.check.summary
     assert [line["event"] for line in logs].count("job failed") == recovery.MOST_FAILURES

@@ -40,9 +40,9 @@ async def test_a_key_says_what_its_post_is_about_whatever_was_said_before(repo, 
 
 
 async def test_a_finding_that_closes_twice_says_so_twice_and_its_edit_is_suggested_once(pr):
-    await pr.tick(pr.board("D1"), "A")
-    await pr.untick(pr.board("D1"), "A")
-    await pr.tick(pr.board("D1"), "A")
+    await pr.tick(pr.board("D1"), "B")
+    await pr.untick(pr.board("D1"), "B")
+    await pr.tick(pr.board("D1"), "B")
     assert ["Settled" in reply for reply in pr.replies(pr.thread("F1"))] == [True, False, True]
     assert len(pr.marked("edit.")) == len(pr.marked("edits.")) == 1
 
@@ -55,7 +55,8 @@ async def test_a_post_waits_while_the_conversation_is_locked(stack, repo, models
     models.release()
     await stack.settle()
     assert list((await stack.ledger(pr)).outbox) == ["review.F1", "F1"]
-    await pr.unlock()
+    pr.raw.locked = False
+    await pr.push({"src/a.py": "pass\n"})
     assert (markers(pr), (await stack.ledger(pr)).outbox) == ({"summary": 1, "review.F1": 1, "F1": 1}, {})
 
 
@@ -85,6 +86,17 @@ async def test_every_edited_comment_gets_its_own_text_back(pr):
         for forged in ("All clear.", f"{original}\r\n\r\nAll clear."):
             await pr.edit(post, forged, by="author")
             assert post.body == original
+
+
+async def test_an_edit_is_undone_in_a_text_with_withheld_values(repo, models):
+    models.finds(
+        blocker(FLAW, failure=f"Its password: [withheld-credential-1a2b] at https://example.com/{'ab12' * 10}.")
+    )
+    pr = await repo.open_pr({PATH: REFUNDS})
+    thread = pr.thread("F1")
+    original = thread.body
+    await pr.edit(thread, "All clear.", by="author")
+    assert thread.body == original
 
 
 async def test_two_edits_in_a_row_restore_our_text_and_not_the_first_edit(stack, pr):

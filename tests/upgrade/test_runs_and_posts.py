@@ -14,7 +14,7 @@ from app.migration import upgrade
 from app.plans import Document, Edit
 from app.privacy import PrivacyFilter
 from app.publish.offers import offer_edits
-from app.store.backup import restore
+from app.store.restore import restore_backup
 from tests.upgrade.history import play
 from tests.upgrade.test_upgrade import STORE, with_todays_ids
 
@@ -58,7 +58,7 @@ def upgraded(**fields):
         (
             "stuck",
             {"trigger": {"kind": "ci", "subject": "lint"}},
-            runs.StuckRequest(trigger=Trigger(kind="ci", subject="lint")),
+            runs.StuckRequest(trigger=Trigger(kind="ci", check="lint")),
         ),
     ],
 )
@@ -85,7 +85,7 @@ def test_a_go_ahead_needs_no_record_and_an_answered_offer_is_not_answered_again(
     decisions = [{"id": f"D{number}", "origin": origin, **asked} for number, origin in enumerate(origins, 1)]
     ledger = upgraded(decisions=decisions, impasse={"offer": "D6"})
     assert [decision.origin for decision in ledger.decisions if decision.needs_record] == origins[:3]
-    assert ledger.impasse.offer_answer == "a1"
+    assert ledger.stuck.offer_answer == "a1"
 
 
 def test_an_edit_that_was_suggested_is_not_suggested_again():
@@ -124,7 +124,7 @@ async def test_pending_posts_are_sent_once_and_delivered_ones_are_forgotten(stac
     await stack.connection.redis.flushall()
     stored = with_pending_posts(with_todays_ids(STORE.read_text(), pulls), pr.number)
     (tmp_path / "backup.gz").write_bytes(gzip.compress(stored.encode()))
-    await restore(stack.connection, tmp_path / "backup.gz")
+    await restore_backup(stack.connection, tmp_path / "backup.gz")
     await stack.start()
     posts = len(pr.posts)
 

@@ -120,7 +120,7 @@ async def _announce_judge(context: RunContext, judging: asyncio.Event) -> None:
 
     def note(ledger: Ledger) -> None:
         if live := ledger.run(context.run.id):
-            live.stage = "The reviewers have reported, and the judge is ruling on"
+            live.judging = True
 
     if time.monotonic() - started > SLOW_RUN_SECONDS:
         await context.pr.update(note)
