@@ -6,7 +6,7 @@ from pydantic import Field
 
 from handlers.values import Value
 
-FREE_TEXT = ("text", "text_before", "problem")  # the fields that hold what someone typed
+FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
 
 Mode = Literal["lite", "ultra"]
 Tier = Literal["standard", "top", "people"]

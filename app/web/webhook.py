@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 import handlers
-from app.privacy import PrivacyFilter
+from app.privacy import PLACEHOLDER, PrivacyFilter
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
 from app.store.queue import Job, Queue
@@ -88,4 +88,10 @@ class Webhook:
             for name in holder.keys() & FREE_TEXT:
                 # In a thread, because the first text that may hold a key loads the scanner.
                 holder[name] = str(await asyncio.to_thread(self._privacy, holder[name]))
+        if fields.get("text_before") and await self._holds_a_secret(fields["text_before"]):
+            fields["text_before"] = ""  # it is of use only letter for letter, so it is kept whole or not at all
         return fields
+
+    async def _holds_a_secret(self, text: str) -> bool:
+        filtered = await asyncio.to_thread(self._privacy, text)
+        return not set(PLACEHOLDER.findall(filtered)) <= set(PLACEHOLDER.findall(text))

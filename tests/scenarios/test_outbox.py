@@ -4,6 +4,7 @@ import pytest
 
 from app.ledger.ledger import Ledger
 from app.store.ledgers import UNFINISHED, Ledgers
+from app.store.queue import Queue
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK
 from tests.support.processes import drained, markers
 from tests.support.script import blocker, dilemma, warning
@@ -88,7 +89,7 @@ async def test_every_edited_comment_gets_its_own_text_back(pr):
             assert post.body == original
 
 
-async def test_an_edit_is_undone_in_a_text_with_withheld_values(repo, models):
+async def test_an_edit_is_undone_in_a_text_with_withheld_values_and_links(repo, models):
     models.finds(
         blocker(FLAW, failure=f"Its password: [withheld-credential-1a2b] at https://example.com/{'ab12' * 10}.")
     )
@@ -97,6 +98,21 @@ async def test_an_edit_is_undone_in_a_text_with_withheld_values(repo, models):
     original = thread.body
     await pr.edit(thread, "All clear.", by="author")
     assert thread.body == original
+
+
+async def test_a_secret_typed_into_a_comment_of_ours_is_not_queued(stack, pr, monkeypatch):
+    accept, queued = Queue.accept, []
+
+    def noted(queue, delivery, jobs):
+        queued.extend(job.payload["request"]["text_before"] for job in jobs)
+        return accept(queue, delivery, jobs)
+
+    monkeypatch.setattr(Queue, "accept", noted)
+    original = pr.thread("F1").body
+    pr.raw.edit(pr.thread("F1"), f"{original}\nDB_PASSWORD=Badger52x", by="author")
+    pr.raw.edit(pr.thread("F1"), f"{original}\nOops.", by="author")
+    await stack.settle()
+    assert (sorted(queued), pr.thread("F1").body) == (["", original], original)
 
 
 async def test_two_edits_in_a_row_restore_our_text_and_not_the_first_edit(stack, pr):
