@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.commands.review.case import Order
+from app.commands.review.case import ReviewOptions
 from app.commands.review.use_case import open_case, review
 from app.deliberation.answers import Point
 from app.deliberation.looking.lookups import Explorer
@@ -58,10 +58,10 @@ class SimulatedPull:
     async def push(self, panel: Panel, document: Document, stage: Stage) -> Trial:
         ledger = self._local_ledger.ledger
         stopped_before = self._stopped
-        plan = self._local_ledger.turn_to(document, self._terms)
+        plan = self._local_ledger.move_to(document, self._terms)
         before = {finding.uid for finding in plan.blockers}
         case = await open_case(
-            document, plan, ledger.decisions, Order(), self._local_ledger.reader(document, panel.privacy)
+            document, plan, ledger.decisions, ReviewOptions(), self._local_ledger.reader(document, panel.privacy)
         )
         ledger.record(plan, await review(panel, case), stage)
         return Trial(

@@ -10,13 +10,15 @@ from app.plans import Document, Unreadable
 
 
 async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = "") -> list[Document]:
-    """What was asked for and is not one of the pull request's plans. Raises Unreadable."""
-    reading, pr = action.reading, action.pr
+    """Reads what was asked for and is not one of the pull request's plans. Raises Unreadable."""
+    reading = action.reading
+    pr = action.pr
+    body = text or reading.pull.body or ""
     plans = {found.file.path for found in reading.found}
     if missing := [path for path in paths if path not in plans]:
         tree = await GitHubTree.at(pr.client, reading.pull.head)
         documents = [await read_document(pr, tree, path) for path in missing]
-    elif plans or not (body := text or reading.pull.body or "").strip():
+    elif plans or not body.strip():
         documents = []
     else:
         documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]

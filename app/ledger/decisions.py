@@ -1,4 +1,4 @@
-"""A choice that is left to people. Its state is a fold over their acts, so arrival order does not matter."""
+"""A choice that is left to people. Its state is worked out from their acts, so arrival order does not matter."""
 
 from datetime import datetime
 from typing import Literal

@@ -89,15 +89,21 @@ class Finding(BaseModel):
         return not self.is_design_flaw, SEVERITIES.index(self.severity), self.rank
 
     def waive(self, status: Status, waiver: Waiver) -> None:
-        self.status, self.waiver, self.waived_at = status, waiver, waiver.at
+        self.status = status
+        self.waiver = waiver
+        self.waived_at = waiver.at
 
     def reopen(self, at: datetime) -> None:
-        self.status, self.waiver, self.waived_at = "open", None, at
+        self.status = "open"
+        self.waiver = None
+        self.waived_at = at
 
     def relocate(self, document: Document) -> None:
+        """Moves the quote to its lines in this text, or notes that it is no longer there."""
         if self.anchor:
             found = document.find(self.anchor.quote, near=self.anchor.line)
-            self.anchor, self.displaced = found or self.anchor, found is None
+            self.anchor = found or self.anchor
+            self.displaced = found is None
 
     def same_point(self, other: "Finding") -> bool:
         quotes = [finding.anchor and finding.anchor.quote for finding in (self, other)]

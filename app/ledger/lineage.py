@@ -22,10 +22,16 @@ def follow(ledger: Ledger, plan: Plan, document: Document) -> None:
 
 
 def advance(ledger: Ledger, plan: Plan, version: str) -> None:
-    if version != plan.version:
-        plan.version, plan.cause, plan.retries, plan.override, plan.seen_at = version, None, 0, None, None
-        plan.exempt_version = ""
-        drop_from_runs(ledger, plan.path)
+    """Gives the plan a new version, and clears whatever held only for the old one."""
+    if version == plan.version:
+        return
+    plan.version = version
+    plan.cause = None
+    plan.retries = 0
+    plan.override = None
+    plan.seen_at = None
+    plan.exempt_version = ""
+    drop_from_runs(ledger, plan.path)
 
 
 def drop_from_runs(ledger: Ledger, path: str) -> None:
@@ -54,6 +60,7 @@ def inherit(ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot]) -> None:
 
 
 def precedents(snapshots: Sequence[Snapshot]) -> list[str]:
+    """What people decided and dismissed on the way to a merged text, as lines for the reviewers."""
     lines = []
     for snapshot in snapshots:
         lines += snapshot.plan.precedents
@@ -67,7 +74,7 @@ def precedents(snapshots: Sequence[Snapshot]) -> list[str]:
 
 
 def _same_scope(theirs: Plan, mine: Plan) -> bool:
-    """Overriding an edit vouches for the edit, not for the whole document."""
+    """Whether their override covers what is proposed here. Overriding an edit does not cover the whole document."""
     return theirs.baseline in (None, mine.baseline)
 
 
@@ -79,12 +86,14 @@ def _inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -
             continue
         mine = plan.findings[places[theirs.uid]]
         if _supersedes(theirs, mine, plan.version):
-            came_back = theirs.open and mine.status in ("fixed", "gone")
-            kept = {"id": mine.id, "returns": mine.returns + came_back}
-            plan.findings[places[theirs.uid]] = theirs.model_copy(update=kept, deep=True)
+            newer = theirs.model_copy(update={"id": mine.id, "returns": mine.returns}, deep=True)
+            if theirs.open and mine.status in ("fixed", "gone"):
+                newer.returns += 1
+            plan.findings[places[theirs.uid]] = newer
 
 
 def _supersedes(theirs: Finding, mine: Finding, version: str) -> bool:
+    """Whether another pull request's copy of a finding should replace this one, for the text `version`."""
     if theirs.waived_at and (mine.waived_at is None or theirs.waived_at > mine.waived_at):
         return True
     if mine.status == "withdrawn" and mine.waiver and mine.waiver.version != version:

@@ -32,9 +32,12 @@ class LocalLedger(BaseModel):
             return document.as_version(plan.version if plan.version in same else same[0])
         return document.as_version(spare_version(document.digest)) if document.digest in stored else document
 
-    def turn_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
+    def move_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
+        """Moves the plan to this text, and keeps only the texts that its next review will need."""
         plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
-        plan.terms, plan.baseline, plan.cause = terms, baseline.digest if baseline else None, None
+        plan.terms = terms
+        plan.baseline = baseline.digest if baseline else None
+        plan.cause = None
         lineage.follow(self.ledger, plan, document)
         needed = (plan.review.version, plan.review.whole_version) if plan.review else ()
         self.texts = {version: text for version, text in self.texts.items() if version in needed}

@@ -45,12 +45,12 @@ class Cause(BaseModel):
 
     @property
     def needs_asking(self) -> bool:
-        """Trying again unasked would spend for the same result, or against someone's wish."""
+        """Whether only a person may try again: a retry would pay for the same result, or go against their wish."""
         return self.kind in ("rejected", "invalid", "cancelled", "partial", "fault")
 
     @property
     def needs_a_new_event(self) -> bool:
-        """A push or a timer may try again, but not every tick and command."""
+        """Whether a retry waits for a push or a timer, and does not follow every tick and command."""
         return self.kind in ("limit", "credentials", "outage", "budget")
 
     @property
@@ -63,7 +63,7 @@ class Cause(BaseModel):
 
     @property
     def is_waiting(self) -> bool:
-        """Nothing went wrong, so the check says it and no comment does."""
+        """Whether nothing went wrong. The check then says why there is no review, and no comment does."""
         return self.kind in ("draft", "maintainer", "command", "label", "closed", "locked", "permission")
 
 
@@ -140,7 +140,7 @@ class Review(BaseModel):
         return self.vague or self.confidence < 0.5
 
     def meets(self, terms: Terms) -> bool:
-        """A review made under laxer config, or on another path, does not count."""
+        """Whether it went as deep as these terms ask. A review made under laxer config does not count."""
         deep_enough = max(MODES.index(self.terms.mode), MODES.index(self.mode)) >= MODES.index(terms.mode)
         required = {role.lstrip("+") for role in terms.roles if not role.startswith("-")}
         none_left_out = all(role.startswith("+") for role in self.terms.roles)
@@ -209,7 +209,7 @@ class Plan(BaseModel):
 
     @property
     def at_ceiling(self) -> bool:
-        """The design stands, and what remains is for the code or a measurement to settle."""
+        """Whether the design stands, and all that remains is for the code or a measurement to settle."""
         serious = [finding for finding in self.open_findings if finding.severity != "suggestion"]
         certain = self.reviewed and self.review is not None and not self.review.uncertain
         return certain and bool(serious) and all(finding.kind != "design" and finding.anchor for finding in serious)
@@ -241,4 +241,4 @@ class Outcome(BaseModel):
     decisions: list[Decision] = []
     moved: dict[str, Anchor] = {}  # settled decisions that the edited plan still follows, by uid
     reopened: list[str] = []  # uids of those that it does not
-    papers: dict[str, str] = {}  # files for the run's archive
+    artifacts: dict[str, str] = {}  # files for the run's archive

@@ -17,7 +17,7 @@ SAME_PLAN = 1 / 3  # less than this share of its words changed
 def load_ledger(project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False) -> LocalLedger:
     """The ledger as the newest review, draft or challenge of this plan left it, or else an empty one.
 
-    Pass the document through `LocalLedger.recognise` and `turn_to` before using it.
+    Pass the document through `LocalLedger.recognise` and `move_to` before using it.
     """
     for local_ledger, record in saved_ledgers(project, privacy(document.path)):
         if not from_stdin or _is_same_plan(record, document, privacy):

@@ -33,7 +33,7 @@ def show_result(result: PlanResult, *, with_decisions: bool) -> None:
     if with_decisions:
         for decision in result.ledger.open_decisions:
             show_decision(decision)
-            say(f"  To choose, repeat the command with --decide '{decision.id} LETTER'.", "dim")
+            say(f"  To choose, review it again with --decide '{decision.id} LETTER'.", "dim")
     say()
     for note in [*_closed_notes(result), *_review_notes(result, report), *_run_notes(result)]:
         say(one_line(note), "dim")

@@ -1,4 +1,4 @@
-"""One run in a terminal: a desk to deliberate at, and a folder to keep the result in."""
+"""One run in a terminal: its models, its budget, and the folder that keeps its result."""
 
 import hashlib
 from collections.abc import AsyncIterator, Mapping
@@ -21,7 +21,7 @@ from app.settings import Settings
 
 
 class SavedFiles:
-    """Valid answers, so that a run that failed or was interrupted pays only for what is missing."""
+    """Keeps valid answers as files, so that a run that failed or was interrupted pays only for what is missing."""
 
     def __init__(self, data_dir: Path, project: str) -> None:
         self._folder = data_dir / "answers" / hashlib.sha256(project.encode(errors="replace")).hexdigest()[:16]
@@ -51,7 +51,8 @@ class Session:
     panel: Panel
     settings: Settings
 
-    def finish(self, result: str, papers: Mapping[str, str]) -> RunRecord:
+    def finish(self, result: str, artifacts: Mapping[str, str]) -> RunRecord:
+        """Writes the run's files and its record to the run folder."""
         record = RunRecord(
             id=self.id,
             kind=self.kind,
@@ -62,7 +63,7 @@ class Session:
             result=result,
             cost_usd=self.panel.asker.cost_usd,
             calls=self.panel.asker.calls,
-            papers=dict(papers),
+            papers=dict(artifacts),
         )
         folders.write_run(self.folder, record)
         folders.link(self.settings.data_dir, self.folder, self.id)
@@ -73,8 +74,11 @@ class Session:
 async def open_session(
     kind: str, subject: str, project: str, setup: Setup, tree: Tree, progress: Progress, *, force: bool = False
 ) -> AsyncIterator[Session]:
-    """`subject` is a plan's path or a task's text. With `force`, no saved answer is used."""
-    settings, models, run_id, started = Settings.load(), Models(model_settings()), new_uid(), datetime.now(UTC)
+    """Starts a run in a new folder. `subject` is a plan's path or a task. With `force`, no saved answer is used."""
+    settings = Settings.load()
+    models = Models(model_settings())
+    run_id = new_uid()
+    started = datetime.now(UTC)
     limit = setup.config.budget.lowers("run", settings.run_budget)
     saved = SavedFiles(settings.data_dir, project)
     asker = Asker(models, InMemoryLimit(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")

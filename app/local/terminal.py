@@ -25,7 +25,12 @@ from app.llm import NoAnswer
 from app.plans import Unreadable
 from app.settings import SettingsError
 
-PASSED, FAILED, BAD_INPUT, UNSETTLED = 0, 1, 2, 3
+# Exit statuses.
+PASSED = 0
+FAILED = 1
+BAD_INPUT = 2
+UNSETTLED = 3
+
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -43,13 +48,13 @@ def one_line(text: object) -> str:
 
 
 def console(*, errors: bool = False) -> Console:
-    """In a pipe, lines are left whole and uncoloured."""
+    """Standard output, or standard error. In a pipe, lines are left whole and uncoloured."""
     stream = sys.stderr if errors else sys.stdout
     return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
 
 
 def say(text: object = "", style: str = "", *, whole: bool = False) -> None:
-    """A `whole` line is never wrapped, so that a path or an id in it can be copied."""
+    """Prints a line. A `whole` one is never wrapped, so that a path or an id in it can be copied."""
     console().print(plain(text, style), soft_wrap=whole or None)
 
 
@@ -62,7 +67,7 @@ def cost_line(record: RunRecord, folder: Path) -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A line for each row however narrow the terminal is, so that ids can be copied and lines searched."""
+    """Prints a line for each row however narrow the terminal is, so that ids can be copied and lines searched."""
     cells = [[one_line(plain(cell)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:

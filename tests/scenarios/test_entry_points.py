@@ -10,6 +10,7 @@ import yaml
 
 from app.config import CONFIG_PATH
 from app.publish.report import Report
+from app.sandbox.github import GitHub
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK, variant
 from tests.support.script import blocker, dilemma, point, warning
 from tests.support.terminal import Terminal
@@ -206,3 +207,17 @@ async def test_a_pull_request_that_is_left_out_says_why(idle_stack, terminal, tm
 
     assert by_url.json["note"] == "Pull requests into `spike` are not reviewed (config `branches`: `main`)."
     assert "are not reviewed" in summary.read_text()
+
+
+async def test_a_text_that_was_reviewed_on_request_keeps_its_result_until_it_changes(cli):
+    cli.models.finds(blocker(FLAW))
+    async with GitHub.running() as github:
+        pr = github.repo(files={CONFIG_PATH: "trigger: command\n"}).open_pr({PATH: REFUNDS_FIXED})
+        env = {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": github.personal_token}
+
+        async def statuses(*rounds):
+            return [(await cli("review", URL, *flags, env=env)).status for flags in rounds]
+
+        assert await statuses([], ["--now"], []) == [3, 0, 0]
+        pr.push({PATH: REFUNDS})
+        assert await statuses([], ["--now"], [], ["--dismiss", "F1 Accepted"], []) == [3, 1, 1, 0, 0]

@@ -1,7 +1,5 @@
 """/panel apply: commits proposed text, and a record of each decision, to the pull request's branch."""
 
-from itertools import groupby
-
 from app.github.errors import Denied, Rejected
 from app.github.trees import GitHubTree
 from app.github.writes import commit_files
@@ -9,6 +7,7 @@ from app.jobs.plan_finder import record_note
 from app.jobs.user_action import UserAction
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
+from app.ledger.posts import Proposal
 from app.plans import Document, place, revise
 from app.privacy import has_placeholder, without_placeholders
 from app.rendering.names import slug
@@ -18,16 +17,21 @@ from handlers.commands import ApplyCommand
 TRAILER = "Plan-Panel-Request"
 
 
-class _Declined(Exception):
+class _CannotApply(Exception):
+    """`why` names the reply's macro in templates/offers.md."""
+
     def __init__(self, why: str, *details: object) -> None:
-        self.why, self.reply = why, render("offers", why, *details)
+        self.why = why
+        self.reply = render("offers", why, *details)
 
 
 async def apply(action: UserAction, _: ApplyCommand) -> None:
-    pr, pull, ledger = action.pr, action.reading.pull, action.pr.ledger
+    pr = action.pr
+    pull = action.reading.pull
+    ledger = pr.ledger
     if action.id in ledger.applied:
         return None
-    unrecorded = {d.uid: d for d in ledger.decisions if d.needs_record and d.choice and d.recorded != d.choice.act.id}
+    unrecorded = {decision.uid: decision for decision in ledger.decisions if _lacks_record(decision)}
     files: dict[str, bytes] = {}
     try:
         _check_branch(action, (await pr.permissions(fresh=True)).get("contents"))
@@ -40,7 +44,7 @@ async def apply(action: UserAction, _: ApplyCommand) -> None:
             commit = await commit_files(pr.client, pull, files, "Apply the text proposed by Plan Panel", message)
     except (Denied, Rejected):
         return await action.reply(render("offers", "rejected"))
-    except _Declined as declined:
+    except _CannotApply as declined:
         return await _decline(action, declined)
 
     def act(ledger: Ledger) -> str:
@@ -54,7 +58,12 @@ async def apply(action: UserAction, _: ApplyCommand) -> None:
     return await action.commit(act)
 
 
-async def _decline(action: UserAction, declined: _Declined) -> None:
+def _lacks_record(decision: Decision) -> bool:
+    choice = decision.choice
+    return decision.needs_record and choice is not None and decision.recorded != choice.act.id
+
+
+async def _decline(action: UserAction, declined: _CannotApply) -> None:
     def act(ledger: Ledger) -> str:
         if declined.why == "stale":  # so that the next try can still record the decisions
             ledger.proposals = {source: each for source, each in ledger.proposals.items() if each.head == ledger.head}
@@ -65,42 +74,63 @@ async def _decline(action: UserAction, declined: _Declined) -> None:
 
 def _check_branch(action: UserAction, contents: str | None) -> None:
     if action.reading.pull.state != "open":
-        raise _Declined("stale")
+        raise _CannotApply("stale")
     if action.reading.pull.from_fork:
-        raise _Declined("fork")
+        raise _CannotApply("fork")
     if contents != "write":
-        raise _Declined("no_permission")
+        raise _CannotApply("no_permission")
 
 
 async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) -> dict[str, bytes]:
-    config, pull, documents = action.reading.setup.config, action.reading.pull, action.reading.documents
-    proposals = sorted(
-        (each for each in ledger.proposals.values() if each.head == pull.head), key=lambda each: each.path
-    )
+    """What to commit, by path: new files, decision records and edited plans."""
+    proposals = [each for each in ledger.proposals.values() if each.head == action.reading.pull.head]
+    proposals.sort(key=lambda each: each.path)
     if ledger.proposals and not proposals:
-        raise _Declined("stale")
-    texts = {each.path: each.content for each in proposals if each.content is not None}
+        raise _CannotApply("stale")
+    new_texts = {each.path: each.content for each in proposals if each.content is not None}
+    new_texts |= await _decision_records(action, decisions)
+    await _check_new_files(action, new_texts)
+    files = {path: text.encode() for path, text in new_texts.items()} | _edited_plans(action, proposals)
+    if not files:
+        raise _CannotApply("nothing")
+    return files
+
+
+async def _decision_records(action: UserAction, decisions: list[Decision]) -> dict[str, str]:
+    """Each decision's record, by path. Each is noted as ours, so that it is not then reviewed as a plan."""
+    setup = action.reading.setup
+    number = action.reading.pull.number
+    records = {}
     for decision in decisions:
         name = slug(without_placeholders(decision.question), "decision", longest=60)
-        record = without_placeholders(render("decisions", "record", decision, pull.number))
-        path = f"{config.records}/pr{pull.number}-{decision.id.lower()}-{name}.md"
-        texts[path] = f"{record}\n"
-        version = Document.of(path, texts[path], action.reading.setup.privacy).digest
+        path = f"{setup.config.records}/pr{number}-{decision.id.lower()}-{name}.md"
+        text = without_placeholders(render("decisions", "record", decision, number))
+        records[path] = f"{text}\n"
+        version = Document.of(path, records[path], setup.privacy).digest
         await action.pr.archive.notes.put(record_note(version), path)
+    return records
 
-    tree, files = await GitHubTree.at(action.pr.client, pull.head), {}
+
+async def _check_new_files(action: UserAction, texts: dict[str, str]) -> None:
+    """Whole files may be written only under `drafts` and `records`, and never through a link."""
+    config = action.reading.setup.config
+    tree = await GitHubTree.at(action.pr.client, action.reading.pull.head)
     for path, text in texts.items():
-        entry, in_our_folders = await tree.entry(path), path.startswith((f"{config.drafts}/", f"{config.records}/"))
-        if not in_our_folders or ".." in path.split("/") or has_placeholder(text) or (entry and not entry.regular):
-            raise _Declined("not_allowed", path)
-        files[path] = text.encode()
-    for path, group in groupby((each for each in proposals if each.edits), key=lambda each: each.path):
+        entry = await tree.entry(path)
+        in_our_folders = path.startswith((f"{config.drafts}/", f"{config.records}/")) and ".." not in path.split("/")
+        if not in_our_folders or has_placeholder(text) or (entry and not entry.regular):
+            raise _CannotApply("not_allowed", path)
+
+
+def _edited_plans(action: UserAction, proposals: list[Proposal]) -> dict[str, bytes]:
+    documents = action.reading.documents
+    files = {}
+    for path in dict.fromkeys(each.path for each in proposals if each.edits):
         if path not in documents:
-            raise _Declined("not_allowed", path)
-        placed, refused = place(documents[path], [edit for proposal in group for edit in proposal.edits])
+            raise _CannotApply("not_allowed", path)
+        edits = [edit for each in proposals if each.path == path for edit in each.edits]
+        placed, refused = place(documents[path], edits)
         if refused:
-            raise _Declined("clash", path)
+            raise _CannotApply("clash", path)
         files[path] = revise(documents[path], placed)
-    if not files:
-        raise _Declined("nothing")
     return files

@@ -41,7 +41,7 @@ async def challenge_file(name: str, *, apply: bool, as_json: bool) -> int:
     document = project.document(name, Settings.load().max_plan_kib)
     local_ledger = load_ledger(str(project.root), document, setup.privacy, from_stdin=from_stdin)
     document = local_ledger.recognise(document, setup.privacy)
-    plan = local_ledger.turn_to(document, setup.terms(document.path))
+    plan = local_ledger.move_to(document, setup.terms(document.path))
     ledger = local_ledger.ledger
 
     async with project_session(project, KIND, document.path) as session:
@@ -70,7 +70,7 @@ async def challenge_from_task(text: str, answers: list[str], *, as_json: bool) -
         assert result.new_plan is not None
         revised = result.new_plan.revised
         local_ledger = LocalLedger()
-        plan = local_ledger.turn_to(revised, project.setup.terms(revised.path))
+        plan = local_ledger.move_to(revised, project.setup.terms(revised.path))
         ledger = local_ledger.ledger
         result = record_decisions(ledger, result, plan.path)
         interrupted = not as_json and _put_to_user(session, ledger, result)

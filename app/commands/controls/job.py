@@ -11,7 +11,8 @@ from handlers import commands
 
 async def status(action: UserAction, _: commands.StatusCommand) -> None:
     pr = action.pr
-    spent, (_cap, limits) = await pr.store.spending.spent(pr.address), await pr.limits()
+    spent = await pr.store.spending.spent(pr.address)
+    _run_limit, limits = await pr.limits()
     await action.commit(lambda ledger: render("replies", "status", Report(ledger), spent, limits))
 
 
@@ -21,7 +22,7 @@ async def cancel(action: UserAction, _: commands.CancelCommand) -> None:
             if ledger.reviewing(plan) and not plan.reviewed:
                 plan.cause = Cause(kind="cancelled", detail=action.who)
         stopped = len(ledger.runs) + len(ledger.waiting_runs)
-        # Someone who drops their own work does not mean the questions that others have yet to answer.
+        # Someone who cancels their own work leaves other people's waiting runs alone.
         has_own = ledger.waiting_for(action.who) or any(run.sender == action.who for run in ledger.runs)
         ledger.waiting_runs = [run for run in ledger.waiting_runs if has_own and run.sender != action.who]
         ledger.runs = []

@@ -72,7 +72,7 @@ class DraftVersion:
 
     def followed_by(self, document: Document) -> "DraftVersion":
         local_ledger = self.local_ledger.model_copy(deep=True)
-        local_ledger.turn_to(document, self.plan.terms)
+        local_ledger.move_to(document, self.plan.terms)
         return DraftVersion(self.number + 1, document, local_ledger)
 
 

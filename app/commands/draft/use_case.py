@@ -46,7 +46,7 @@ def _first_version(panel: Panel, document: Document, *, ultra: bool) -> DraftVer
     if ultra:
         terms.mode = "ultra"
     local_ledger = LocalLedger()
-    local_ledger.turn_to(document, terms)
+    local_ledger.move_to(document, terms)
     return DraftVersion(1, document, local_ledger)
 
 
@@ -83,4 +83,4 @@ async def _review(panel: Panel, version: DraftVersion, previous: Document | None
     case = _WholePanelCase(version.document, version.plan, decisions, previous=previous, last_whole=previous)
     outcome = await review(panel, case, scoped)
     version.ledger.record(version.plan, outcome, f"v{version.number}")
-    version.review_artifacts = outcome.papers
+    version.review_artifacts = outcome.artifacts

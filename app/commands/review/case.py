@@ -15,7 +15,7 @@ DRIFT_FOR_A_FULL_REVIEW = 1 / 3
 
 
 @dataclass(frozen=True)
-class Order:
+class ReviewOptions:
     """What a person asked for, on top of the config."""
 
     mode: Mode | None = None
@@ -33,14 +33,14 @@ class Case:
     document: Document
     plan: Plan
     decisions: Sequence[Decision] = ()
-    order: Order = Order()
+    options: ReviewOptions = ReviewOptions()
     baseline: Document | None = None  # the merged text that this one edits
     previous: Document | None = None  # the text of the last review
     last_whole: Document | None = None  # the text that the whole panel last read
 
     @property
     def mode(self) -> Mode:
-        return self.order.mode or self.plan.terms.mode
+        return self.options.mode or self.plan.terms.mode
 
     @cached_property
     def recent(self) -> Change | None:
@@ -50,11 +50,11 @@ class Case:
     @cached_property
     def edit(self) -> Change | None:
         """What the author answers for. None when the whole text is in question."""
-        if self.order.force:
+        if self.options.force:
             return None
         if self.baseline:
             return self._since(self.baseline) if self.previous else self.recent
-        if self.order.fresh_look or (self.plan.review and self.plan.review.uncertain):
+        if self.options.fresh_look or (self.plan.review and self.plan.review.uncertain):
             return None
         return self.drift if self.drifted else self.recent
 
@@ -70,7 +70,7 @@ class Case:
     def needs_whole_panel(self) -> bool:
         uncertain = self.plan.review is not None and self.plan.review.uncertain
         first_ultra = self.mode == "ultra" and self.previous is None
-        return self.order.fresh_look or self.edit is None or self.drifted or uncertain or first_ultra
+        return self.options.fresh_look or self.edit is None or self.drifted or uncertain or first_ultra
 
     @property
     def focus(self) -> str | None:

@@ -13,8 +13,8 @@ from app.plans import Anchor, Change, Document
 MOST_WORDS = 120
 
 
-def one_each(standings: Iterable[Standing]) -> dict[str, Standing]:
-    """By id. Of two answers about one finding, `open` holds."""
+def standings_by_id(standings: Iterable[Standing]) -> dict[str, Standing]:
+    """One answer for each finding. Where there are two, the one that keeps it open counts."""
     by_id: dict[str, Standing] = {}
     for standing in standings:
         if standing.id not in by_id or standing.state == "open":
@@ -22,7 +22,7 @@ def one_each(standings: Iterable[Standing]) -> dict[str, Standing]:
     return by_id
 
 
-async def restated(
+async def apply_standings(
     panel: Panel,
     plan_context: PlanContext,
     findings: Sequence[Finding],
@@ -40,16 +40,16 @@ async def restated(
     }
     for key, quote in (await requote(panel, plan_context, lost)).items():
         quoted[key] = document.find(quote)
-    return [_restate(each, standings.get(each.id), quoted.get(each.id), document, change) for each in findings]
+    return [_apply_standing(each, standings.get(each.id), quoted.get(each.id), document, change) for each in findings]
 
 
 def summary_of(judges_summary: str, overruled: bool, revised: Sequence[Finding]) -> str:
-    """Where code did not follow the judge, the judge's summary would contradict the verdict."""
+    """The judge's summary, or nothing if code did not follow the judge: it would then contradict the verdict."""
     return "" if overruled or any(finding.kept_open for finding in revised) else judges_summary
 
 
 def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
-    """Failing the quote itself, its words in their order, whatever stands between them."""
+    """Finds the quote or, failing that, the same words in the same order with other punctuation."""
     near = finding.anchor.line if finding.anchor else None
     if found := document.find(quote, near=near):
         return found
@@ -58,7 +58,7 @@ def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
     return document.find(same_words[0], near=near) if same_words else None
 
 
-def _restate(
+def _apply_standing(
     finding: Finding, standing: Standing | None, quoted: Anchor | None, document: Document, change: Change | None
 ) -> Finding:
     after = finding.model_copy(update={"version": document.digest, "kept_open": None}, deep=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from app.commands.review.case import Case
-from app.commands.review.rulings import Ruled, apply_rulings
+from app.commands.review.rulings import RuledFindings, apply_rulings
 from app.deliberation.answers import Judgment, Reading
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.looking.lookups import Lookup
@@ -28,12 +28,14 @@ async def judge(
     *,
     cross_examine: Sequence[str] = (),
     extra: Mapping[str, object] | None = None,
-) -> Ruled:
-    """`lookups` would settle the reviewers' guesses. `cross_examine` lists the roles that the judge may question."""
-    docket = {f"N{number}": finding for number, finding in enumerate(findings, 1)}
+) -> RuledFindings:
+    """Has the judge rule on the findings, and applies the rulings.
+
+    `lookups` would settle the reviewers' guesses. `cross_examine` lists the roles that the judge may question.
+    """
+    by_id = {f"N{number}": finding for number, finding in enumerate(findings, 1)}
     at_stake = [*findings, *to_recheck(case.plan)]
-    # A guess may take a search and then a read. A checked quote needs one look at most.
-    turns = 2 if any(finding.unproved for finding in findings) else int(bool(at_stake))
+    turns = _turns_to_look(findings, at_stake)
     allowance = Allowance(turns, plan_context.focused.room) if plan_context.focused.turns else NO_LOOKING
     inquiry = plan_context.inquiry(panel, allowance, briefed=False)
     await inquiry.read_cited(at_stake)
@@ -41,7 +43,7 @@ async def judge(
         inquiry.add({"lookups": await inquiry.look_up(lookups)})
     sections = {
         **case.record(panel.config),
-        "new-findings": {key: brief(f, panel.config) for key, f in docket.items()} or "None.",
+        "new-findings": {key: brief(f, panel.config) for key, f in by_id.items()} or "None.",
         **(extra or {}),
     }
     testimony: list[dict[str, str]] = []
@@ -49,7 +51,7 @@ async def judge(
     async def rule(more: Mapping[str, object]) -> Judgment:
         asked = {**sections, "testimony": testimony, **more}
         return await inquiry.ask(
-            "judge", Judgment, plan_context.material, asked, check=lambda a: _check(a, docket, case)
+            "judge", Judgment, plan_context.material, asked, check=lambda a: _check(a, by_id, case)
         )
 
     for rounds_left in range(CROSS_EXAMINATIONS, -1, -1):
@@ -59,15 +61,20 @@ async def judge(
         if not questions:
             break
         testimony += await together(_testify(panel, plan_context, findings, *each) for each in questions.items())
-    ruled = await _applied(judgment, docket, case, plan_context)
+    ruled = await _check_and_apply(judgment, by_id, case, plan_context)
     if ruled.faults:
         judgment = await rule({"your-last-answer": judgment.said, "mend-these-and-answer-again": ruled.faults})
-        ruled = await _applied(judgment, docket, case, plan_context)
+        ruled = await _check_and_apply(judgment, by_id, case, plan_context)
     plan_context.explorer.coverage.unproved += ruled.unproved
-    ruled.minutes = _minutes(judgment, docket, testimony) + "".join(
-        f"- Not followed: {each}\n" for each in ruled.faults
-    )
+    ruled.minutes = _minutes(judgment, by_id, testimony) + "".join(f"- Not followed: {each}\n" for each in ruled.faults)
     return ruled
+
+
+def _turns_to_look(new: Sequence[Finding], at_stake: Sequence[Finding]) -> int:
+    """A guess may take a search and then a read. A checked quote needs one look at most."""
+    if any(finding.unproved for finding in new):
+        return 2
+    return 1 if at_stake else 0
 
 
 async def _testify(
@@ -81,10 +88,10 @@ async def _testify(
     return {"role": role, "question": question, "answer": reading.remark}
 
 
-def _check(judgment: Judgment, docket: Mapping[str, Finding], case: Case) -> None:
+def _check(judgment: Judgment, by_id: Mapping[str, Finding], case: Case) -> None:
     ruled_on = {ruling.id for ruling in judgment.rulings}
     answered = {standing.id for standing in judgment.earlier}
-    skipped = [key for key, finding in docket.items() if finding.severity == "critical" and key not in ruled_on]
+    skipped = [key for key, finding in by_id.items() if finding.severity == "critical" and key not in ruled_on]
     skipped += [f.id for f in to_recheck(case.plan) if f.severity == "critical" and f.id not in answered]
     if skipped:
         raise InvalidAnswer(f"These critical findings have no ruling: {', '.join(skipped)}.")
@@ -94,32 +101,35 @@ def _check(judgment: Judgment, docket: Mapping[str, Finding], case: Case) -> Non
         dilemma.check()
 
 
-async def _applied(judgment: Judgment, docket: Mapping[str, Finding], case: Case, plan_context: PlanContext) -> Ruled:
+async def _check_and_apply(
+    judgment: Judgment, by_id: Mapping[str, Finding], case: Case, plan_context: PlanContext
+) -> RuledFindings:
     citations: dict[str, list[Citation]] = {}
     for ruling in judgment.rulings:
-        if ruling.id in docket:
+        if ruling.id in by_id:
             citations.setdefault(ruling.id, []).extend(await cite(plan_context.explorer, ruling.proof))
     missed = [await to_finding(plan_context, "judge", point) for point in judgment.missed]
-    return apply_rulings(judgment, docket, case, citations, missed)
+    return apply_rulings(judgment, by_id, case, citations, missed)
 
 
-def decisions_of(ruled: Ruled, case: Case) -> list[Decision]:
+def decisions_of(ruled: RuledFindings, case: Case) -> list[Decision]:
     decisions = []
     for dilemma in ruled.judgment.decisions[:MOST_DECISIONS]:
         about = [ruled.aliases[key] for key in dilemma.findings if key in ruled.aliases and ruled.aliases[key].open]
         critical = any(finding.severity == "critical" for finding in about)
         decision = dilemma.decision(case.document, "panel", "high" if critical else "medium")
-        decision.from_critical, decision.findings = critical, [finding.uid for finding in about]
+        decision.from_critical = critical
+        decision.findings = [finding.uid for finding in about]
         decision.anchor = decision.anchor or next((finding.anchor for finding in about), None)
         if about or case.edit is None or (decision.anchor and case.edit.touches(decision.anchor)):
             decisions.append(decision)
     return decisions
 
 
-def _minutes(judgment: Judgment, docket: Mapping[str, Finding], testimony: Sequence[Mapping[str, str]]) -> str:
+def _minutes(judgment: Judgment, by_id: Mapping[str, Finding], testimony: Sequence[Mapping[str, str]]) -> str:
     lines = ["# Rulings", "", judgment.summary, "", f"Confidence: {judgment.confidence}", ""]
     for ruling in judgment.rulings:
-        if finding := docket.get(ruling.id):
+        if finding := by_id.get(ruling.id):
             outcome = f"{ruling.ruling} {ruling.into or ruling.severity}"
             lines.append(f"- {ruling.id} {finding.title} ({', '.join(finding.roles)}): {outcome}. {ruling.reason}")
     lines += [f"- {standing.id}: {standing.state}. {standing.reason}" for standing in judgment.earlier]

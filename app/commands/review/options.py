@@ -39,16 +39,16 @@ def command(
     For a pull request it follows config `gate`, as the App's check does.
     """
     mode = _mode(lite=lite, ultra=ultra)
-    from app.commands.review.case import Order
+    from app.commands.review.case import ReviewOptions
     from app.commands.review.cli.flags import ReviewFlags
     from app.commands.review.cli.main import review_files
     from app.commands.review.cli.responses import Responses
     from app.local import terminal
 
     async def review() -> int:
-        order = Order(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
+        options = ReviewOptions(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
         responses = Responses.parse(dismiss=dismiss or [], decide=decide or [], dispute=dispute or [])
-        flags = ReviewFlags(order, responses, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
+        flags = ReviewFlags(options, responses, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
         return await review_files(files, flags)
 
     terminal.run(review())

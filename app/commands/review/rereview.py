@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from app.commands.review.case import Case
-from app.commands.review.closing import one_each, restated, summary_of
-from app.commands.review.hearing import Heard, Hearing
+from app.commands.review.closing import apply_standings, standings_by_id, summary_of
 from app.commands.review.judging import decisions_of, judge
-from app.commands.review.rulings import admissible
+from app.commands.review.reviewers import Reviewers, RoleFindings
+from app.commands.review.rulings import RuledFindings, admissible
 from app.commands.review.seating import scope, seating
 from app.deliberation.answers import Adherence, Recheck
 from app.deliberation.evidence import anchored, to_recheck
@@ -33,7 +33,7 @@ async def recheck(panel: Panel, case: Case, plan_context: PlanContext, seats: Se
 
 
 def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]) -> None:
-    """A decision whose passage changed stands only where the plan can be quoted following it."""
+    """Moves or reopens each decision whose passage changed. It stands only if a quote shows the plan following it."""
     quotes = {each.id: each.quote for each in adherence if each.followed}
     for decision in case.moved_decisions:
         applied = decision.chosen_edit and case.document.find(decision.chosen_edit.replacement)
@@ -48,47 +48,57 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext) -> Ou
     earlier = case.plan.review if case.previous else None
     seats = dict(earlier.seats) if earlier else {}
     subject: dict[str, object] = {"title": case.document.title, "edit": case.edit.diff}
-    papers: dict[str, str] = {}
+    artifacts: dict[str, str] = {}
     answers: list[Recheck] = []
 
-    async def look_again() -> list[Heard]:
+    async def ask_rechecker() -> list[RoleFindings]:
         answers.append(await recheck(panel, case, plan_context, list(seats) or list(panel.team_roles)))
-        return [Heard.of("rechecker", answers[0].findings, answers[0].lookups)]
+        return [RoleFindings.of("rechecker", answers[0].findings, answers[0].lookups)]
 
-    async def new_areas() -> list[Heard]:
+    async def ask_new_roles() -> list[RoleFindings]:
         scoped = await scope(panel, subject)
-        papers["scope.json"] = scoped.model_dump_json(indent=2)
+        artifacts["scope.json"] = scoped.model_dump_json(indent=2)
         wanted = seating(panel, case, scoped).seats
         new = {role: why for role, why in wanted.items() if why and role not in seats}
         seats.update(new)
-        return await together(map(Hearing(panel, case, plan_context).hear, new))
+        return await together(map(Reviewers(panel, case, plan_context).findings_of, new))
 
-    heard = [each for group in await together([look_again(), new_areas()]) for each in group]
-    findings = await anchored(panel, plan_context, [(each.role, each.points) for each in heard])
-    standings = one_each(answers[0].earlier)
+    reports = [each for group in await together([ask_rechecker(), ask_new_roles()]) for each in group]
+    findings = await anchored(panel, plan_context, [(each.role, each.points) for each in reports])
+    standings = standings_by_id(answers[0].earlier)
     open_before = to_recheck(case.plan)
-    outcome = Outcome(review=None, papers=papers)
-    review = _carried(case, earlier, seats)
+    outcome = Outcome(review=None, artifacts=artifacts)
+    review = _continue_review(case, earlier, seats)
     overruled = False
 
     closes_critical = any(f.severity == "critical" and standings[f.id].state != "open" for f in open_before)
     if closes_critical or any(finding.severity == "critical" for finding in findings):
-        ruled = await judge(panel, case, plan_context, findings, [lookup for each in heard for lookup in each.lookups])
+        ruled = await judge(
+            panel, case, plan_context, findings, [lookup for each in reports for lookup in each.lookups]
+        )
         standings |= ruled.standings
         overruled = ruled.overruled
-        outcome.raised, outcome.revised = list(ruled.upheld.values()), ruled.returned
-        outcome.decisions, outcome.papers["judge.md"] = decisions_of(ruled, case), ruled.minutes
-        review.summary, review.confidence = ruled.judgment.summary, ruled.judgment.confidence
-        review.vague, review.questions = ruled.judgment.too_vague, ruled.judgment.questions
+        _take_judgment(case, ruled, outcome, review)
     else:
         outcome.raised = _new_and_from_the_edit(case, findings)
-    outcome.revised += await restated(panel, plan_context, open_before, standings, case.recent)
+    outcome.revised += await apply_standings(panel, plan_context, open_before, standings, case.recent)
     review.summary = summary_of(review.summary, overruled, outcome.revised)
-    if "judge.md" not in outcome.papers and (outcome.raised or any(not each.open for each in outcome.revised)):
+    if "judge.md" not in outcome.artifacts and (outcome.raised or any(not each.open for each in outcome.revised)):
         review.summary = ""  # the last judge's, which no longer fits
     outcome.review = review
     place_decisions(case, outcome, answers[0].decisions)
     return outcome
+
+
+def _take_judgment(case: Case, ruled: RuledFindings, outcome: Outcome, review: Review) -> None:
+    outcome.raised = list(ruled.upheld.values())
+    outcome.revised = ruled.returned
+    outcome.decisions = decisions_of(ruled, case)
+    outcome.artifacts["judge.md"] = ruled.minutes
+    review.summary = ruled.judgment.summary
+    review.confidence = ruled.judgment.confidence
+    review.vague = ruled.judgment.too_vague
+    review.questions = ruled.judgment.questions
 
 
 def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Finding]:
@@ -100,7 +110,7 @@ def _new_and_from_the_edit(case: Case, findings: Sequence[Finding]) -> list[Find
     return kept
 
 
-def _carried(case: Case, earlier: Review | None, seats: dict[str, str]) -> Review:
+def _continue_review(case: Case, earlier: Review | None, seats: dict[str, str]) -> Review:
     """The last review, moved on to this text. For a merged plan, the merged text stands in for one."""
     if earlier is None:
         merged = case.plan.baseline

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from app.commands.review.case import Case
-from app.commands.review.closing import one_each
+from app.commands.review.closing import standings_by_id
 from app.deliberation.answers import Judgment, Ruling, Standing
 from app.deliberation.proof import merged
 from app.ledger.findings import Citation, Finding
@@ -13,7 +13,7 @@ DESIGN_CRITICAL, OTHER_CRITICAL, WARNING, SUGGESTION, REJECTED = range(5)
 
 
 @dataclass
-class Ruled:
+class RuledFindings:
     """Findings after the judge, under the ids that it was shown."""
 
     judgment: Judgment
@@ -30,19 +30,20 @@ class Ruled:
         return bool(self.faults)
 
 
-def _gravity(of: Finding | Ruling) -> int:
+def _severity_order(of: Finding | Ruling) -> int:
+    """How serious it is. The lowest number is the most serious."""
     if of.severity == "critical":
         return DESIGN_CRITICAL if of.kind == "design" else OTHER_CRITICAL
     return WARNING if of.severity == "warning" else SUGGESTION
 
 
 def _as_ruled(finding: Finding, ruling: Ruling, citations: Sequence[Citation]) -> Finding:
-    """Any ruling may raise a finding's severity, but only a downgrade lowers a critical's."""
+    """The finding after the ruling. Any ruling may raise its severity, but only a downgrade lowers a critical's."""
     ruled = finding.model_copy(deep=True)
     ruled.citations = merged([*citations, *finding.citations] if finding.unproved else [*finding.citations, *citations])
     ruled.unproved = finding.unproved and not (citations or ruling.plan_alone)
     may_lower = ruling.ruling == "downgrade" or (ruling.ruling == "uphold" and finding.severity != "critical")
-    if may_lower or _gravity(ruling) < _gravity(finding):
+    if may_lower or _severity_order(ruling) < _severity_order(finding):
         ruled.severity = ruling.severity
         ruled.kind = ruling.kind
     return ruled
@@ -50,7 +51,7 @@ def _as_ruled(finding: Finding, ruling: Ruling, citations: Sequence[Citation]) -
 
 def _contradiction(finding: Finding, ruling: Ruling) -> str:
     """Empty unless the ruling's verb and its severity disagree about a critical."""
-    lowered = _gravity(ruling) > _gravity(finding)
+    lowered = _severity_order(ruling) > _severity_order(finding)
     if finding.severity == "critical" and ruling.ruling == "uphold" and lowered:
         return f"{ruling.id} is upheld, yet at a lower severity or kind. To lower it, downgrade it."
     if finding.is_design_flaw and ruling.ruling == "downgrade" and not lowered:
@@ -60,51 +61,53 @@ def _contradiction(finding: Finding, ruling: Ruling) -> str:
 
 def apply_rulings(
     judgment: Judgment,
-    docket: Mapping[str, Finding],
+    by_id: Mapping[str, Finding],
     case: Case,
     citations: Mapping[str, Sequence[Citation]],
     missed: Sequence[Finding],
-) -> Ruled:
-    """`citations` are the judge's own checked quotes, by finding, and `missed` the findings that it raised."""
-    return _Application(judgment, docket, case, citations).result(missed)
+) -> RuledFindings:
+    """Applies a judgment. `citations` are the judge's checked quotes, by finding, and `missed` its own findings."""
+    return _RulingApplier(judgment, by_id, case, citations).result(missed)
 
 
-class _Application:
+class _RulingApplier:
     def __init__(
-        self, judgment: Judgment, docket: Mapping[str, Finding], case: Case, citations: Mapping[str, Sequence[Citation]]
+        self, judgment: Judgment, by_id: Mapping[str, Finding], case: Case, citations: Mapping[str, Sequence[Citation]]
     ) -> None:
         self._case = case
-        self._docket = docket
+        self._by_id = by_id
         known = {finding.id: finding for finding in case.plan.findings}
-        self._ruled = Ruled(judgment, one_each(judgment.earlier), aliases=known)
+        self._ruled = RuledFindings(judgment, standings_by_id(judgment.earlier), aliases=known)
         self._rulings: dict[str, Ruling] = {}
         self._findings: dict[str, Finding] = {}
         for ruling in judgment.rulings:
-            if ruling.id in docket:
-                self._take(ruling, _as_ruled(docket[ruling.id], ruling, citations.get(ruling.id, ())))
-                if fault := _contradiction(docket[ruling.id], ruling):
+            if ruling.id in by_id:
+                self._take(ruling, _as_ruled(by_id[ruling.id], ruling, citations.get(ruling.id, ())))
+                if fault := _contradiction(by_id[ruling.id], ruling):
                     self._ruled.faults.append(fault)
 
     def _take(self, ruling: Ruling, finding: Finding) -> None:
-        """Of two rulings on one finding, the graver holds."""
+        """Keeps the ruling, unless a more serious one on the same finding came first."""
         earlier = self._findings.get(ruling.id)
-        gravity = REJECTED if ruling.ruling == "reject" else _gravity(finding)
-        if gravity < (_gravity(earlier) if earlier else REJECTED):
+        order = REJECTED if ruling.ruling == "reject" else _severity_order(finding)
+        if order < (_severity_order(earlier) if earlier else REJECTED):
             self._findings[ruling.id] = finding
             self._rulings[ruling.id] = ruling
         self._rulings.setdefault(ruling.id, ruling)
 
-    def result(self, missed: Sequence[Finding]) -> Ruled:
-        unruled = [key for key, each in self._docket.items() if key not in self._rulings and _gravity(each) <= WARNING]
+    def result(self, missed: Sequence[Finding]) -> RuledFindings:
+        unruled = [
+            key for key, each in self._by_id.items() if key not in self._rulings and _severity_order(each) <= WARNING
+        ]
         self._ruled.faults += [f"{key} has no ruling." for key in unruled]
         roots = {key: self._root(key) for key in self._findings}
         for key, root in roots.items():
             if root != key and root in self._findings:
-                _pool(self._findings[root], self._findings[key])
+                _add_evidence(self._findings[root], self._findings[key])
         for key in self._findings:
             if roots[key] == key:
                 self._uphold(key, self._findings[key], self._rulings[key].from_edit)
-        for key in sorted(self._findings, key=lambda key: _gravity(self._findings[key])):
+        for key in sorted(self._findings, key=lambda key: _severity_order(self._findings[key])):
             if roots[key] != key:
                 self._merge(key, roots[key])
         for number, finding in enumerate(missed, 1):
@@ -118,7 +121,7 @@ class _Application:
         while (ruling := self._rulings.get(path[-1])) and ruling.ruling in ("merge", "downgrade"):
             if ruling.into in path:
                 return min(path[path.index(ruling.into) :])
-            if ruling.into not in self._docket and self._case.plan.finding(ruling.into) is None:
+            if ruling.into not in self._by_id and self._case.plan.finding(ruling.into) is None:
                 break
             path.append(ruling.into)
         return path[-1]
@@ -138,10 +141,12 @@ class _Application:
                 self._fold(key, finding, twins[0])
             else:
                 finding.rank = len(ruled.upheld)
-                ruled.upheld[key] = ruled.aliases[key] = finding
+                ruled.upheld[key] = finding
+                ruled.aliases[key] = finding
 
     def _merge(self, key: str, root: str) -> None:
-        finding, aliases = self._findings[key], self._ruled.aliases
+        finding = self._findings[key]
+        aliases = self._ruled.aliases
         target = aliases.get(root)
         if target and _covers(target, finding):
             self._fold(key, finding, target)
@@ -159,8 +164,8 @@ class _Application:
         ruled.aliases[key] = target
         if not target.id:
             target.roles += [role for role in finding.roles if role not in target.roles]
-            _pool(target, finding)
-        elif _gravity(finding) > max(_gravity(target), OTHER_CRITICAL):
+            _add_evidence(target, finding)
+        elif _severity_order(finding) > max(_severity_order(target), OTHER_CRITICAL):
             return
         elif target.status in ("fixed", "gone") and all(each.uid != target.uid for each in ruled.returned):
             back = {"status": "open", "fixed_by": None, "reason": "", "displaced": False, "returns": target.returns + 1}
@@ -177,10 +182,10 @@ def _covers(target: Finding, finding: Finding) -> bool:
     if finding.severity != "critical":
         return True
     quoted = target.anchor is not None or finding.anchor is None or not target.id
-    return _gravity(target) <= _gravity(finding) and quoted
+    return _severity_order(target) <= _severity_order(finding) and quoted
 
 
-def _pool(target: Finding, repeat: Finding) -> None:
+def _add_evidence(target: Finding, repeat: Finding) -> None:
     """A finding gains the evidence of one that makes the same point."""
     target.anchor = target.anchor or repeat.anchor
     if repeat.unproved:
@@ -192,7 +197,10 @@ def _pool(target: Finding, repeat: Finding) -> None:
 
 
 def admissible(finding: Finding, case: Case, from_edit: bool | None) -> bool:
-    """After an edit, a new finding must come from it. Only a blocker may be late, and not in a merged plan."""
+    """Whether a new finding is kept.
+
+    After an edit it must come from that edit. Only a blocker may be raised late, and not against merged text.
+    """
     critical = finding.severity == "critical"
     if case.edit is None:
         return critical or finding.anchor is not None

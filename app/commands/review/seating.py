@@ -42,7 +42,7 @@ def _roles(panel: Panel, case: Case, mode: Mode, scoped: dict[str, str]) -> list
 
 def sure_seats(panel: Panel, case: Case) -> list[str]:
     """Roles that sit whatever the scoper says, and so need not wait for it."""
-    return seat(_roles(panel, case, "lite", {}), case.order.roles)
+    return seat(_roles(panel, case, "lite", {}), case.options.roles)
 
 
 def seating(panel: Panel, case: Case, scoped: Scope) -> Seating:
@@ -51,9 +51,9 @@ def seating(panel: Panel, case: Case, scoped: Scope) -> Seating:
     trivial = (not scoped.is_plan or scoped.complexity == "trivial") and not reasons
     configured = case.plan.terms.mode
     automatic: Mode = "lite" if trivial and configured == "standard" else configured
-    mode = case.order.mode or (configured if case.order.force else automatic)
-    names = seat(_roles(panel, case, mode, reasons), case.order.roles)
+    mode = case.options.mode or (configured if case.options.force else automatic)
+    names = seat(_roles(panel, case, mode, reasons), case.options.roles)
     skips_vendors = automatic == "ultra" and MODES.index(mode) < MODES.index(automatic)
     complete = set(_roles(panel, case, automatic, reasons)) <= set(names) and not skips_vendors
     seats = {name: reasons.get(name, "") for name in names}
-    return Seating(seats, mode, trivial and mode == "lite", complete or case.order.may_override)
+    return Seating(seats, mode, trivial and mode == "lite", complete or case.options.may_override)

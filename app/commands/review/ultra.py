@@ -2,7 +2,7 @@
 
 from app.commands.review.case import Case
 from app.commands.review.judging import judge
-from app.commands.review.rulings import Ruled
+from app.commands.review.rulings import RuledFindings
 from app.deliberation.answers import Reading, Weighing
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.panel import Panel
@@ -11,7 +11,9 @@ from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendor
 from app.ledger.plans import Consensus
 
 
-async def second_opinions(panel: Panel, case: Case, plan_context: PlanContext, first: Ruled) -> tuple[Ruled, Consensus]:
+async def second_opinions(
+    panel: Panel, case: Case, plan_context: PlanContext, first: RuledFindings
+) -> tuple[RuledFindings, Consensus]:
     standing = list(first.upheld.values())
     shown = {f"N{number}": brief(finding, panel.config) for number, finding in enumerate(standing, 1)}
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from app.commands.review.case import Case, Order
+from app.commands.review.case import Case, ReviewOptions
 from app.commands.review.rereview import place_decisions, recheck, review_edit
-from app.commands.review.whole_review import convene
+from app.commands.review.whole_review import review_whole
 from app.config import ConfigError, check_roles
 from app.deliberation.answers import Scope
 from app.deliberation.credentials import credential_findings
@@ -23,8 +23,8 @@ from app.plans import Document, Unreadable
 NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
 
 
-def needs_review(plan: Plan, order: Order) -> bool:
-    return order.fresh_look or not plan.reviewed
+def needs_review(plan: Plan, options: ReviewOptions) -> bool:
+    return options.fresh_look or not plan.reviewed
 
 
 def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Spend) -> None:
@@ -41,7 +41,7 @@ async def open_case(
     document: Document,
     plan: Plan,
     decisions: Sequence[Decision],
-    order: Order,
+    options: ReviewOptions,
     earlier_text: Callable[[str], Awaitable[Document | None]],
 ) -> Case:
     """Gathers the plan and the earlier texts that its review builds on. `earlier_text` finds one by its version."""
@@ -52,7 +52,7 @@ async def open_case(
         document,
         plan,
         decisions,
-        order,
+        options,
         baseline=await earlier_text(as_edit) if as_edit else None,
         previous=await earlier_text(usable.version) if usable else None,
         last_whole=await earlier_text(usable.whole_version) if usable else None,
@@ -60,12 +60,12 @@ async def open_case(
 
 
 async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outcome:
-    """Raises one of NO_REVIEW when there is no review to give. `scoped` skips the scoper."""
-    check_roles([*case.plan.terms.roles, *case.order.roles], panel.roles)
+    """Reviews the whole plan or its edit. Raises one of NO_REVIEW if it cannot. `scoped` skips the scoper."""
+    check_roles([*case.plan.terms.roles, *case.options.roles], panel.roles)
     plan_context = await gather_plan_context(panel, case.document, case.focus)
     if case.needs_whole_panel:
-        _refuse_early(panel, case, plan_context)
-        outcome = await convene(panel, case, plan_context, scoped)
+        _check_cost_and_vendors(panel, case, plan_context)
+        outcome = await review_whole(panel, case, plan_context, scoped)
         if outcome.review and case.moved_decisions:
             place_decisions(case, outcome, (await recheck(panel, case, plan_context, ())).decisions)
     else:
@@ -99,7 +99,7 @@ def cause_of(failure: Exception) -> Cause:
     return Cause(kind=kinds.get(type(failure), "limit"), detail=str(failure))
 
 
-def _refuse_early(panel: Panel, case: Case, plan_context: PlanContext) -> None:
+def _check_cost_and_vendors(panel: Panel, case: Case, plan_context: PlanContext) -> None:
     reading = estimate(panel.models, count_tokens(plan_context.briefing), case.mode)
     panel.afford(reading + looking_cost(panel, len(case.document.text)), "The review")
     if case.mode == "ultra" and panel.models.vendors:

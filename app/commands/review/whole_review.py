@@ -1,9 +1,9 @@
 """The whole panel reads the whole plan."""
 
 from app.commands.review.case import Case
-from app.commands.review.closing import restated, summary_of
-from app.commands.review.hearing import Heard, Hearing
+from app.commands.review.closing import apply_standings, summary_of
 from app.commands.review.judging import decisions_of, judge
+from app.commands.review.reviewers import Reviewers, RoleFindings
 from app.commands.review.seating import scope, seating, sure_seats
 from app.commands.review.ultra import second_opinions
 from app.deliberation.answers import Scope
@@ -13,21 +13,23 @@ from app.deliberation.plan_context import PlanContext
 from app.ledger.plans import Conflict, Outcome, Review
 
 
-async def convene(panel: Panel, case: Case, plan_context: PlanContext, scoped: Scope | None = None) -> Outcome:
+async def review_whole(panel: Panel, case: Case, plan_context: PlanContext, scoped: Scope | None = None) -> Outcome:
     early = sure_seats(panel, case)
-    hear = Hearing(panel, case, plan_context, "architect" if "architect" in early else early[0]).hear
+    tracer = "architect" if "architect" in early else early[0]
+    findings_of = Reviewers(panel, case, plan_context, tracer).findings_of
 
-    async def scoped_roles() -> list[Heard]:
+    async def scoped_roles() -> list[RoleFindings]:
         nonlocal scoped
         scoped = scoped or await scope(panel, {"plan": case.document.text})
-        return await together(hear(role) for role in seating(panel, case, scoped).seats if role not in early)
+        return await together(findings_of(role) for role in seating(panel, case, scoped).seats if role not in early)
 
     # The first roles warm the provider's cache while the scoper runs.
-    first, rest = await together([together(map(hear, early)), scoped_roles()])
+    first, rest = await together([together(map(findings_of, early)), scoped_roles()])
     assert scoped is not None
     seated = seating(panel, case, scoped)
-    findings = await anchored(panel, plan_context, [(heard.role, heard.points) for heard in [*first, *rest]])
-    lookups = [lookup for heard in [*first, *rest] for lookup in heard.lookups]
+    reports = [*first, *rest]
+    findings = await anchored(panel, plan_context, [(report.role, report.points) for report in reports])
+    lookups = [lookup for report in reports for lookup in report.lookups]
     witnesses = [] if seated.mode == "lite" else list(seated.seats)
     ruled = await judge(panel, case, plan_context, findings, lookups, cross_examine=witnesses)
     consensus = None
@@ -40,10 +42,12 @@ async def convene(panel: Panel, case: Case, plan_context: PlanContext, scoped: S
         raised=list(ruled.upheld.values()),
         revised=ruled.returned,
         decisions=decisions_of(ruled, case),
-        papers={"scope.json": scoped.model_dump_json(indent=2), "judge.md": ruled.minutes},
+        artifacts={"scope.json": scoped.model_dump_json(indent=2), "judge.md": ruled.minutes},
     )
     if seated.complete:
-        outcome.revised += await restated(panel, plan_context, to_recheck(case.plan), ruled.standings, case.recent)
+        outcome.revised += await apply_standings(
+            panel, plan_context, to_recheck(case.plan), ruled.standings, case.recent
+        )
         outcome.review = Review(
             version=case.document.digest,
             whole_version=case.document.digest,

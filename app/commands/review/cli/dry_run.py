@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.commands.review.case import Case, Order
+from app.commands.review.case import Case, ReviewOptions
 from app.commands.review.cli.subjects import Selection, Subject
 from app.commands.review.seating import seating
 from app.commands.review.use_case import looking_cost
@@ -16,12 +16,12 @@ from app.local.models import model_settings
 from app.local.terminal import say
 
 
-async def _preview(models: Models, subject: Subject, order: Order) -> dict[str, object]:
+async def _preview(models: Models, subject: Subject, options: ReviewOptions) -> dict[str, object]:
     """What a first review of the plan would send and cost."""
     setup = subject.setup
     document = subject.document
     panel = setup.panel(Asker(models, InMemoryLimit(0, "a dry run")), subject.tree, 0)
-    case = Case(document, LocalLedger().turn_to(document, setup.terms(document.path)), order=order)
+    case = Case(document, LocalLedger().move_to(document, setup.terms(document.path)), options=options)
     plan_context = await gather_plan_context(panel, document)
 
     def seated(roles: Sequence[str]) -> list[str]:
@@ -48,9 +48,9 @@ async def _preview(models: Models, subject: Subject, order: Order) -> dict[str, 
     }
 
 
-async def show_dry_run(selection: Selection, order: Order, *, as_json: bool) -> None:
+async def show_dry_run(selection: Selection, options: ReviewOptions, *, as_json: bool) -> None:
     models = Models(model_settings())
-    previews = [await _preview(models, subject, order) for subject in selection.subjects]
+    previews = [await _preview(models, subject, options) for subject in selection.subjects]
     if as_json:
         terminal.print_json({"plans": previews})
     elif selection.note:

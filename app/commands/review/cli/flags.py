@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from app.commands.review.case import Order
+from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.responses import Responses
 
 
 @dataclass(frozen=True)
 class ReviewFlags:
-    order: Order
+    options: ReviewOptions
     responses: Responses
     now: bool
     dry_run: bool
@@ -18,4 +18,4 @@ class ReviewFlags:
     @property
     def asked(self) -> bool:
         """Whether a person wants this review whatever config `trigger` and the plan limit say, as with `/panel`."""
-        return self.now or self.order.force or self.dry_run or bool(self.responses)
+        return self.now or self.options.force or self.dry_run or bool(self.responses)

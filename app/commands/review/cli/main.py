@@ -25,11 +25,11 @@ PLANS_AT_ONCE = 4
 async def review_files(names: list[str], flags: ReviewFlags) -> int:
     async with _select(names, flags) as selection:
         for subject in selection.subjects:
-            check_roles(flags.order.roles, subject.setup.roles)
+            check_roles(flags.options.roles, subject.setup.roles)
         if flags.responses:
             apply_responses(_only_subject(selection, flags), flags.responses)
         if flags.dry_run:
-            await show_dry_run(selection, flags.order, as_json=flags.as_json)
+            await show_dry_run(selection, flags.options, as_json=flags.as_json)
             _report_failures(selection.unreviewed)
             return exit_status(selection.unreviewed)
         reviewed = await _run_all(selection.subjects, flags)
@@ -50,7 +50,7 @@ async def _select(names: Sequence[str], flags: ReviewFlags) -> AsyncIterator[Sel
     """The plans in the named files, or in the named pull request."""
     settings = Settings.load()
     if not any(name.lower().startswith(("https://", "http://")) for name in names):
-        yield select_files(names, flags.order, settings.max_plan_kib)
+        yield select_files(names, flags.options, settings.max_plan_kib)
         return
     if len(names) > 1:
         raise BadInput("Give one pull request's URL, or files, but not both.")

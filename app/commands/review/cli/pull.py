@@ -102,7 +102,7 @@ async def _select(client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFla
     for each in changed:
         path = each.file.path
         if each.document and not setup.problem:
-            subject = open_subject(path, project, setup, tree, each.document, flags.order, each.baseline)
+            subject = open_subject(path, project, setup, tree, each.document, flags.options, each.baseline)
             selection.subjects.append(replace(subject, changed_files=others, gated=True))
         else:
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
@@ -138,7 +138,7 @@ async def _with_code(
     selection: Selection, client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, settings: Settings
 ) -> AsyncIterator[Selection]:
     """Gives the subjects the head commit's code to search. It is fetched only if a model may be asked."""
-    every_plan = flags.order.force or flags.dry_run or flags.responses.disputes
+    every_plan = flags.options.force or flags.dry_run or flags.responses.disputes
     needing_code = [subject for subject in selection.subjects if every_plan or not subject.plan.reviewed]
     if not (needing_code and setup.config.search):
         yield selection

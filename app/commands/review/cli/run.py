@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.commands.dispute.use_case import check_dispute, hear_dispute, record_dispute
-from app.commands.review.case import Order
+from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.responses import FindingResponse, explain
 from app.commands.review.cli.subjects import Subject
@@ -24,20 +24,20 @@ EMPTY_ARTIFACTS = {"scope.json": "{}", "judge.md": "No judge was needed.\n"}
 
 
 async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> PlanResult:
-    order = Order(force=flags.order.force)  # the other flags are in the plan's terms
+    options = ReviewOptions(force=flags.options.force)  # the other flags are in the plan's terms
     plan = subject.plan
     artifacts = dict(EMPTY_ARTIFACTS)
     failure = ""
     disputes: list[DisputeResult] = []
     opening = open_session(
-        "review", plan.path, subject.project, subject.setup, subject.tree, progress, force=order.force
+        "review", plan.path, subject.project, subject.setup, subject.tree, progress, force=options.force
     )
     async with opening as session:
         session = replace(session, panel=replace(session.panel, changed_files=subject.changed_files))
-        if not needs_review(plan, order):
+        if not needs_review(plan, options):
             artifacts |= _artifacts_of_last_review(subject)
-        elif isinstance(result := await _review(subject, order, session), Outcome):
-            artifacts |= result.papers
+        elif isinstance(result := await _review(subject, options, session), Outcome):
+            artifacts |= result.artifacts
         else:
             failure = result.detail
         for response in flags.responses.disputes:
@@ -54,11 +54,11 @@ async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> 
     )
 
 
-async def _review(subject: Subject, order: Order, session: Session) -> Outcome | Cause:
+async def _review(subject: Subject, options: ReviewOptions, session: Session) -> Outcome | Cause:
     earlier_text = subject.local_ledger.reader(subject.document, subject.setup.privacy)
     result: Outcome | Cause
     try:
-        case = await open_case(subject.document, subject.plan, subject.ledger.decisions, order, earlier_text)
+        case = await open_case(subject.document, subject.plan, subject.ledger.decisions, options, earlier_text)
         result = await review(session.panel, case)
     except NO_REVIEW as error:
         result = cause_of(error)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.code.tree import Tree
-from app.commands.review.case import Order
+from app.commands.review.case import ReviewOptions
 from app.deliberation.setup import Setup
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
@@ -43,7 +43,7 @@ class Selection:
     note: str = ""  # why a pull request has no plan to review
 
 
-def select_files(names: Sequence[str], order: Order, max_kib: int) -> Selection:
+def select_files(names: Sequence[str], options: ReviewOptions, max_kib: int) -> Selection:
     """Reads every plan before any is reviewed, so that a mistake in one costs nothing."""
     projects: dict[Path, Project] = {}
     subjects: dict[tuple[Path, str], Subject] = {}
@@ -53,7 +53,7 @@ def select_files(names: Sequence[str], order: Order, max_kib: int) -> Selection:
         document = project.document(name, max_kib)
         key = (project.root, document.path)
         if key not in subjects:
-            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, order)
+            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, options)
     return Selection(list(subjects.values()))
 
 
@@ -63,7 +63,7 @@ def open_subject(
     setup: Setup,
     tree: Tree,
     document: Document,
-    order: Order,
+    options: ReviewOptions,
     baseline: Document | None = None,
 ) -> Subject:
     """Loads the plan's ledger, and moves it to this text. `baseline` is the merged text that it edits."""
@@ -71,12 +71,12 @@ def open_subject(
     document = local_ledger.recognise(document, setup.privacy)
     if baseline:
         baseline = local_ledger.recognise(baseline, setup.privacy)
-    local_ledger.turn_to(document, _with_flags(setup.terms(document.path), order), baseline)
+    local_ledger.move_to(document, _with_flags(setup.terms(document.path), options), baseline)
     return Subject(name, project, setup, tree, document, local_ledger)
 
 
-def _with_flags(terms: Terms, order: Order) -> Terms:
+def _with_flags(terms: Terms, options: ReviewOptions) -> Terms:
     """Counts the flags as config, since they are typed again each time: a repeat is free, and lite is not full."""
-    adjusting = all(role.startswith(("+", "-")) for role in order.roles)
-    roles = (*terms.roles, *order.roles) if adjusting else order.roles
-    return terms.model_copy(update={"mode": order.mode or terms.mode, "roles": roles})
+    adjusting = all(role.startswith(("+", "-")) for role in options.roles)
+    roles = (*terms.roles, *options.roles) if adjusting else options.roles
+    return terms.model_copy(update={"mode": options.mode or terms.mode, "roles": roles})

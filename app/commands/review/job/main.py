@@ -3,9 +3,11 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
 from pathlib import PurePosixPath
 
-from app.commands.review.case import Order
+from app.commands.review.case import ReviewOptions
 from app.commands.review.job.resuming import losses_carried_over, seconds_to_resume
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.config import ConfigError, check_roles
@@ -35,6 +37,7 @@ SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 
 
 async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = False) -> None:
+    """Starts a review of whatever needs one, or replies why not. Re-run asks `quietly`, and gets no reply."""
     try:
         check_roles(command.roles, action.reading.setup.roles)
         loose = [] if quietly else await loose_texts(action, command.paths, command.text)
@@ -42,54 +45,68 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
         return await action.refuse(problem)
     if command.mode or command.roles:  # a smaller panel opens the gate only for someone who may waive
         await action.check_authorship()
-    order = Order(command.mode, command.roles, command.force, action.may_waive)
+    options = ReviewOptions(command.mode, command.roles, command.force, action.may_waive)
 
     def act(ledger: Ledger) -> str | None:
         ledger.approved_by = action.who
-        plans = chosen_plans(action, ledger, command.paths, loose)
-        due = [plan for plan in plans if needs_review(plan, order)]
-        if action.reading.obstacle:
-            return render("replies", "cannot", action.reading.obstacle)
-        if not plans:
-            causes = Report(ledger).causes
-            return (
-                render("replies", "cannot", causes[0][0]) if causes else render("replies", "no_plan", ledger.looked_in)
-            )
-        if not due:
-            return _aside(ledger, plans) or render("replies", "unchanged", Report(ledger))
-        if not (due := [plan for plan in due if not ledger.reviewing(plan)]):
-            return render("replies", "busy")
-        for plan in due:
-            plan.cause, plan.exempt_version = None, ""
-        request = ReviewRequest(mode=order.mode, roles=order.roles, force=order.force, may_override=order.may_override)
-        ledger.start_run(request, action.who, due)
-        return None
+        reply = _start(action, ledger, chosen_plans(action, ledger, command.paths, loose), options)
+        return None if quietly else reply
 
-    return await action.commit(lambda ledger: reply if (reply := act(ledger)) and not quietly else None)
+    return await action.commit(act)
 
 
-def _aside(ledger: Ledger, plans: list[Plan]) -> str:
+def _start(action: UserAction, ledger: Ledger, plans: list[Plan], options: ReviewOptions) -> str | None:
+    """Starts the run, or returns the reply that says why not."""
+    if action.reading.obstacle:
+        return render("replies", "cannot", action.reading.obstacle)
+    if not plans:
+        return _why_no_plan(ledger)
+    due = [plan for plan in plans if needs_review(plan, options)]
+    if not due:
+        return _result_of_other_files(ledger, plans) or render("replies", "unchanged", Report(ledger))
+    starting = [plan for plan in due if not ledger.reviewing(plan)]
+    if not starting:
+        return render("replies", "busy")
+    for plan in starting:
+        plan.cause = None
+        plan.exempt_version = ""
+    ledger.start_run(ReviewRequest(**asdict(options)), action.who, starting)
+    return None
+
+
+def _why_no_plan(ledger: Ledger) -> str:
+    if causes := Report(ledger).causes:
+        first_cause, _ = causes[0]
+        return render("replies", "cannot", first_cause)
+    return render("replies", "no_plan", ledger.looked_in)
+
+
+def _result_of_other_files(ledger: Ledger, plans: list[Plan]) -> str:
     """The result for other files than the pull request's plans, which have the summary to themselves."""
     others = [plan for plan in plans if not plan.is_file] if ledger.files else []
     return render("replies", "aside", Report(ledger), others) if others else ""
 
 
 async def run(context: RunContext, request: ReviewRequest) -> None:
-    turnstile = asyncio.Semaphore(PLANS_AT_ONCE)
+    slots = asyncio.Semaphore(PLANS_AT_ONCE)
     paths = list(context.run.plans)
     texts: dict[str, str] = {}
     judging = asyncio.Event()
+    options = ReviewOptions(request.mode, request.roles, request.force, request.may_override)
+
+    def note_progress(role: str, _state: object) -> None:
+        if role == "judge":
+            judging.set()
 
     async def review_plan(path: str) -> Outcome | Cause | None:
         plan = context.ledger.plans[path]
         try:
-            async with turnstile:
-                panel = await context.panel(path, lambda role, _: judging.set() if role == "judge" else None)
+            async with slots:
+                panel = await context.panel(path, note_progress)
                 document = await context.document(plan)
                 texts[path] = document.text
-                order = Order(request.mode, request.roles, request.force, request.may_override)
                 decisions = context.ledger.decisions_on(plan)
-                case = await open_case(document, plan, decisions, order, lambda v: context.pr.earlier_text(path, v))
+                case = await open_case(document, plan, decisions, options, partial(context.pr.earlier_text, path))
                 async with losses_carried_over(context, plan, panel.asker):
                     return await context.watched(review(panel, case), path)
         except Unwanted:
@@ -115,6 +132,7 @@ def _cause(failure: Exception) -> Cause:
 
 
 async def _announce_judge(context: RunContext, judging: asyncio.Event) -> None:
+    """Says on the pull request that the judge has begun, if the run is a slow one."""
     started = time.monotonic()
     await judging.wait()
 
@@ -128,19 +146,21 @@ async def _announce_judge(context: RunContext, judging: asyncio.Event) -> None:
             await context.pr.publisher.publish()
 
 
-async def _shifted(context: RunContext) -> dict[str, Document]:
+async def _reformatted_plans(context: RunContext) -> dict[str, Document]:
     """The plans that a push during the run left the same in substance, perhaps on other lines."""
-    pr, now = context.pr, await context.pr.load()
+    pr = context.pr
+    now = await pr.load()
+    if now.hold:
+        return {}
     return {
         plan.path: await read_document(pr, await GitHubTree.at(pr.client, now.head), plan.path)
         for plan in now.files
         if context.run.plans.get(plan.path) == plan.version and plan.blob != context.ledger.plans[plan.path].blob
-        if not now.hold
     }
 
 
 async def _record(context: RunContext, results: dict[str, Outcome | Cause | None], texts: dict[str, str]) -> None:
-    shifted = await _shifted(context)
+    reformatted = await _reformatted_plans(context)
 
     def record(ledger: Ledger) -> str:
         for path in context.run.plans:
@@ -150,17 +170,17 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
             record_review(ledger, plan, result, context.spend)
             if isinstance(result, Cause) and plan.reviewed:
                 context.say(ledger, render("replies", "result_stands", result.detail))
-            if isinstance(result, Outcome) and path in shifted and shifted[path].digest == plan.version:
-                lineage.follow(ledger, plan, shifted[path])
-        if aside := _aside(ledger, [ledger.plans[path] for path in context.run.plans]):
+            if isinstance(result, Outcome) and path in reformatted and reformatted[path].digest == plan.version:
+                lineage.follow(ledger, plan, reformatted[path])
+        if aside := _result_of_other_files(ledger, [ledger.plans[path] for path in context.run.plans]):
             context.say(ledger, aside, "aside")
         return Report(ledger).verdict
 
-    def papers(ledger: Ledger) -> dict[str, str]:
+    def artifacts(ledger: Ledger) -> dict[str, str]:
         kept = {"review.md": Report(ledger).full()}
         for number, (path, result) in enumerate(results.items(), 1):
             folder = f"{number}-{PurePosixPath(path).stem}/" if len(results) > 1 else ""
-            own = {"plan.md": texts.get(path, ""), **(result.papers if isinstance(result, Outcome) else {})}
+            own = {"plan.md": texts.get(path, ""), **(result.artifacts if isinstance(result, Outcome) else {})}
             kept |= {folder + name: text for name, text in own.items()}
         return kept
 
@@ -174,4 +194,4 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
 
     # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
     carriers = await context.pr.carriers(context.run.plans.values()) if context.run.sender else []
-    await context.finish(record, papers, lambda ledger: [*retry(ledger), *carriers])
+    await context.finish(record, artifacts, lambda ledger: [*retry(ledger), *carriers])

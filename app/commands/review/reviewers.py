@@ -1,4 +1,4 @@
-"""How the seats share the reading of a plan, so that money goes on looking and not on repeating.
+"""Asks each role for its findings. The roles share their reading of the code, so that none of it is paid for twice.
 
 One role traces the plan through the code. The specialists start from its first turn, which they read from the
 cache, and leave its leads to it. They never see its findings.
@@ -21,7 +21,7 @@ DIVISION = (
 
 
 @dataclass(frozen=True)
-class Heard:
+class RoleFindings:
     """What one role found, and the lookups that would settle its guesses."""
 
     role: str
@@ -29,12 +29,12 @@ class Heard:
     lookups: list[Lookup]
 
     @classmethod
-    def of(cls, role: str, points: list[Point], lookups: list[Lookup]) -> "Heard":
+    def of(cls, role: str, points: list[Point], lookups: list[Lookup]) -> "RoleFindings":
         return cls(role, points, lookups if any(point.basis == "guess" for point in points) else [])
 
 
-class Hearing:
-    """With no `tracer`, as after an edit, each role looks for itself."""
+class Reviewers:
+    """The roles of one review. With no `tracer`, as after an edit, each role looks at the code for itself."""
 
     def __init__(self, panel: Panel, case: Case, plan_context: PlanContext, tracer: str = "") -> None:
         self._panel = panel
@@ -49,7 +49,7 @@ class Hearing:
         if not (tracer and plan_context.focused.turns and panel.repository.searchable):
             self._may_follow.set()
 
-    async def hear(self, role: str) -> Heard:
+    async def findings_of(self, role: str) -> RoleFindings:
         if role == self._tracer:
             return await self._trace()
         if role == "qa" and role not in self._panel.team_roles:  # its questions are about the plan
@@ -59,10 +59,10 @@ class Hearing:
             division = {"division-of-work": DIVISION.format(tracer=self._tracer)}
             return await self._ask(role, self._first_turn.branch(self._allowance(role)), division)
         if self._tracer_failed:  # the review ends with that failure, and an answer bought now would not be used again
-            return Heard(role, [], [])
+            return RoleFindings(role, [], [])
         return await self._ask(role, self._plan_context.inquiry(self._panel, self._plan_context.focused))
 
-    async def _trace(self) -> Heard:
+    async def _trace(self) -> RoleFindings:
         inquiry = self._plan_context.inquiry(self._panel, self._plan_context.thorough)
 
         def share() -> None:
@@ -78,15 +78,15 @@ class Hearing:
             raise
         finally:
             self._may_follow.set()
-        return Heard.of(self._tracer, reading.findings, reading.lookups)
+        return RoleFindings.of(self._tracer, reading.findings, reading.lookups)
 
     def _allowance(self, role: str) -> Allowance:
-        """On a short plan the first turn covers the ground, unless a team's own role asks something else."""
+        """How far a role may look. On a short plan the tracer's first turn is enough, except for a team's role."""
         needs_a_turn = len(self._plan_context.document.text) >= LONG_PLAN or role in self._panel.team_roles
-        return Allowance(int(needs_a_turn), self._plan_context.focused.room)
+        return Allowance(1 if needs_a_turn else 0, self._plan_context.focused.room)
 
-    async def _ask(self, role: str, inquiry: Inquiry, more: dict[str, str] | None = None) -> Heard:
+    async def _ask(self, role: str, inquiry: Inquiry, more: dict[str, str] | None = None) -> RoleFindings:
         reading = await inquiry.ask(
             role, Reading, self._plan_context.briefing, self._sections | (more or {}), cache=True
         )
-        return Heard.of(role, reading.findings, reading.lookups)
+        return RoleFindings.of(role, reading.findings, reading.lookups)
