@@ -1,5 +1,12 @@
 """plan-panel challenge shares a plan's decisions with its reviews and with later challenges."""
 
+import asyncio
+import os
+import pty
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.drafting import DRAFT, TASK, accept, argues, escalate, objection, writes
@@ -90,9 +97,32 @@ async def test_another_plans_decisions_are_not_shared(cli):
     assert not told(cli, "challenger", "settled-by-the-team")
 
 
-async def test_breaking_off_keeps_the_choices_so_far_and_leaves_the_file_alone(cli):
+def answer_and_then_interrupt(*args):
+    """Runs the command in a terminal of its own, answers its first question, and presses Ctrl-C at the second."""
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen([sys.executable, "-m", "plan_panel", *args], stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+
+    def wait_for_a_prompt():
+        shown = b""
+        while b"leave it open: " not in shown:
+            shown += os.read(ours, 4096)
+
+    try:
+        wait_for_a_prompt()
+        os.write(ours, b"b\n")
+        wait_for_a_prompt()
+        process.send_signal(signal.SIGINT)
+        os.write(ours, b"\n")  # a signal that comes just before the read does not wake it
+        return process.wait(timeout=30)
+    finally:
+        process.kill()
+        os.close(ours)
+
+
+async def test_ctrl_c_keeps_the_choices_so_far_and_leaves_the_file_alone(cli):
     argues(cli.models, ESCALATED, (objection(FLAW), escalate(FLAW, "Which key?")))
-    await cli("challenge", "plan.md", "--apply", input="b\n")
+    assert await asyncio.to_thread(answer_and_then_interrupt, "challenge", "plan.md", "--apply") != 0
     assert (cli.root / "plan.md").read_text() == REFUNDS
     decisions = (await cli("challenge", "plan.md", "--json")).json["decisions"]
     assert [each["choice"] and each["choice"]["option"] for each in decisions] == ["B", None]

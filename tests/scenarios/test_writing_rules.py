@@ -88,3 +88,19 @@ async def test_both_keep_the_same_files_of_a_challenge(stack, repo, models, cli)
     [files] = [run.papers for run in await stack.store.archive(repo.id).runs() if run.kind == "challenge"]
     assert sorted(files) == ["challenge.md", "changes.patch", "plan.md"] and "Escalated as D1" in files["challenge.md"]
     assert files == {name: (cli.run_folders[0] / name).read_text() for name in files}
+
+
+async def test_two_points_that_ask_the_same_question_make_one_decision(repo, models):
+    pr = await repo.open_pr({PATH: REFUNDS})
+    argues(models, ESCALATED, (objection(FLAW), escalate(WEAK)))
+    await pr.comment("/challenge")
+    await pr.tick(pr.board("D1"), "A")
+    assert pr.check.conclusion == "success" and not pr.marked("D2")
+
+
+async def test_two_questions_about_one_passage_keep_their_ids_in_a_repeat(cli):
+    cli.write({"plan.md": REFUNDS})
+    argues(cli.models, ESCALATED, (objection(FLAW), escalate(WEAK, "Who runs them?")))
+    for _ in range(2):
+        points = (await cli("challenge", "plan.md", "--json")).json["points"]
+        assert [point["decision"] for point in points] == ["D1", "D2"]

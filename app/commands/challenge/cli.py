@@ -22,6 +22,7 @@ from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.local import tasks, terminal
 from app.local.decisions import prompt_for_answer, read_answer, show_decision
+from app.local.interrupts import interruptible
 from app.local.ledgers import ledger_artifact, load_ledger
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import Session, project_session
@@ -77,11 +78,12 @@ async def challenge_from_task(text: str, answers: list[str], *, as_json: bool) -
 
         chosen = chosen_edits(ledger, revised)
         final = edited(panel, revised, chosen)
-        artifacts = result.artifacts(chosen) | {"revised.md": final.text} | ledger_artifact(local_ledger)
+        artifacts = result.artifacts() | {"revised.md": final.text} | ledger_artifact(local_ledger)
         # Filed under the plan's path, where its next review or challenge looks for the ledger.
         record = replace(session, subject=plan.path).finish(run_outcome([result]), artifacts)
         name = tasks.create_plan(project, final, session)
         if interrupted:
+            say(f"\nThe plan is in {name}, with the choices made so far.")
             raise typer.Abort
     by_hand = unplaced(result.document, result.edits) + unplaced(revised, chosen)
     _print(session, record, result, SavedEdits(name, "updated", by_hand), as_json=as_json)
@@ -110,7 +112,9 @@ def _put_to_user(session: Session, ledger: Ledger, result: ChallengeResult) -> b
 
 
 def _ask(session: Session, ledger: Ledger, decision: Decision) -> None:
-    if answer := prompt_for_answer(decision):
+    with interruptible():
+        answer = prompt_for_answer(decision)
+    if answer:
         letter, words = read_answer(decision, answer)
         user = Actor(who=terminal.user(), at=datetime.now(UTC), may_write=True, may_waive=True, supplied_the_plan=True)
         choose(ledger, user, decision, (letter,), session.panel.privacy(words))

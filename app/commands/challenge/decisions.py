@@ -45,16 +45,12 @@ def record_decisions(ledger: Ledger, result: ChallengeResult, path: str | None) 
     document = result.document
     about = ledger.decisions_on(ledger.plans[path]) if path else _decisions_about(ledger, document.path)
     known = [decision for decision in about if not decision.lapsed]
+    by_question = {decision.question: decision for decision in known}
 
     def recorded(new: Decision) -> Decision:
-        for old in known:
-            if _same_question(old, new, document):
-                return old
-        added = ledger.add_decision(new.model_copy(update={"path": path}))
-        if path is None:
-            for option in added.options:
-                _spell_out_edit(option)
-        return added
+        if new.question not in by_question:
+            by_question[new.question] = _reworded(new, known, document) or _add_decision(ledger, new, path)
+        return by_question[new.question]
 
     exchanges = [replace(each, decision=each.decision and recorded(each.decision)) for each in result.exchanges]
     raised = {each.decision.id for each in exchanges if each.decision}
@@ -86,9 +82,21 @@ def _raised_on(decision: Decision, document: Document) -> bool:
     return decision.challenged is not None and document.digest.startswith(decision.challenged.version)
 
 
-def _same_question(old: Decision, new: Decision, document: Document) -> bool:
-    same_passage = old.anchor is not None and new.anchor is not None and old.anchor.quote == new.anchor.quote
-    return old.question == new.question or (same_passage and _raised_on(old, document))
+def _reworded(new: Decision, known: Sequence[Decision], document: Document) -> Decision | None:
+    """The decision that an earlier challenge of this very text raised about the same passage, if there is one."""
+    for old in known:
+        if _raised_on(old, document) and old.anchor and new.anchor and old.anchor.quote == new.anchor.quote:
+            return old
+    return None
+
+
+def _add_decision(ledger: Ledger, decision: Decision, path: str | None) -> Decision:
+    added = ledger.add_decision(decision)
+    added.path = path
+    if path is None:
+        for option in added.options:
+            _spell_out_edit(option)
+    return added
 
 
 def _new_decision(document: Document, exchange: Exchange, accepted: Sequence[Edit]) -> Decision:

@@ -59,7 +59,7 @@ class ChallengeResult:
     def count(self, outcome: str) -> int:
         return len([exchange for exchange in self.exchanges if exchange.response.outcome == outcome])
 
-    def artifacts(self, edits: Sequence[Edit]) -> dict[str, str]:
+    def artifacts(self, edits: Sequence[Edit] = ()) -> dict[str, str]:
         """The run's files, by name. `edits` are those on offer for a plan that already exists."""
         files = {"plan.md": self.document.text, "challenge.md": f"{render('challenge', 'report', self)}\n"}
         if self.new_plan:

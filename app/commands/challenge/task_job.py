@@ -42,7 +42,7 @@ async def run(context: RunContext, request: ChallengeTaskRequest) -> None:
         context.say(ledger, render("challenge", "result", recorded, "updated", offer, context.spend, ledger))
         return run_outcome([recorded])
 
-    return await context.finish(record, lambda _: recorded.artifacts([]))
+    return await context.finish(record, lambda _: recorded.artifacts())
 
 
 def _record_decisions(

@@ -11,6 +11,7 @@ from app.deliberation.panel import Panel, Refused
 from app.deliberation.task import Questions
 from app.local import quotes, tasks, terminal
 from app.local.decisions import show_decision
+from app.local.interrupts import interruptible
 from app.local.ledgers import ledger_artifact
 from app.local.printing import show_finding
 from app.local.project import Project
@@ -59,7 +60,9 @@ def _agree_to_spend(panel: Panel, *, may_ask: bool) -> None:
     estimate = render("draft", "go_ultra", affordable_cost(panel, ultra=True))
     if not (may_ask and terminal.interactive()):
         raise Refused(f"{estimate} Add --yes to go ahead.")
-    if not typer.confirm(f"{estimate} Go ahead?"):
+    with interruptible():
+        agreed = typer.confirm(f"{estimate} Go ahead?")
+    if not agreed:
         raise Refused("Nothing was drafted.")
 
 
