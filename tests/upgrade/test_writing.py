@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from app.migration import upgrade
-from app.store.backup import restore
+from app.store.restore import restore_backup
 from tests.support.drafting import DRAFT, TASK, asks_first, writes
 from tests.support.plans import PATH, REFUNDS, REFUNDS_FIXED, WEAK
 from tests.support.script import section
@@ -41,7 +41,7 @@ async def pulls(stack, models, tmp_path):
     await stack.connection.redis.flushall()
     stored = with_todays_commits(with_todays_ids(STORE.read_text(), pulls), pulls)
     (tmp_path / "backup.gz").write_bytes(gzip.compress(stored.encode()))
-    await restore(stack.connection, tmp_path / "backup.gz")
+    await restore_backup(stack.connection, tmp_path / "backup.gz")
     await stack.start(providers=PROVIDERS)
     models.requests.clear()
     return pulls
