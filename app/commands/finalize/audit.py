@@ -41,27 +41,32 @@ async def audit(panel: Panel, basis: Basis, diff: Diff) -> Audit:
             "hidden-changes": "The change also touches files that are hidden from you." if diff.hidden else None,
         }
     )
-    verifier = Verifier(panel, basis, material, Explorer(panel.repository), _affordable_looking(panel, material, parts))
+    looking = _affordable_looking(panel, material, parts)
+    verifier = Verifier(panel, basis, material, Explorer(panel.repository), looking)
     items = {f"I{number}": item for number, item in enumerate(await checklist(panel, basis), 1)}
     if not items:
         raise Refused("The plan asks nothing of the code. Give it acceptance criteria.")
     verified_parts = await together(
         verifier.verify(items, part, f"{number} of {len(parts)}") for number, part in enumerate(parts, 1)
     )
+    assessments = await _across_parts(verifier, items, verified_parts)
+    hidden = _hidden_files(panel, diff)
+    checked = [
+        _checked(item, assessments[key], _named(panel, item, hidden), diff.hidden) for key, item in items.items()
+    ]
+    departures = {(each.plan_quote, each.evidence): each for verified in verified_parts for each in verified.departures}
+    return Audit(checked, list(departures.values()), len(parts), verifier.explorer.code_check())
+
+
+async def _across_parts(
+    verifier: Verifier, items: dict[str, Requirement], verified_parts: Sequence[VerifiedPart]
+) -> dict[str, list[Assessment]]:
+    """What the parts say of each item. One whose code is spread over several is asked about again, on excerpts."""
     assessments = {key: [verified.items[key] for verified in verified_parts] for key in items}
     if scattered := {key: items[key] for key in items if _is_scattered(assessments[key])}:
         joint = await verifier.verify(scattered, _excerpts(verified_parts, list(scattered)), "excerpts from all parts")
         assessments |= {key: [joint.items[key]] for key in scattered}
-    hidden = _hidden_files(panel, diff)
-    departures = {(each.plan_quote, each.evidence): each for verified in verified_parts for each in verified.departures}
-    return Audit(
-        items=[
-            _checked(item, assessments[key], _named(panel, item, hidden), diff.hidden) for key, item in items.items()
-        ],
-        departures=list(departures.values()),
-        parts=len(parts),
-        code=verifier.explorer.code_check(),
-    )
+    return assessments
 
 
 def _require_code(diff: Diff) -> None:

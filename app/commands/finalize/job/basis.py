@@ -55,7 +55,8 @@ async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> li
 async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basis:
     """The plans of another pull request. Stored texts come first, since its branch may be long gone."""
     other = await pr.store.ledgers.find(pr.address.repo.id, str(number))
-    plans = [each for each in (other.files or other.plans.values() if other else ()) if path in (None, each.path)]
+    known = (other.files or list(other.plans.values())) if other else []
+    plans = [plan for plan in known if path in (None, plan.path)]
     kept = [await pr.earlier_text(plan.path, plan.version) for plan in plans[: MOST_PLANS + 1]]
     if other and plans and all(kept) and len(plans) <= MOST_PLANS:
         paths = {plan.path for plan in plans}
