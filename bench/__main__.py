@@ -8,13 +8,14 @@ from pathlib import Path
 
 import uvloop
 
-from bench import code, commands, intake, local, money, service
+from bench import code, commands, intake, local, money, service, storage
 from bench.plans import plan_of
 
 PARTS = {
     "intake": intake.measure,
     "service": service.measure,
     "load": service.measure_load,
+    "storage": storage.measure,
     "code": code.measure,
     "money": money.measure,
     "local": local.measure,

@@ -74,7 +74,7 @@ async def _ticks(rig):
             change(pr.board("D1"), "A")
             waits.append(await timed(lambda shown=shown: len(repo.check_log) > shown))
             await rig.stack.settle(runs=False)
-        yield Row(name, median(waits), "s", at_most=0.5)
+        yield Row(name, median(waits), "s", at_most=0.3)
         rig.models.hold()
         await pr.comment("/panel rfcs/other.md --force")
     rig.models.release()
@@ -107,7 +107,7 @@ async def measure_load(_plans):
         yield Row("Peak memory, 500 reviews in flight on one worker", peak, "MiB", at_most=600, note="all finished")
         await rig.stack.settle()
         stored = (await rig.stack.connection.redis.info("memory"))["used_memory"]
-        yield Row("Redis memory for each of them", stored / 500 / 1024, "KiB")
+        yield Row("Redis memory for each of them, caches included", stored / 500 / 1024, "KiB")
 
     async with rigged() as rig:
         await rig.start("web")

@@ -9,9 +9,8 @@ from app.store.compressed import compressed_hash
 from app.store.connection import Connection
 from app.store.encoding import is_plain, unpack
 from app.store.hashes import FIELDS_AT_ONCE, StoredHash
-from app.store.keys import parse_key
+from app.store.keys import EVERY_LEDGER, parse_key
 
-LEDGERS = "pp:repo:*:ledger:*"
 NOT_COPIED = ("ledger", "dictionaries", "text-index")  # ledgers go first, and a restore compresses afresh
 
 
@@ -30,7 +29,7 @@ async def back_up(connection: Connection, stream: IO[bytes]) -> int:
 
 async def record_lines(connection: Connection) -> AsyncIterator[BackupLine]:
     # Ledgers first: whatever one refers to was stored before it, and so is there when its turn comes.
-    for key in await _keys(connection, LEDGERS):
+    for key in await _keys(connection, EVERY_LEDGER):
         items = await connection.redis.hgetall(key)
         if stored := items.get(b"ledger"):
             items[b"ledger"] = unpack(stored)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 REPOSITORIES = "pp:repos"  # names, by id
 EVERY_REPOSITORY = "pp:repo:*"
+EVERY_LEDGER = "pp:repo:*:ledger:*"
 _REPO_KEY = re.compile(r"pp:repo:([0-9]+):([^:]+):?(.*)", re.DOTALL)
 
 

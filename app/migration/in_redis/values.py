@@ -3,9 +3,8 @@
 A value is replaced only if it is still the one that was read, so nothing that another process wrote is undone.
 """
 
-import structlog
-
 from app.migration import upgrade
+from app.migration.in_redis.damage import skipping_damage
 from app.store.archive import AnswerCache
 from app.store.compressed import compressed_hash
 from app.store.connection import Connection
@@ -15,8 +14,6 @@ from app.store.hashes import StoredHash
 from app.store.keys import EVERY_REPOSITORY, RepoKey, parse_key, repo_key
 from app.store.ledgers import KEEP_FOR, pull_keys, read_ledger
 from app.store.shown import ShownCheck
-
-log = structlog.get_logger()
 
 _REPLACE_FIELD = """
 if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
@@ -43,15 +40,8 @@ async def upgrade_values(connection: Connection) -> None:
     # Texts go first, so that a run can name the one that it read.
     for pattern in (f"{EVERY_REPOSITORY}:texts", EVERY_REPOSITORY):
         async for key in connection.redis.scan_iter(pattern, 1000):
-            try:
+            with skipping_damage(key.decode()):
                 await _upgrade_key(connection, key.decode())
-            except upgrade.UNREADABLE as error:
-                _report(key.decode(), error)
-
-
-def _report(key: str, error: Exception) -> None:
-    """One damaged value must not keep every repository from being served. It stays as it is."""
-    log.error("a stored value cannot be upgraded", key=key, error=type(error).__name__)
 
 
 async def _upgrade_key(connection: Connection, key: str) -> None:
@@ -74,14 +64,13 @@ async def _upgrade_key(connection: Connection, key: str) -> None:
 
 async def _compress(connection: Connection, compressed: StoredHash) -> None:
     async for name, stored in compressed.stored_items():
-        try:
+        with skipping_damage(f"{compressed.key} {name}"):
             text = await compressed.decode(stored) if is_plain(stored) else None
             if text is None:
                 continue
-            if await connection.script(_REPLACE_FIELD, [compressed.key], [name, stored, await compressed.encode(text)]):
+            packed = await compressed.encode(text)
+            if await connection.script(_REPLACE_FIELD, [compressed.key], [name, stored, packed]):
                 await compressed.note_stored(name, text)
-        except upgrade.UNREADABLE as error:
-            _report(f"{compressed.key} {name}", error)
 
 
 async def _upgrade_ledger(connection: Connection, key: str) -> None:
