@@ -35,7 +35,7 @@ def actor_of(action: UserAction) -> Actor:
 def explain(declined: Declined, action: UserAction, finding_id: str = "") -> str:
     """The reply that says why a command did not count."""
     if declined == Declined.NEEDS_RIGHT_TO_WAIVE:
-        return render("replies", "needs_waiver", action.who, action.reading.setup.config.waivers)
+        return render("replies", "needs_waiver", action.who, action.state.setup.config.waivers)
     if declined == Declined.NOTHING_TO_OVERRIDE:
         return render("replies", "nothing_to_override")
     if declined in ABOUT_THE_FINDING:

@@ -11,43 +11,43 @@ from app.github.shapes import Pull
 from app.github.trees import GitHubTree
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
-from app.jobs.reading import Reading
+from app.jobs.pull_state import PullState
 from app.ledger.ledger import Ledger
 from app.plans import Unreadable
 
 MOST_COMPARED_FILES = 300  # GitHub lists no more
 
 
-async def is_author(reading: Reading, login: str) -> bool:
+async def is_author(state: PullState, login: str) -> bool:
     """Whether they wrote a plan here, or in an earlier pull request that a waiver would follow the text into.
 
     This reads commits, so it costs requests.
     """
-    pr = reading.pr
-    if await _wrote_in(reading, reading.pull, reading.known, login):
+    pr = state.pr
+    if await _wrote_in(state, state.pull, state.known, login):
         return True
-    for number in sorted(reading.earlier_pulls):
+    for number in sorted(state.earlier_pulls):
         if ledger := await pr.store.ledgers.find(pr.address.repo.id, str(number)):
             try:
                 pull = await read_pull(pr.client, number)
             except Missing:
                 continue
-            if await _wrote_in(reading, pull, ledger, login):
+            if await _wrote_in(state, pull, ledger, login):
                 return True
     return False
 
 
-async def _wrote_in(reading: Reading, pull: Pull, ledger: Ledger, login: str) -> bool:
+async def _wrote_in(state: PullState, pull: Pull, ledger: Ledger, login: str) -> bool:
     login = login.lower()
     if login in {pull.author.lower(), *(ledger.requesters or pull.requesters)}:
         return True
-    commits = await commits_between(reading.pr.client, pull.base, pull.head)
+    commits = await commits_between(state.pr.client, pull.base, pull.head)
     if pull.by_bot and commits and login in commits[0].co_authors:
         return True  # an agent begins with an empty commit in the name of whoever asked it
     steps = [(push.before, push.after) for push in ledger.pushes if push.who.lower() == login]
     steps += [(commit.parents[0].sha, commit.sha) for commit in commits if commit.parents and login in commit.writers]
-    paths = {*reading.paths, *(plan.path for plan in [*ledger.files, *ledger.shelved.values()])}
-    history = _BranchHistory(reading.pr, pull.base, paths)
+    paths = {*state.paths, *(plan.path for plan in [*ledger.files, *ledger.shelved.values()])}
+    history = _BranchHistory(state.pr, pull.base, paths)
     for before, after in dict.fromkeys(steps):
         try:
             if await history.changes_a_plan(before, after):

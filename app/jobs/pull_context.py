@@ -90,7 +90,7 @@ class PullContext:
         shared = Balance(budget.lowers("pr", settings.pr_budget), budget.lowers("month", settings.month_budget))
         return budget.lowers("run", settings.run_budget), shared
 
-    async def carriers(self, versions: Iterable[str]) -> list[Job]:
+    async def refreshes_for(self, versions: Iterable[str]) -> list[Job]:
         """A refresh for each other pull request that has carried one of these texts."""
         repo = self.address.repo
         keys: set[str] = set()

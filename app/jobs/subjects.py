@@ -11,17 +11,17 @@ from app.plans import Document, Unreadable
 
 async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = "") -> list[Document]:
     """Reads what was asked for and is not one of the pull request's plans. Raises Unreadable."""
-    reading = action.reading
+    state = action.state
     pr = action.pr
-    body = text or reading.pull.body or ""
-    plans = {found.file.path for found in reading.found}
+    body = text or state.pull.body or ""
+    plans = {found.file.path for found in state.found}
     if missing := [path for path in paths if path not in plans]:
-        tree = await GitHubTree.at(pr.client, reading.pull.head)
+        tree = await GitHubTree.at(pr.client, state.pull.head)
         documents = [await read_document(pr, tree, path) for path in missing]
     elif plans or not body.strip():
         documents = []
     else:
-        documents = [Document.of("comment" if text else "description", body, reading.setup.privacy)]
+        documents = [Document.of("comment" if text else "description", body, state.setup.privacy)]
         if documents[0].problem:
             raise Unreadable(f"The {documents[0].path} {documents[0].problem}")
     for document in documents:
@@ -32,10 +32,10 @@ async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = ""
 def chosen_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...], loose: list[Document]) -> list[Plan]:
     """The plans that a command is about. Loose texts join the ledger, outside the gate."""
     for document in loose:
-        terms = action.reading.setup.terms(document.path)
+        terms = action.state.setup.terms(document.path)
         blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
         plan = ledger.plans.setdefault(document.path, blank)
         lineage.follow(ledger, plan, document)
         plan.seen_at = plan.seen_at or action.at
-    readable = [*action.reading.documents, *(document.path for document in loose)]
+    readable = [*action.state.documents, *(document.path for document in loose)]
     return [ledger.plans[path] for path in readable if path in ledger.plans and (not paths or path in paths)]

@@ -17,7 +17,7 @@ WritingRequest = ChallengeTaskRequest | DraftRequest
 
 def visible_text(action: UserAction, text: str) -> str:
     """A task's text, fit to be stored."""
-    return Task(text=text).filtered(action.reading.setup.privacy).text
+    return Task(text=text).filtered(action.state.setup.privacy).text
 
 
 def start_task(action: UserAction, ledger: Ledger, request: WritingRequest | EstimateRequest) -> str | None:
@@ -39,8 +39,8 @@ def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
     waiting = ledger.waiting_for(action.who)
     if waiting is None or not answer.strip():  # a reply can be all hidden text
         return None
-    if action.reading.obstacle:
-        return render("replies", "cannot", action.reading.obstacle)
+    if action.state.obstacle:
+        return render("replies", "cannot", action.state.obstacle)
     ledger.stop_waiting(waiting.kind, action.who)
     ledger.start_run(waiting.request.with_reply(answer), action.who)
     return None

@@ -11,7 +11,9 @@ from app.github.pulls import access_of
 from app.github.shapes import Access
 from app.jobs.authors import is_author
 from app.jobs.pull_context import PullContext
-from app.jobs.reading import Reading
+from app.jobs.pull_state import PullState
+from app.jobs.scheduling import schedule_review
+from app.jobs.syncing import sync_ledger
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.runs import DisputeRequest, RunRequest
@@ -21,7 +23,7 @@ from handlers.requests import Sender
 
 
 def identify(request: BaseModel) -> str:
-    """By content, since a delivery's own id is not signed."""
+    """Name a request by its content, so that it counts once. A delivery's own id is not signed."""
     return hashlib.sha256(request.model_dump_json(exclude={"repo", "text_before"}).encode()).hexdigest()[:16]
 
 
@@ -38,25 +40,26 @@ async def admit(pr: PullContext, sender: Sender) -> Access | None:
 @dataclass(frozen=True)
 class UserAction:
     pr: PullContext
-    reading: Reading
+    state: PullState
     id: str
     who: str
     access: Access
     at: datetime
-    received: float
+    received: float  # when the webhook came, which orders actions within one of GitHub's seconds
     thread: int | None = None
 
     @property
     def may_waive(self) -> bool:
-        """Commits count only after `check_authorship`."""
-        access, own = self.access, self.who.lower() in self.reading.authors
-        named = self.reading.setup.config.may_waive(self.who, access.role_name, access.permission)
+        """Whether they may set a blocker aside. Who made the commits is known only after `check_authorship`."""
+        access = self.access
+        own = self.who.lower() in self.state.authors
+        named = self.state.setup.config.may_waive(self.who, access.role_name, access.permission)
         return access.writes and named and (not own or access.permission == "admin")
 
     async def check_authorship(self) -> None:
         """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""
-        if self.may_waive and self.access.permission != "admin" and await is_author(self.reading, self.who):
-            self.reading.writers.add(self.who.lower())
+        if self.may_waive and self.access.permission != "admin" and await is_author(self.state, self.who):
+            self.state.writers.add(self.who.lower())
 
     async def commit(self, act: Callable[[Ledger], str | None], *, shared: bool = False) -> None:
         """Bring the ledger up to date and apply `act`, once. What it returns is the reply.
@@ -66,28 +69,28 @@ class UserAction:
         """
         if shared:
             await self.check_authorship()
-        carriers = await self.pr.carriers(found.version for found in self.reading.found) if shared else []
+        refreshes = await self.pr.refreshes_for(found.version for found in self.state.found) if shared else []
 
         def change(ledger: Ledger) -> None:
-            self.reading.apply(ledger)
+            in_a_burst = sync_ledger(ledger, self.state)
             if self.id not in ledger.applied:
                 ledger.applied.add(self.id)
                 if reply := act(ledger):
                     say(ledger, f"re.{self.id}", reply, thread=self.thread)
-            self.reading.schedule(ledger, retry=False)
+            schedule_review(ledger, self.state, retry=False, in_a_burst=in_a_burst)
 
-        await self.pr.update(change, lambda _: carriers)
+        await self.pr.update(change, lambda _: refreshes)
 
     async def reply(self, body: str) -> None:
         await self.commit(lambda _: body)
 
     async def refuse(self, problem: Exception) -> None:
-        await self.reply(render("replies", "problem", self.reading.setup.privacy(str(problem))))
+        await self.reply(render("replies", "problem", self.state.setup.privacy(str(problem))))
 
     def start(self, ledger: Ledger, request: RunRequest, plans: Iterable[Plan] = ()) -> str | None:
         """Start a run in this person's name, or return the reply that says why not."""
-        if self.reading.obstacle:
-            return render("replies", "cannot", self.reading.obstacle)
+        if self.state.obstacle:
+            return render("replies", "cannot", self.state.obstacle)
         if any(_is_same_work(run.request, request) for run in ledger.runs):
             return render("replies", "busy")
         ledger.start_run(request, self.who, plans)

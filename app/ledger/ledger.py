@@ -50,7 +50,7 @@ class Spend(BaseModel):
 
 class Ledger(BaseModel):
     address: Address
-    reading: int = 0  # ticket of the newest read of the pull request; an older read is ignored
+    read_ticket: int = 0  # of the newest read of the pull request; an older read is ignored
     head: str = ""
     url: str = ""  # the repository's page
     author: str = ""
@@ -69,7 +69,7 @@ class Ledger(BaseModel):
     decisions: list[Decision] = []
     last_finding: int = 0
     changed_at: float = 0  # when a plan last changed in substance
-    edited: bool = False  # whether one has since the first reading
+    edited: bool = False  # whether one has since the first read
 
     runs: list[Run] = []
     last_review: Spend | None = None

@@ -1,7 +1,7 @@
 """A ledger kept the text of every post for good. It now has an outbox, and notes what was announced as facts.
 
 Only the publisher's receipts say which posts were delivered, so every post goes into the outbox under its old key.
-The publisher then sends those that have no receipt, and drops the rest.
+Those that have a receipt are then dropped, and the publisher sends the rest.
 """
 
 import hashlib

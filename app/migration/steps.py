@@ -15,6 +15,7 @@ from app.migration import (
     decision_sources,
     finalize,
     outbox,
+    plain_names,
     plan_files,
     run_requests,
     stuck,
@@ -52,6 +53,7 @@ LEDGER: list[Step] = [
     run_requests.type_the_runs,
     decision_records.note_the_answered_offer,
     stuck.name_the_fields,
+    plain_names.rename_read_ticket,
     outbox.move_posts_to_the_outbox,  # last, since other steps read the old posts
 ]
 
@@ -61,7 +63,9 @@ SNAPSHOT: list[Step] = []
 PAGE: list[Step] = []
 
 # {"name": ..., "payload": ...}
-QUEUED_JOB: list[Step] = []
+QUEUED_JOB: list[Step] = [
+    plain_names.rename_publish_job,
+]
 
 # In Redis, or the metadata.json of a run folder, which lacks the run's files.
 RUN_RECORD: list[Step] = []

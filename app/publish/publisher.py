@@ -16,8 +16,8 @@ from app.ledger.posts import Post
 from app.publish import outbox
 from app.publish.checks import Checks
 from app.publish.comments import show_comments
-from app.publish.sender import PostSender, is_done
-from app.store.ledgers import tend_job
+from app.publish.sender import PostSender, done_posts
+from app.store.ledgers import publish_job
 from app.store.locks import Hold
 from app.store.shown import Page
 from app.store.store import Store
@@ -56,7 +56,7 @@ class Publisher:
             if isinstance(result, Later):
                 # A job of its own waits, so that this one need not read the pull request all over again.
                 alarm = f"{address.repo.id}:{address.key}:{half}"
-                await store.queue.set_alarm(alarm, tend_job(address, result.seconds))
+                await store.queue.set_alarm(alarm, publish_job(address, result.seconds))
             elif isinstance(result, BaseException):
                 raise result
         if not (ledger.runs or any(results)):
@@ -67,7 +67,7 @@ class Publisher:
 
     async def _empty_outbox(self, published: Ledger, page: Page) -> bytes | None:
         """Remove what is delivered. Returns the new revision, if it holds nothing else that is yet to be published."""
-        done = {key: post for key, post in published.outbox.items() if is_done(key, post, page)}
+        done = done_posts(published, page)
         if not done:
             return None
         ledgers = self.store.ledgers

@@ -36,8 +36,12 @@ def without_marker(body: str) -> str:
     return MARKER.sub("", body, count=1).lstrip()
 
 
-def is_done(key: str, post: Post, page: Page) -> bool:
-    """Whether a post can leave the outbox: it is on show as it should be, or GitHub keeps rejecting it."""
+def done_posts(ledger: Ledger, page: Page) -> dict[str, Post]:
+    """The posts that can leave the outbox: they are on show as they should be, or GitHub keeps rejecting them."""
+    return {key: post for key, post in ledger.outbox.items() if _is_done(key, post, page)}
+
+
+def _is_done(key: str, post: Post, page: Page) -> bool:
     if page.rejections.get(_text_id(key, post), 0) >= MOST_REJECTIONS:
         return True
     receipt = page.posts.get(key)

@@ -10,7 +10,7 @@ PLANLESS_PULL_SECONDS = 14 * DAY
 # The next read of the pull request fills these in again, or they matter only while it has a plan.
 _READ_AGAIN = {
     "address",
-    "reading",
+    "read_ticket",
     "head",
     "url",
     "author",
@@ -24,7 +24,7 @@ _READ_AGAIN = {
     "advisory",
     "changed_at",
     "edited",
-    "impasse",
+    "stuck",
 }
 
 

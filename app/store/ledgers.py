@@ -77,8 +77,8 @@ def refresh_job(address: Address, delay: float = 0) -> Job:
     return Job("refresh", {"address": address.model_dump()}, delay=delay)
 
 
-def tend_job(address: Address, delay: float = 0) -> Job:
-    return Job("tend", {"address": address.model_dump()}, delay=delay)
+def publish_job(address: Address, delay: float = 0) -> Job:
+    return Job("publish", {"address": address.model_dump()}, delay=delay)
 
 
 def _key(repo_id: int, name: str) -> str:

@@ -119,8 +119,8 @@ class JobAttempt:
             await FROM_PEOPLE[self.request.type](pr, self.request, self.payload["received"])
         elif self.name == "run":
             await carry_out(pr, self.payload["run"], self._age)
-        elif self.name == "tend":
-            await sweeper.tend(pr)
+        elif self.name == "publish":
+            await sweeper.requeue_and_publish(pr)
         elif self.name == "adopt":
             await installations.adopt(pr, self.payload["since"])
         else:

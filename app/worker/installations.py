@@ -5,6 +5,8 @@ from datetime import datetime
 from app.github.pulls import open_pulls
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.reading import read
+from app.jobs.scheduling import schedule_review
+from app.jobs.syncing import sync_ledger
 from app.ledger.ledger import Address, Ledger
 from app.store.queue import Job
 from app.worker import catalogue
@@ -28,15 +30,15 @@ async def adopt(pr: PullContext, since: str | None) -> None:
 
     `since` is when the App was installed, if it is new to the repository.
     """
-    reading = await read(pr)
+    state = await read(pr)
 
     def change(ledger: Ledger) -> None:
-        untouched = since and not ledger.head and reading.pull.updated_at <= datetime.fromisoformat(since)
-        reading.apply(ledger)
+        untouched = since and not ledger.head and state.pull.updated_at <= datetime.fromisoformat(since)
+        in_a_burst = sync_ledger(ledger, state)
         for plan in ledger.files:
             if untouched and not (plan.review or plan.findings):
                 plan.exempt_version = plan.version
-        reading.schedule(ledger, retry=True)
+        schedule_review(ledger, state, retry=True, in_a_burst=in_a_burst)
 
     await pr.update(change)
     await catalogue.conclude(pr)

@@ -10,6 +10,7 @@ from app.github.shapes import Access
 from app.jobs import tasks
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import read
+from app.jobs.syncing import sync_ledger
 from app.jobs.user_action import UserAction, admit, identify
 from app.ledger.ledger import Ledger
 from app.plans import Document
@@ -30,13 +31,13 @@ async def _action(
 ) -> UserAction:
     comment = request.comment
     thread = (comment.thread or comment.id) if comment.place == "thread" else None
-    reading = await read(pr, named)
-    return UserAction(pr, reading, identify(request), request.sender.login, access, comment.at, received, thread)
+    state = await read(pr, named)
+    return UserAction(pr, state, identify(request), request.sender.login, access, comment.at, received, thread)
 
 
 def _visible(action: UserAction, text: str) -> str:
     """Filter a comment like a plan. The webhook has withheld secrets, but not hidden text or the `redact` names."""
-    return str(Document.of("comment", text, action.reading.setup.privacy).text)
+    return str(Document.of("comment", text, action.state.setup.privacy).text)
 
 
 def _allowed_without_write(request: Commanded, ledger: Ledger) -> bool:
@@ -63,7 +64,8 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
     if access is None:
         return None
     if not ledger.head and not access.writes:
-        await pr.update((await read(pr)).apply)
+        state = await read(pr)  # to learn who the author is
+        await pr.update(lambda ledger: sync_ledger(ledger, state))
     if not (access.writes or _allowed_without_write(request, pr.ledger)):
         return await _turn_away(pr, request.sender.login)
     command = request.command
@@ -140,9 +142,9 @@ async def changed_comment(pr: PullContext, request: Edited | Deleted, received: 
 
 
 async def _ticked(pr: PullContext, request: Edited, received: float, key: str) -> None:
-    access, reading = await asyncio.gather(admit(pr, request.sender), read(pr))
+    access, state = await asyncio.gather(admit(pr, request.sender), read(pr))
     who = request.sender.login
-    action = UserAction(pr, reading, identify(request), who, access or Access(), request.comment.at, received)
+    action = UserAction(pr, state, identify(request), who, access or Access(), request.comment.at, received)
     await decide.tick(action, key, request.comment.id, request.ticked, request.unticked)
     await catalogue.conclude(pr)
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import handlers
 from app.github.errors import Missing, Rejected, Unreachable
 from app.jobs.pull_context import PullContext, Service
-from app.store.ledgers import run_job, tend_job
+from app.store.ledgers import publish_job, run_job
 
 REDELIVERY_DAYS = 3
 OVERLAP = timedelta(minutes=15)  # a delivery is listed some time after it is stamped
@@ -19,7 +19,7 @@ REFUSED_FOR_GOOD = (400, 413)
 async def sweep(service: Service) -> None:
     for ledger in await service.store.ledgers.unfinished(2 * service.settings.lease_seconds):
         address = ledger.address
-        await service.store.queue.add(replace(tend_job(address), id=f"tend:{address.repo.id}:{address.key}"))
+        await service.store.queue.add(replace(publish_job(address), id=f"publish:{address.repo.id}:{address.key}"))
 
 
 async def sweep_code(service: Service) -> None:
@@ -31,7 +31,7 @@ async def sweep_code(service: Service) -> None:
         await asyncio.to_thread(copies.trim)
 
 
-async def tend(pr: PullContext) -> None:
+async def requeue_and_publish(pr: PullContext) -> None:
     """Queue again any run that has lost its job (one that has it is unaffected), and publish."""
     await pr.store.queue.add(*(run_job(pr.address, run) for run in pr.ledger.runs))
     await pr.publisher.publish()

@@ -11,9 +11,13 @@ from app.ledger import runs
 from app.ledger.ledger import Ledger
 from app.ledger.stuck import Trigger
 from app.migration import upgrade
+from app.migration.in_redis.values import upgrade_values
 from app.plans import Document, Edit
 from app.privacy import PrivacyFilter
 from app.publish.offers import offer_edits
+from app.publish.outbox import digest
+from app.store.keys import repo_key
+from app.store.ledgers import publish_job
 from app.store.restore import restore_backup
 from tests.upgrade.history import play
 from tests.upgrade.test_upgrade import STORE, with_todays_ids
@@ -136,3 +140,19 @@ async def test_pending_posts_are_sent_once_and_delivered_ones_are_forgotten(stac
 
     await pr.comment("/panel dismiss F1 Accepted risk")
     assert "Dismissed by" in pr.replies(pr.thread("F1"))[1]
+
+
+async def test_the_upgrade_in_place_keeps_only_what_is_unsent(idle_stack):
+    redis = idle_stack.connection.redis
+    posts = {"re.sent": {"body": "Sent."}, "re.unsent": {"body": "Unsent."}, "re.unknown": {"body": "Unknown."}}
+    receipts = {"re.sent": {"id": 5, "digest": digest("Sent.")}, "re.unknown": {"digest": digest("Unknown.")}}
+    await redis.hset(repo_key(1, "ledger", "1"), "ledger", json.dumps(stored_ledger(posts=posts, reading=4)))
+    await redis.set(repo_key(1, "page", "1"), json.dumps({"posts": receipts}))
+    await upgrade_values(idle_stack.connection)
+    ledger = await idle_stack.store.ledgers.find(1, "1")
+    assert (list(ledger.outbox), ledger.read_ticket) == (["re.unsent", "re.unknown"], 4)
+
+
+def test_a_queued_job_to_publish_is_still_one():
+    job = publish_job(upgraded().address)
+    assert upgrade.queued_job({"name": "tend", "payload": job.payload}) == {"name": job.name, "payload": job.payload}

@@ -27,7 +27,7 @@ class _CannotApply(Exception):
 
 async def apply(action: UserAction, _: ApplyCommand) -> None:
     pr = action.pr
-    pull = action.reading.pull
+    pull = action.state.pull
     ledger = pr.ledger
     if action.id in ledger.applied:
         return None
@@ -73,9 +73,9 @@ async def _decline(action: UserAction, declined: _CannotApply) -> None:
 
 
 def _check_branch(action: UserAction, contents: str | None) -> None:
-    if action.reading.pull.state != "open":
+    if action.state.pull.state != "open":
         raise _CannotApply("stale")
-    if action.reading.pull.from_fork:
+    if action.state.pull.from_fork:
         raise _CannotApply("fork")
     if contents != "write":
         raise _CannotApply("no_permission")
@@ -83,7 +83,7 @@ def _check_branch(action: UserAction, contents: str | None) -> None:
 
 async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) -> dict[str, bytes]:
     """What to commit, by path: new files, decision records and edited plans."""
-    proposals = [each for each in ledger.proposals.values() if each.head == action.reading.pull.head]
+    proposals = [each for each in ledger.proposals.values() if each.head == action.state.pull.head]
     proposals.sort(key=lambda each: each.path)
     if ledger.proposals and not proposals:
         raise _CannotApply("stale")
@@ -98,8 +98,8 @@ async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) 
 
 async def _decision_records(action: UserAction, decisions: list[Decision]) -> dict[str, str]:
     """Each decision's record, by path. Each is noted as ours, so that it is not then reviewed as a plan."""
-    setup = action.reading.setup
-    number = action.reading.pull.number
+    setup = action.state.setup
+    number = action.state.pull.number
     records = {}
     for decision in decisions:
         name = slug(without_placeholders(decision.question), "decision", longest=60)
@@ -113,8 +113,8 @@ async def _decision_records(action: UserAction, decisions: list[Decision]) -> di
 
 async def _check_new_files(action: UserAction, texts: dict[str, str]) -> None:
     """Whole files may be written only under `drafts` and `records`, and never through a link."""
-    config = action.reading.setup.config
-    tree = await GitHubTree.at(action.pr.client, action.reading.pull.head)
+    config = action.state.setup.config
+    tree = await GitHubTree.at(action.pr.client, action.state.pull.head)
     for path, text in texts.items():
         entry = await tree.entry(path)
         in_our_folders = path.startswith((f"{config.drafts}/", f"{config.records}/")) and ".." not in path.split("/")
@@ -123,7 +123,7 @@ async def _check_new_files(action: UserAction, texts: dict[str, str]) -> None:
 
 
 def _edited_plans(action: UserAction, proposals: list[Proposal]) -> dict[str, bytes]:
-    documents = action.reading.documents
+    documents = action.state.documents
     files = {}
     for path in dict.fromkeys(each.path for each in proposals if each.edits):
         if path not in documents:

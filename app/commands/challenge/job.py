@@ -40,9 +40,9 @@ def _start_on_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...]) 
     limit = action.pr.settings.max_plans
     if len(plans) > limit:
         return render("challenge", "too_many", len(plans), limit)
-    if plans or action.reading.obstacle:
+    if plans or action.state.obstacle:
         return action.start(ledger, ChallengePlansRequest(), plans)
-    problems = [each.problem for each in action.reading.found if not paths or each.file.path in paths]
+    problems = [each.problem for each in action.state.found if not paths or each.file.path in paths]
     return render("replies", "problem", problems[0]) if problems else render("challenge", "no_plan")
 
 

@@ -19,7 +19,7 @@ from handlers.commands import ConsultCommand
 
 async def ask(action: UserAction, command: ConsultCommand) -> None:
     try:
-        task = read_task(command.text, action.reading.setup.privacy)
+        task = read_task(command.text, action.state.setup.privacy)
     except Refused as refusal:
         return await action.refuse(refusal)
 

@@ -53,8 +53,8 @@ async def correct(action: UserAction, mistake: commands.MistypedCommand) -> None
 
 async def feedback(action: UserAction, command: commands.FeedbackCommand) -> None:
     finding = action.pr.ledger.finding(command.subject)
-    if finding is None and command.subject not in action.reading.setup.roles:
-        return await action.reply(render("replies", "no_such_subject", action.reading.setup.privacy(command.subject)))
+    if finding is None and command.subject not in action.state.setup.roles:
+        return await action.reply(render("replies", "no_such_subject", action.state.setup.privacy(command.subject)))
     await action.pr.archive.add_feedback(
         Feedback(
             id=action.id,

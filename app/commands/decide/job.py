@@ -67,7 +67,7 @@ def _announce(action: UserAction, ledger: Ledger, decided: Decided) -> None:
     """Replies under the decision's comment with its new state, and offers the edit that goes with the choice."""
     decision = decided.decision
     ledger.proposals.pop(decision.id, None)
-    document = action.reading.documents.get(decision.path or "")
+    document = action.state.documents.get(decision.path or "")
     edit = decision.chosen_edit
     offer = offer_edits(ledger, decision.id, document, [edit]) if document and edit else ""
     state = render("decisions", "state", decision, decided.earlier_choice, offer)

@@ -13,7 +13,7 @@ from handlers.commands import DisputeCommand
 
 async def ask(action: UserAction, command: DisputeCommand) -> None:
     def act(ledger: Ledger) -> str | None:
-        plan = check_dispute(ledger, command.finding, action.reading.documents)
+        plan = check_dispute(ledger, command.finding, action.state.documents)
         if isinstance(plan, Declined):
             return explain(plan, action, command.finding)
         request = DisputeRequest(finding=command.finding, argument=command.text, thread=action.thread)
@@ -37,5 +37,5 @@ async def run(context: RunContext, request: DisputeRequest) -> None:
             context.say(ledger, render("replies", "appeal", ledger, finding.id, arbitration))
         return arbitration.ruling
 
-    refreshes = await context.pr.carriers(context.run.plans.values()) if arbitration.withdraw else []
+    refreshes = await context.pr.refreshes_for(context.run.plans.values()) if arbitration.withdraw else []
     await context.finish(record, {"plan.md": document.text, "judge.md": arbitration.reason}, lambda _: refreshes)

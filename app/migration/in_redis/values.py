@@ -5,6 +5,8 @@ A value is replaced only if it is still the one that was read, so nothing that a
 
 from app.migration import upgrade
 from app.migration.in_redis.damage import skipping_damage
+from app.publish import outbox
+from app.publish.sender import done_posts
 from app.store.archive import AnswerCache
 from app.store.compressed import compressed_hash
 from app.store.connection import Connection
@@ -13,7 +15,7 @@ from app.store.expiry import PLANLESS_PULL_SECONDS, seconds_to_keep
 from app.store.hashes import StoredHash
 from app.store.keys import EVERY_REPOSITORY, RepoKey, parse_key, repo_key
 from app.store.ledgers import KEEP_FOR, pull_keys, read_ledger
-from app.store.shown import ShownCheck
+from app.store.shown import ShownCheck, ShownPages
 
 _REPLACE_FIELD = """
 if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then return 0 end
@@ -79,6 +81,8 @@ async def _upgrade_ledger(connection: Connection, key: str) -> None:
         await connection.script(_EXPIRE_TICKETS, [key], [PLANLESS_PULL_SECONDS])
     elif is_plain(stored):
         ledger = read_ledger(stored)
+        page = await ShownPages(connection).page(ledger.address)
+        outbox.remove(ledger, done_posts(ledger, page))  # a closed pull request is never published again
         args = [stored, pack(ledger.model_dump_json()), seconds_to_keep(ledger), ledger.address.key]
         await connection.script(_REPLACE_LEDGER, pull_keys(ledger), args)
 

@@ -27,7 +27,7 @@ async def ask(action: UserAction, command: FinalizeCommand) -> None:
 
 async def _start(action: UserAction, plan: PlanReference) -> None:
     try:
-        await find_basis(action.pr, action.reading.pull, list(action.reading.documents), plan)
+        await find_basis(action.pr, action.state.pull, list(action.state.documents), plan)
     except (Refused, Unreadable) as problem:
         return await action.refuse(problem)
 

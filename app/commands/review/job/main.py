@@ -39,7 +39,7 @@ SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = False) -> None:
     """Starts a review of whatever needs one, or replies why not. Re-run asks `quietly`, and gets no reply."""
     try:
-        check_roles(command.roles, action.reading.setup.roles)
+        check_roles(command.roles, action.state.setup.roles)
         loose = [] if quietly else await loose_texts(action, command.paths, command.text)
     except (ConfigError, Unreadable) as problem:
         return await action.refuse(problem)
@@ -57,8 +57,8 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
 
 def _start(action: UserAction, ledger: Ledger, plans: list[Plan], options: ReviewOptions) -> str | None:
     """Starts the run, or returns the reply that says why not."""
-    if action.reading.obstacle:
-        return render("replies", "cannot", action.reading.obstacle)
+    if action.state.obstacle:
+        return render("replies", "cannot", action.state.obstacle)
     if not plans:
         return _why_no_plan(ledger)
     due = [plan for plan in plans if needs_review(plan, options)]
@@ -193,5 +193,5 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
         return [refresh_job(ledger.address, min(waits))] if waits else []
 
     # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
-    carriers = await context.pr.carriers(context.run.plans.values()) if context.run.sender else []
-    await context.finish(record, artifacts, lambda ledger: [*retry(ledger), *carriers])
+    refreshes = await context.pr.refreshes_for(context.run.plans.values()) if context.run.sender else []
+    await context.finish(record, artifacts, lambda ledger: [*retry(ledger), *refreshes])

@@ -20,7 +20,7 @@ from handlers.commands import StuckCommand
 
 
 async def ask(action: UserAction, command: StuckCommand) -> None:
-    setup = action.reading.setup
+    setup = action.state.setup
     text = Excerpter(setup.privacy, HiddenCode(setup.config))(command.text, LONG)  # only filtered text is stored
 
     def act(ledger: Ledger) -> str | None:

@@ -153,9 +153,9 @@ async def _idle(pr: PullContext, setup: Setup) -> Trigger | None:
 
 
 async def _may_start_unasked(pr: PullContext) -> bool:
-    reading = await read(pr)
-    pull = reading.pull
-    if reading.obstacle or not reading.covered:
+    state = await read(pr)
+    pull = state.pull
+    if state.obstacle or not state.covered:
         return False
     return not pull.from_fork or bool(pr.ledger.approved_by) or (await access_of(pr.client, pull.author)).writes
 

@@ -1,0 +1,74 @@
+"""A pull request as one job read it from GitHub."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from app.deliberation.setup import Setup
+from app.github.shapes import Pull
+from app.jobs.plan_finder import Found
+from app.jobs.pull_context import PullContext
+from app.ledger.findings import Waiver
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Cause, Snapshot
+from app.plans import Document
+
+
+@dataclass
+class PullState:
+    pr: PullContext
+    ticket: int  # orders the reads of one pull request
+    pull: Pull
+    setup: Setup
+    at: datetime  # on GitHub's clock
+    known: Ledger  # as it was before this read
+    covered: bool = True  # by config `branches`
+    looked_in: str = ""  # what to say if there is no plan
+    found: list[Found] = field(default_factory=list)
+    changed_files: list[str] = field(default_factory=list)  # beside the plans, if there are any
+    hold: Cause | None = None  # why its plans cannot be listed
+    hold_override: Waiver | None = None  # in the merge queue: the pull request's own
+    obstacle: Cause | None = None  # stops every run
+    outsider: bool = False  # it comes from a fork, by someone without write access
+    writers: set[str] = field(default_factory=set)  # found to have written or pushed a plan
+
+    @property
+    def documents(self) -> dict[str, Document]:
+        return {each.file.path: each.document for each in self.found if each.document}
+
+    @property
+    def paths(self) -> set[str]:
+        return {each.file.path for each in self.found}
+
+    @property
+    def authors(self) -> set[str]:
+        """The plans' authors who are known so far, in lower case.
+
+        A waiver follows the text back, so whoever first proposed it counts as an author here too.
+        """
+        earlier = [snapshot.author.lower() for found in self.found for snapshot in self._earlier(found)]
+        return {self.pull.author.lower(), *(self.known.requesters or self.pull.requesters), *self.writers, *earlier}
+
+    @property
+    def earlier_pulls(self) -> set[int]:
+        """The numbers of the pull requests that had one of the plans before this one."""
+        remembered = [plan.earlier_pulls for plan in [*self.known.files, *self.known.shelved.values()]]
+        current = [self.pulls_before(found) for found in self.found]
+        return {number for numbers in [*remembered, *current] for number in numbers}
+
+    def _earlier(self, found: Found) -> list[Snapshot]:
+        """The snapshots from pull requests that were opened before this one, or had the text before it."""
+        plan = self.known.plans.get(found.file.path)
+        seen_here = (plan.seen_at if plan and plan.version == found.version else None) or self.at
+        return [
+            each
+            for each in found.snapshots
+            if each.number < self.pull.number or (each.plan.seen_at and each.plan.seen_at < seen_here)
+        ]
+
+    def pulls_before(self, found: Found) -> set[int]:
+        numbers = {number for each in self._earlier(found) for number in (each.number, *each.plan.earlier_pulls)}
+        return numbers - {self.pull.number}
+
+    def is_older_than(self, ledger: Ledger) -> bool:
+        """Whether the ledger already holds a read that began after this one."""
+        return self.ticket < ledger.read_ticket

@@ -1,0 +1,117 @@
+"""Moves a ledger to the state in which its pull request was read."""
+
+import time
+
+from app.jobs.plan_finder import Found
+from app.jobs.pull_state import PullState
+from app.ledger import lineage
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Cause, Plan, PlanFile
+from app.publish.outbox import say
+from app.rendering.render import render
+
+BURST_SECONDS = 15
+
+
+def sync_ledger(ledger: Ledger, state: PullState) -> bool:
+    """Returns whether this changed the plans soon after another change, as a burst of pushes does."""
+    if state.is_older_than(ledger):
+        return False
+    seen_before = bool(ledger.head)
+    fingerprint = ledger.fingerprint
+    _copy_details(ledger, state)
+    if not ledger.open:
+        _close(ledger, state)
+        return False
+    _copy_head(ledger, state)
+    if state.hold is None:
+        _sync_plans(ledger, state)
+    if ledger.fingerprint == fingerprint:
+        return False
+    in_a_burst = time.time() - ledger.changed_at < BURST_SECONDS
+    ledger.changed_at = time.time()
+    ledger.edited = seen_before
+    return in_a_burst
+
+
+def _copy_details(ledger: Ledger, state: PullState) -> None:
+    pull = state.pull
+    address = state.pr.address
+    repo = address.repo.model_copy(update={"name": pull.repo_name})
+    ledger.address = address.model_copy(update={"repo": repo})
+    ledger.read_ticket = state.ticket
+    ledger.url = pull.repo_url
+    ledger.author = pull.author
+    ledger.requesters = ledger.requesters or pull.requesters
+    ledger.open = pull.state == "open"
+    ledger.silent = bool(address.queue_commit) or pull.locked
+
+
+def _close(ledger: Ledger, state: PullState) -> None:
+    for plan in filter(ledger.reviewing, ledger.plans.values()):
+        plan.cause = state.obstacle
+    ledger.runs = []
+    ledger.head = ledger.head or state.pull.head
+
+
+def _copy_head(ledger: Ledger, state: PullState) -> None:
+    head = state.pull.head
+    ledger.head = head
+    ledger.advisory = state.setup.config.gate == "advisory"
+    ledger.looked_in = state.looked_in
+    ledger.changed_files = state.changed_files
+    ledger.hold = state.hold
+    if state.hold_override:
+        ledger.hold_override = state.hold_override.model_copy(update={"version": head})
+    elif ledger.hold_override and ledger.hold_override.version != head:
+        ledger.hold_override = None
+
+
+def _sync_plans(ledger: Ledger, state: PullState) -> None:
+    """Bring each plan to its current text, and say which runs that has stopped. A review just starts again."""
+    running = list(ledger.runs)
+    present = state.paths
+    for plan in ledger.files:
+        if plan.path not in present:
+            ledger.shelved[plan.path] = ledger.plans.pop(plan.path)
+            lineage.drop_from_runs(ledger, plan.path)
+    for found in state.found:
+        _sync_plan(ledger, state, found)
+    for run in running:
+        if run.kind != "review" and ledger.run(run.id) is None:
+            say(ledger, f"superseded.{run.id}", render("replies", "superseded", run.kind))
+
+
+def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
+    plan = _plan_for(ledger, found)
+    plan.files = [PlanFile(path=plan.path, blob=found.blob, hunks=found.file.hunks)]
+    plan.followed = found.followed
+    plan.terms = state.setup.terms(plan.path)
+    plan.precedents = found.precedents
+    baseline = found.baseline.digest if found.baseline else None
+    if baseline != plan.baseline and plan.baseline is not None:
+        plan.override = None  # it vouched for another edit
+        lineage.drop_from_runs(ledger, plan.path)
+    plan.baseline = baseline
+    plan.earlier_pulls |= state.pulls_before(found)
+    lineage.advance(ledger, plan, found.version)
+    lineage.inherit(ledger, plan, found.snapshots)
+    if found.document:
+        lineage.follow(ledger, plan, found.document)
+    else:
+        plan.cause = Cause(kind="unreadable", detail=found.problem)
+    plan.seen_at = plan.seen_at or state.at
+
+
+def _plan_for(ledger: Ledger, found: Found) -> Plan:
+    """The ledger's plan for a file. A renamed or restored file takes up its shelved plan, and a new one gets a plan."""
+    path = found.file.path
+    if path in ledger.plans and ledger.plans[path].is_file:
+        return ledger.plans[path]
+    lineage.drop_from_runs(ledger, path)
+    plan = ledger.shelved.pop(found.moved_from or path, None) or Plan(path=path, version=found.version)
+    for decision in ledger.decisions_on(plan):
+        decision.path = path
+    plan.path = path
+    ledger.plans[path] = plan
+    return plan
