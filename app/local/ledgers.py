@@ -19,10 +19,18 @@ def load_ledger(project: str, document: Document, privacy: PrivacyFilter, *, fro
 
     Pass the document through `LocalLedger.recognise` and `move_to` before using it.
     """
+    local_ledger, _ = load_with_run(project, document, privacy, from_stdin=from_stdin)
+    return local_ledger
+
+
+def load_with_run(
+    project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False
+) -> tuple[LocalLedger, RunRecord | None]:
+    """As `load_ledger`, with the run that saved it."""
     for local_ledger, record in saved_ledgers(project, privacy(document.path)):
         if not from_stdin or _is_same_plan(record, document, privacy):
-            return local_ledger
-    return LocalLedger()
+            return local_ledger, record
+    return LocalLedger(), None
 
 
 def save_ledger(folder: Path, local_ledger: LocalLedger) -> None:

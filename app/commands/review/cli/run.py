@@ -83,8 +83,8 @@ async def _dispute(subject: Subject, response: FindingResponse, session: Session
 
 def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
     """The scope and the judge's minutes that the standing result came with."""
-    for local_ledger, record in saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path)):
-        saved_plan = local_ledger.ledger.plans.get(subject.plan.path)
-        if record.kind != "challenge" and saved_plan and saved_plan.review == subject.plan.review:
-            return {name: text for name, text in record.papers.items() if name in EMPTY_ARTIFACTS}
-    return {}
+    record = subject.last_run
+    if record and record.kind == "challenge":  # which passes the review on without its files
+        earlier = saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path))
+        record = next((run for _, run in earlier if run.kind != "challenge"), None)
+    return {name: text for name, text in record.papers.items() if name in EMPTY_ARTIFACTS} if record else {}

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from app.archive import RunRecord
 from app.code.tree import Tree
 from app.commands.review.case import ReviewOptions
 from app.deliberation.setup import Setup
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan, Terms
-from app.local.ledgers import load_ledger
+from app.local.ledgers import load_with_run
 from app.local.project import STANDARD_INPUT, Project
 from app.local.results import PlanResult
 from app.plans import Document
@@ -24,6 +25,7 @@ class Subject:
     tree: Tree
     document: Document
     local_ledger: LocalLedger
+    last_run: RunRecord | None  # the one that saved the ledger
     changed_files: Sequence[str] = ()  # by its pull request, beside the plans
     gated: bool = False  # config `gate` sets the exit status, as it does for a pull request
 
@@ -67,12 +69,12 @@ def open_subject(
     baseline: Document | None = None,
 ) -> Subject:
     """Loads the plan's ledger, and moves it to this text. `baseline` is the merged text that it edits."""
-    local_ledger = load_ledger(project, document, setup.privacy, from_stdin=name == STANDARD_INPUT)
+    local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=name == STANDARD_INPUT)
     document = local_ledger.recognise(document, setup.privacy)
     if baseline:
         baseline = local_ledger.recognise(baseline, setup.privacy)
     local_ledger.move_to(document, _with_flags(setup.terms(document.path), options), baseline)
-    return Subject(name, project, setup, tree, document, local_ledger)
+    return Subject(name, project, setup, tree, document, local_ledger, last_run)
 
 
 def _with_flags(terms: Terms, options: ReviewOptions) -> Terms:
