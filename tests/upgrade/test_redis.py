@@ -69,6 +69,8 @@ async def test_the_record_is_compressed_and_reads_the_same(idle_stack, pulls, re
     answers = await redis.hvals(repo_key(repo_id, "answers"))
     await upgrade_store(store)
 
+    for ledger in before[0]:
+        ledger.outbox = {}  # every post had been delivered
     assert await read() == before
     assert list(map(len, before)) == [6, 4, 4, 6, 4]
     assert sorted(await store.archive(repo_id).answers.values()) == sorted(each.decode() for each in answers)

@@ -149,7 +149,7 @@ def _load_shown(pulls, line):
     if "comment" in line:
         comment = TypeAdapter(records.SandboxComment).validate_python(line["comment"])
         pr.discussion.comments[comment.id] = comment
-        repo.comment_pulls[comment.id] = pr
+        repo.comment_pulls[comment.id] = pr.number
     else:
         review = TypeAdapter(records.SandboxReview).validate_python(line["review"])
         review.comments = [pr.discussion.comments[each.id] for each in review.comments]
