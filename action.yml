@@ -26,6 +26,7 @@ runs:
     - name: Install Plan Panel
       shell: bash
       env:
+        PYTHONPATH: ""
         PYTHON: ${{ steps.python.outputs.python-path }}
       working-directory: ${{ runner.temp }}
       run: |
@@ -34,6 +35,7 @@ runs:
     - name: Review the plans
       shell: bash
       env:
+        PYTHONPATH: ""
         GITHUB_TOKEN: ${{ inputs.github-token }}
         PULL_REQUEST: ${{ inputs.pull-request }}
         MODE: ${{ inputs.mode }}

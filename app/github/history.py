@@ -5,10 +5,9 @@ import re
 from pydantic import AliasPath, BaseModel, Field
 
 from app.github.client import RepoClient
-from app.github.shapes import ChangedFile, CheckRun
+from app.github.shapes import ChangedFile
 
 FAILED = ("failure", "timed_out")
-MOST_ANNOTATIONS = 20
 CO_AUTHOR = re.compile(r"^co-authored-by:([^<\n]*)<([^>\n]*)>", re.I | re.M)
 NOREPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\..+")
 SUGGESTION = re.compile(r"Apply suggestions? from |Update \S+$", re.M)
@@ -59,10 +58,3 @@ async def last_commits(client: RepoClient, base: str, head: str, count: int) -> 
     listed = await commits_between(client, base, head)
     own = [commit for commit in listed if len(commit.parents) == 1][-count:]
     return [PullCommit.model_validate(await client.get(f"/commits/{commit.sha}")) for commit in own]
-
-
-async def check_output(client: RepoClient, run: CheckRun) -> str:
-    """Reads a check's output and its error annotations, since GitHub Actions leaves the output empty."""
-    notes = await client.get(f"/check-runs/{run.id}/annotations", per_page=MOST_ANNOTATIONS)
-    errors = [f"{note['path']}: {note['message']}" for note in notes if note["annotation_level"] == "failure"]
-    return "\n".join(filter(None, [run.title, run.summary, run.text, *errors]))
