@@ -44,19 +44,25 @@ async def to_finding(plan_context: PlanContext, role: str, point: Point) -> Find
 
 
 async def anchored(panel: Panel, plan_context: PlanContext, points: Iterable[tuple[str, list[Point]]]) -> list[Finding]:
-    """Findings with checked quotes. A lost quote gets one more chance; then only a critical survives without one."""
-    findings: list[Finding] = []
-    lost: dict[str, tuple[Point, Finding]] = {}
+    """Each role's criticals and its first few lesser points, as findings. Only a critical survives without a quote."""
+    kept: list[tuple[str, Point]] = []
     for role, raised in points:
-        lesser = [point for point in raised if point.severity != "critical"][:LESSER_POINTS_A_ROLE]
-        for point in [point for point in raised if point.severity == "critical"] + lesser:
-            findings.append(await to_finding(plan_context, role, point))
-            if findings[-1].anchor is None:
-                lost[f"Q{len(lost) + 1}"] = point, findings[-1]
-    shown = {key: point.model_dump(include={"title", "failure", "quote"}) for key, (point, _) in lost.items()}
-    for key, quote in (await requote(panel, plan_context, shown)).items():
-        lost[key][1].anchor = plan_context.document.find(quote)
+        criticals = [point for point in raised if point.severity == "critical"]
+        lesser = [point for point in raised if point.severity != "critical"]
+        kept += [(role, point) for point in criticals + lesser[:LESSER_POINTS_A_ROLE]]
+    findings = await check_quotes(panel, plan_context, kept)
     return [finding for finding in findings if finding.anchor or finding.severity == "critical"]
+
+
+async def check_quotes(panel: Panel, plan_context: PlanContext, points: Sequence[tuple[str, Point]]) -> list[Finding]:
+    """A finding for each role's point, in order. A quote that is not in the plan gets one more chance."""
+    findings = [await to_finding(plan_context, role, point) for role, point in points]
+    unquoted = [index for index, finding in enumerate(findings) if finding.anchor is None]
+    lost = {f"Q{number}": index for number, index in enumerate(unquoted, 1)}
+    shown = {key: points[index][1].model_dump(include={"title", "failure", "quote"}) for key, index in lost.items()}
+    for key, quote in (await requote(panel, plan_context, shown)).items():
+        findings[lost[key]].anchor = plan_context.document.find(quote)
+    return findings
 
 
 async def requote(panel: Panel, plan_context: PlanContext, claims: Mapping[str, object]) -> dict[str, str]:

@@ -127,9 +127,11 @@ class RunContext:
         shortest, longest = WATCH_SECONDS
         return min(shortest + (time.time() - self._started) / 10, longest)
 
-    def say(self, ledger: Ledger, body: str, name: str = "result") -> None:
-        """Post a comment where the run was asked for. Each of a run's comments needs its own `name`."""
-        say(ledger, f"{name}.{self.run.id}", body, thread=self.run.request.thread)
+    def say(self, ledger: Ledger, body: str, name: str = "result") -> str:
+        """Post a comment where the run was asked for, and return its key. Each of a run's needs its own `name`."""
+        key = f"{name}.{self.run.id}"
+        say(ledger, key, body, thread=self.run.request.thread)
+        return key
 
     async def finish(
         self,

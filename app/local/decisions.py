@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime
 
-import typer
-
+from app.ledger.actor import Actor
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.findings import new_uid
+from app.local.prompts import ask
 from app.local.terminal import say, user
 
 
@@ -40,7 +40,7 @@ def prompt_for_answer(decision: Decision) -> str:
     show_decision(decision)
     prompt = f"{', '.join(decision.lettered)}, your own answer, or Enter to leave it open"
     while True:
-        answer: str = typer.prompt(prompt, default="", show_default=False).strip()
+        answer = ask(prompt, default="")
         is_a_slip = len(answer) == 1 and answer.upper() not in decision.lettered
         if not is_a_slip:
             return answer
@@ -49,3 +49,8 @@ def prompt_for_answer(decision: Decision) -> str:
 def ask_decision(decision: Decision, version: str = "") -> None:
     if answer := prompt_for_answer(decision):
         record_choice(decision, answer, version)
+
+
+def terminal_user() -> Actor:
+    """The person at the terminal. The ledger is their own, so they may do anything to it."""
+    return Actor(who=user(), at=datetime.now(UTC), may_write=True, may_waive=True, supplied_the_plan=True)

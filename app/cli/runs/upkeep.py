@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import typer
-
 from app.cli.runs.sources import has_service, open_sources, open_store
 from app.code.copies import Copies, name_for
+from app.local.prompts import ask
 from app.local.terminal import PASSED, BadInput, interactive, say
 from app.migration.in_redis.digests import digest_old_texts
 from app.settings import Settings
@@ -74,7 +73,7 @@ async def restore(file: Path) -> int:
 
 def ask_to_purge(name: str) -> str | None:
     """What the operator typed. It is asked outside the event loop, which would swallow a Ctrl-C."""
-    return str(typer.prompt(f"{_warning(name)}\nType its name to go on")).strip() if interactive() else None
+    return ask(f"{_warning(name)}\nType its name to go on") if interactive() else None
 
 
 def _warning(name: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.deliberation.answers import Point
 from app.deliberation.claims import Proofs
-from app.deliberation.evidence import requote, to_finding
+from app.deliberation.evidence import check_quotes
 from app.deliberation.looking.turns import Looking
 from app.deliberation.panel import Panel, Sections
 from app.deliberation.plan_context import PlanContext
@@ -53,7 +53,7 @@ async def attack_plan(panel: Panel, plan_context: PlanContext, background: Secti
     """The points that have their evidence. The challenger gets one more chance to prove a high-priority one."""
     inquiry = plan_context.inquiry(panel, plan_context.thorough)
     attack = await inquiry.ask(ROLE, Attack, plan_context.briefing, background, check=_check_length)
-    checked = await _check_quotes(panel, plan_context, attack)
+    checked = await _quoted_points(panel, plan_context, attack)
 
     to_prove = [each.point.title for each in checked if each.finding.unproved and each.point.priority == "high"]
     if to_prove and panel.repository.searchable and panel.repository.has_code:
@@ -61,7 +61,7 @@ async def attack_plan(panel: Panel, plan_context: PlanContext, background: Secti
             inquiry.add({"lookups": await inquiry.look_up(attack.lookups)})
         sections = {**background, "your-last-answer": attack.said, "prove-or-drop": to_prove}
         attack = await inquiry.ask(ROLE, Attack, plan_context.briefing, sections, check=_check_length)
-        checked = await _check_quotes(panel, plan_context, attack)
+        checked = await _quoted_points(panel, plan_context, attack)
 
     proved = [each for each in checked if not each.finding.unproved]
     plan_context.explorer.coverage.unproved += len(checked) - len(proved)
@@ -73,18 +73,11 @@ def _check_length(attack: Attack) -> None:
         raise InvalidAnswer("There are too many points. Keep the eight that matter most.")
 
 
-async def _check_quotes(panel: Panel, plan_context: PlanContext, attack: Attack) -> list[CheckedPoint]:
+async def _quoted_points(panel: Panel, plan_context: PlanContext, attack: Attack) -> list[CheckedPoint]:
     """Drop the points that do not quote the plan, unless their priority is high."""
     points = sorted(attack.points, key=lambda point: PRIORITIES.index(point.priority))
-    checked = [CheckedPoint(point, await to_finding(plan_context, ROLE, _as_review_point(point))) for point in points]
-    unquoted = [each for each in checked if each.finding.anchor is None]
-    by_id = {f"Q{number}": each for number, each in enumerate(unquoted, 1)}
-    shown = {
-        key: _as_review_point(each.point).model_dump(include={"title", "failure", "quote"})
-        for key, each in by_id.items()
-    }
-    for key, quote in (await requote(panel, plan_context, shown)).items():
-        by_id[key].finding.anchor = plan_context.document.find(quote)
+    findings = await check_quotes(panel, plan_context, [(ROLE, _as_review_point(point)) for point in points])
+    checked = [CheckedPoint(point, finding) for point, finding in zip(points, findings, strict=True)]
     return [each for each in checked if each.finding.anchor or each.point.priority == "high"]
 
 

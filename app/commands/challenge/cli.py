@@ -1,7 +1,6 @@
 """plan-panel challenge."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 import typer
@@ -15,14 +14,12 @@ from app.commands.decide.use_case import choose
 from app.deliberation.task import Questions
 from app.deliberation.writing import edited, unplaced
 from app.ledger import gate
-from app.ledger.actor import Actor
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.local import tasks, terminal
-from app.local.decisions import prompt_for_answer, read_answer, show_decision
-from app.local.interrupts import interruptible
+from app.local.decisions import prompt_for_answer, read_answer, show_decision, terminal_user
 from app.local.ledgers import ledger_artifact, load_ledger
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import Session, project_session
@@ -112,12 +109,9 @@ def _put_to_user(session: Session, ledger: Ledger, result: ChallengeResult) -> b
 
 
 def _ask(session: Session, ledger: Ledger, decision: Decision) -> None:
-    with interruptible():
-        answer = prompt_for_answer(decision)
-    if answer:
+    if answer := prompt_for_answer(decision):
         letter, words = read_answer(decision, answer)
-        user = Actor(who=terminal.user(), at=datetime.now(UTC), may_write=True, may_waive=True, supplied_the_plan=True)
-        choose(ledger, user, decision, (letter,), session.panel.privacy(words))
+        choose(ledger, terminal_user(), decision, (letter,), session.panel.privacy(words))
 
 
 def _save_edits(session: Session, name: str, document: Document, edits: list[Edit], *, apply: bool) -> SavedEdits:

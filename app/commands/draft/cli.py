@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import typer
-
 from app.commands.draft.cost import affordable_cost
 from app.commands.draft.result import DraftResult, DraftVersion
 from app.commands.draft.use_case import draft_plan
@@ -11,10 +9,10 @@ from app.deliberation.panel import Panel, Refused
 from app.deliberation.task import Questions
 from app.local import quotes, tasks, terminal
 from app.local.decisions import show_decision
-from app.local.interrupts import interruptible
 from app.local.ledgers import ledger_artifact
 from app.local.printing import show_finding
 from app.local.project import Project
+from app.local.prompts import confirm
 from app.local.results import PlanResult, exit_status, results_json
 from app.local.session import project_session
 from app.local.terminal import say
@@ -60,8 +58,7 @@ def _agree_to_spend(panel: Panel, *, may_ask: bool) -> None:
     estimate = render("draft", "go_ultra", affordable_cost(panel, ultra=True))
     if not (may_ask and terminal.interactive()):
         raise Refused(f"{estimate} Add --yes to go ahead.")
-    with interruptible():
-        agreed = typer.confirm(f"{estimate} Go ahead?")
+    agreed = confirm(f"{estimate} Go ahead?")
     if not agreed:
         raise Refused("Nothing was drafted.")
 

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import typer
-
 from app.commands.consult.cli.saved import LocalConsultation
 from app.commands.consult.use_case import visible_words
 from app.ledger.consultation import APPROVAL, APPROVE, Consultation
 from app.ledger.decisions import Decision
 from app.local.decisions import ask_decision, record_choice
+from app.local.prompts import ask
 from app.local.terminal import BadInput
 from app.privacy import PrivacyFilter
 
@@ -52,7 +51,7 @@ def prompt_for(decision: Decision, state: Consultation, privacy: PrivacyFilter) 
     """Ask the decision and, if the answer is to ask for changes, which."""
     ask_decision(decision)
     while state.unexplained([decision]):
-        if changes := _changes(typer.prompt("What should change?"), privacy):
+        if changes := _changes(ask("What should change?"), privacy):
             record_choice(decision, changes)
     for act in decision.acts:
         act.why = visible_words(act.why, privacy)

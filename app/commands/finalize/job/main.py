@@ -102,6 +102,6 @@ def _record(context: RunContext, ledger: Ledger, result: FinalizeResult) -> str:
     if last and last.verdict == result.verdict and not context.run.sender:
         rewrite(ledger, last.post, result.report)
     else:
-        context.say(ledger, result.report, "finalize")
-        ledger.finalizing.last = PostedVerdict(verdict=result.verdict, post=f"finalize.{context.run.id}")
+        post = context.say(ledger, result.report, "finalize")
+        ledger.finalizing.last = PostedVerdict(verdict=result.verdict, post=post)
     return result.verdict

@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from app.commands.decide.use_case import Decided, choose
 from app.commands.dispute.use_case import check_dispute
 from app.commands.review.cli.subjects import Subject
 from app.commands.waive.use_case import dismiss
-from app.ledger.actor import Actor, Declined
+from app.ledger.actor import Declined
 from app.ledger.decisions import LETTERS, OWN_ANSWER, Decision
 from app.ledger.ledger import Ledger
-from app.local import terminal
+from app.local.decisions import terminal_user
 from app.local.terminal import BadInput
 from handlers.arguments import PUNCTUATION, ArgumentReader, latin
 
@@ -114,7 +113,7 @@ def apply_responses(subject: Subject, responses: Responses) -> None:
     for choice in responses.choices:
         decide(subject, choice)
     for response in responses.dismissals:
-        result = dismiss(ledger, _you(), response.finding, subject.setup.privacy(response.reason))
+        result = dismiss(ledger, terminal_user(), response.finding, subject.setup.privacy(response.reason))
         if isinstance(result, Declined):
             raise BadInput(explain(result, ledger, response.finding))
     for response in responses.disputes:
@@ -127,7 +126,7 @@ def apply_responses(subject: Subject, responses: Responses) -> None:
 def decide(subject: Subject, choice: DecisionResponse) -> Decided:
     ledger = subject.ledger
     result = choose(
-        ledger, _you(), ledger.decision(choice.decision), (choice.letter,), subject.setup.privacy(choice.text)
+        ledger, terminal_user(), ledger.decision(choice.decision), (choice.letter,), subject.setup.privacy(choice.text)
     )
     if isinstance(result, Declined):
         raise BadInput(explain(result, ledger, choice.decision))
@@ -166,8 +165,3 @@ def _what_is_open(ids: list[str]) -> str:
 def _list_options(decision: Decision) -> str:
     letters = ", ".join(decision.lettered)
     return f"{decision.id} has the options {letters}. For an answer of your own: --decide '{decision.id} other TEXT'."
-
-
-def _you() -> Actor:
-    """The person at the terminal. The ledger is their own, so they may do anything to it."""
-    return Actor(who=terminal.user(), at=datetime.now(UTC), may_write=True, may_waive=True, supplied_the_plan=True)

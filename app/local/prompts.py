@@ -1,13 +1,25 @@
-"""Makes Ctrl-C work at a prompt."""
+"""Asks the person at the terminal, in a way that Ctrl-C can interrupt."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import typer
+
+
+def ask(question: str, default: str | None = None) -> str:
+    with _interruptible():
+        return str(typer.prompt(question, default=default, show_default=False)).strip()
+
+
+def confirm(question: str) -> bool:
+    with _interruptible():
+        return typer.confirm(question)
+
 
 @contextmanager
-def interruptible() -> Iterator[None]:
+def _interruptible() -> Iterator[None]:
     """Let the first Ctrl-C interrupt code that blocks. Under `asyncio.run` it would wait for the next `await`."""
     if threading.current_thread() is not threading.main_thread():  # only the main thread gets signals
         yield
