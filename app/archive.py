@@ -25,7 +25,7 @@ class RunRecord(BaseModel):
     result: str
     cost_usd: float
     calls: list[Call]
-    papers: dict[str, str]  # file name and text: plan.md, scope.json, review.md, judge.md and the like
+    artifacts: dict[str, str]  # file name and text: plan.md, scope.json, review.md, judge.md and the like
 
 
 class Feedback(BaseModel):

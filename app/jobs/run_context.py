@@ -176,5 +176,5 @@ class RunContext:
             result=result,
             cost_usd=self.spend.usd,
             calls=[call for asker in self._askers for call in asker.calls],
-            papers=dict(artifacts),
+            artifacts=dict(artifacts),
         )

@@ -13,14 +13,13 @@ from app.archive import RunRecord
 from app.ledger.local_ledger import LocalLedger
 from app.local.project import Project, root_of
 from app.local.terminal import BadInput
-from app.migration import upgrade
+from app.migration import FORMAT, upgrade
 from app.rendering.names import numbered, slug
 from app.settings import Settings
 
 RUNS_NAME = ".plan-panel"
 METADATA = "metadata.json"
 LOCAL_LEDGER = "state.json"
-FORMAT = 2
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -33,7 +32,7 @@ class RunsFolder:
         return Path(os.path.relpath(Project.around().root / RUNS_NAME))
 
     def glob(self, pattern: str) -> list[Path]:
-        """Also in subfolders, where earlier releases kept the runs that were started there."""
+        """Finds files of runs. It also looks in subfolders, where earlier releases kept the runs started there."""
         project = Project.around()
         linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
         places = [place for place in {Path.cwd(), *_subfolders(project), *linked} if (place / RUNS_NAME).is_dir()]
@@ -74,14 +73,15 @@ def new_folder(started: datetime, subject: str) -> Path:
 
 
 def write_run(folder: Path, record: RunRecord) -> None:
-    """The metadata comes last: a folder without it is a run that did not end."""
-    for name, text in record.papers.items():
+    """Writes the artifacts, then the metadata: a folder without that is a run that did not end."""
+    for name, text in record.artifacts.items():
         file = folder / name
         if not file.resolve().is_relative_to(folder.resolve()):
             raise BadInput(f"The run holds a file name that leaves its folder: {name}")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
-    metadata = {"format": FORMAT, **record.model_dump(mode="json", exclude={"papers"}), "files": list(record.papers)}
+    summary = record.model_dump(mode="json", exclude={"artifacts"})
+    metadata = {"format": FORMAT, **summary, "files": list(record.artifacts)}
     (folder / METADATA).write_text(json.dumps(metadata, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
@@ -102,11 +102,11 @@ def read_text(file: Path) -> str:
 
 
 def _format_of(folder: Path) -> int:
-    """A run that did not end has no metadata. Upgrading its files is harmless if they need none."""
+    """A run that did not end has no metadata, and counts as format 1: upgrading a file twice is harmless."""
     return int(read_metadata(folder).get("format", 1)) if (folder / METADATA).is_file() else 1
 
 
-def read_paper(shape: type[M], file: Path) -> M:
+def read_artifact(shape: type[M], file: Path) -> M:
     try:
         return shape.model_validate_json(read_text(file))
     except (ValidationError, UnicodeDecodeError):
@@ -123,11 +123,16 @@ def read_metadata(folder: Path) -> dict[str, Any]:
     return metadata if metadata.get("format") == FORMAT else upgrade.run_record(metadata)
 
 
+def read_summary(folder: Path) -> RunRecord:
+    """The run without its artifacts."""
+    return RunRecord.model_validate(read_metadata(folder) | {"artifacts": {}})
+
+
 def read_run(folder: Path) -> RunRecord:
     metadata = read_metadata(folder)
     files = [name for name in metadata["files"] if (folder / name).is_file()]
-    papers = {name: read_text(folder / name) for name in files}
-    return RunRecord.model_validate(metadata | {"papers": papers})
+    artifacts = {name: read_text(folder / name) for name in files}
+    return RunRecord.model_validate(metadata | {"artifacts": artifacts})
 
 
 def _finished_runs(kind: str) -> Iterator[tuple[dict[str, Any], Path]]:
@@ -151,8 +156,8 @@ def earlier_reviews(project: str, path: str) -> Iterator[tuple[LocalLedger, RunR
         if Path(metadata["repository"], metadata["subject"]) != Path(project, path):
             continue
         record = read_run(folder)
-        if LOCAL_LEDGER in record.papers:
-            local_ledger = read_paper(LocalLedger, folder / LOCAL_LEDGER)
+        if LOCAL_LEDGER in record.artifacts:
+            local_ledger = read_artifact(LocalLedger, folder / LOCAL_LEDGER)
             _rename_plan(local_ledger, record.subject, path)
             yield local_ledger, record
 
@@ -160,7 +165,8 @@ def earlier_reviews(project: str, path: str) -> Iterator[tuple[LocalLedger, RunR
 def _rename_plan(local_ledger: LocalLedger, old: str, new: str) -> None:
     ledger = local_ledger.ledger
     if old != new and old in ledger.plans:
-        ledger.plans[new] = plan = ledger.plans.pop(old)
+        plan = ledger.plans.pop(old)
+        ledger.plans[new] = plan
         for decision in ledger.decisions_on(plan):
             decision.path = new
         plan.path = new

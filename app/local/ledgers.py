@@ -54,10 +54,10 @@ def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRec
 def _earlier_challenges(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
     for folder in folders.earlier_runs("challenge", path):
         if (folder / LOCAL_LEDGER).is_file() and (record := folders.read_run(folder)).repository == project:
-            yield folders.read_paper(LocalLedger, folder / LOCAL_LEDGER), record
+            yield folders.read_artifact(LocalLedger, folder / LOCAL_LEDGER), record
 
 
 def _is_same_plan(record: RunRecord, document: Document, privacy: PrivacyFilter) -> bool:
     """Compares the texts, since a plan on standard input has no name to go by."""
-    earlier = Document.of(document.path, record.papers.get("plan.md", ""), privacy)
+    earlier = Document.of(document.path, record.artifacts.get("plan.md", ""), privacy)
     return compare(earlier, document).share < SAME_PLAN

@@ -63,7 +63,7 @@ class Session:
             result=result,
             cost_usd=self.panel.asker.cost_usd,
             calls=self.panel.asker.calls,
-            papers=dict(artifacts),
+            artifacts=dict(artifacts),
         )
         folders.write_run(self.folder, record)
         folders.link(self.settings.data_dir, self.folder, self.id)

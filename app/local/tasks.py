@@ -43,7 +43,7 @@ def _check_drafts_folder(project: Project) -> None:
 def _waiting_task(kind: str, text: str) -> Task:
     for folder in folders.earlier_runs(kind, text):
         if (folder / CONVERSATION_FILE).is_file():
-            return folders.read_paper(Task, folder / CONVERSATION_FILE)
+            return folders.read_artifact(Task, folder / CONVERSATION_FILE)
     raise BadInput("--answer continues a task that asked questions, and none in this project has these words.")
 
 

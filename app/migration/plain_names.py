@@ -15,3 +15,9 @@ def rename_publish_job(job: Json) -> Json:
     if job["name"] == "tend":
         job["name"] = "publish"
     return job
+
+
+def call_papers_artifacts(run_record: dict[str, Any]) -> dict[str, Any]:
+    if "papers" in run_record:
+        run_record["artifacts"] = run_record.pop("papers")
+    return run_record

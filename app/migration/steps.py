@@ -68,7 +68,9 @@ QUEUED_JOB: list[Step] = [
 ]
 
 # In Redis, or the metadata.json of a run folder, which lacks the run's files.
-RUN_RECORD: list[Step] = []
+RUN_RECORD: list[Step] = [
+    plain_names.call_papers_artifacts,
+]
 
 # The state.json of a run folder.
 LOCAL_LEDGER: list[Step] = []

@@ -18,7 +18,7 @@ from app.publish.checks import Checks
 from app.publish.comments import show_comments
 from app.publish.sender import PostSender, done_posts
 from app.store.ledgers import publish_job
-from app.store.locks import Hold
+from app.store.locks import Lease
 from app.store.shown import Page
 from app.store.store import Store
 from app.store.worker import Later
@@ -38,7 +38,7 @@ class Publisher:
         """Show the ledger's checks and summary, and deliver its outbox."""
         store = self.store
         address = self.address
-        async with self._lock() as hold:
+        async with self._lock() as lease:
             revision = await store.ledgers.revision(address)
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if not ledger.head:
@@ -46,11 +46,11 @@ class Publisher:
                 return
             # Neither half may be abandoned in mid-write because the other failed.
             results = await asyncio.gather(
-                self._show_checks(hold, ledger, page, new_check),
-                self._show_comments(hold, ledger, page),
+                self._show_checks(lease, ledger, page, new_check),
+                self._show_comments(lease, ledger, page),
                 return_exceptions=True,
             )
-            await store.shown.save_page(hold, address, page)
+            await store.shown.save_page(lease, address, page)
             revision = await self._empty_outbox(ledger, page) or revision
         for half, result in zip(("checks", "comments"), results, strict=True):
             if isinstance(result, Later):
@@ -62,7 +62,7 @@ class Publisher:
         if not (ledger.runs or any(results)):
             await store.ledgers.finished(address, revision)
 
-    def _lock(self) -> AbstractAsyncContextManager[Hold]:
+    def _lock(self) -> AbstractAsyncContextManager[Lease]:
         return self.store.locks.hold(f"pull:{self.address.repo.id}:{self.address.key}")
 
     async def _empty_outbox(self, published: Ledger, page: Page) -> bytes | None:
@@ -81,13 +81,13 @@ class Publisher:
         """Put a comment of ours right, in the way that `undo` finds, and publish."""
         store = self.store
         address = self.address
-        async with self._lock() as hold:
+        async with self._lock() as lease:
             ledger, page = await asyncio.gather(store.ledgers.load(address), store.shown.page(address))
             if key := page.key_of(comment_id):
                 # The post goes in before its receipt changes, so that a crash in between loses nothing.
                 if post := undo(key, ledger, page):
                     await store.ledgers.update(address, lambda ledger: outbox.add_again(ledger, key, post))
-                await store.shown.save_page(hold, address, page)
+                await store.shown.save_page(lease, address, page)
         await self.publish()
 
     async def publish_bare_gate(self) -> None:
@@ -95,13 +95,13 @@ class Publisher:
         ledger = await self.store.ledgers.load(self.address)
         await Checks(self.store, self.client, self.address).show_bare_gate(ledger.head)
 
-    async def _show_checks(self, hold: Hold, ledger: Ledger, page: Page, new_check: bool) -> None:
+    async def _show_checks(self, lease: Lease, ledger: Ledger, page: Page, new_check: bool) -> None:
         checks = Checks(self.store, self.client, self.address)
         left_behind = [head for head in page.heads if head != ledger.head]
         if ledger.head not in page.heads:
             # Noted before the check is written, so that no commit is left with one in progress.
             page.heads.append(ledger.head)
-            await self.store.shown.save_page(hold, self.address, page)
+            await self.store.shown.save_page(lease, self.address, page)
         await checks.show_gate(ledger.head, anew=new_check)
         for head in left_behind:
             await checks.show_gate(head)
@@ -118,7 +118,7 @@ class Publisher:
             else:
                 await checks.end(head, name, closed=not ledger.open)
 
-    async def _show_comments(self, hold: Hold, ledger: Ledger, page: Page) -> None:
+    async def _show_comments(self, lease: Lease, ledger: Ledger, page: Page) -> None:
         if ledger.silent:
             return
         repo = self.address.repo
@@ -127,9 +127,9 @@ class Publisher:
             page,
             Conversation(self.client, self.address.number),
             login=(await self.app.identity()).login,
-            save_receipts=lambda: self.store.shown.save_page(hold, self.address, page),
+            save_receipts=lambda: self.store.shown.save_page(lease, self.address, page),
             pace=lambda: self.store.locks.pace(repo.installation, self.writes_per_minute),
-            wait_out=hold.wait_out,
+            wait_out=lease.wait_out,
         )
         token = await self.app.token(repo.installation, repo.id)
         try:

@@ -10,9 +10,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, model_validator
 
 from app.ledger.ledger import Ledger
+from app.migration import FORMAT
 from app.migration.upgrade import UNREADABLE
 from app.store import counters
-from app.store.connection import FORMAT, NewerFormat
+from app.store.connection import NewerFormat
 from app.store.encoding import pack
 from app.store.keys import EVERY_REPOSITORY, REPOSITORIES
 from app.store.ledgers import UNFINISHED, read_ledger

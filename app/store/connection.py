@@ -21,9 +21,9 @@ from redis.exceptions import (
     TimeoutError,
 )
 
+from app.migration import FORMAT
 from app.settings import SettingsError
 
-FORMAT = 2
 FORMAT_KEY = "pp:format"
 UPGRADING_KEY = "pp:upgrading"  # set while values of format 1 may be left
 Unavailable = (RedisError,)
@@ -79,7 +79,7 @@ class _Redis(Redis):
 
 
 class Connection:
-    """Workers are `patient`: they sit out a restart of Redis, so that an answer in hand is not lost. The web is not."""
+    """One process's way to Redis. A `patient` one waits out a restart, so that a worker loses no paid answer."""
 
     def __init__(self, url: str, *, patient: bool = False) -> None:
         try:

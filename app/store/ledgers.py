@@ -132,7 +132,7 @@ class Ledgers:
         return revision
 
     async def ticket(self, address: Address) -> int:
-        """Taken before reading a pull request, so that a slow, older read cannot overwrite a newer one."""
+        """Numbers a read of the pull request before it starts, so that a slow one cannot overwrite a newer one."""
         return int(
             await self._connection.script(_TICKET, [_key(address.repo.id, address.key)], [PLANLESS_PULL_SECONDS])
         )

@@ -55,17 +55,19 @@ PLACES_KEPT = 2
 LONGEST_WAIT_FOR_A_PLACE = 20
 
 
-class Hold:
-    def __init__(self, connection: Connection, key: str, lease: float, party: object = "") -> None:
+class Lease:
+    """One place in a lock. It ends by itself unless it is renewed."""
+
+    def __init__(self, connection: Connection, key: str, seconds: float, party: object = "") -> None:
         self._connection = connection
         self.key = key
-        self._lease = lease
+        self._seconds = seconds
         self.token = f"{party}:{uuid4().hex}"
         self._writing = asyncio.Lock()
 
     async def take(self, capacity: int, kept: int = 0) -> bool:
-        """The last `kept` places are for parties that hold none."""
-        terms: list[str | float] = [self.token, int(self._lease * 1000), capacity, kept]
+        """Tries to take a place. The last `kept` places are for parties that hold none."""
+        terms: list[str | float] = [self.token, int(self._seconds * 1000), capacity, kept]
         return bool(await self._connection.script(_TAKE, [self.key], terms))
 
     async def set(self, key: str, value: str | bytes, *, seconds: int = 0, expires_with: str = "") -> None:
@@ -74,49 +76,49 @@ class Hold:
         The value expires after `seconds`, or with the key `expires_with`, or never.
         """
         keys = [self.key, key, expires_with] if expires_with else [self.key, key]
-        terms: list[str | bytes | float] = [self.token, int(self._lease * 1000), value, seconds]
+        terms: list[str | bytes | float] = [self.token, int(self._seconds * 1000), value, seconds]
         async with self._writing:
             while True:
                 asked = time.monotonic()
                 if not await self._connection.script(_KEEP, keys, terms):
                     raise Later(0)
-                if time.monotonic() - asked < self._lease / 2:  # an older "yes" proves nothing
+                if time.monotonic() - asked < self._seconds / 2:  # an older "yes" proves nothing
                     return
 
     def wait_out(self, sent_at: float) -> None:
-        """A write to GitHub that was not answered and cannot be found may still be on its way."""
-        if (wait := sent_at + self._lease - time.time()) > 0:
-            raise Later(min(wait, self._lease))
+        """Puts the job off while a write to GitHub, which was not answered and cannot be found, may still arrive."""
+        if (wait := sent_at + self._seconds - time.time()) > 0:
+            raise Later(min(wait, self._seconds))
 
     async def keep_alive(self) -> None:
         while True:
-            await asyncio.sleep(self._lease / 4)
+            await asyncio.sleep(self._seconds / 4)
             with suppress(*Unavailable):
-                await self._connection.script(_KEEP, [self.key], [self.token, int(self._lease * 1000)])
+                await self._connection.script(_KEEP, [self.key], [self.token, int(self._seconds * 1000)])
 
 
 class Locks:
-    def __init__(self, connection: Connection, lease: float) -> None:
+    def __init__(self, connection: Connection, job_lease: float) -> None:
         self._connection = connection
         self._redis = connection.redis
-        self._lease = lease / 2  # a dead worker's locks are free before its jobs come round again
+        self._seconds = job_lease / 2  # a dead worker's locks are free before its jobs come round again
         self._local_queues: dict[str, asyncio.Semaphore] = {}
         self._users: defaultdict[str, int] = defaultdict(int)
 
     @asynccontextmanager
-    async def hold(self, name: str, capacity: int = 1) -> AsyncIterator[Hold]:
+    async def hold(self, name: str, capacity: int = 1) -> AsyncIterator[Lease]:
         """Wait for one of `capacity` places. Waiters queue in this process first, so that few of them poll Redis."""
         local_queue = self._local_queues.setdefault(name, asyncio.Semaphore(capacity))
         self._users[name] += 1
         try:
             async with local_queue:
-                hold = Hold(self._connection, f"pp:lock:{name}", self._lease)
+                lease = Lease(self._connection, f"pp:lock:{name}", self._seconds)
                 pause = 0.01
-                while not await hold.take(capacity):
+                while not await lease.take(capacity):
                     await asyncio.sleep(pause)
                     pause = min(pause * 1.3, 0.25)
-                async with self._holding(hold):
-                    yield hold
+                async with self._holding(lease):
+                    yield lease
         finally:
             self._users[name] -= 1
             if not self._users[name]:
@@ -125,26 +127,27 @@ class Locks:
     @asynccontextmanager
     async def share(self, name: str, capacity: int, party: object, waited: float) -> AsyncIterator[None]:
         """Take one of `capacity` places, or send the job back to the queue. No party can take them all."""
-        hold = Hold(self._connection, f"pp:lock:{name}", self._lease, party)
-        if not await hold.take(capacity, kept=min(PLACES_KEPT, capacity // 2)):
+        lease = Lease(self._connection, f"pp:lock:{name}", self._seconds, party)
+        if not await lease.take(capacity, kept=min(PLACES_KEPT, capacity // 2)):
             raise Later(random.uniform(0.5, min(max(2, waited / 15), LONGEST_WAIT_FOR_A_PLACE)))
-        async with self._holding(hold):
+        async with self._holding(lease):
             yield
 
     @asynccontextmanager
-    async def _holding(self, hold: Hold) -> AsyncIterator[None]:
-        renewal = asyncio.create_task(hold.keep_alive())
+    async def _holding(self, lease: Lease) -> AsyncIterator[None]:
+        renewal = asyncio.create_task(lease.keep_alive())
         try:
             yield
         finally:
             renewal.cancel()
-            await self._redis.zrem(hold.key, hold.token)
+            await self._redis.zrem(lease.key, lease.token)
 
     async def first_in(self, name: str, seconds: float) -> bool:
         """True for one caller in that time."""
         return bool(await self._redis.set(f"pp:turn:{name}", 1, nx=True, px=int(seconds * 1000)))
 
     async def pace(self, installation: int, per_minute: int) -> None:
+        """Counts one new comment, or puts the job off until GitHub's limits allow it."""
         limits = [per_minute, 60_000, int(per_minute * HOUR_IN_FULL_MINUTES), 3_600_000]
         if wait := await self._connection.script(_PACE, [f"pp:writes:{installation}"], [uuid4().hex, *limits]):
             raise Later(wait / 1000 + random.random())

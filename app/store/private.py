@@ -82,12 +82,12 @@ class PrivateRedis:
             )
 
     def _send(self, command: bytes, timeout: float) -> bytes:
-        with socket.socket(socket.AF_UNIX) as line:
-            line.settimeout(timeout)
+        with socket.socket(socket.AF_UNIX) as client:
+            client.settimeout(timeout)
             try:
-                line.connect(str(self._socket))
-                line.sendall(command + b"\r\n")
-                return line.recv(16)
+                client.connect(str(self._socket))
+                client.sendall(command + b"\r\n")
+                return client.recv(16)
             except OSError:
                 return b""
 

@@ -12,7 +12,7 @@ from app.store.encoding import is_plain, to_json, unpack_document
 from app.store.hashes import StoredHash
 from app.store.texts import Texts
 
-FILES = "papers"
+ARTIFACTS = "artifacts"
 
 
 class Runs(StoredHash):
@@ -23,12 +23,12 @@ class Runs(StoredHash):
 
     async def encode(self, text: str) -> bytes:
         record = json.loads(text)
-        files = record.pop(FILES)
-        for name, content in files.items():
+        artifacts = record.pop(ARTIFACTS)
+        for name, content in artifacts.items():
             if version := await self._texts.version_of(content):
-                files[name] = {"version": version}
-        # The files go first: the next run repeats the report, and a dictionary holds only the start of a record.
-        return await self._dictionaries.pack(f"runs:{record.get('number')}", to_json({FILES: files, **record}))
+                artifacts[name] = {"version": version}
+        # The artifacts go first: the next run repeats the report, and a dictionary holds only the start of a record.
+        return await self._dictionaries.pack(f"runs:{record.get('number')}", to_json({ARTIFACTS: artifacts, **record}))
 
     async def decode(self, stored: bytes) -> str | None:
         record = await self._parse(stored)
@@ -41,10 +41,10 @@ class Runs(StoredHash):
             if record and number in (None, record.get("number")):
                 yield RunRecord.model_validate(await self._with_texts(record))
 
-    async def without_files(self) -> AsyncIterator[RunRecord]:
+    async def without_artifacts(self) -> AsyncIterator[RunRecord]:
         async for _, stored in self.stored_items():
             if record := await self._parse(stored):
-                yield RunRecord.model_validate(record | {FILES: {}})
+                yield RunRecord.model_validate(record | {ARTIFACTS: {}})
 
     async def _parse(self, stored: bytes) -> Json | None:
         if is_plain(stored):
@@ -54,8 +54,8 @@ class Runs(StoredHash):
         return json.loads(text) if text else None
 
     async def _with_texts(self, record: Json) -> Json:
-        files = record[FILES]
-        for name, content in files.items():
+        artifacts = record.pop(ARTIFACTS)
+        for name, content in artifacts.items():
             if isinstance(content, dict):
-                files[name] = await self._texts.get(content["version"]) or ""
-        return record
+                artifacts[name] = await self._texts.get(content["version"]) or ""
+        return record | {ARTIFACTS: artifacts}

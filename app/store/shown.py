@@ -10,7 +10,7 @@ from app.store.connection import Connection
 from app.store.encoding import pack, unpack_document
 from app.store.expiry import FINISHED_CHECK_SECONDS
 from app.store.keys import repo_key
-from app.store.locks import Hold
+from app.store.locks import Lease
 
 
 class ShownPost(BaseModel):
@@ -41,7 +41,9 @@ class ShownCheck(BaseModel):
 
 
 class Page(BaseModel):
-    heads: list[str] = []  # commits whose check may still need a word from this pull request
+    """What one pull request's page shows."""
+
+    heads: list[str] = []  # commits whose check this pull request may still have to update
     posts: dict[str, ShownPost] = {}
     rejections: dict[str, int] = {}  # how often GitHub would not take a text, by its digest
     # The texts whose result people have been shown, and since when, on GitHub's clock.
@@ -65,14 +67,14 @@ class ShownPages:
         stored = await self._redis.get(repo_key(address.repo.id, "page", address.key))
         return Page.model_validate_json(unpack_document(stored, upgrade.page)) if stored else Page()
 
-    async def save_page(self, hold: Hold, address: Address, page: Page) -> None:
+    async def save_page(self, lease: Lease, address: Address, page: Page) -> None:
         key = repo_key(address.repo.id, "page", address.key)
         ledger_key = repo_key(address.repo.id, "ledger", address.key)
-        await hold.set(key, pack(page.model_dump_json()), expires_with=ledger_key)
+        await lease.set(key, pack(page.model_dump_json()), expires_with=ledger_key)
 
     async def check(self, repo_id: int, head: str, name: str) -> ShownCheck | None:
         stored = await self._redis.get(repo_key(repo_id, "check", head, name))
         return ShownCheck.model_validate_json(stored) if stored else None
 
-    async def save_check(self, hold: Hold, repo_id: int, head: str, name: str, shown: ShownCheck) -> None:
-        await hold.set(repo_key(repo_id, "check", head, name), shown.model_dump_json(), seconds=shown.seconds_to_keep)
+    async def save_check(self, lease: Lease, repo_id: int, head: str, name: str, shown: ShownCheck) -> None:
+        await lease.set(repo_key(repo_id, "check", head, name), shown.model_dump_json(), seconds=shown.seconds_to_keep)

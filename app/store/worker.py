@@ -21,8 +21,8 @@ from arq.constants import health_check_key_suffix, in_progress_key_prefix, job_k
 from arq.jobs import serialize_job
 from arq.worker import Retry, Worker, func
 
-from app.migration import upgrade
-from app.store.connection import FORMAT, NOW, Connection, NewerFormat, Unavailable
+from app.migration import FORMAT, upgrade
+from app.store.connection import NOW, Connection, NewerFormat, Unavailable
 
 JOB_PREFIX = job_key_prefix
 CLAIM_PREFIX = in_progress_key_prefix

@@ -8,7 +8,8 @@ from itertools import count, product
 import pytest
 from starlette.responses import Response
 
-from app.store.connection import FORMAT, FORMAT_KEY
+from app.migration import FORMAT
+from app.store.connection import FORMAT_KEY
 from tests.support.plans import FLAW, PATH, REFUNDS, variant
 from tests.support.processes import LEASE, drained, markers
 from tests.support.script import blocker, role_of

@@ -54,8 +54,11 @@ async def test_a_large_archive_comes_back_whole(operator, idle_stack):
 async def test_the_first_format_still_opens(operator):
     operator.write({"first.gz": gzip.compress(FORMAT_1.read_bytes())})
     assert (await operator("runs", "restore", "first.gz")).status == 0
+    again = await operator("runs", "restore", "first.gz")
+    assert again.out == "Restored 0 pull requests, in 0 items that Redis lacked.\n"
     shown = (await operator("runs", "show", "acme/shop#1", "--json")).json
     assert ([run["result"] for run in shown["runs"]], shown["trail"][0]["what"]) == (["FAIL"], "dismissed F1")
+    assert "Merchants refund" in shown["runs"][0]["papers"]["plan.md"]
     assert (await operator("stats", "--json")).json["roles"]["architect"]["dismissed"] == 1
 
 

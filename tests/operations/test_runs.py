@@ -32,7 +32,7 @@ async def test_a_terminal_alone_needs_no_redis(cli, data_dir):
     assert not (data_dir / "redis").exists()
 
 
-async def test_an_export_holds_the_papers_and_who_did_what(operator, failing):
+async def test_an_export_holds_the_artifacts_and_who_did_what(operator, failing):
     await failing.comment("/panel override Ships \x1b[2Jtonight")
     [run] = (await operator("runs", "list", "--json")).json["runs"]
 

@@ -62,7 +62,7 @@ async def test_nothing_that_matters_is_lost_with_the_caches(stack, models, faili
     assert (failing.check.conclusion, len(models.requests), len(failing.posts)) == ("failure", asked, posts)
     assert (await stack.ledger(failing)).finding("F2").status == "dismissed"
     assert await stack.store.archive(failing.repo.id).runs() == [run]
-    assert REFUNDS in run.model_dump()["papers"].values()
+    assert REFUNDS in run.artifacts.values()
     assert len(await stack.connection.redis.keys(repo_key(failing.repo.id, "head", "*"))) == 1
 
 

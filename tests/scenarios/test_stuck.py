@@ -48,7 +48,7 @@ async def test_three_vendors_offer_three_ways_and_the_choice_is_recorded(stack, 
     await pr.comment("/panel apply")
     assert WAYS[1] in pr.file("docs/decisions/pr1-d1-no-refund-is-paid-twice-how-do-we-get-there.md")
     [run] = [run for run in await stack.store.archive(pr.repo.id).runs() if run.kind == "stuck"]
-    assert {"statement.md", "answers.json", "synthesis.json"} <= run.papers.keys()
+    assert {"statement.md", "answers.json", "synthesis.json"} <= run.artifacts.keys()
     assert len(run.calls) == 5 and run.cost_usd == pytest.approx(sum(each.usd for each in models.requests[:5]))
 
 

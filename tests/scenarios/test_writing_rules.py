@@ -85,7 +85,7 @@ async def test_both_keep_the_same_files_of_a_challenge(stack, repo, models, cli)
     cli.write(CODE | {PATH: REFUNDS})
     await cli("challenge", PATH)
 
-    [files] = [run.papers for run in await stack.store.archive(repo.id).runs() if run.kind == "challenge"]
+    [files] = [run.artifacts for run in await stack.store.archive(repo.id).runs() if run.kind == "challenge"]
     assert sorted(files) == ["challenge.md", "changes.patch", "plan.md"] and "Escalated as D1" in files["challenge.md"]
     assert files == {name: (cli.run_folders[0] / name).read_text() for name in files}
 

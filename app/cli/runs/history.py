@@ -26,7 +26,8 @@ class History:
 
     @property
     def trail(self) -> list[Row]:
-        entries = sorted(((e, ledger) for ledger in self.ledgers for e in ledger.trail), key=lambda pair: pair[0].at)
+        entries = [(entry, ledger) for ledger in self.ledgers for entry in ledger.trail]
+        entries.sort(key=lambda pair: pair[0].at)
         return [
             {"pull": f"{ledger.address.repo.name}#{ledger.address.number}", **entry.model_dump(mode="json")}
             for entry, ledger in entries
@@ -71,8 +72,14 @@ def _where(record: RunRecord) -> str:
 
 
 def _summary(record: RunRecord, folder: Path | None = None) -> Row:
-    summary = record.model_dump(mode="json", exclude={"calls", "papers"})
+    summary = record.model_dump(mode="json", exclude={"calls", "artifacts"})
     return summary | {"where": _where(record), "folder": str(folder) if folder else None}
+
+
+def _in_full(record: RunRecord) -> Row:
+    row = record.model_dump(mode="json")
+    row["papers"] = row.pop("artifacts")  # the name that scripts read
+    return row
 
 
 def _when(stamp: str) -> str:
@@ -81,9 +88,10 @@ def _when(stamp: str) -> str:
 
 def _print_runs(runs: Sequence[Row]) -> None:
     if not runs:
-        return say("No runs.")
+        say("No runs.")
+        return
     rows = [(r["id"], _when(r["started"]), r["kind"], r["result"], f"${r['cost_usd']:.2f}", r["where"]) for r in runs]
-    return print_table(("Run", "Started (UTC)", "Kind", "Result", "Cost", "Where"), rows)
+    print_table(("Run", "Started (UTC)", "Kind", "Result", "Cost", "Where"), rows)
 
 
 async def list_runs(repository: str | None, limit: int, as_json: bool) -> int:
@@ -106,7 +114,7 @@ def _print_details(record: RunRecord) -> None:
         say(f"Asked for by: {record.sender}")
     if record.commit:
         say(f"Commit: {record.commit}")
-    say(f"Files: {', '.join(record.papers) or 'none'}")
+    say(f"Files: {', '.join(record.artifacts) or 'none'}")
     if record.calls:
         say()
         rows = [
@@ -114,7 +122,7 @@ def _print_details(record: RunRecord) -> None:
             for c in record.calls
         ]
         print_table(("Role", "Model", "Outcome", "Tokens in", "Out", "Cost"), rows)
-    if report := record.papers.get("review.md"):
+    if report := record.artifacts.get("review.md"):
         say(f"\n{report.strip()}", whole=True)
 
 
@@ -122,7 +130,7 @@ async def show(target: str, as_json: bool) -> int:
     history = await _history(target)
     trail = history.trail
     if as_json:
-        print_json({"runs": [record.model_dump(mode="json") for record in history.runs], "trail": trail})
+        print_json({"runs": [_in_full(record) for record in history.runs], "trail": trail})
         return PASSED
     _print_runs([_summary(record) for record in history.runs])
     if not PLACE.fullmatch(target):
@@ -147,8 +155,9 @@ def _write(history: History, folder: Path, *, one_run: bool) -> None:
 async def export(target: str, to: Path | None) -> int:
     history = await _history(target)
     one_run = not PLACE.fullmatch(target)
-    stamp, name = (history.runs[0].started, _where(history.runs[0])) if one_run else (datetime.now(UTC), target)
-    folder = to or folders.new_folder(stamp, name)
+    started = history.runs[0].started if one_run else datetime.now(UTC)
+    name = _where(history.runs[0]) if one_run else target
+    folder = to or folders.new_folder(started, name)
     try:
         if to and to.exists() and any(to.iterdir()):
             raise BadInput(f"{to} is not empty. Name a new folder.")

@@ -44,15 +44,15 @@ class Sources:
         return [repo_id for repo_id, each in known.items() if name is None or each.lower() == name.lower()]
 
     def local_runs(self) -> Iterator[tuple[RunRecord, Path]]:
-        """The runs that were made in a terminal, without their files."""
+        """The runs that were made in a terminal, without their artifacts."""
         for folder in folders.linked_runs(self.settings.data_dir):
-            yield RunRecord.model_validate(folders.read_metadata(folder) | {"papers": {}}), folder
+            yield folders.read_summary(folder), folder
 
     async def runs(self, name: str | None = None) -> AsyncIterator[tuple[RunRecord, Path | None]]:
-        """Each without its files, and with its folder if it has one. A name selects among the service's alone."""
+        """Each without its artifacts, and with its folder if it has one. A name selects among the service's alone."""
         if self.store:
             for repo_id in await self.repositories(name):
-                async for record in self.store.archive(repo_id).run_records.without_files():
+                async for record in self.store.archive(repo_id).run_records.without_artifacts():
                     yield record, None
         if name is None:
             for record, folder in self.local_runs():

@@ -9,7 +9,7 @@ from app.cli.runs.sources import Sources, open_sources
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
-from app.local.folders import LOCAL_LEDGER, read_paper
+from app.local.folders import LOCAL_LEDGER, read_artifact
 from app.local.terminal import PASSED, print_json, print_table, say
 
 COUNTED_RATINGS = ("useful", "wrong", "noise")
@@ -68,7 +68,7 @@ class Tally:
 def _local_ledgers(sources: Sources) -> Iterator[Ledger]:
     for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
         if record.kind == "review" and (file := folder / LOCAL_LEDGER).is_file():
-            yield read_paper(LocalLedger, file).ledger
+            yield read_artifact(LocalLedger, file).ledger
 
 
 async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:

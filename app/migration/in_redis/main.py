@@ -4,9 +4,10 @@ import asyncio
 
 import structlog
 
+from app.migration import FORMAT
 from app.migration.in_redis.digests import digest_old_texts
 from app.migration.in_redis.values import upgrade_values
-from app.store.connection import FORMAT, UPGRADING_KEY
+from app.store.connection import UPGRADING_KEY
 from app.store.store import Store
 
 PAUSE_SECONDS = 0.5

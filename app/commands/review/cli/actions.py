@@ -73,7 +73,7 @@ def _headline(results: Sequence[PlanResult]) -> str:
 def _summary(results: Sequence[PlanResult], note: str) -> str:
     if not results:
         return f"{render('action', 'no_plan', note)}\n"
-    sections = [result.record.papers["review.md"] for result in results if result.record]
+    sections = [result.record.artifacts["review.md"] for result in results if result.record]
     names_by_reason: dict[str, list[str]] = {}
     for result in results:
         if result.record is None:

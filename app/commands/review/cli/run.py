@@ -87,4 +87,4 @@ def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
     if record and record.kind == "challenge":  # which passes the review on without its files
         earlier = saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path))
         record = next((run for _, run in earlier if run.kind != "challenge"), None)
-    return {name: text for name, text in record.papers.items() if name in EMPTY_ARTIFACTS} if record else {}
+    return {name: text for name, text in record.artifacts.items() if name in EMPTY_ARTIFACTS} if record else {}

@@ -41,7 +41,7 @@ def gather(project: Project, logs: Sequence[Path]) -> StuckSources:
     notes = []
     plans: dict[str, ReviewedPlan] = {}
     for run, folder in reviews:
-        local = folders.read_paper(LocalLedger, folder / folders.LOCAL_LEDGER)
+        local = folders.read_artifact(LocalLedger, folder / folders.LOCAL_LEDGER)
         for plan in local.ledger.plans.values():
             notes.append(_review_note(run, plan))
             plans[plan.path] = _reviewed_plan(local, plan)
@@ -57,7 +57,7 @@ def gather(project: Project, logs: Sequence[Path]) -> StuckSources:
 def _finished_runs() -> list[tuple[RunRecord, Path]]:
     """Each run without its files, and its folder. Oldest first."""
     found = [file.parent for file in folders.RUNS_FOLDER.glob(f"*/{folders.METADATA}")]
-    runs = [(RunRecord.model_validate(folders.read_metadata(folder) | {"papers": {}}), folder) for folder in found]
+    runs = [(folders.read_summary(folder), folder) for folder in found]
     return sorted(runs, key=lambda each: each[0].started)
 
 
@@ -82,7 +82,7 @@ def _reviewed_plan(local: LocalLedger, plan: Plan) -> ReviewedPlan:
 def _earlier_cases(runs: Sequence[tuple[RunRecord, Path]]) -> list[EarlierCase]:
     files = [(run, folder / DECISION_FILE) for run, folder in runs if run.kind == "stuck"]
     quorums = [(run, file) for run, file in files if file.is_file()][-MOST_CASES:]
-    return [EarlierCase.of(_name(run, "quorum"), folders.read_paper(Decision, file)) for run, file in quorums]
+    return [EarlierCase.of(_name(run, "quorum"), folders.read_artifact(Decision, file)) for run, file in quorums]
 
 
 def _read_log(project: Project, file: Path) -> WorkNote:
