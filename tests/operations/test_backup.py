@@ -9,8 +9,9 @@ import pytest
 from app.store.encoding import pack
 from tests.support.plans import PATH, REFUNDS, variant
 
-# Written by the first release. Every later one must restore it, so it is never regenerated.
+# Every later release must restore these, so they are never regenerated.
 FORMAT_1 = Path(__file__).with_name("format-1.jsonl")
+FORMAT_2 = Path(__file__).with_name("format-2.jsonl")
 
 
 async def test_a_restored_service_goes_on_where_it_left_off(operator, stack, models, failing):
@@ -51,10 +52,11 @@ async def test_a_large_archive_comes_back_whole(operator, idle_stack):
     assert sorted([item async for item in texts.items()]) == before
 
 
-async def test_the_first_format_still_opens(operator):
-    operator.write({"first.gz": gzip.compress(FORMAT_1.read_bytes())})
-    assert (await operator("runs", "restore", "first.gz")).status == 0
-    again = await operator("runs", "restore", "first.gz")
+@pytest.mark.parametrize("sample", [FORMAT_1, FORMAT_2], ids=lambda file: file.stem)
+async def test_every_format_still_opens(operator, sample):
+    operator.write({"old.gz": gzip.compress(sample.read_bytes())})
+    assert (await operator("runs", "restore", "old.gz")).status == 0
+    again = await operator("runs", "restore", "old.gz")
     assert again.out == "Restored 0 pull requests, in 0 items that Redis lacked.\n"
     shown = (await operator("runs", "show", "acme/shop#1", "--json")).json
     assert ([run["result"] for run in shown["runs"]], shown["trail"][0]["what"]) == (["FAIL"], "dismissed F1")

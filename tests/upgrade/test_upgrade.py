@@ -12,9 +12,9 @@ from tests.support.plans import FLAW
 from tests.support.script import blocker, section
 from tests.upgrade.history import CODE, CONFIG, TEXT, path, plan, play, text_plan
 
-# Both were written by the first release, and are never regenerated.
+# Stored samples, which every later release must open. They are never regenerated.
 STORE = Path(__file__).with_name("first-release.jsonl")
-RUN_FOLDER = Path(__file__).with_name("first-release-run.json")
+RUN_FOLDERS = ["first-release-run.json", "format-2-run.json"]
 
 
 def with_todays_ids(stored, pulls):
@@ -86,8 +86,9 @@ async def test_a_settled_decision_is_not_questioned_by_an_edit_elsewhere(stack, 
     assert section(request, "decisions-to-recheck") is None
 
 
-async def test_a_run_folder_keeps_its_dismissal(cli):
-    files = json.loads(RUN_FOLDER.read_text())
+@pytest.mark.parametrize("sample", RUN_FOLDERS)
+async def test_a_run_folder_keeps_its_dismissal(cli, sample):
+    files = json.loads(Path(__file__).with_name(sample).read_text())
     files["metadata.json"] = files["metadata.json"].replace("PROJECT", json.dumps(str(cli.root))[1:-1])
     cli.write({f".plan-panel/first/{name}": text for name, text in files.items()})
     cli.models.finds(blocker(FLAW))
