@@ -13,7 +13,7 @@ from app.code.tree import LARGEST_FILE, SearchableTree, Tree
 from app.config import RepoConfig
 from app.config.paths import SUFFIXES
 from app.deliberation.looking.places import place
-from app.plans import Document, Unreadable
+from app.plans import Document
 from app.privacy import PrivacyFilter, has_placeholder
 
 CREDENTIAL_FILE = re.compile(
@@ -106,15 +106,15 @@ class Repository:
         return dict(zip(paths, await asyncio.gather(*map(self._tree.read, paths)), strict=True))
 
     def _filtered(self, files: Mapping[str, bytes]) -> dict[str, Document | None]:
-        documents: dict[str, Document | None] = {}
-        for path, data in files.items():
-            # Unlike a plan, it is never written back, so a wrong guess at one accent costs nothing.
-            text = data.decode(chardet.detect(data, max_bytes=len(data))["encoding"] or "utf-8", "replace")
-            try:
-                documents[path] = Document.read(path, text.encode(), self.privacy, LARGEST_FILE)
-            except Unreadable:
-                documents[path] = None
-        return documents
+        return {path: self._as_document(path, data) for path, data in files.items()}
+
+    def _as_document(self, path: str, data: bytes) -> Document | None:
+        # Unlike a plan, it is never written back, so a wrong guess at one accent costs nothing.
+        text = data.decode(chardet.detect(data, max_bytes=LARGEST_FILE)["encoding"] or "utf-8", "replace")
+        if "\0" in text or not text.strip():
+            return None
+        document = Document.of(path, text, self.privacy)
+        return None if document.problem else document
 
     @cached_property
     def facts(self) -> str:

@@ -17,6 +17,8 @@ DELETE = "repo.deleteById(order.getId());"
 FILES = {
     ORDERS: f"class Orders {{\n  void cancelOrder(Order order) {{\n    audit.log(order);\n    {DELETE}\n  }}\n}}\n",
     "src/ttl.py": "TTL = 60\nRETRIES = 30\n",
+    "src/__init__.py": "",
+    "src/blob.bin": b"\x00\x01\xff\xfe\x00",
     "src/routes.py": 'app.get("/api/users", users)\nresp.json()\n',
     "pkg/store/save.go": "package store\nfunc SaveUser() {\n}\n",
     "pkg/secrets/rotate.go": "func RotateKey() {\n}\n",
@@ -108,6 +110,8 @@ async def test_a_pattern_in_another_syntax_finds_the_caller_and_says_how_it_was_
         ("search", "RotateKey", "", "func RotateKey"),
         ("search", "nothing[", "", "not valid RE2"),
         ("read", "", f"{ORDERS}:4-5", DELETE),
+        ("read", "", "src/__init__.py", "It cannot be shown"),
+        ("read", "", "src/blob.bin", "It cannot be shown"),
     ],
 )
 async def test_a_lookup_shows_the_place_asked_for(explorer, action, pattern, path, expected):
