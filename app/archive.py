@@ -13,6 +13,8 @@ LESSON_LENGTH = 300
 
 
 class RunRecord(BaseModel):
+    """The report of a finished run: its calls, its cost and its files."""
+
     id: str
     kind: str
     repository: str

@@ -28,6 +28,8 @@ def explain(error: ValidationError, prefix: str = "PLAN_PANEL_") -> SettingsErro
 
 
 class Settings(BaseSettings):
+    """The operator's settings, from the environment."""
+
     model_config = SettingsConfigDict(
         env_prefix="PLAN_PANEL_",
         env_ignore_empty=True,

@@ -56,4 +56,4 @@ async def measure(_plans):
         started, port = time.perf_counter(), free_port()
         rig.spawn([*PLAN_PANEL, "serve", "--port", str(port)], REDIS_URL="")
         await until_healthy(port)
-        yield Row("Start to first /healthz, with the private Redis", time.perf_counter() - started, "s", at_most=2)
+        yield Row("Start to first /healthz, with the private Redis", time.perf_counter() - started, "s", at_most=1)

@@ -18,7 +18,7 @@ async def measure(_plans):
         pr = await repo.open_pr({PATH: plan})
         full = bill(requests)
         plain = sum(request.usd - request.input_usd + request.uncached_input_usd for request in requests)
-        readings = [request for request in requests if request.schema_title == "Reading"]
+        readings = [request for request in requests if request.schema_title == "ReviewerAnswer"]
         share = sum(each.input_usd for each in readings) / sum(each.uncached_input_usd for each in readings)
         yield Row("Reviewers' input bill, 26 KB, five roles", 100 * share, "% of plain", at_most=45)
 

@@ -39,9 +39,9 @@ async def _one_at_a_time(rig):
         await rig.stack.settle()
         requests.append(len(rig.github.requests) - before)
         cpu.append(rig.cpu_seconds() - spent)
-    yield Row("Webhook to verdict, less model time", median(waits), "s", at_most=0.6)
+    yield Row("Webhook to verdict, less model time", median(waits), "s", at_most=0.5)
     yield Row("GitHub requests for a first review", max(requests), "", at_most=13)
-    yield Row("CPU for a review, all processes", mean(cpu), "s", at_most=0.15)
+    yield Row("CPU for a review, all processes", mean(cpu), "s", at_most=0.13)
 
 
 async def _twenty_at_once(rig):
@@ -57,7 +57,7 @@ async def _twenty_at_once(rig):
         "Slowest 1% of acknowledgements, 20 reviews at once", 1000 * acks[len(acks) * 99 // 100], "ms", at_most=100
     )
     yield Row("Those 20 all posted (model 2 s a call)", seconds, "s", at_most=10)
-    yield Row("Memory after load, all processes", rig.memory_mib(), "MiB", at_most=275)
+    yield Row("Memory after load, all processes", rig.memory_mib(), "MiB", at_most=238)
 
 
 async def _ticks(rig):

@@ -4,6 +4,8 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Value(BaseModel):
+    """The frozen base of commands and requests."""
+
     model_config = ConfigDict(frozen=True)
 
 

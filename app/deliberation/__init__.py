@@ -1,1 +1,1 @@
-"""The protocols. Given documents, a ledger, a repository and models, they return changes to the ledger."""
+"""What the use cases share to question roles: the panel, the repository as models see it, and checked quotes."""

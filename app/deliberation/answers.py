@@ -30,7 +30,7 @@ class Proof(BaseModel):
     quote: str = Field(description="One to three adjacent lines of that file, copied exactly, without their numbers.")
 
 
-class Point(BaseModel):
+class ProposedFinding(BaseModel):
     quote: str = Field(description="One sentence or clause of the plan, copied exactly.")
     failure: str = Field(description="How it goes wrong: the trigger, the steps and the harm, in at most 3 sentences.")
     title: str = Field(description="The flaw as a statement, in at most 12 words.")
@@ -45,8 +45,8 @@ class Point(BaseModel):
     missing: str = Field(description="If the flaw is that the plan relies on a name or path that does not exist: that.")
 
 
-class Reading(Looking):
-    findings: list[Point]
+class ReviewerAnswer(Looking):
+    findings: list[ProposedFinding]
     remark: str = Field(description="Empty, unless the judge asked you a question: then your answer.")
 
 
@@ -75,7 +75,7 @@ class Adherence(BaseModel):
 class Recheck(Looking):
     earlier: list[Standing]
     decisions: list[Adherence]
-    findings: list[Point]
+    findings: list[ProposedFinding]
 
 
 class Ruling(BaseModel):
@@ -90,7 +90,7 @@ class Ruling(BaseModel):
     plan_alone: bool = Field(description="True only for an unproved finding that holds whatever the code says.")
 
 
-class Clash(BaseModel):
+class ReviewerConflict(BaseModel):
     roles: list[str]
     issue: str
     ask_role: str = Field(description="The role whose answer could change your ruling, or empty.")
@@ -98,20 +98,20 @@ class Clash(BaseModel):
     resolution: str = Field(description="How you settled it, or empty.")
 
 
-class Way(BaseModel):
+class ProposedOption(BaseModel):
     text: str
     cost: str = Field(description="Empty if unknown.")
     benefit: str = Field(description="Empty if unknown.")
     rewrite: str = Field(description="Text to stand in place of the quote if this is chosen, or empty.")
 
 
-class Dilemma(BaseModel):
+class ProposedDecision(BaseModel):
     """A choice for people."""
 
     question: str
     background: str
     quote: str = Field(description="The passage concerned, copied exactly, or empty.")
-    options: list[Way] = Field(description="Two to four that exclude one another.")
+    options: list[ProposedOption] = Field(description="Two to four that exclude one another.")
     recommended: str = Field(description="A, B, C or D by position, or empty.")
     reason: str
 
@@ -142,16 +142,18 @@ class Dilemma(BaseModel):
         )
 
 
-class PanelDilemma(Dilemma):
+class PanelDecision(ProposedDecision):
     findings: list[str] = Field(description="Ids of the findings that any of the options would settle.")
 
 
 class Judgment(Looking):
     rulings: list[Ruling] = Field(description="One for each new finding, the most important first.")
     earlier: list[Standing] = Field(description="One for each finding under findings-to-recheck.")
-    missed: list[Point] = Field(description="Critical flaws that you can prove and nobody raised. Usually empty.")
-    conflicts: list[Clash]
-    decisions: list[PanelDilemma]
+    missed: list[ProposedFinding] = Field(
+        description="Critical flaws that you can prove and nobody raised. Usually empty."
+    )
+    conflicts: list[ReviewerConflict]
+    decisions: list[PanelDecision]
     gaps: list[str]
     too_vague: bool
     questions: list[str] = Field(description="What the author must answer, if too vague or your confidence is low.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from app.config import RepoConfig
-from app.deliberation.answers import Point, Requotes
+from app.deliberation.answers import ProposedFinding, Requotes
 from app.deliberation.claims import quoted
 from app.deliberation.credentials import FILTER_ROLE
 from app.deliberation.looking.absence import is_absent
@@ -20,7 +20,7 @@ LESSER_POINTS_A_ROLE = 5
 HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it as still true."
 
 
-async def to_finding(plan_context: PlanContext, role: str, point: Point) -> Finding:
+async def to_finding(plan_context: PlanContext, role: str, point: ProposedFinding) -> Finding:
     citations = await cite(plan_context.explorer, point.proof)
     name = point.missing.strip("` ").removesuffix("()")
     named_in_plan = name.lower() not in ("", "none") and name in plan_context.document.text
@@ -43,9 +43,11 @@ async def to_finding(plan_context: PlanContext, role: str, point: Point) -> Find
     )
 
 
-async def anchored(panel: Panel, plan_context: PlanContext, points: Iterable[tuple[str, list[Point]]]) -> list[Finding]:
+async def anchored(
+    panel: Panel, plan_context: PlanContext, points: Iterable[tuple[str, list[ProposedFinding]]]
+) -> list[Finding]:
     """Each role's criticals and its first few lesser points, as findings. Only a critical survives without a quote."""
-    kept: list[tuple[str, Point]] = []
+    kept: list[tuple[str, ProposedFinding]] = []
     for role, raised in points:
         criticals = [point for point in raised if point.severity == "critical"]
         lesser = [point for point in raised if point.severity != "critical"]
@@ -54,7 +56,9 @@ async def anchored(panel: Panel, plan_context: PlanContext, points: Iterable[tup
     return [finding for finding in findings if finding.anchor or finding.severity == "critical"]
 
 
-async def check_quotes(panel: Panel, plan_context: PlanContext, points: Sequence[tuple[str, Point]]) -> list[Finding]:
+async def check_quotes(
+    panel: Panel, plan_context: PlanContext, points: Sequence[tuple[str, ProposedFinding]]
+) -> list[Finding]:
     """A finding for each role's point, in order. A quote that is not in the plan gets one more chance."""
     findings = [await to_finding(plan_context, role, point) for role, point in points]
     unquoted = [index for index, finding in enumerate(findings) if finding.anchor is None]

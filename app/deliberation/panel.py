@@ -1,4 +1,4 @@
-"""The one way that a protocol puts a question to a role."""
+"""The one way that a use case puts a question to a role."""
 
 import asyncio
 import hashlib
@@ -39,7 +39,7 @@ def _filtered_brief(text: str, names: tuple[str, ...]) -> Filtered:
 
 @dataclass(frozen=True)
 class Panel:
-    """Everything that a protocol may use. Jobs and the CLI each build one."""
+    """The roles, models, config and repository of one run. Jobs and the CLI each build one for a use case."""
 
     models: Models
     asker: Asker

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app.commands.review.case import ReviewOptions
 from app.commands.review.use_case import open_case, review
-from app.deliberation.answers import Point
+from app.deliberation.answers import ProposedFinding
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry, Looking
 from app.deliberation.panel import Panel
@@ -23,7 +23,7 @@ UNHURRIED = Allowance(turns=20, room=60_000)
 
 
 class PlainReview(Looking):
-    findings: list[Point] = Field(description="The most important first.")
+    findings: list[ProposedFinding] = Field(description="The most important first.")
     verdict: Literal["pass", "block"]
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from app.llm import Answered, Question, count_tokens
 from app.llm.prices import TokenUsage, price
-from app.llm.providers.exchange import Request
+from app.llm.providers.exchange import ProviderRequest
 
 START_AT_ONCE = ("scoper", "architect", "qa", "rechecker", "agent")
 COME_LAST = ("quoter", "judge")
@@ -31,7 +31,7 @@ def expense_of(exchanges: Sequence[Exchange]) -> Expense:
     expense = Expense(calls=len(exchanges), calls_in_a_row=_in_a_row([question.role for question, _ in exchanges]))
     cache: set[int] = set()
     for question, answered in exchanges:
-        usage = _usage(Request.of(question, answered.model), answered.value.model_dump_json(), cache)
+        usage = _usage(ProviderRequest.of(question, answered.model), answered.value.model_dump_json(), cache)
         usd = price(answered.model, usage)
         expense.input_tokens += usage.input_tokens
         expense.cached_tokens += usage.cached_tokens
@@ -41,7 +41,7 @@ def expense_of(exchanges: Sequence[Exchange]) -> Expense:
     return expense
 
 
-def _usage(request: Request, answer: str, cache: set[int]) -> TokenUsage:
+def _usage(request: ProviderRequest, answer: str, cache: set[int]) -> TokenUsage:
     prefix = hash((request.model, request.answer, request.system))
     tokens = count_tokens(request.system) + count_tokens(str(request.schema))
     read = marked = 0

@@ -1,1 +1,1 @@
-"""What a worker does with each request: authorise, read, deliberate, record, publish."""
+"""What commands share when they run in a worker: the pull request, the person who asked, and the run."""

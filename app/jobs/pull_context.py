@@ -45,6 +45,8 @@ def _announcing(change: Callable[[Ledger], T]) -> Callable[[Ledger], T]:
 
 
 class PullContext:
+    """A job's way to one pull request: its GitHub client, its ledger and its publisher."""
+
     def __init__(self, service: Service, address: Address) -> None:
         self.service = service
         self.address = address

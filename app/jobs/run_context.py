@@ -37,6 +37,8 @@ class Unwanted(Exception):
 
 
 class RunContext:
+    """One run in a worker. It builds the run's `Panel`, and records the result once."""
+
     def __init__(self, pr: PullContext, run: Run) -> None:
         self.pr = pr
         self.run = run

@@ -39,6 +39,8 @@ async def admit(pr: PullContext, sender: Sender) -> Access | None:
 
 @dataclass(frozen=True)
 class UserAction:
+    """A command, reply or tick, with who sent it and the pull request as it was then read."""
+
     pr: PullContext
     state: PullState
     id: str

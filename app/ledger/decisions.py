@@ -49,6 +49,8 @@ class ChallengedText(BaseModel):
 
 
 class Decision(BaseModel):
+    """A question for people, with its options and what each person did about it."""
+
     id: str = ""
     uid: str = Field(default_factory=new_uid)
     origin: str = "panel"

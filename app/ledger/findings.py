@@ -40,6 +40,8 @@ class Citation(BaseModel):
 
 
 class Finding(BaseModel):
+    """One flaw in a plan, with its quotes and whether it is still open."""
+
     id: str = ""  # F1, F2, ... within one pull request
     uid: str = Field(default_factory=new_uid)  # the same in every pull request that carries the plan
     roles: list[str]

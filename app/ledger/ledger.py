@@ -49,6 +49,8 @@ class Spend(BaseModel):
 
 
 class Ledger(BaseModel):
+    """All that is known about one pull request: its plans, decisions, runs and posts waiting to go out."""
+
     address: Address
     read_ticket: int = 0  # of the newest read of the pull request; an older read is ignored
     head: str = ""

@@ -156,6 +156,8 @@ class PlanFile(BaseModel):
 
 
 class Plan(BaseModel):
+    """What a ledger knows about one plan. Its text is a `Document`."""
+
     path: str
     files: list[PlanFile] = []  # the main one first; empty for a text that is not one of a pull request's files
     is_file: bool = True  # a description or a comment is reviewed, but never moves the gate

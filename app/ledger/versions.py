@@ -23,7 +23,8 @@ def shows_nothing_new(stored: Document, document: Document) -> bool:
 
     If the stored reading lacks more than that, nobody has reviewed the rest, and its result must not stand.
     """
-    old, new = _words(stored), _words(document)
+    old = _words(stored)
+    new = _words(document)
     changes = differences(old, new)
     return all(_only_values(old[gone.start : gone.stop], new[come.start : come.stop]) for gone, come in changes)
 

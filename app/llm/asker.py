@@ -18,7 +18,7 @@ from app.llm.errors import InvalidAnswer, Kind, NoAnswer, PromptCut, ProviderErr
 from app.llm.models import Models
 from app.llm.outages import WORTH_A_PROBE, Losses, Probe, Probes, probe_for
 from app.llm.prices import price
-from app.llm.providers.exchange import Reply, Request
+from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.question import Question, T
 from app.llm.saved import SavedAnswer, SavedAnswers, key_of
 from app.llm.validation import validate
@@ -108,7 +108,7 @@ class Asker:
         asked = f"{key} {model}"
         if asked in self.losses.invalid:
             raise InvalidAnswer(self.losses.invalid[asked])
-        request = Request.of(question, model)
+        request = ProviderRequest.of(question, model)
         if self.losses.calls and request.input_tokens() > WORTH_A_PROBE:
             await self._probes.require_working(model, lambda: self._probe(question, model))
         try:
@@ -121,7 +121,7 @@ class Asker:
         probe = probe_for(question)
         try:
             with suppress(InvalidAnswer):  # Any reply that reaches its end shows that the model is back.
-                await self._attempt(probe, Request.of(probe, model))
+                await self._attempt(probe, ProviderRequest.of(probe, model))
         except ProviderError as error:
             error.billed = False  # A probe is not one of the question's own calls.
             raise
@@ -132,7 +132,7 @@ class Asker:
         saved = SavedAnswer.model_validate_json(stored)
         if saved.model not in self.models.chain_for(question):
             return None
-        if not saved.prompt_checked and context.needs_recount(Request.of(question, saved.model)):
+        if not saved.prompt_checked and context.needs_recount(ProviderRequest.of(question, saved.model)):
             return None
         try:
             value = validate(question, saved.text)
@@ -141,7 +141,7 @@ class Asker:
         self.calls.append(Call(role=question.role, model=str(saved.model), replayed=True, answer=saved.text))
         return Answered(value, saved.model)
 
-    async def _with_repair(self, question: Question[T], request: Request) -> Answered[T]:
+    async def _with_repair(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
         try:
             return await self._with_retries(question, request)
         except InvalidAnswer as error:
@@ -158,7 +158,7 @@ class Asker:
             error.billed = error.kind == "outage" and _costs_money(request)  # The first answer will be bought again.
             raise
 
-    async def _with_retries(self, question: Question[T], request: Request) -> Answered[T]:
+    async def _with_retries(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
         """Repeats a call for as long as its failures are free."""
         for retry in range(RETRIES):
             try:
@@ -173,7 +173,7 @@ class Asker:
         seconds = self.models.settings.model_retry_seconds * 2**retry * random.uniform(1, 1.5)
         await asyncio.sleep(max(seconds, at_least))
 
-    async def _attempt(self, question: Question[T], request: Request) -> Answered[T]:
+    async def _attempt(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
         reply = Reply()
         reserved = price(request.model, request.worst_usage())
         outcome: Outcome = "cancelled"
@@ -201,7 +201,7 @@ class Asker:
         return Answered(result, request.model)
 
     async def _conclude(
-        self, question: Question[T], request: Request, reply: Reply, reserved: float, outcome: Outcome
+        self, question: Question[T], request: ProviderRequest, reply: Reply, reserved: float, outcome: Outcome
     ) -> T | InvalidAnswer:
         """Records the call, saves a valid answer and settles the money, however the call ended."""
         usage = reply.billable(request)
@@ -234,7 +234,7 @@ class _CutOff(InvalidAnswer):
     pass
 
 
-def _costs_money(request: Request) -> bool:
+def _costs_money(request: ProviderRequest) -> bool:
     return price(request.model, request.worst_usage()) > 0
 
 

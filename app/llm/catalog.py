@@ -34,6 +34,8 @@ def provider_named(name: str) -> str:
 
 @dataclass(frozen=True)
 class Model:
+    """One provider's model, such as `anthropic:claude-sonnet-5-6`."""
+
     provider: str
     name: str
 

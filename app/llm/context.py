@@ -11,7 +11,7 @@ from dataclasses import replace
 from app.llm.errors import PromptCut, ProviderError
 from app.llm.models import Models
 from app.llm.prices import TokenUsage, count_tokens
-from app.llm.providers.exchange import Reply, Request
+from app.llm.providers.exchange import ProviderRequest, Reply
 
 ALWAYS_FITS = 1_000  # tokens: half of the shortest context length that servers default to
 # A word takes a token at least, and so do four characters of Japanese, Chinese or Thai, which have no spaces.
@@ -21,12 +21,12 @@ PADDING = " one" * 32
 PADDING_TOKENS = range(8, 97)
 
 
-def needs_recount(request: Request) -> bool:
+def needs_recount(request: ProviderRequest) -> bool:
     """Whether only a second call can show that the whole prompt was read."""
     return request.model.provider == "local" and request.input_tokens() > ALWAYS_FITS
 
 
-def far_too_few(request: Request, usage: TokenUsage) -> bool:
+def far_too_few(request: ProviderRequest, usage: TokenUsage) -> bool:
     """Whether the server counted fewer tokens than any tokenizer would. One that reports no usage passes."""
     if not usage.input_tokens or request.input_tokens() <= ALWAYS_FITS:
         return False
@@ -35,7 +35,7 @@ def far_too_few(request: Request, usage: TokenUsage) -> bool:
     return max(_totals(usage)) < FLOOR_MARGIN * min(words, count_tokens(text))
 
 
-async def require_whole_prompt(models: Models, request: Request, usage: TokenUsage) -> None:
+async def require_whole_prompt(models: Models, request: ProviderRequest, usage: TokenUsage) -> None:
     """Raises PromptCut unless the finished call with this usage read all of its prompt, as far as can be told."""
     if usage.input_tokens and needs_recount(request):
         whole = await _counts_all(models, request, usage) or await _counts_all_uncached(models, request)
@@ -45,7 +45,7 @@ async def require_whole_prompt(models: Models, request: Request, usage: TokenUsa
         raise PromptCut(usage.input_tokens, request.input_tokens(), request.max_tokens)
 
 
-async def _counts_all(models: Models, request: Request, usage: TokenUsage) -> bool:
+async def _counts_all(models: Models, request: ProviderRequest, usage: TokenUsage) -> bool:
     """Sends the prompt again with a few more words. A server that is already cutting it counts none of them."""
     if far_too_few(request, usage):
         return False
@@ -54,7 +54,7 @@ async def _counts_all(models: Models, request: Request, usage: TokenUsage) -> bo
     return padded is None or _grew_by_padding(usage, padded)
 
 
-async def _counts_all_uncached(models: Models, request: Request) -> bool:
+async def _counts_all_uncached(models: Models, request: ProviderRequest) -> bool:
     """The same test, for a server that leaves cached tokens out of its count and does not say so."""
     plain = await _count(models, _uncached(request))
     if plain is None or far_too_few(request, plain):
@@ -63,7 +63,7 @@ async def _counts_all_uncached(models: Models, request: Request) -> bool:
     return padded is not None and _grew_by_padding(plain, padded)
 
 
-async def _count(models: Models, request: Request) -> TokenUsage | None:
+async def _count(models: Models, request: ProviderRequest) -> TokenUsage | None:
     """What the server reports for the prompt, or None if it refuses it."""
     reply = Reply()
     try:
@@ -75,12 +75,12 @@ async def _count(models: Models, request: Request) -> TokenUsage | None:
     return reply.usage
 
 
-def _padded(request: Request) -> Request:
+def _padded(request: ProviderRequest) -> ProviderRequest:
     # The first block is the first to be dropped, and padding its end leaves the server's cache of it usable.
     return replace(request, prefix=request.prefix + PADDING)
 
 
-def _uncached(request: Request) -> Request:
+def _uncached(request: ProviderRequest) -> ProviderRequest:
     """The prompt behind a random opening, which always takes as many tokens."""
     opening = " ".join(random.choices(("one", "two", "six", "ten"), k=12))
     return replace(request, system=f"{opening}\n\n{request.system}")

@@ -10,7 +10,7 @@ from app.llm.catalog import DEFAULT_MODELS, PROVIDER_VARIABLES, Model, Tier, pro
 from app.llm.errors import ProviderError, TimedOut
 from app.llm.prices import TokenUsage, price
 from app.llm.providers import connect
-from app.llm.providers.exchange import ProviderClient, Reply, Request
+from app.llm.providers.exchange import ProviderClient, ProviderRequest, Reply
 from app.llm.question import Question
 from app.llm.settings import ModelSettings
 from app.llm.warmup import Warmup
@@ -74,7 +74,7 @@ class Models:
     def slot(self, provider: str) -> AbstractAsyncContextManager[object]:
         return self._slots(provider) if self._slots else nullcontext()
 
-    async def send(self, request: Request, reply: Reply) -> None:
+    async def send(self, request: ProviderRequest, reply: Reply) -> None:
         """One HTTP call, made inside a `slot`. `reply` fills as it arrives, so a broken call can still be billed."""
         client = self._client(request.model.provider)
         reply.sent_at = time.monotonic()

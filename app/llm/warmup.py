@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from app.llm.providers.exchange import Reply, Request
+from app.llm.providers.exchange import ProviderRequest, Reply
 
 WARM_SECONDS = 240  # Under the shortest time that a provider keeps an entry.
 
@@ -14,7 +14,7 @@ class Warmup:
         self._started: dict[int, asyncio.Event] = {}
 
     @asynccontextmanager
-    async def turn(self, request: Request, reply: Reply) -> AsyncIterator[None]:
+    async def turn(self, request: ProviderRequest, reply: Reply) -> AsyncIterator[None]:
         """Waits until the first call with the same prefix has begun to answer, unless this is that call."""
         if not request.cache:
             yield

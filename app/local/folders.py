@@ -135,13 +135,11 @@ def read_run(folder: Path) -> RunRecord:
     return RunRecord.model_validate(metadata | {"artifacts": artifacts})
 
 
-def _finished_runs(kind: str) -> Iterator[tuple[dict[str, Any], Path]]:
-    """Newest first. A finished draft counts as a review of its plan."""
+def _finished_runs(*kinds: str) -> Iterator[tuple[dict[str, Any], Path]]:
+    """The project's runs of these kinds, newest first."""
     found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
-    for metadata, folder in sorted(found, key=lambda each: each[0]["started"], reverse=True):
-        reviewed_draft = (kind, metadata["kind"]) == ("review", "draft")
-        if metadata["kind"] == kind or reviewed_draft:
-            yield metadata, folder
+    found.sort(key=lambda each: each[0]["started"], reverse=True)
+    return ((metadata, folder) for metadata, folder in found if metadata["kind"] in kinds)
 
 
 def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
@@ -149,9 +147,9 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
     return (folder for metadata, folder in _finished_runs(kind) if metadata["subject"] == subject)
 
 
-def earlier_reviews(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
-    """Where each earlier review of that plan left it, newest first."""
-    for metadata, folder in _finished_runs("review"):
+def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
+    """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
+    for metadata, folder in _finished_runs("review", "draft", "challenge"):
         # Outside git, earlier releases took the current folder for the root, and named the plan from there.
         if Path(metadata["repository"], metadata["subject"]) != Path(project, path):
             continue

@@ -1,13 +1,10 @@
 """Loads and saves a plan's local ledger: the findings and decisions that run folders remember about it."""
 
-from collections.abc import Iterator
-from heapq import merge
 from pathlib import Path
 
 from app.archive import RunRecord
 from app.ledger.local_ledger import LocalLedger
-from app.local import folders
-from app.local.folders import LOCAL_LEDGER
+from app.local.folders import LOCAL_LEDGER, saved_ledgers
 from app.plans import Document, compare
 from app.privacy import PrivacyFilter
 
@@ -43,18 +40,6 @@ def save_ledger(folder: Path, local_ledger: LocalLedger) -> None:
 def ledger_artifact(local_ledger: LocalLedger) -> dict[str, str]:
     """The file to give `Session.finish`, so that the next `load_ledger` finds this ledger."""
     return {LOCAL_LEDGER: local_ledger.model_dump_json()}
-
-
-def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
-    """Each ledger that was saved for the plan at `path`, with its run, newest first."""
-    reviews = folders.earlier_reviews(project, path)
-    return merge(reviews, _earlier_challenges(project, path), key=lambda saved: saved[1].started, reverse=True)
-
-
-def _earlier_challenges(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
-    for folder in folders.earlier_runs("challenge", path):
-        if (folder / LOCAL_LEDGER).is_file() and (record := folders.read_run(folder)).repository == project:
-            yield folders.read_artifact(LocalLedger, folder / LOCAL_LEDGER), record
 
 
 def _is_same_plan(record: RunRecord, document: Document, privacy: PrivacyFilter) -> bool:

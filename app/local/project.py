@@ -31,6 +31,8 @@ def root_of(folder: Path) -> Path | None:
 
 
 class Project(Checkout):
+    """The checkout that a terminal command works in."""
+
     @classmethod
     def around(cls, file: Path | None = None) -> "Project":
         """The project that holds the file. Failing that the current folder, or the file's own if it is elsewhere."""

@@ -47,7 +47,7 @@ class Anchor:
 
 @dataclass(frozen=True, repr=False)
 class Document:
-    """`text` may be sent and stored. `source` is the unfiltered file, and may not."""
+    """A file's text. `text` is filtered, and may be sent and stored. `source` is the unfiltered file, and may not."""
 
     path: str
     text: Filtered

@@ -4,8 +4,8 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
-from app.privacy.rules import WORD_START, PrivacyRule, SecretSpan, Text
-from app.privacy.values import Writing, is_key, is_stand_in
+from app.privacy.rules import WORD_START, CasedText, PrivacyRule, SecretSpan
+from app.privacy.values import Certainty, is_key, is_stand_in
 
 _AUTHORITY = re.compile(
     r"://(?:(?P<user>[^\s/:@\"'`\\]{0,200}+)(?::(?P<password>[^\s/\"`\\]{1,200}))?@)?"
@@ -33,24 +33,24 @@ _SLASHED_PASSWORD = re.compile(
 )
 
 
-def _urls(text: Text) -> Iterator[SecretSpan]:
+def _urls(text: CasedText) -> Iterator[SecretSpan]:
     for url in _AUTHORITY.finditer(text.exact):
         password = url["password"]
         if password and password != url["user"] and not is_stand_in(password):
             yield SecretSpan(*url.span("password"), "credential")
-        if is_key(url["user"] or "", Writing.LITERAL):
+        if is_key(url["user"] or "", Certainty.LITERAL):
             yield SecretSpan(*url.span("user"), "credential")
         if _is_private_host(url["host"].lower()):
             yield SecretSpan(*url.span("host"), "host")
 
 
-def _slashed_passwords(text: Text) -> Iterator[SecretSpan]:
+def _slashed_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for url in _SLASHED_PASSWORD.finditer(text.exact):
         if "/" in url[1] and "://" not in url[1] and not is_stand_in(url[1]):
             yield SecretSpan(*url.span(1), "credential")
 
 
-def _emails(text: Text) -> Iterator[SecretSpan]:
+def _emails(text: CasedText) -> Iterator[SecretSpan]:
     logins = {url.start("host") for url in _AUTHORITY.finditer(text.exact)}
     for match in _MAIL_DOMAIN.finditer(text.exact):
         domain = match[1].lower()

@@ -9,7 +9,7 @@ from app.privacy import addresses, keys, kubernetes, labelled, logins, nearby, t
 from app.privacy.invisible import without_invisible
 from app.privacy.names import Name
 from app.privacy.private_blocks import private_blocks
-from app.privacy.rules import Kind, PrivacyRules, SecretSpan, Text
+from app.privacy.rules import CasedText, Kind, PrivacyRules, SecretSpan
 
 PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|name)-[0-9a-f]{4}\]")
 
@@ -73,7 +73,7 @@ class PrivacyFilter:
         return Scan(Filtered(text), tuple(sorted(withheld, key=lambda item: item.line)), unclosed_line)
 
     def _sensitive(self, text: str) -> Iterator[SecretSpan]:
-        masked = Text.of(_masked(text))
+        masked = CasedText.of(_masked(text))
         yield from _RULES.find(masked)
         for name in self._names:
             yield from name.find(masked)

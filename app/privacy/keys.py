@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import re2
 
 from app.privacy.randomness import is_random, may_be_random
-from app.privacy.rules import WORD_START, PrivacyRule, SecretSpan, Text
+from app.privacy.rules import WORD_START, CasedText, PrivacyRule, SecretSpan
 from app.privacy.scanner import vendor_keys
 from app.privacy.values import is_marked_as_example
 
@@ -37,12 +37,12 @@ _WEBHOOK = re.compile(r"hooks?\b[\w./@-]{0,200}/([\w-]{24,}+)", re.ASCII)
 _AWS_KEY_ID = re.compile(WORD_START + r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])")
 
 
-def _key_blocks(text: Text) -> Iterator[SecretSpan]:
+def _key_blocks(text: CasedText) -> Iterator[SecretSpan]:
     for match in _KEY_BLOCK.finditer(text.exact):
         yield SecretSpan(*match.span(), "credential")
 
 
-def _keys(text: Text) -> Iterator[SecretSpan]:
+def _keys(text: CasedText) -> Iterator[SecretSpan]:
     """Finds keys among the random-looking tokens. Most texts have none, and so never load the scanner."""
     undecided = []
     for start, end in _random_tokens(text.exact):

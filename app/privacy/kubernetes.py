@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from app.privacy.literals import value_at
 from app.privacy.randomness import is_random
-from app.privacy.rules import PrivacyRule, SecretSpan, Text
+from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
 from app.privacy.values import is_stand_in
 
 _DOCUMENT_BREAK = re.compile(r"\n(?=[ \t]*+(?:---|```|~~~|- apiVersion))")
@@ -24,7 +24,7 @@ _ENTRY = re.compile(
 _HARMLESS_KEY = re.compile(r"(?:user(?:name)?|host|port|database|name|region|url|uri|type)$", re.IGNORECASE)
 
 
-def _secret_data(text: Text) -> Iterator[SecretSpan]:
+def _secret_data(text: CasedText) -> Iterator[SecretSpan]:
     start = 0
     for document in _DOCUMENT_BREAK.split(text.exact):
         end = start + len(document)

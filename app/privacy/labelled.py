@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from app.privacy.labels import FOREIGN_PASSWORDS, Judge, judge_for
 from app.privacy.literals import LiteralValue, value_at
-from app.privacy.rules import PrivacyRule, SecretSpan, Text
-from app.privacy.values import Writing, is_generated, is_known_word, is_password
+from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
+from app.privacy.values import Certainty, is_generated, is_known_word, is_password
 
 _STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
 _ENOUGH_TO_JUDGE = 200
@@ -94,7 +94,7 @@ class _Label(NamedTuple):
         return self.before.rpartition("\n")[2]
 
 
-def _labelled_values(stem: re.Pattern[str], text: Text) -> Iterator[SecretSpan]:
+def _labelled_values(stem: re.Pattern[str], text: CasedText) -> Iterator[SecretSpan]:
     done = 0
     for match in stem.finditer(text.lower):
         if match.start() < done:
@@ -160,23 +160,23 @@ def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[LiteralVal
     if above is None or not _LIST_ITEM_START.search(label.before, 0, above.start()):
         return
     value = value_at(text, offset - len(label.before) + above.start(1))
-    if value and label.judge(value.text, Writing.LITERAL):
+    if value and label.judge(value.text, Certainty.LITERAL):
         yield value
 
 
-def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue | None, Writing]:
+def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue | None, Certainty]:
     """Reads the value after the link, and says how literally its form means it."""
     form = link.lastgroup
     start = link.end()
     if form in ("element", "key_element"):
-        return _read_element(text, link, label), Writing.LITERAL
+        return _read_element(text, link, label), Certainty.LITERAL
     if form == "shell_default" or (link[0] == ":" and label.before.endswith("${")):
-        return LiteralValue(start, _take(_UNTIL_BRACE, text, start), ""), Writing.LITERAL
+        return LiteralValue(start, _take(_UNTIL_BRACE, text, start), ""), Certainty.LITERAL
     value = value_at(text, start)
     if form in ("assignment", "block") and (uncut := _read_uncut(text, link, label, value)):
-        return uncut, Writing.LITERAL
+        return uncut, Certainty.LITERAL
     if value is None or _is_in_an_unrelated_string(link, label, value):
-        return None, Writing.LOOSE
+        return None, Certainty.LOOSE
     if value.is_string:
         return value, _writing_of_string(link, label, value)
     if form == "assignment" and not value.quote:
@@ -205,7 +205,7 @@ def _are_own_words(phrase: str, is_setting: bool) -> bool:
     words = phrase.split()
     if not is_setting and (len(words) < 4 or sum(is_known_word(word.lower()) for word in words[1:])):
         return False
-    return is_password(phrase, Writing.LITERAL)
+    return is_password(phrase, Certainty.LITERAL)
 
 
 def _read_element(text: str, link: re.Match[str], label: _Label) -> LiteralValue | None:
@@ -224,7 +224,7 @@ def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: Litera
     return re.match(r"\s|[,;)\]}](?:.{0,4}$|.* )|[+.] ?[\w$]+ ?[+.]\Z", value.text) is not None
 
 
-def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) -> Writing:
+def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) -> Certainty:
     match link.lastgroup:
         case "argument":
             is_literal = _SETTER.search(label.before[-60:]) is not None or "default" in link[0]
@@ -239,37 +239,39 @@ def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) 
             is_literal = not is_translation
         case _:
             is_literal = True
-    return Writing.LITERAL if is_literal else Writing.LOOSE
+    return Certainty.LITERAL if is_literal else Certainty.LOOSE
 
 
-def _writing_of_word(link: re.Match[str], label: _Label) -> Writing:
+def _writing_of_word(link: re.Match[str], label: _Label) -> Certainty:
     if link.lastgroup == "block" or (link.lastgroup == "entry" and link[0].rstrip().endswith(":")):
-        return Writing.LITERAL
+        return Certainty.LITERAL
     if link.lastgroup != "space":
-        return Writing.LOOSE
+        return Certainty.LOOSE
     is_directive = label.name in ("requirepass", "masterauth", "bindpw", "rootpw") or _DIRECTIVE.search(
         label.before[-60:]
     )
-    return Writing.SETTING if is_directive or label.name.startswith("--") else Writing.LOOSE
+    return Certainty.SETTING if is_directive or label.name.startswith("--") else Certainty.LOOSE
 
 
-def _read_unquoted(text: str, link: re.Match[str], label: _Label, value: LiteralValue) -> tuple[LiteralValue, Writing]:
+def _read_unquoted(
+    text: str, link: re.Match[str], label: _Label, value: LiteralValue
+) -> tuple[LiteralValue, Certainty]:
     """Tells a setting from a line of code or prose."""
     is_tight = link[0] == "="
     if is_tight and (label.name.startswith("--") or _CONNECTION_STRING.search(label.before[-80:])):
-        return value, Writing.LITERAL
+        return value, Certainty.LITERAL
     whole = LiteralValue(value.start, _take(_UNTIL_SPACE, text, value.start), "")
     line_start = _LINE_START.fullmatch(label.left)
     is_alone = line_start and _END_OF_LINE.match(text, whole.end) and not whole.text.endswith((",", ";", "(", "{", "["))
     if not line_start or not is_alone:
         is_code = text.startswith((",", ")"), value.end) or re.search(r"[(\[]", value.text)
         is_environment = label.name.isupper() and is_tight and not is_code
-        return value, Writing.LITERAL if is_environment else Writing.LOOSE
+        return value, Certainty.LITERAL if is_environment else Certainty.LOOSE
     if is_tight and (label.name.isupper() or re.match(r"(?!self\.|this\.)[a-z]+\.[a-z.-]+$", label.name)):
-        return whole, Writing.LITERAL
+        return whole, Certainty.LITERAL
     is_ini = _INI_SECTION.search(label.before) is not None or (is_tight and not line_start["indent"])
     is_setting = "=" not in link[0] or is_ini
-    return whole if not whole.text.endswith(".") else value, Writing.SETTING if is_setting else Writing.LOOSE
+    return whole if not whole.text.endswith(".") else value, Certainty.SETTING if is_setting else Certainty.LOOSE
 
 
 def _take(pattern: re.Pattern[str], text: str, offset: int) -> str:

@@ -6,8 +6,8 @@ from functools import partial
 
 from app.privacy.labels import Judge
 from app.privacy.literals import secret_at
-from app.privacy.rules import PrivacyRule, SecretSpan, Text
-from app.privacy.values import Writing, is_key, is_password, is_token
+from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
+from app.privacy.values import Certainty, is_key, is_password, is_token
 
 _OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)[ \r]{0,8}\n){0,400}?\s"
 _USER = r"""[^\s:"'`]{0,100}+:"""
@@ -50,10 +50,12 @@ _LOGIN_WORDS = r"log ?in|sign in|credentials|creds"
 _USER_AND_SLASH = re.compile(r"[^\n/]{0,60}?[\s:][`*]{0,2}[a-z][\w.@-]{1,60}+[`*]{0,2}(?: / |/(?=[^\s/]++(?!\S)))")
 
 
-def _secrets_after(words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: Text) -> Iterator[SecretSpan]:
+def _secrets_after(
+    words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: CasedText
+) -> Iterator[SecretSpan]:
     for match in words.finditer(text.lower):
         if link := lead.match(text.exact, match.end()):
-            for span in secret_at(text.exact, link.end(), judge, Writing.LITERAL):
+            for span in secret_at(text.exact, link.end(), judge, Certainty.LITERAL):
                 yield _without_database(text.exact, span) if link[0].endswith("/") else span
 
 
@@ -63,26 +65,26 @@ def _without_database(text: str, span: SecretSpan) -> SecretSpan:
     return span if at < 0 else span._replace(end=at)
 
 
-def _go_dsn_passwords(text: Text) -> Iterator[SecretSpan]:
+def _go_dsn_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for network in re.finditer(r"@(?:tcp|unix)\(", text.exact):
         login = _GO_DSN.search(text.exact, max(0, network.start() - 102), network.start())
-        if login and is_password(login[1], Writing.LITERAL):
+        if login and is_password(login[1], Certainty.LITERAL):
             yield SecretSpan(*login.span(1), "credential")
 
 
-def _pgpass_passwords(text: Text) -> Iterator[SecretSpan]:
+def _pgpass_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for line in _PGPASS_LINE.finditer(text.exact):
-        if is_password(line[1], Writing.LITERAL):
+        if is_password(line[1], Certainty.LITERAL):
             yield SecretSpan(*line.span(1), "credential")
 
 
-def _passwords_after_users(text: Text) -> Iterator[SecretSpan]:
+def _passwords_after_users(text: CasedText) -> Iterator[SecretSpan]:
     """Prose gives a login as `user / password`."""
     for match in re.finditer(_LOGIN_WORDS, text.lower):
         if user := _USER_AND_SLASH.match(text.exact, match.end()):
             # Without spaces, it may as well be a path.
             judge = is_password if user[0].endswith(" ") else is_key
-            yield from secret_at(text.exact, user.end(), judge, Writing.LOOSE)
+            yield from secret_at(text.exact, user.end(), judge, Certainty.LOOSE)
 
 
 def _rule(words: str, lead: str, judge: Judge) -> PrivacyRule:

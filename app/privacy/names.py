@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html.entities import codepoint2name
 from urllib.parse import quote
 
-from app.privacy.rules import SecretSpan, Text
+from app.privacy.rules import CasedText, SecretSpan
 
 # What may close a name and is as often left out, as in "Acme, Inc."
 NAME_ENDING = re.compile(r"(?:inc|l\.?l\.?[cp]|l\.?p|ltd|gmbh|co|corp|plc|s\.?a|n\.?a|jr|sr|ооо|ао)\.?", re.I)
@@ -42,18 +42,18 @@ class Name:
         self._patterns = [_pattern(words), _pattern(words[:-1])] if has_ending else [_pattern(words)]
         self._is_distinctive = len(name) >= _DISTINCTIVE
 
-    def find(self, text: Text) -> Iterator[SecretSpan]:
+    def find(self, text: CasedText) -> Iterator[SecretSpan]:
         for pattern in self._patterns:
             for match in pattern.finditer(text.lower):
                 if self._starts(text, match.start()) and self._ends(text, match.end()):
                     yield SecretSpan(*match.span(), "name")
 
-    def _starts(self, text: Text, offset: int) -> bool:
+    def _starts(self, text: CasedText, offset: int) -> bool:
         if self._is_word_break(text.exact, offset) or _AFTER_ESCAPE.match(text.lower, offset):
             return True
         return self._is_distinctive and _GLUED_BEFORE.match(text.lower, offset) is not None
 
-    def _ends(self, text: Text, offset: int) -> bool:
+    def _ends(self, text: CasedText, offset: int) -> bool:
         if self._is_word_break(text.exact, offset):
             return True
         plural = _PLURAL.match(text.lower, offset)
@@ -72,7 +72,7 @@ class Name:
 
 
 def _pattern(words: list[str]) -> re.Pattern[str]:
-    spelled = ("".join(map(_any_spelling, Text.of(word).lower)) for word in words)
+    spelled = ("".join(map(_any_spelling, CasedText.of(word).lower)) for word in words)
     # A name of marks alone must not match the empty text.
     return re.compile(_SEPARATOR.join(spelled) if any(map(str.isalnum, "".join(words))) else re.escape("".join(words)))
 

@@ -7,8 +7,8 @@ import re2
 
 from app.privacy.labels import SECRET_WORDS, speaks_of_a_secret
 from app.privacy.randomness import is_random, spells_a_word
-from app.privacy.rules import PrivacyRule, SecretSpan, Text
-from app.privacy.values import Writing, is_generated, is_key
+from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
+from app.privacy.values import Certainty, is_generated, is_key
 
 # Names seldom put a letter after a digit, or two capitals or a lone letter in mid-word.
 _SWITCH = r"(?:[0-9][A-Za-z]|[a-z][A-Z][A-Z0-9]|[A-Z][a-z][A-Z0-9])"
@@ -28,7 +28,7 @@ _ID_OR_PATH = re.compile(r"[a-z]{2,}+[_/:-]|[./#]|\$[\w-]{1,16}\$|(?i:abcdef)")
 _REACH = 100
 
 
-def _random_literals(text: Text) -> Iterator[SecretSpan]:
+def _random_literals(text: CasedText) -> Iterator[SecretSpan]:
     for match in _LINE.finditer(text.exact):
         line = match.span()
         for literal in _LITERAL.finditer(text.exact, *line):
@@ -47,7 +47,7 @@ def _is_drawn(value: str) -> bool:
         return False
     if spells_a_word(value, 5):
         return False
-    return is_generated(value) or (is_random(value) and is_key(value, Writing.LITERAL))
+    return is_generated(value) or (is_random(value) and is_key(value, Certainty.LITERAL))
 
 
 RULES = [PrivacyRule(SECRET_WORDS, _random_literals)]

@@ -12,26 +12,28 @@ WORD_START = r"(?:(?<![A-Za-z0-9])(?<!\\(?=[nrtu]))|(?<=\\[nrt])|(?<=\\u[0-9a-f]
 
 
 class SecretSpan(NamedTuple):
+    """A stretch of text to withhold."""
+
     start: int
     end: int
     kind: Kind
 
 
-class Text(NamedTuple):
+class CasedText(NamedTuple):
     """A text and its lower case, with the same offsets."""
 
     exact: str
     lower: str
 
     @classmethod
-    def of(cls, text: str) -> "Text":
+    def of(cls, text: str) -> "CasedText":
         # Only the dotted capital I would grow.
         return cls(text, text.replace("İ", "i").lower())
 
 
 class PrivacyRule(NamedTuple):
     trigger: str  # an RE2 pattern that the lower case of a text must hold for the rule to find anything
-    find: Callable[[Text], Iterable[SecretSpan]]
+    find: Callable[[CasedText], Iterable[SecretSpan]]
 
 
 class PrivacyRules:
@@ -44,6 +46,6 @@ class PrivacyRules:
             self._triggers.Add(rule.trigger)
         self._triggers.Compile()
 
-    def find(self, text: Text) -> Iterator[SecretSpan]:
+    def find(self, text: CasedText) -> Iterator[SecretSpan]:
         for index in sorted(self._triggers.Match(text.lower) or ()):
             yield from self._rules[index].find(text)

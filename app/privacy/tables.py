@@ -7,8 +7,8 @@ import re2
 
 from app.privacy.labels import Judge, judge_for
 from app.privacy.literals import secret_at, value_at
-from app.privacy.rules import PrivacyRule, SecretSpan, Text
-from app.privacy.values import Writing
+from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
+from app.privacy.values import Certainty
 
 _TABLE = re.compile(
     r"^(?P<header>[^\n|]*+\|[^\n]*+)\n[ \t|:]*+-[ \t|:-]*+\r?(?P<rows>(?:\n[^\n|]*+\|[^\n]*+)++)", re.MULTILINE
@@ -29,7 +29,7 @@ _SQL_COLUMN = re.compile(_SQL_VALUE)
 _SQL_STRING = re.compile(r"""\s*+(?:\w++\()?(?=[NE]?["'])""")  # also as the argument of a function that hashes it
 
 
-def _secret_cells(text: Text) -> Iterator[SecretSpan]:
+def _secret_cells(text: CasedText) -> Iterator[SecretSpan]:
     for table in _TABLE.finditer(text.exact):
         headers = [_label(cell) for cell in _CELL.finditer(table["header"])]
         for row in _ROW.finditer(text.exact, *table.span("rows")):
@@ -37,7 +37,7 @@ def _secret_cells(text: Text) -> Iterator[SecretSpan]:
             for header, cell in zip(headers, cells, strict=False):
                 judge = judge_for(_label(cells[0]) if _VALUE_HEADER.search(header) else header)
                 value = value_at(text.exact, cell.start(1)) if judge else None
-                if judge and value and value.end <= cell.end(1) and judge(value.text, Writing.LOOSE):
+                if judge and value and value.end <= cell.end(1) and judge(value.text, Certainty.LOOSE):
                     yield SecretSpan(value.start, value.end, "credential")
 
 
@@ -45,7 +45,7 @@ def _label(cell: re.Match[str]) -> str:
     return cell[1].strip(" \t\r`*")[-_LONGEST_LABEL:]
 
 
-def _secret_csv_fields(text: Text) -> Iterator[SecretSpan]:
+def _secret_csv_fields(text: CasedText) -> Iterator[SecretSpan]:
     done = 0
     # One byte for each character keeps the offsets.
     for header in _CSV_HEADER.finditer(text.exact.encode("ascii", "replace")):
@@ -64,12 +64,12 @@ def _secret_csv_fields(text: Text) -> Iterator[SecretSpan]:
             done = row.end()
             for judge, field in zip(judges, fields, strict=True):
                 value = field[1].strip('" ')
-                if judge and judge(value, Writing.LITERAL):
+                if judge and judge(value, Certainty.LITERAL):
                     start = field.start(1) + field[1].index(value)
                     yield SecretSpan(start, start + len(value), "credential")
 
 
-def _inserted_secrets(text: Text) -> Iterator[SecretSpan]:
+def _inserted_secrets(text: CasedText) -> Iterator[SecretSpan]:
     for insert in _INSERT.finditer(text.lower):
         judges = _judges(insert[1].split(","))
         done = insert.end()
@@ -78,7 +78,7 @@ def _inserted_secrets(text: Text) -> Iterator[SecretSpan]:
             for judge, field in zip(judges, _SQL_COLUMN.finditer(text.exact, *row.span(1)), strict=False):
                 string = _SQL_STRING.match(text.exact, field.start())
                 if judge and string:
-                    yield from secret_at(text.exact, string.end(), judge, Writing.LITERAL)
+                    yield from secret_at(text.exact, string.end(), judge, Certainty.LITERAL)
 
 
 def _judges(columns: list[str]) -> list[Judge | None]:

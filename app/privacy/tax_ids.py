@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from app.privacy.rules import WORD_START, PrivacyRule, SecretSpan, Text
+from app.privacy.rules import WORD_START, CasedText, PrivacyRule, SecretSpan
 
 _AT_WORD_START = re.compile(WORD_START)
 _SSN_TAIL = re.compile(r"-(?<=\d{3}-)(?<![\w-]\d{3}-)(?<!000-|666-)(?!00)\d\d-(?!0000)\d{4}(?![\w-])", re.ASCII)
@@ -15,12 +15,12 @@ _LABEL = (
 _LABELLED = re.compile(_LABEL + r"((?:[a-z]{2,3} ?)?\d(?:[0-9a-z-]| (?=\d{2})){6,20}[0-9a-z])(?![0-9a-z])")
 
 
-def _social_security_numbers(text: Text) -> Iterator[SecretSpan]:
+def _social_security_numbers(text: CasedText) -> Iterator[SecretSpan]:
     for match in _SSN_TAIL.finditer(text.lower):
         yield SecretSpan(match.start() - 3, match.end(), "tax_id")
 
 
-def _labelled_numbers(text: Text) -> Iterator[SecretSpan]:
+def _labelled_numbers(text: CasedText) -> Iterator[SecretSpan]:
     for match in _LABELLED.finditer(text.lower):
         is_date = re.match(r"(?:[a-z]+ )?\d{4}-\d\d-\d\d", match[1])
         if _AT_WORD_START.match(text.lower, match.start()) and sum(map(str.isdigit, match[1])) >= 8 and not is_date:

@@ -52,7 +52,7 @@ async def test_a_first_review_takes_at_most_thirteen_requests(repo, github, mode
 async def test_reviewers_share_one_cached_prefix(repo, models):
     models.seats("backend", "data", "security")
     await repo.open_pr({PATH: REFUNDS + "".join(f"\nRule {n} holds for every refund.\n" for n in range(780))})
-    readings = [request for request in models.requests if request.schema_title == "Reading"]
+    readings = [request for request in models.requests if request.schema_title == "ReviewerAnswer"]
     assert len(readings) == 5
     assert sum(r.input_usd for r in readings) <= 0.45 * sum(r.uncached_input_usd for r in readings)
 

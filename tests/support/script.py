@@ -149,7 +149,7 @@ class Script:
         title = request.schema_title
         if title == "Scope":
             return self.scope
-        if title == "Reading":
+        if title == "ReviewerAnswer":
             return {"findings": self._found(section(request, "plan"), role), "remark": "I stand by it."}
         earlier = [
             self.standings.get(key, {"id": key, "state": "open"}) for key in section(request, "findings-to-recheck", {})

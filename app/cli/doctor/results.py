@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class DoctorResult:
+    """One line of `plan-panel doctor`."""
+
     check: str
     status: Literal["ok", "warning", "failed"]
     detail: str

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Point
+from app.deliberation.answers import ProposedFinding
 from app.deliberation.claims import Proofs
 from app.deliberation.evidence import check_quotes
 from app.deliberation.looking.turns import Looking
@@ -28,9 +28,9 @@ class Objection(BaseModel):
     cost: str = Field(description="What the alternative costs. Empty if unknown.")
     category: Literal["logic", "scenario", "over-engineering", "order"]
     priority: Priority
-    basis: Literal["plan", "code", "guess"] = Field(description=Point.model_fields["basis"].description)
+    basis: Literal["plan", "code", "guess"] = Field(description=ProposedFinding.model_fields["basis"].description)
     proof: Proofs
-    missing: str = Field(description=Point.model_fields["missing"].description)
+    missing: str = Field(description=ProposedFinding.model_fields["missing"].description)
 
 
 class Attack(Looking):
@@ -81,8 +81,8 @@ async def _quoted_points(panel: Panel, plan_context: PlanContext, attack: Attack
     return [each for each in checked if each.finding.anchor or each.point.priority == "high"]
 
 
-def _as_review_point(point: Objection) -> Point:
-    return Point(
+def _as_review_point(point: Objection) -> ProposedFinding:
+    return ProposedFinding(
         quote=point.quote,
         failure=point.reason,
         title=point.title,

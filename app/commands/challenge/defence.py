@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.commands.challenge.attack import CheckedPoint, Objection
-from app.deliberation.answers import Dilemma, Proof, require_each_once
+from app.deliberation.answers import Proof, ProposedDecision, require_each_once
 from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, quoted, read_around
 from app.deliberation.looking.turns import Looking
 from app.deliberation.panel import Panel, Sections
@@ -28,7 +28,7 @@ class Response(BaseModel):
     edits: list[Rewrite] = Field(description="For accept. Otherwise empty.")
     incompatible: str = Field(description="For a reject that is a conflict: what cannot both be had. Otherwise empty.")
     advice: str = Field(description="For a conflict: what the team should do or check. Otherwise empty.")
-    decision: list[Dilemma] = Field(description="For escalate, exactly one. Otherwise empty.")
+    decision: list[ProposedDecision] = Field(description="For escalate, exactly one. Otherwise empty.")
 
 
 class Defence(Looking):

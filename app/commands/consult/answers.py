@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import Dilemma, Proof, Way
+from app.deliberation.answers import Proof, ProposedDecision, ProposedOption
 from app.deliberation.claims import Claims
 from app.deliberation.looking.turns import Looking
 from app.ledger.consultation import Complexity, Design, Requirements, Slice
@@ -32,15 +32,17 @@ Hint = Literal[
 ]
 
 
-class ProposedOption(BaseModel):
+class LikelyAnswer(BaseModel):
     text: str
     cost: str = Field(description="Empty if unknown.")
     benefit: str = Field(description="Empty if unknown.")
 
 
-def _dilemma(question: str, options: list[ProposedOption], recommended: str, reason: str) -> Dilemma:
-    ways = [Way(**option.model_dump(), rewrite="") for option in options]
-    return Dilemma(question=question, background="", quote="", options=ways, recommended=recommended, reason=reason)
+def _dilemma(question: str, options: list[LikelyAnswer], recommended: str, reason: str) -> ProposedDecision:
+    proposed = [ProposedOption(**option.model_dump(), rewrite="") for option in options]
+    return ProposedDecision(
+        question=question, background="", quote="", options=proposed, recommended=recommended, reason=reason
+    )
 
 
 class OpenQuestion(BaseModel):
@@ -50,9 +52,7 @@ class OpenQuestion(BaseModel):
     reversible: bool
     reach: Literal["local", "cross-module", "contract", "schema", "process"]
     needs: Literal["consultant", "missing context", "outside facts", "human decision"]
-    options: list[ProposedOption] = Field(
-        description="Two to four likely answers. The first is the one that you assume."
-    )
+    options: list[LikelyAnswer] = Field(description="Two to four likely answers. The first is the one that you assume.")
     reason: str = Field(description="Why you assume the first, in one sentence.")
 
     @property
@@ -60,7 +60,7 @@ class OpenQuestion(BaseModel):
         return f"{self.question} {self.options[0].text}"
 
     @property
-    def dilemma(self) -> Dilemma:
+    def dilemma(self) -> ProposedDecision:
         # Nobody can recommend a fact.
         advised = self.needs in ("consultant", "human decision")
         return _dilemma(self.question, self.options, "A" if advised else "", self.reason if advised else "")
@@ -103,9 +103,7 @@ class DesignDraft(Position):
 class Advice(Looking):
     findings: list[str] = Field(description="Answers to the open questions, and what the draft gets wrong.")
     status: Status
-    options: list[ProposedOption] = Field(
-        description="Up to four for the main choice, the one that you recommend first."
-    )
+    options: list[LikelyAnswer] = Field(description="Up to four for the main choice, the one that you recommend first.")
     recommendation: str
     same_recommendation: bool = Field(description="Whether it is in substance your last one.")
     risks: list[str]
@@ -115,7 +113,7 @@ class Advice(Looking):
     matter: str = Field(description="With a hint, or when blocked: the one question at stake. Otherwise empty.")
 
     @property
-    def for_people(self) -> Dilemma | None:
+    def for_people(self) -> ProposedDecision | None:
         if self.status != "blocked" and self.hint not in ("outside facts", "human decision"):
             return None
         return _dilemma(self.matter, self.options, "" if self.hint == "outside facts" else "A", self.recommendation)

@@ -15,7 +15,7 @@ from app.commands.consult.research import Research, SharedPrompt
 from app.commands.consult.rounds import Round, is_for_people, reason_to_stop
 from app.commands.review.case import Case
 from app.commands.review.use_case import review
-from app.deliberation.answers import Dilemma
+from app.deliberation.answers import ProposedDecision
 from app.deliberation.claims import briefly, checked_facts, read_around
 from app.deliberation.evidence import brief
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
@@ -43,7 +43,7 @@ class PhaseRounds:
     state: Consultation
     material: SharedPrompt
     rounds: list[Round] = field(default_factory=list)
-    for_people: dict[str, Dilemma] = field(default_factory=dict)
+    for_people: dict[str, ProposedDecision] = field(default_factory=dict)
     looked_deeper: bool = False
 
     @property

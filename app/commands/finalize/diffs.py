@@ -81,7 +81,8 @@ class Diff:
         old = new = 0
         for line, text in zip(raw, clean, strict=False):
             if hunk := HUNK.match(line):
-                old, new = int(hunk[1]), int(hunk[2])
+                old = int(hunk[1])
+                new = int(hunk[2])
             for start in range(0, len(text) or 1, LINE_CHARS):
                 yield DiffLine(line[0], old if line[0] == "-" else new, text[start : start + LINE_CHARS])
             if line[0] in "- ":

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from app.commands.review.case import Case
 from app.commands.review.rulings import RuledFindings, apply_rulings
-from app.deliberation.answers import Judgment, Reading
+from app.deliberation.answers import Judgment, ReviewerAnswer
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.looking.lookups import Lookup
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
@@ -84,7 +84,7 @@ async def _testify(
     inquiry = plan_context.inquiry(panel, NO_LOOKING)
     await inquiry.read_cited(own)
     asked = {"your-findings": [brief(finding, panel.config) for finding in own], "question-from-the-judge": question}
-    reading = await inquiry.ask(role, Reading, plan_context.briefing, asked, cache=True)
+    reading = await inquiry.ask(role, ReviewerAnswer, plan_context.briefing, asked, cache=True)
     return {"role": role, "question": question, "answer": reading.remark}
 
 

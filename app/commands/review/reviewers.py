@@ -8,7 +8,7 @@ import asyncio
 from dataclasses import dataclass
 
 from app.commands.review.case import Case
-from app.deliberation.answers import Point, Reading
+from app.deliberation.answers import ProposedFinding, ReviewerAnswer
 from app.deliberation.looking.lookups import Lookup
 from app.deliberation.looking.turns import LONG_PLAN, NO_LOOKING, Allowance, Inquiry
 from app.deliberation.panel import Panel
@@ -25,11 +25,11 @@ class RoleFindings:
     """What one role found, and the lookups that would settle its guesses."""
 
     role: str
-    points: list[Point]
+    points: list[ProposedFinding]
     lookups: list[Lookup]
 
     @classmethod
-    def of(cls, role: str, points: list[Point], lookups: list[Lookup]) -> "RoleFindings":
+    def of(cls, role: str, points: list[ProposedFinding], lookups: list[Lookup]) -> "RoleFindings":
         return cls(role, points, lookups if any(point.basis == "guess" for point in points) else [])
 
 
@@ -71,7 +71,7 @@ class Reviewers:
 
         try:
             reading = await inquiry.ask(
-                self._tracer, Reading, self._plan_context.briefing, self._sections, cache=True, after_turn=share
+                self._tracer, ReviewerAnswer, self._plan_context.briefing, self._sections, cache=True, after_turn=share
             )
         except BaseException:
             self._tracer_failed = not self._may_follow.is_set()
@@ -87,6 +87,6 @@ class Reviewers:
 
     async def _ask(self, role: str, inquiry: Inquiry, more: dict[str, str] | None = None) -> RoleFindings:
         reading = await inquiry.ask(
-            role, Reading, self._plan_context.briefing, self._sections | (more or {}), cache=True
+            role, ReviewerAnswer, self._plan_context.briefing, self._sections | (more or {}), cache=True
         )
         return RoleFindings.of(role, reading.findings, reading.lookups)

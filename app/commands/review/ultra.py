@@ -3,7 +3,7 @@
 from app.commands.review.case import Case
 from app.commands.review.judging import judge
 from app.commands.review.rulings import RuledFindings
-from app.deliberation.answers import Reading, Weighing
+from app.deliberation.answers import ReviewerAnswer, Weighing
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.panel import Panel
 from app.deliberation.plan_context import PlanContext
@@ -17,9 +17,9 @@ async def second_opinions(
     standing = list(first.upheld.values())
     shown = {f"N{number}": brief(finding, panel.config) for number, finding in enumerate(standing, 1)}
 
-    async def opinion(vendor: str) -> tuple[Reading, Weighing]:
+    async def opinion(vendor: str) -> tuple[ReviewerAnswer, Weighing]:
         inquiry = plan_context.inquiry(panel, plan_context.thorough)
-        blind = await inquiry.ask("outsider", Reading, plan_context.briefing, case.binding(), vendor=vendor)
+        blind = await inquiry.ask("outsider", ReviewerAnswer, plan_context.briefing, case.binding(), vendor=vendor)
         sections = {"your-findings": blind.findings, "panel-findings": shown, "panel-summary": first.judgment.summary}
         return blind, (await panel.answer("assessor", Weighing, plan_context.material, sections, vendor=vendor)).value
 

@@ -8,7 +8,7 @@ from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
-from app.llm.providers.exchange import Reply, Request, Stop
+from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.transport import TIMEOUT, http_client
 
 STOPS: dict[str, Stop] = {"max_tokens": "cut_off", "model_context_window_exceeded": "cut_off", "refusal": "refused"}
@@ -20,7 +20,7 @@ class AnthropicClient:
             api_key=key, base_url=url, max_retries=0, timeout=TIMEOUT, http_client=http_client()
         )
 
-    async def stream(self, request: Request, reply: Reply) -> None:
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         counts: dict[str, int] = {}
         try:
             # post() yields plain dicts; messages.create() would build a typed object for every few tokens.
@@ -43,7 +43,7 @@ class AnthropicClient:
         await self._sdk.close()
 
 
-def _body(request: Request) -> MessageCreateParamsStreaming:
+def _body(request: ProviderRequest) -> MessageCreateParamsStreaming:
     content = request.blocks({"type": "text"}, {"cache_control": {"type": "ephemeral"}})
     return {
         "model": request.model.name,

@@ -17,7 +17,9 @@ TOKENIZER_MARGIN = 1.5  # Code and tables take more tokens than the estimate for
 
 
 @dataclass(frozen=True)
-class Request:
+class ProviderRequest:
+    """One question, ready for a provider's client to send."""
+
     model: Model
     system: str
     prefix: str
@@ -30,7 +32,7 @@ class Request:
     cached_evidence: int = 0
 
     @classmethod
-    def of(cls, question: Question[Any], model: Model) -> "Request":
+    def of(cls, question: Question[Any], model: Model) -> "ProviderRequest":
         prompt = (question.system, question.prefix, question.task)
         caching = (question.cache, question.evidence, question.cached_evidence)
         return cls(model, *prompt, question.answer, question.max_tokens, question.effort, *caching)
@@ -79,7 +81,7 @@ class Reply:
         if self.on_start:
             self.on_start()
 
-    def billable(self, request: Request) -> TokenUsage:
+    def billable(self, request: ProviderRequest) -> TokenUsage:
         """The reported usage, with estimates for what a broken stream never reported."""
         if not self.started or (self.stop and self.usage.input_tokens):
             return self.usage
@@ -91,7 +93,7 @@ class Reply:
 
 
 class ProviderClient(Protocol):
-    async def stream(self, request: Request, reply: Reply) -> None:
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         """Makes one attempt. Raises ProviderError."""
 
     async def aclose(self) -> None: ...

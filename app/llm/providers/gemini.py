@@ -6,7 +6,7 @@ from google.genai import errors, types
 
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
-from app.llm.providers.exchange import Reply, Request, Stop
+from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.transport import http_client
 
 STOPS: dict[str, Stop] = {"STOP": "done", "MAX_TOKENS": "cut_off", "CONTINUATION": "cut_off"}
@@ -18,7 +18,7 @@ class GeminiClient:
         options = types.HttpOptions(base_url=url, httpx_async_client=self._http)
         self._sdk = genai.Client(vertexai=False, api_key=key, http_options=options)
 
-    async def stream(self, request: Request, reply: Reply) -> None:
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         try:
             chunks = await self._sdk.aio.models.generate_content_stream(
                 model=request.model.name,
@@ -38,7 +38,7 @@ class GeminiClient:
         await self._http.aclose()
 
 
-def _config(request: Request) -> types.GenerateContentConfig:
+def _config(request: ProviderRequest) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
         # Given a str subclass such as Filtered, the SDK silently sends an empty instruction.
         system_instruction=types.Content(parts=[types.Part(text=request.system)]) if request.system else None,

@@ -9,7 +9,7 @@ import openai
 
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
-from app.llm.providers.exchange import Reply, Request, Stop
+from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.transport import TIMEOUT, http_client
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class _SdkClient:
 
 
 class ResponsesClient(_SdkClient):
-    async def stream(self, request: Request, reply: Reply) -> None:
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         content = request.blocks({"type": "input_text"}, {"prompt_cache_breakpoint": {"mode": "explicit"}})
         body: ResponseCreateParamsStreaming = {
             "model": request.model.name,
@@ -103,7 +103,7 @@ class LocalClient(_SdkClient):
         # Given no key, the SDK would send OPENAI_API_KEY to this server.
         super().__init__("local", url if urlsplit(url).path.strip("/") else f"{url.rstrip('/')}/v1")
 
-    async def stream(self, request: Request, reply: Reply) -> None:
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         # Local servers use the schema to constrain sampling, and do not show it to the model.
         system = f"{request.system}\n\nAnswer with JSON that fits this schema:\n{json.dumps(request.schema)}"
         body: CompletionCreateParamsStreaming = {

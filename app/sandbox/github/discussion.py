@@ -5,11 +5,11 @@ from typing import Any
 
 from app.sandbox.github import payloads
 from app.sandbox.github.records import CommentEdit, SandboxComment, SandboxReview
-from app.sandbox.github.state import PullState
+from app.sandbox.github.state import SandboxPullState
 
 
 class Discussion:
-    def __init__(self, pull: PullState) -> None:
+    def __init__(self, pull: SandboxPullState) -> None:
         self._pull = pull
         self._repo = pull.repo
         self._github = pull.repo.github

@@ -9,12 +9,12 @@ from app.sandbox.github import payloads
 from app.sandbox.github.discussion import Discussion
 from app.sandbox.github.git import Files
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
-from app.sandbox.github.state import PullState
+from app.sandbox.github.state import SandboxPullState
 
 _CI_APP_ID = 15368
 
 
-class SandboxPull(PullState):
+class SandboxPull(SandboxPullState):
     @cached_property
     def discussion(self) -> Discussion:
         return Discussion(self)
@@ -44,7 +44,7 @@ class SandboxPull(PullState):
         changes = {**theirs, **objects.store(merged or {})}
         return self._move_head(self.repo.write((self.head_sha, tip), changes, f"Merge branch '{self.base}'", by), by)
 
-    def stack_on(self, below: PullState, by: str | None = None) -> None:
+    def stack_on(self, below: SandboxPullState, by: str | None = None) -> None:
         """Becomes the top layer of the stack of the pull request whose branch is its base."""
         if self.base != below.branch:
             raise ValueError("A layer's base is the branch of the layer below")

@@ -76,7 +76,7 @@ class InstallationState:
 class RepoState(ABC):
     default_branch = "main"
     installation: InstallationState | None
-    pulls: Mapping[int, PullState]
+    pulls: Mapping[int, SandboxPullState]
 
     def __init__(self, github: SiteState, full_name: str, files: Files) -> None:
         self.github = github
@@ -141,7 +141,7 @@ class RepoState(ABC):
         """Tells the App, if it is installed here and may hear of this."""
 
 
-class PullState:
+class SandboxPullState:
     def __init__(
         self,
         repo: RepoState,
@@ -169,7 +169,7 @@ class PullState:
         self.former_heads: set[str] = set()
         self.labels: list[str] = []
         self.assignees: list[str] = []
-        self.stack: list[PullState] = []  # the layers of its stack, from the bottom
+        self.stack: list[SandboxPullState] = []  # the layers of its stack, from the bottom
         self.locked = False
         self.merged_by: str | None = None
         self.created_at = self.updated_at = repo.github.now

@@ -14,7 +14,8 @@ from app.ledger.actor import Declined
 from app.ledger.ledger import Spend
 from app.ledger.plans import Cause, Outcome
 from app.local import terminal
-from app.local.ledgers import ledger_artifact, saved_ledgers
+from app.local.folders import saved_ledgers
+from app.local.ledgers import ledger_artifact
 from app.local.results import DisputeResult, PlanResult
 from app.local.session import Session, open_session
 from app.publish.report import Report

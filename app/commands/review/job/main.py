@@ -164,7 +164,8 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
 
     def record(ledger: Ledger) -> str:
         for path in context.run.plans:
-            plan, result = ledger.plans[path], results[path]
+            plan = ledger.plans[path]
+            result = results[path]
             if result is None:
                 continue
             record_review(ledger, plan, result, context.spend)

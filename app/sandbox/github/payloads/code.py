@@ -8,7 +8,7 @@ from app.sandbox.github.diffs import FileDiff
 from app.sandbox.github.git import DIRECTORY, FILE, SYMLINK, GitCommit, GitEntry
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, user
 from app.sandbox.github.records import Json, SandboxCheckRun
-from app.sandbox.github.state import PullState, RepoState
+from app.sandbox.github.state import RepoState, SandboxPullState
 
 
 def _signatures(made: GitCommit) -> Json:
@@ -78,7 +78,7 @@ def content(repo: RepoState, sha: str, path: str, entry: GitEntry) -> Json:
     }
 
 
-def merge_group(pr: PullState, branch: str, base_sha: str) -> Json:
+def merge_group(pr: SandboxPullState, branch: str, base_sha: str) -> Json:
     head = pr.repo.objects.commits[pr.repo.branches[branch]]
     facts = {"id": head.sha, "tree_id": head.tree, "message": head.message, "timestamp": stamp(head.at)}
     return {
@@ -90,7 +90,7 @@ def merge_group(pr: PullState, branch: str, base_sha: str) -> Json:
     }
 
 
-def _pull_of_check(pr: PullState) -> Json:
+def _pull_of_check(pr: SandboxPullState) -> Json:
     repo = {"id": pr.repo.id, "url": repo_url(pr.repo), "name": pr.repo.name}
     return {
         "id": pr.id,

@@ -5,12 +5,12 @@ from zlib import crc32
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, repository, user
 from app.sandbox.github.records import Json, SandboxComment, SandboxReview
-from app.sandbox.github.state import PullState, RepoState
+from app.sandbox.github.state import RepoState, SandboxPullState
 
 _REACTIONS = dict.fromkeys(("total_count", "+1", "-1", "confused", "eyes", "heart", "hooray", "laugh", "rocket"), 0)
 
 
-def _urls(pr: PullState) -> tuple[str, str, str]:
+def _urls(pr: SandboxPullState) -> tuple[str, str, str]:
     """Its addresses as a pull request, as an issue and as a page."""
     api = repo_url(pr.repo)
     return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/pull/{pr.number}"
@@ -38,7 +38,7 @@ def label(repo: RepoState, name: str) -> Json:
     }
 
 
-def _topic(pr: PullState) -> Json:
+def _topic(pr: SandboxPullState) -> Json:
     """What a pull request shares with the issue that stands for it."""
     return {
         "id": pr.id,
@@ -59,7 +59,7 @@ def _topic(pr: PullState) -> Json:
     }
 
 
-def issue(pr: PullState) -> Json:
+def issue(pr: SandboxPullState) -> Json:
     pull_url, url, page = _urls(pr)
     return _topic(pr) | {
         "url": url,
@@ -76,7 +76,7 @@ def _end(repo: Json, ref: str, sha: str) -> Json:
     return {"label": f"{repo['owner']['login']}:{ref}", "ref": ref, "sha": sha, "user": repo["owner"], "repo": repo}
 
 
-def _stack(pr: PullState) -> Json:
+def _stack(pr: SandboxPullState) -> Json:
     bottom = pr.stack[0]
     return {
         "id": bottom.id,
@@ -87,7 +87,7 @@ def _stack(pr: PullState) -> Json:
     }
 
 
-def pull(pr: PullState) -> Json:
+def pull(pr: SandboxPullState) -> Json:
     url, issue_url, page = _urls(pr)
     links = {
         "html": page,
@@ -115,7 +115,7 @@ def pull(pr: PullState) -> Json:
     }
 
 
-def pull_in_full(pr: PullState) -> Json:
+def pull_in_full(pr: SandboxPullState) -> Json:
     diff = pr.diff
     return pull(pr) | {
         "merged": bool(pr.merged_by),
@@ -132,7 +132,7 @@ def pull_in_full(pr: PullState) -> Json:
     }
 
 
-def comment(pr: PullState, said: SandboxComment) -> Json:
+def comment(pr: SandboxPullState, said: SandboxComment) -> Json:
     url = f"{repo_url(pr.repo)}/{'pulls' if said.path else 'issues'}/comments/{said.id}"
     return {
         "id": said.id,
@@ -146,7 +146,7 @@ def comment(pr: PullState, said: SandboxComment) -> Json:
     }
 
 
-def _in_conversation(pr: PullState, said: SandboxComment) -> Json:
+def _in_conversation(pr: SandboxPullState, said: SandboxComment) -> Json:
     _, issue_url, page = _urls(pr)
     github = pr.repo.github
     return {
@@ -157,7 +157,7 @@ def _in_conversation(pr: PullState, said: SandboxComment) -> Json:
     }
 
 
-def _in_diff(pr: PullState, said: SandboxComment, url: str) -> Json:
+def _in_diff(pr: SandboxPullState, said: SandboxComment, url: str) -> Json:
     pull_url, _, page = _urls(pr)
     link = f"{page}#discussion_r{said.id}"
     line = said.line or 1  # A file-level comment reports line 1.
@@ -183,7 +183,7 @@ def thread_id(said: SandboxComment) -> str:
     return f"PRRT_{said.in_reply_to or said.id}"
 
 
-def review(pr: PullState, given: SandboxReview) -> Json:
+def review(pr: SandboxPullState, given: SandboxReview) -> Json:
     pull_url, _, page = _urls(pr)
     link = f"{page}#pullrequestreview-{given.id}"
     return {
