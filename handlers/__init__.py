@@ -18,7 +18,7 @@ from handlers import (
     pull_request_review_thread,
 )
 from handlers.requests import Request
-from handlers.values import Malformed, Value
+from handlers.values import FrozenModel, Malformed
 
 __all__ = ["EVENTS", "Malformed", "read", "reads"]
 
@@ -29,7 +29,7 @@ class _Handler(Protocol):
     def read(self, payload: object) -> list[Request]: ...
 
 
-class _Envelope(Value):
+class _Envelope(FrozenModel):
     action: str
 
 

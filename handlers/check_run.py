@@ -4,18 +4,18 @@ import re
 
 from handlers.payloads import RepoEvent, Sha, UserPayload
 from handlers.requests import Request, Rerun
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"rerequested", "requested_action"}
 
 
-class _Run(Value):
+class _Run(FrozenModel):
     name: str
     head_sha: Sha
     external_id: str | None = None
 
 
-class _Button(Value):
+class _Button(FrozenModel):
     identifier: str | None = None
 
 

@@ -2,12 +2,12 @@
 
 from handlers.payloads import RepoEvent, Sha, UserPayload
 from handlers.requests import Request, Rerun
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"rerequested"}
 
 
-class _Suite(Value):
+class _Suite(FrozenModel):
     head_sha: Sha
 
 

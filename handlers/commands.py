@@ -4,16 +4,16 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
 
 Mode = Literal["lite", "ultra"]
-Tier = Literal["standard", "top", "people"]
+StuckTier = Literal["standard", "top", "people"]
 Rating = Literal["useful", "wrong", "noise"]
 
 
-class ReviewCommand(Value):
+class ReviewCommand(FrozenModel):
     name: Literal["review"] = "review"
     paths: tuple[str, ...] = ()
     mode: Mode | None = None
@@ -22,91 +22,91 @@ class ReviewCommand(Value):
     text: str = ""
 
 
-class DraftCommand(Value):
+class DraftCommand(FrozenModel):
     name: Literal["draft"] = "draft"
     text: str
     ultra: bool = False
 
 
-class ChallengeCommand(Value):
+class ChallengeCommand(FrozenModel):
     name: Literal["challenge"] = "challenge"
     path: str | None = None
     text: str = ""  # the task, with --from-task
 
 
-class ConsultCommand(Value):
+class ConsultCommand(FrozenModel):
     name: Literal["consult"] = "consult"
     text: str
 
 
-class StuckCommand(Value):
+class StuckCommand(FrozenModel):
     name: Literal["stuck"] = "stuck"
     text: str = ""
-    tier: Tier | None = None
+    tier: StuckTier | None = None
 
 
-class FinalizeCommand(Value):
+class FinalizeCommand(FrozenModel):
     name: Literal["finalize"] = "finalize"
     pull: int | None = None
     path: str | None = None
 
 
-class DecideCommand(Value):
+class DecideCommand(FrozenModel):
     name: Literal["decide"] = "decide"
     decision: str
     option: str | None = None
     text: str = ""  # the reason, or with no option an answer of one's own
 
 
-class DisputeCommand(Value):
+class DisputeCommand(FrozenModel):
     name: Literal["dispute"] = "dispute"
     finding: str
     text: str
 
 
-class DismissCommand(Value):
+class DismissCommand(FrozenModel):
     name: Literal["dismiss"] = "dismiss"
     finding: str
     text: str
 
 
-class OverrideCommand(Value):
+class OverrideCommand(FrozenModel):
     name: Literal["override"] = "override"
     text: str
 
 
-class FeedbackCommand(Value):
+class FeedbackCommand(FrozenModel):
     name: Literal["feedback"] = "feedback"
     subject: str  # a finding's id, or a role's name in lower case
     rating: Rating
     text: str = ""
 
 
-class ApplyCommand(Value):
+class ApplyCommand(FrozenModel):
     name: Literal["apply"] = "apply"
 
 
-class StatusCommand(Value):
+class StatusCommand(FrozenModel):
     name: Literal["status"] = "status"
 
 
-class CancelCommand(Value):
+class CancelCommand(FrozenModel):
     name: Literal["cancel"] = "cancel"
 
 
-class PauseCommand(Value):
+class PauseCommand(FrozenModel):
     name: Literal["pause"] = "pause"
 
 
-class ResumeCommand(Value):
+class ResumeCommand(FrozenModel):
     name: Literal["resume"] = "resume"
 
 
-class HelpCommand(Value):
+class HelpCommand(FrozenModel):
     name: Literal["help"] = "help"
 
 
-class MistypedCommand(Value):
+class MistypedCommand(FrozenModel):
     name: Literal["mistake"] = "mistake"
     problem: str  # may quote what was typed
     usage: str

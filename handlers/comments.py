@@ -8,7 +8,7 @@ from handlers.parsing import parse
 from handlers.payloads import CommentPayload, Id, RepoEvent, UserPayload
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
 from handlers.ticks import is_unclear_pick, read_edit, read_reply
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 _UNCLEAR_PICK = "That letter chose nothing, because the words under it may take it back."
 
@@ -19,7 +19,7 @@ class _Comment(CommentPayload):
     in_reply_to_id: Id | None = None
 
 
-class _CommentChanges(Value):
+class _CommentChanges(FrozenModel):
     body: dict[str, str | None] | None = None
 
 

@@ -37,7 +37,7 @@ from handlers.commands import (
     ReviewCommand,
     StatusCommand,
     StuckCommand,
-    Tier,
+    StuckTier,
 )
 from handlers.phrases import PHRASE
 
@@ -185,7 +185,7 @@ def _remaining(words: ArgumentReader) -> list[str]:
 
 def _stuck(words: ArgumentReader) -> StuckCommand:
     typed = words.take_from_either_end(r"tier[\s=:]++(\w++)[.,:]?")
-    tier = next((tier for tier in get_args(Tier) if tier == typed), None)
+    tier = next((tier for tier in get_args(StuckTier) if tier == typed), None)
     if tier is None and (typed or words.peek_flag() == "tier"):
         raise UsageError("`--tier` takes `standard`, `top` or `people`.")
     return StuckCommand(text=words.text(), tier=tier)

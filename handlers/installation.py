@@ -4,12 +4,12 @@ from pydantic import AliasChoices, Field
 
 from handlers.payloads import Identified, Items
 from handlers.requests import Installed, Request, Uninstalled
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"created", "unsuspend", "new_permissions_accepted", "deleted", "suspend"}
 
 
-class _Account(Value):
+class _Account(FrozenModel):
     login: str = Field(validation_alias=AliasChoices("login", "slug"))  # an enterprise has only a slug
 
 
@@ -17,7 +17,7 @@ class InstallationPayload(Identified):
     account: _Account
 
 
-class _InstallationEvent(Value):
+class _InstallationEvent(FrozenModel):
     action: str
     installation: InstallationPayload
     repositories: Items[Identified] | None = None

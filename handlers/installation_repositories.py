@@ -3,12 +3,12 @@
 from handlers.installation import InstallationPayload, installed
 from handlers.payloads import Identified, Items
 from handlers.requests import Request
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"added"}
 
 
-class _RepositoriesEvent(Value):
+class _RepositoriesEvent(FrozenModel):
     installation: InstallationPayload
     repositories_added: Items[Identified]
 

@@ -3,13 +3,13 @@
 from handlers.comments import CommentEvent, read_comment
 from handlers.payloads import Numbered
 from handlers.requests import Request
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"created", "edited", "deleted"}
 
 
 class _Issue(Numbered):
-    pull_request: Value | None = None
+    pull_request: FrozenModel | None = None
 
 
 class _IssueCommentEvent(CommentEvent):

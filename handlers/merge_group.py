@@ -2,12 +2,12 @@
 
 from handlers.payloads import RepoEvent, Sha
 from handlers.requests import MergeQueued, Request
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"checks_requested"}
 
 
-class _MergeGroup(Value):
+class _MergeGroup(FrozenModel):
     head_sha: Sha
     base_sha: Sha
     head_ref: str

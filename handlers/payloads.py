@@ -6,7 +6,7 @@ from pydantic import Field
 
 from handlers.requests import Repo, Sender
 from handlers.ticks import MARKER
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 T = TypeVar("T")
 Items = Annotated[list[T], Field(fail_fast=True)]  # or a long wrong list costs an error for each item
@@ -14,7 +14,7 @@ Id = Annotated[int, Field(strict=True, gt=0, lt=2**63)]
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 
 
-class UserPayload(Value):
+class UserPayload(FrozenModel):
     login: str
     type: str = "User"
 
@@ -22,11 +22,11 @@ class UserPayload(Value):
         return Sender(login=self.login, bot=self.type == "Bot")
 
 
-class Identified(Value):
+class Identified(FrozenModel):
     id: Id
 
 
-class Numbered(Value):
+class Numbered(FrozenModel):
     number: Id
 
 
@@ -47,7 +47,7 @@ class RepositoryPayload(Identified):
     default_branch: str
 
 
-class RepoEvent(Value):
+class RepoEvent(FrozenModel):
     action: str
     repository: RepositoryPayload
     installation: Identified

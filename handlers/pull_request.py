@@ -2,7 +2,7 @@
 
 from handlers.payloads import Numbered, RepoEvent, Sha, UserPayload
 from handlers.requests import PullChanged, Push, Request
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {
     "opened",
@@ -19,8 +19,8 @@ ACTIONS = {
 }
 
 
-class _PullChanges(Value):
-    base: Value | None = None
+class _PullChanges(FrozenModel):
+    base: FrozenModel | None = None
 
 
 class _PullRequestEvent(RepoEvent):

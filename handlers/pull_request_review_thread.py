@@ -2,7 +2,7 @@
 
 from handlers.payloads import CommentPayload, Id, Items, Numbered, RepoEvent, UserPayload
 from handlers.requests import Request, ThreadResolved
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 ACTIONS = {"resolved"}
 
@@ -11,7 +11,7 @@ class _ThreadComment(CommentPayload):
     in_reply_to_id: Id | None = None
 
 
-class _Thread(Value):
+class _Thread(FrozenModel):
     comments: Items[_ThreadComment]
 
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from handlers.commands import Command
-from handlers.values import Value
+from handlers.values import FrozenModel
 
 Place = Literal["conversation", "thread", "review"]
 
 
-class Repo(Value):
+class Repo(FrozenModel):
     id: int
     name: str  # owner/repo
     installation: int
@@ -22,25 +22,25 @@ class Repo(Value):
         return self.name.partition("/")[0]
 
 
-class Sender(Value):
+class Sender(FrozenModel):
     login: str
     bot: bool = False
 
 
-class Comment(Value):
+class Comment(FrozenModel):
     id: int
     place: Place
     thread: int | None = None  # the id of the review comment that began the thread
     at: datetime
 
 
-class Push(Value):
+class Push(FrozenModel):
     who: str
     before: str
     after: str
 
 
-class OnPull(Value):
+class OnPull(FrozenModel):
     repo: Repo
     number: int
 
@@ -90,7 +90,7 @@ class ThreadResolved(OnPull):
     thread: int
 
 
-class Rerun(Value):
+class Rerun(FrozenModel):
     type: Literal["rerun"] = "rerun"
     repo: Repo
     sender: Sender
@@ -100,7 +100,7 @@ class Rerun(Value):
     action: str | None = None  # the identifier of the button that was pressed
 
 
-class MergeQueued(Value):
+class MergeQueued(FrozenModel):
     type: Literal["merge_queued"] = "merge_queued"
     repo: Repo
     head_sha: str
@@ -109,7 +109,7 @@ class MergeQueued(Value):
     base_ref: str
 
 
-class Installed(Value):
+class Installed(FrozenModel):
     type: Literal["installed"] = "installed"
     installation: int
     owner: str
@@ -117,7 +117,7 @@ class Installed(Value):
     fresh: bool  # the App is new to these repositories
 
 
-class Uninstalled(Value):
+class Uninstalled(FrozenModel):
     type: Literal["uninstalled"] = "uninstalled"
     installation: int
 

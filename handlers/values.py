@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 
-class Value(BaseModel):
+class FrozenModel(BaseModel):
     """The frozen base of commands and requests."""
 
     model_config = ConfigDict(frozen=True)

@@ -14,15 +14,14 @@ from app.demo.proposal import DemoPlan, from_file, sample
 from app.demo.service import Demo, running
 from app.demo.site import serving_page
 from app.demo.story import Story, StoryFailed
-from app.llm.catalog import PROVIDER_VARIABLES
+from app.llm.catalog import ANY_KEY, PROVIDER_VARIABLES
 from app.local.models import model_settings
 from app.local.project import Project
 from app.local.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
 from app.plans import Document, Unreadable
 from app.settings import Settings, explain
 
-KEYS = "ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY"
-RECORDED = f"No model key is set, so the answers are recorded and model-written. For a live review, set {KEYS}."
+RECORDED = f"No model key is set, so the answers are recorded and model-written. For a live review, set {ANY_KEY}."
 LIVE = "The review uses real models, on your model key."
 PACE_SECONDS = 1  # long enough to see the page follow a review
 INTERRUPTED = 130
@@ -32,7 +31,7 @@ async def demo(file: str | None, *, once: bool, port: int) -> int:
     models = model_settings()
     live = any(map(models.enables, PROVIDER_VARIABLES))
     if file and not live:
-        raise BadInput(f"Answers are recorded only for the sample. To review {file}, set {KEYS}.")
+        raise BadInput(f"Answers are recorded only for the sample. To review {file}, set {ANY_KEY}.")
     try:
         settings = Settings()
     except ValidationError as error:

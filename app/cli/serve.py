@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 
 from app import logs
 from app.llm import Models
+from app.llm.catalog import ANY_KEY
 from app.local.models import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
@@ -71,10 +72,7 @@ def _require(missing: list[str]) -> None:
 
 def _mention_missing_model() -> None:
     if not Models(model_settings()).chain("standard"):
-        _tell(
-            "No model is set up, so plans will be NOT REVIEWED. "
-            "Set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, and restart."
-        )
+        _tell(f"No model is set up, so plans will be NOT REVIEWED. Set {ANY_KEY}, and restart.")
 
 
 def run_worker(*, supervised: bool) -> None:

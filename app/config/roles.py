@@ -23,7 +23,7 @@ _FENCE = re.compile(r"^---[ \t]*+$", re.M)
 
 class _FrontMatter(Section):
     tier: Annotated[Literal["small", "standard", "top"], AnyCase] = "standard"
-    sits: str = Field(default="always", min_length=1)  # or else prose that tells the scoper when
+    sits: str = Field(default="always", min_length=1)  # or, for the scoper, the plans that need this role
     reviewer: bool = True
 
 

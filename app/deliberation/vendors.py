@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from app.deliberation.panel import Panel, Refused
 from app.llm import Models, NoAnswer
+from app.llm.catalog import ANY_KEY, HOSTED_VENDORS
 
 T = TypeVar("T")
-HOSTED_VENDORS = ("anthropic", "openai", "gemini")
 
 
 class OneVendor(Refused):
@@ -27,9 +27,7 @@ def other_vendors(models: Models) -> list[str]:
 def outside_vendors(panel: Panel) -> list[str]:
     """Those that an ultra review adds."""
     if not (others := other_vendors(panel.models)):
-        raise OneVendor(
-            "An ultra review needs keys for two vendors: ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY."
-        )
+        raise OneVendor(f"An ultra review needs keys for two vendors: {ANY_KEY}.")
     return others
 
 

@@ -12,6 +12,9 @@ PROVIDER_VARIABLES = {
     "gemini": "GEMINI_API_KEY",
     "local": "PLAN_PANEL_LOCAL_URL",
 }
+HOSTED_VENDORS = tuple(provider for provider in PROVIDER_VARIABLES if provider != "local")
+_KEYS = [PROVIDER_VARIABLES[vendor] for vendor in HOSTED_VENDORS]
+ANY_KEY = f"{', '.join(_KEYS[:-1])} or {_KEYS[-1]}"
 
 DEFAULT_MODELS: dict[str, dict[Tier, str]] = {
     "anthropic": {"small": "claude-haiku-5-5", "standard": "claude-sonnet-5-6", "top": "claude-opus-5-6"},

@@ -4,7 +4,7 @@ import math
 from textwrap import shorten
 from typing import Any
 
-from app.llm.catalog import PROVIDER_VARIABLES, Model, tier_variable
+from app.llm.catalog import ANY_KEY, PROVIDER_VARIABLES, Model, tier_variable
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, PromptCut, ProviderError
 from app.llm.providers.exchange import TOKENIZER_MARGIN
 from app.llm.question import Question
@@ -21,7 +21,7 @@ def no_model(question: Question[Any], settings: ModelSettings) -> NoAnswer:
         message = f"No model is named for the local server: set {variable} to local:MODEL."
     else:
         message = (
-            "No model is set up: set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, "
+            f"No model is set up: set {ANY_KEY}, "
             "or for a local server PLAN_PANEL_LOCAL_URL and PLAN_PANEL_MODEL_STANDARD=local:MODEL."
         )
     return NoAnswer("no_model", message, question.role)

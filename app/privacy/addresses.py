@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from app.privacy.rules import WORD_START, CasedText, PrivacyRule, SecretSpan
-from app.privacy.values import Certainty, is_key, is_stand_in
+from app.privacy.values import Literalness, is_key, is_stand_in
 
 _AUTHORITY = re.compile(
     r"://(?:(?P<user>[^\s/:@\"'`\\]{0,200}+)(?::(?P<password>[^\s/\"`\\]{1,200}))?@)?"
@@ -38,7 +38,7 @@ def _urls(text: CasedText) -> Iterator[SecretSpan]:
         password = url["password"]
         if password and password != url["user"] and not is_stand_in(password):
             yield SecretSpan(*url.span("password"), "credential")
-        if is_key(url["user"] or "", Certainty.LITERAL):
+        if is_key(url["user"] or "", Literalness.LITERAL):
             yield SecretSpan(*url.span("user"), "credential")
         if _is_private_host(url["host"].lower()):
             yield SecretSpan(*url.span("host"), "host")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from app.privacy.labels import FOREIGN_PASSWORDS, Judge, judge_for
 from app.privacy.literals import LiteralValue, value_at
 from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
-from app.privacy.values import Certainty, is_generated, is_known_word, is_password
+from app.privacy.values import Literalness, is_generated, is_known_word, is_password
 
 _STEMS = ("pass", "pw", "psk", "pepper", "secret", "token", "credential", "key", "auth", *FOREIGN_PASSWORDS)
 _ENOUGH_TO_JUDGE = 200
@@ -125,8 +125,8 @@ def _secrets_after(text: str, offset: int, label: _Label) -> Iterator[LiteralVal
     link = _LINK.match(text, offset)
     if link is None or not _is_a_link(link, label):
         return
-    value, writing = _read(text, link, label)
-    while value and label.judge(value.text[:_ENOUGH_TO_JUDGE], writing):
+    value, literalness = _read(text, link, label)
+    while value and label.judge(value.text[:_ENOUGH_TO_JUDGE], literalness):
         yield value
         next_item = _ITEM_BREAK.match(text, value.end) if link.lastgroup == "list" else None
         value = value_at(text, next_item.end()) if next_item else None
@@ -160,28 +160,28 @@ def _secrets_above(text: str, offset: int, label: _Label) -> Iterator[LiteralVal
     if above is None or not _LIST_ITEM_START.search(label.before, 0, above.start()):
         return
     value = value_at(text, offset - len(label.before) + above.start(1))
-    if value and label.judge(value.text, Certainty.LITERAL):
+    if value and label.judge(value.text, Literalness.LITERAL):
         yield value
 
 
-def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue | None, Certainty]:
+def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue | None, Literalness]:
     """Reads the value after the link, and says how literally its form means it."""
     form = link.lastgroup
     start = link.end()
     if form in ("element", "key_element"):
-        return _read_element(text, link, label), Certainty.LITERAL
+        return _read_element(text, link, label), Literalness.LITERAL
     if form == "shell_default" or (link[0] == ":" and label.before.endswith("${")):
-        return LiteralValue(start, _take(_UNTIL_BRACE, text, start), ""), Certainty.LITERAL
+        return LiteralValue(start, _take(_UNTIL_BRACE, text, start), ""), Literalness.LITERAL
     value = value_at(text, start)
     if form in ("assignment", "block") and (uncut := _read_uncut(text, link, label, value)):
-        return uncut, Certainty.LITERAL
+        return uncut, Literalness.LITERAL
     if value is None or _is_in_an_unrelated_string(link, label, value):
-        return None, Certainty.LOOSE
+        return None, Literalness.LOOSE
     if value.is_string:
-        return value, _writing_of_string(link, label, value)
+        return value, _literalness_of_string(link, label, value)
     if form == "assignment" and not value.quote:
         return _read_unquoted(text, link, label, value)
-    return value, _writing_of_word(link, label)
+    return value, _literalness_of_word(link, label)
 
 
 def _read_uncut(text: str, link: re.Match[str], label: _Label, value: LiteralValue | None) -> LiteralValue | None:
@@ -205,7 +205,7 @@ def _are_own_words(phrase: str, is_setting: bool) -> bool:
     words = phrase.split()
     if not is_setting and (len(words) < 4 or sum(is_known_word(word.lower()) for word in words[1:])):
         return False
-    return is_password(phrase, Certainty.LITERAL)
+    return is_password(phrase, Literalness.LITERAL)
 
 
 def _read_element(text: str, link: re.Match[str], label: _Label) -> LiteralValue | None:
@@ -224,7 +224,7 @@ def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: Litera
     return re.match(r"\s|[,;)\]}](?:.{0,4}$|.* )|[+.] ?[\w$]+ ?[+.]\Z", value.text) is not None
 
 
-def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) -> Certainty:
+def _literalness_of_string(link: re.Match[str], label: _Label, value: LiteralValue) -> Literalness:
     match link.lastgroup:
         case "argument":
             is_literal = _SETTER.search(label.before[-60:]) is not None or "default" in link[0]
@@ -239,39 +239,39 @@ def _writing_of_string(link: re.Match[str], label: _Label, value: LiteralValue) 
             is_literal = not is_translation
         case _:
             is_literal = True
-    return Certainty.LITERAL if is_literal else Certainty.LOOSE
+    return Literalness.LITERAL if is_literal else Literalness.LOOSE
 
 
-def _writing_of_word(link: re.Match[str], label: _Label) -> Certainty:
+def _literalness_of_word(link: re.Match[str], label: _Label) -> Literalness:
     if link.lastgroup == "block" or (link.lastgroup == "entry" and link[0].rstrip().endswith(":")):
-        return Certainty.LITERAL
+        return Literalness.LITERAL
     if link.lastgroup != "space":
-        return Certainty.LOOSE
+        return Literalness.LOOSE
     is_directive = label.name in ("requirepass", "masterauth", "bindpw", "rootpw") or _DIRECTIVE.search(
         label.before[-60:]
     )
-    return Certainty.SETTING if is_directive or label.name.startswith("--") else Certainty.LOOSE
+    return Literalness.SETTING if is_directive or label.name.startswith("--") else Literalness.LOOSE
 
 
 def _read_unquoted(
     text: str, link: re.Match[str], label: _Label, value: LiteralValue
-) -> tuple[LiteralValue, Certainty]:
+) -> tuple[LiteralValue, Literalness]:
     """Tells a setting from a line of code or prose."""
     is_tight = link[0] == "="
     if is_tight and (label.name.startswith("--") or _CONNECTION_STRING.search(label.before[-80:])):
-        return value, Certainty.LITERAL
+        return value, Literalness.LITERAL
     whole = LiteralValue(value.start, _take(_UNTIL_SPACE, text, value.start), "")
     line_start = _LINE_START.fullmatch(label.left)
     is_alone = line_start and _END_OF_LINE.match(text, whole.end) and not whole.text.endswith((",", ";", "(", "{", "["))
     if not line_start or not is_alone:
         is_code = text.startswith((",", ")"), value.end) or re.search(r"[(\[]", value.text)
         is_environment = label.name.isupper() and is_tight and not is_code
-        return value, Certainty.LITERAL if is_environment else Certainty.LOOSE
+        return value, Literalness.LITERAL if is_environment else Literalness.LOOSE
     if is_tight and (label.name.isupper() or re.match(r"(?!self\.|this\.)[a-z]+\.[a-z.-]+$", label.name)):
-        return whole, Certainty.LITERAL
+        return whole, Literalness.LITERAL
     is_ini = _INI_SECTION.search(label.before) is not None or (is_tight and not line_start["indent"])
     is_setting = "=" not in link[0] or is_ini
-    return whole if not whole.text.endswith(".") else value, Certainty.SETTING if is_setting else Certainty.LOOSE
+    return whole if not whole.text.endswith(".") else value, Literalness.SETTING if is_setting else Literalness.LOOSE
 
 
 def _take(pattern: re.Pattern[str], text: str, offset: int) -> str:

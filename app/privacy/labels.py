@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from app.privacy.randomness import split_words
-from app.privacy.values import Certainty, is_api_key, is_opaque_key, is_password, is_token
+from app.privacy.values import Literalness, is_api_key, is_opaque_key, is_password, is_token
 
-Judge = Callable[[str, Certainty], bool]
+Judge = Callable[[str, Literalness], bool]
 
 FOREIGN_PASSWORDS = (
     "пароль",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from app.privacy.labels import Judge
 from app.privacy.rules import SecretSpan
-from app.privacy.values import Certainty
+from app.privacy.values import Literalness
 
 _QUOTED = re.compile(
     r"""(?:[bru@NE]|\*\*)?(?:
@@ -50,8 +50,8 @@ def value_at(text: str, offset: int) -> LiteralValue | None:
     return None
 
 
-def secret_at(text: str, offset: int, judge: Judge, unquoted: Certainty) -> Iterator[SecretSpan]:
+def secret_at(text: str, offset: int, judge: Judge, unquoted: Literalness) -> Iterator[SecretSpan]:
     """Yields the value at the offset if it is a secret. `unquoted` is how to take one that is not in quotes."""
     value = value_at(text, offset)
-    if value and judge(value.text, Certainty.LITERAL if value.is_string else unquoted):
+    if value and judge(value.text, Literalness.LITERAL if value.is_string else unquoted):
         yield SecretSpan(value.start, value.end, "credential")

@@ -7,7 +7,7 @@ from functools import partial
 from app.privacy.labels import Judge
 from app.privacy.literals import secret_at
 from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
-from app.privacy.values import Certainty, is_key, is_password, is_token
+from app.privacy.values import Literalness, is_key, is_password, is_token
 
 _OPTIONS = r"\b(?:[^\n|;&`]|&(?!&)|(?<=\\)[ \r]{0,8}\n){0,400}?\s"
 _USER = r"""[^\s:"'`]{0,100}+:"""
@@ -55,7 +55,7 @@ def _secrets_after(
 ) -> Iterator[SecretSpan]:
     for match in words.finditer(text.lower):
         if link := lead.match(text.exact, match.end()):
-            for span in secret_at(text.exact, link.end(), judge, Certainty.LITERAL):
+            for span in secret_at(text.exact, link.end(), judge, Literalness.LITERAL):
                 yield _without_database(text.exact, span) if link[0].endswith("/") else span
 
 
@@ -68,13 +68,13 @@ def _without_database(text: str, span: SecretSpan) -> SecretSpan:
 def _go_dsn_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for network in re.finditer(r"@(?:tcp|unix)\(", text.exact):
         login = _GO_DSN.search(text.exact, max(0, network.start() - 102), network.start())
-        if login and is_password(login[1], Certainty.LITERAL):
+        if login and is_password(login[1], Literalness.LITERAL):
             yield SecretSpan(*login.span(1), "credential")
 
 
 def _pgpass_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for line in _PGPASS_LINE.finditer(text.exact):
-        if is_password(line[1], Certainty.LITERAL):
+        if is_password(line[1], Literalness.LITERAL):
             yield SecretSpan(*line.span(1), "credential")
 
 
@@ -84,7 +84,7 @@ def _passwords_after_users(text: CasedText) -> Iterator[SecretSpan]:
         if user := _USER_AND_SLASH.match(text.exact, match.end()):
             # Without spaces, it may as well be a path.
             judge = is_password if user[0].endswith(" ") else is_key
-            yield from secret_at(text.exact, user.end(), judge, Certainty.LOOSE)
+            yield from secret_at(text.exact, user.end(), judge, Literalness.LOOSE)
 
 
 def _rule(words: str, lead: str, judge: Judge) -> PrivacyRule:

@@ -8,7 +8,7 @@ import re2
 from app.privacy.labels import SECRET_WORDS, speaks_of_a_secret
 from app.privacy.randomness import is_random, spells_a_word
 from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
-from app.privacy.values import Certainty, is_generated, is_key
+from app.privacy.values import Literalness, is_generated, is_key
 
 # Names seldom put a letter after a digit, or two capitals or a lone letter in mid-word.
 _SWITCH = r"(?:[0-9][A-Za-z]|[a-z][A-Z][A-Z0-9]|[A-Z][a-z][A-Z0-9])"
@@ -47,7 +47,7 @@ def _is_drawn(value: str) -> bool:
         return False
     if spells_a_word(value, 5):
         return False
-    return is_generated(value) or (is_random(value) and is_key(value, Certainty.LITERAL))
+    return is_generated(value) or (is_random(value) and is_key(value, Literalness.LITERAL))
 
 
 RULES = [PrivacyRule(SECRET_WORDS, _random_literals)]

@@ -8,7 +8,7 @@ import re2
 from app.privacy.labels import Judge, judge_for
 from app.privacy.literals import secret_at, value_at
 from app.privacy.rules import CasedText, PrivacyRule, SecretSpan
-from app.privacy.values import Certainty
+from app.privacy.values import Literalness
 
 _TABLE = re.compile(
     r"^(?P<header>[^\n|]*+\|[^\n]*+)\n[ \t|:]*+-[ \t|:-]*+\r?(?P<rows>(?:\n[^\n|]*+\|[^\n]*+)++)", re.MULTILINE
@@ -37,7 +37,7 @@ def _secret_cells(text: CasedText) -> Iterator[SecretSpan]:
             for header, cell in zip(headers, cells, strict=False):
                 judge = judge_for(_label(cells[0]) if _VALUE_HEADER.search(header) else header)
                 value = value_at(text.exact, cell.start(1)) if judge else None
-                if judge and value and value.end <= cell.end(1) and judge(value.text, Certainty.LOOSE):
+                if judge and value and value.end <= cell.end(1) and judge(value.text, Literalness.LOOSE):
                     yield SecretSpan(value.start, value.end, "credential")
 
 
@@ -64,7 +64,7 @@ def _secret_csv_fields(text: CasedText) -> Iterator[SecretSpan]:
             done = row.end()
             for judge, field in zip(judges, fields, strict=True):
                 value = field[1].strip('" ')
-                if judge and judge(value, Certainty.LITERAL):
+                if judge and judge(value, Literalness.LITERAL):
                     start = field.start(1) + field[1].index(value)
                     yield SecretSpan(start, start + len(value), "credential")
 
@@ -78,7 +78,7 @@ def _inserted_secrets(text: CasedText) -> Iterator[SecretSpan]:
             for judge, field in zip(judges, _SQL_COLUMN.finditer(text.exact, *row.span(1)), strict=False):
                 string = _SQL_STRING.match(text.exact, field.start())
                 if judge and string:
-                    yield from secret_at(text.exact, string.end(), judge, Certainty.LITERAL)
+                    yield from secret_at(text.exact, string.end(), judge, Literalness.LITERAL)
 
 
 def _judges(columns: list[str]) -> list[Judge | None]:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from app.privacy.randomness import is_jumble, is_random, split_words
 
 
-class Certainty(Enum):
+class Literalness(Enum):
     """How sure it is that a value is meant letter for letter."""
 
     LITERAL = auto()  # in quotes, or where the format has no variables
@@ -106,30 +106,30 @@ def is_stand_in(value: str) -> bool:
     )
 
 
-def is_key(value: str, writing: Certainty) -> bool:
+def is_key(value: str, literalness: Literalness) -> bool:
     if " " in value or "..." in value or _is_made_of_names(value):
         return False
-    return is_random(value) and not _is_no_secret(value, writing)
+    return is_random(value) and not _is_no_secret(value, literalness)
 
 
-def is_opaque_key(value: str, writing: Certainty) -> bool:
+def is_opaque_key(value: str, literalness: Literalness) -> bool:
     """Judges the value of a label such as `event_key`, where a UUID or a path only identifies something."""
-    return is_key(value, writing) and not _UUID_OR_PATH.search(value)
+    return is_key(value, literalness) and not _UUID_OR_PATH.search(value)
 
 
-def is_api_key(value: str, writing: Certainty) -> bool:
+def is_api_key(value: str, literalness: Literalness) -> bool:
     """Judges the value of a label such as `API_TOKEN`, which people also fill with words of their own."""
-    is_written_out = writing is Certainty.LITERAL and len(value) >= 12 and "..." not in value
-    return is_token(value, writing) or (is_written_out and is_password(value, writing))
+    is_written_out = literalness is Literalness.LITERAL and len(value) >= 12 and "..." not in value
+    return is_token(value, literalness) or (is_written_out and is_password(value, literalness))
 
 
-def is_token(value: str, writing: Certainty) -> bool:
+def is_token(value: str, literalness: Literalness) -> bool:
     """Judges the value of a label such as `token` or `secret`, which is as often the name or kind of one."""
-    if is_key(value, writing) or (writing is not Certainty.LOOSE and is_generated(value)):
+    if is_key(value, literalness) or (literalness is not Literalness.LOOSE and is_generated(value)):
         return True
     if len(value) < 7 or _is_made_of_names(value) or re.search(r"[ /:#]|\.{3}", value):
         return False
-    return _LIKE_A_PASSWORD.search(value) is not None and is_password(value, Certainty.LOOSE)
+    return _LIKE_A_PASSWORD.search(value) is not None and is_password(value, Literalness.LOOSE)
 
 
 def is_generated(value: str) -> bool:
@@ -139,34 +139,34 @@ def is_generated(value: str) -> bool:
     return not is_marked_as_example(value) and not _PLAIN_REFERENCE.fullmatch(value)
 
 
-def is_password(value: str, writing: Certainty) -> bool:
-    if writing is not Certainty.LOOSE and is_generated(value):
+def is_password(value: str, literalness: Literalness) -> bool:
+    if literalness is not Literalness.LOOSE and is_generated(value):
         return True
-    shortest = 4 if writing is Certainty.LITERAL else 6
-    if len(value) < shortest or _is_no_secret(value, writing):
+    shortest = 4 if literalness is Literalness.LITERAL else 6
+    if len(value) < shortest or _is_no_secret(value, literalness):
         return False
     if " " in value:
-        return writing is Certainty.LITERAL and _is_passphrase(value)
+        return literalness is Literalness.LITERAL and _is_passphrase(value)
     if not value.isascii():
         return re.search(r"\d|\w[!@#$%^&*]\w", value) is not None and re.fullmatch(r"[!-~À-ӿ€£§]+", value) is not None
     if is_random(value) and not _is_made_of_names(value):
         return True
-    if _is_variable(value, writing):
+    if _is_variable(value, literalness):
         return False
     if _is_made_of_names(value) or not _NOT_A_LETTER.search(value.rstrip("!")):
-        return _are_secret_words(value, writing)
+        return _are_secret_words(value, literalness)
     is_numbered_word = re.fullmatch(r"[a-z]+\d", value) and value[:-1] in _VOCABULARY
     return not is_numbered_word and re.search(r"[A-Za-z\d]", value) is not None
 
 
-def _is_no_secret(value: str, writing: Certainty) -> bool:
+def _is_no_secret(value: str, literalness: Literalness) -> bool:
     if is_stand_in(value) or _LOCATION.match(value) or _PUBLIC_NUMBER.fullmatch(value):
         return True
     if _TECHNICAL.match(value) and (not is_random(value) or re.search(r"SHA\d|GCM", value)):
         return True
-    if writing is Certainty.LITERAL:
+    if literalness is Literalness.LITERAL:
         return False
-    return _is_expression(value, writing) or (_TYPE_NAME.fullmatch(value) is not None and not is_random(value))
+    return _is_expression(value, literalness) or (_TYPE_NAME.fullmatch(value) is not None and not is_random(value))
 
 
 def _is_made_of_names(value: str) -> bool:
@@ -179,7 +179,7 @@ def _is_name(part: str) -> bool:
     return bool(_NAME.fullmatch(part) or _TECHNICAL.fullmatch(part)) and not is_random(part)
 
 
-def _is_expression(value: str, writing: Certainty) -> bool:
+def _is_expression(value: str, literalness: Literalness) -> bool:
     """Whether a value is code. A password may have brackets too, but not a plausible function name before them."""
     start = _EXPRESSION.match(value)
     if start and value.endswith("("):
@@ -188,17 +188,17 @@ def _is_expression(value: str, writing: Certainty) -> bool:
         return False
     if _NUMBERED_WORD.search(value) and not _has_label_word(value):
         return False
-    if writing is Certainty.SETTING:
+    if literalness is Literalness.SETTING:
         return _has_known_word(value) or re.fullmatch(r"[a-z][\w.]+\(.*\)", value) is not None
     has_a_name = re.search(r"[A-Za-z][a-z]{2}|[A-Z]{3}|\.", start[0]) is not None
     return has_a_name or not is_random(value)
 
 
-def _is_variable(value: str, writing: Certainty) -> bool:
+def _is_variable(value: str, literalness: Literalness) -> bool:
     """Whether a value names a variable. Its shape is not enough: so has a password such as `myPass123`."""
-    if writing is Certainty.LITERAL or not _VARIABLE.fullmatch(value):
+    if literalness is Literalness.LITERAL or not _VARIABLE.fullmatch(value):
         return False
-    return writing is Certainty.LOOSE or (_has_known_word(value) and not re.search(r"\d\d", value))
+    return literalness is Literalness.LOOSE or (_has_known_word(value) and not re.search(r"\d\d", value))
 
 
 def _is_passphrase(value: str) -> bool:
@@ -215,22 +215,22 @@ def _is_passphrase(value: str) -> bool:
     return len(words) >= 3 and len(own_words) * 3 >= len(words) * 2
 
 
-def _are_secret_words(value: str, writing: Certainty) -> bool:
+def _are_secret_words(value: str, literalness: Literalness) -> bool:
     """Judges a value that is made of words, as descriptions and names are too."""
     words = [word for word in split_words(value) if len(word) > 1 and not word.isdigit()]
     plain = [word for word in words if is_known_word(word)]
     has_number = re.search(r"(?<![v\d])\d", value) is not None
-    if not words or (_PATH_OR_CONSTANT.search(value) and (plain or writing is Certainty.LOOSE)):
+    if not words or (_PATH_OR_CONSTANT.search(value) and (plain or literalness is Literalness.LOOSE)):
         return False
     if not has_number and (len(plain) == len(words) or (len(words) > 1 and _has_label_word(value))):
         return False
-    if writing is Certainty.LITERAL:
+    if literalness is Literalness.LITERAL:
         return True
     if has_number:
-        is_own_setting = writing is Certainty.SETTING and len(plain) * 2 < len(words)
+        is_own_setting = literalness is Literalness.SETTING and len(plain) * 2 < len(words)
         is_like_one = is_own_setting or _LIKE_A_PASSWORD.search(value) is not None
         return len(plain) < len(words) and is_like_one and not re.search(r"v\d$", value)
-    if writing is Certainty.LOOSE:
+    if literalness is Literalness.LOOSE:
         is_run_together = re.fullmatch(r"(?:[A-Z][a-z]{2,}){3,}", value) is not None and not plain
         return is_run_together or (len(words) >= 4 and len(plain) <= 1 and value.islower())
     return len(plain) * 2 < len(words)

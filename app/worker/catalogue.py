@@ -41,7 +41,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "pause": controls.pause,
     "resume": controls.pause,
     "help": controls.show_help,
-    "mistake": controls.correct,
+    "mistake": controls.explain_mistake,
 }
 RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
     runs.ReviewRequest: review.run,

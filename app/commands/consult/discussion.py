@@ -20,12 +20,13 @@ from app.deliberation.claims import briefly, checked_facts, read_around
 from app.deliberation.evidence import brief
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.deliberation.panel import Panel, Sections
-from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, other_vendors
+from app.deliberation.vendors import home_vendor, other_vendors
 from app.ledger.code_facts import CodeFact
 from app.ledger.consultation import QUESTION, Consultation, PhaseDiscussion
 from app.ledger.decisions import Decision
 from app.ledger.plans import Plan
 from app.llm import NoAnswer
+from app.llm.catalog import HOSTED_VENDORS
 from app.plans import Document
 from app.rendering.names import numbered
 

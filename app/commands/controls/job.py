@@ -47,7 +47,7 @@ async def show_help(action: UserAction, _: commands.HelpCommand) -> None:
     await action.reply(render("replies", "help"))
 
 
-async def correct(action: UserAction, mistake: commands.MistypedCommand) -> None:
+async def explain_mistake(action: UserAction, mistake: commands.MistypedCommand) -> None:
     await action.reply(render("replies", "mistake", mistake))
 
 

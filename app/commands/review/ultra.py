@@ -7,8 +7,9 @@ from app.deliberation.answers import ReviewerAnswer, Weighing
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.panel import Panel
 from app.deliberation.plan_context import PlanContext
-from app.deliberation.vendors import HOSTED_VENDORS, home_vendor, outside_vendors, those_who_answer
+from app.deliberation.vendors import home_vendor, outside_vendors, those_who_answer
 from app.ledger.plans import Consensus
+from app.llm.catalog import HOSTED_VENDORS
 
 
 async def second_opinions(

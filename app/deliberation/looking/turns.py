@@ -67,7 +67,7 @@ def focused(size: int) -> Allowance:
 
 @dataclass
 class Inquiry:
-    """One role's looking. Asking again goes on from what it has read, with the turns that are left."""
+    """Asks one role, and answers its lookups. Asking again goes on from what it has read, with the turns left."""
 
     panel: Panel
     explorer: Explorer
