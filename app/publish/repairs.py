@@ -11,12 +11,18 @@ from app.publish.sender import SUMMARY, without_marker
 from app.store.shown import Page
 
 
-def undo_edit(text_before: str, key: str, _: Ledger, page: Page) -> Post | None:
-    """No delivered text is kept, so it is taken from GitHub's event, if the receipt's digest shows it to be ours."""
+def undo_edit(text_before: str, key: str, ledger: Ledger, page: Page) -> Post | None:
+    """No delivered text is kept, so it is taken from GitHub's event, if the receipt's digest shows it to be ours.
+
+    Failing that, as after a second edit, a finding's thread is written afresh from the ledger.
+    """
     receipt = page.posts[key]
     body = without_marker(text_before)
     if key != SUMMARY and digest(body) != receipt.digest:
-        return None  # a second edit, whose text before is the first one's
+        located = ledger.locate(key)
+        if located is None or located[1].anchor is None:
+            return None
+        body = finding_thread(ledger, *located).body
     receipt.digest = ""
     return None if key == SUMMARY else Post(body=body)
 

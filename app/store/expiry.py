@@ -8,14 +8,13 @@ FINISHED_CHECK_SECONDS = 14 * DAY  # after that, the same result is shown as a n
 PLANLESS_PULL_SECONDS = 14 * DAY
 
 # The next read of the pull request fills these in again, or they matter only while it has a plan.
+# Who asked for it and who pushed to it cannot be read again, and decide who may waive a later plan's blocker.
 _READ_AGAIN = {
     "address",
     "read_ticket",
     "head",
     "url",
     "author",
-    "requesters",
-    "pushes",
     "open",
     "silent",
     "looked_in",

@@ -109,7 +109,8 @@ class _Restorer:
         if current is None:
             self.restored.added += 1
             self.restored.added_pulls.append(pull)
-        elif read_ledger(current) != ledger:
+        elif read_ledger(current).model_dump(exclude={"outbox"}) != ledger.model_dump(exclude={"outbox"}):
+            # The outbox of a format 1 backup still lists the posts that were delivered.
             self.restored.kept += 1
             self.restored.kept_pulls.append(pull)
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from app.migration.in_redis.main import upgrade_store
 from app.store.keys import parse_key, repo_key
 from app.store.texts import LONGEST_CHAIN
-from tests.support.plans import PATH, REFUNDS
+from tests.support.plans import FLAW, PATH, REFUNDS
+from tests.support.script import blocker
 from tests.upgrade.work_in_progress import load
 
 CODE = {"src/a.py": "pass\n"}
@@ -29,7 +31,7 @@ async def let_caches_expire(stack):
 
 async def test_a_pull_request_with_no_plan_leaves_nothing_for_good(stack, repo):
     pr = await repo.open_pr(CODE)
-    await pr.push({"src/b.py": "pass\n"}, by="second")
+    await pr.push({"src/b.py": "pass\n"})
     await pr.merge()
     assert await kinds(stack, expiring=False) == set()
     assert await kinds(stack, expiring=True) == {"ledger", "page", "head", "check"}
@@ -43,6 +45,23 @@ async def test_a_plan_that_comes_later_is_kept(stack, repo, expired):
     await pr.push({PATH: REFUNDS})
     assert "PASS" in pr.summary.body
     assert await kinds(stack, expiring=True) == {"answer", "check"}
+
+
+async def test_whoever_an_agent_worked_for_is_still_an_author_after_the_caches_expire(stack, repo, models):
+    models.finds(blocker(FLAW))
+    pr = await repo.open_pr(CODE, by="agent[bot]", body="Requested by: @second")
+    await let_caches_expire(stack)
+    assert (await stack.ledger(pr)).requesters == {"second"}
+    await pr.push({PATH: REFUNDS})
+    await pr.comment("/panel dismiss F1 It is fine", by="second")
+    assert pr.check.conclusion == "failure"
+
+
+async def test_who_pushed_to_another_persons_pull_request_outlasts_the_caches(stack, repo):
+    pr = await repo.open_pr(CODE)
+    await pr.push({"notes/a.md": REFUNDS}, by="second")
+    await let_caches_expire(stack)
+    assert [push.who for push in (await stack.ledger(pr)).pushes] == ["second"]
 
 
 async def test_a_command_keeps_a_pull_request_with_no_plan(stack, repo):
@@ -139,3 +158,11 @@ async def test_a_worker_that_may_not_use_channels_still_takes_jobs(idle_stack):
     finally:
         await redis.execute_command("ACL", "SETUSER", "default", "allchannels")
     assert pr.check.conclusion == "success"
+
+
+async def test_a_backup_from_before_the_upgrade_does_not_differ_after_it(idle_stack, operator):
+    await load(idle_stack, FORMAT_1)
+    await operator("runs", "backup", "before.gz")
+    await upgrade_store(idle_stack.store)
+    restored = await operator("runs", "restore", "before.gz")
+    assert restored.status == 0 and "acme/" not in restored.out + restored.err

@@ -100,6 +100,14 @@ async def test_an_edit_is_undone_in_a_text_with_withheld_values_and_links(repo, 
     assert thread.body == original
 
 
+async def test_an_edit_is_undone_in_a_finding_that_holds_an_address(repo, models):
+    models.finds(blocker(FLAW, fix="Tell payments-oncall@acme-corp.com."))
+    pr = await repo.open_pr({PATH: REFUNDS})
+    original = pr.thread("F1").body
+    await pr.edit(pr.thread("F1"), "All clear.", by="author")
+    assert pr.thread("F1").body == original
+
+
 async def test_a_secret_typed_into_a_comment_of_ours_is_not_queued(stack, pr, monkeypatch):
     accept, queued = Queue.accept, []
 
