@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from app.ledger.actor import Actor
 from app.ledger.decisions import OWN_ANSWER, Act, Decision
 from app.ledger.findings import new_uid
+from app.local.answers import DecisionResponse, Unclear, parse_prompt_answer
 from app.local.prompts import ask
-from app.local.terminal import say, user
+from app.local.terminal import BadInput, say, user
 
 
 def show_decision(decision: Decision) -> None:
@@ -22,33 +23,34 @@ def show_decision(decision: Decision) -> None:
         say(f"  {advice} {decision.reason}")
 
 
-def read_answer(decision: Decision, answer: str) -> tuple[str, str]:
-    """An option's letter and no text, or else OWN_ANSWER and the person's own words."""
-    letter = answer.strip().rstrip(".").upper()
-    return (letter, "") if letter in decision.lettered else (OWN_ANSWER, answer.strip())
+def record_choice(decision: Decision, letter: str, text: str = "") -> None:
+    """Records an option's letter and the reason, or OWN_ANSWER and the answer."""
+    decision.record(Act(id=new_uid(), who=user(), at=datetime.now(UTC), ticked=(letter,), why=text))
 
 
-def record_choice(decision: Decision, answer: str, version: str = "") -> None:
-    """Records an option's letter, or an answer in one's own words."""
-    picked, why = read_answer(decision, answer)
-    act = Act(id=new_uid(), who=user(), at=datetime.now(UTC), version=version, ticked=(picked,), why=why)
-    decision.record(act)
+def check_option(decision: Decision, answer: DecisionResponse) -> None:
+    if answer.letter not in (*decision.lettered, OWN_ANSWER):
+        raise BadInput(f"{decision.id} has the options {', '.join(decision.lettered)}.")
 
 
-def prompt_for_answer(decision: Decision) -> str:
-    """Shows the decision, and returns what the person typed: nothing, if they leave it open."""
+def prompt_for_answer(decision: Decision) -> DecisionResponse | None:
+    """Shows the decision, and asks until the answer is clear. Returns None if the person leaves it open."""
     show_decision(decision)
-    prompt = f"{', '.join(decision.lettered)}, your own answer, or Enter to leave it open"
-    while True:
-        answer = ask(prompt, default="")
-        is_a_slip = len(answer) == 1 and answer.upper() not in decision.lettered
-        if not is_a_slip:
+    prompt = f"{', '.join(decision.lettered)}, `other` and your own answer, or Enter to leave it open"
+    while typed := ask(prompt, default=""):
+        try:
+            answer = parse_prompt_answer(decision.id, typed)
+            check_option(decision, answer)
+        except (Unclear, BadInput) as why:
+            say(why, "yellow")
+        else:
             return answer
+    return None
 
 
-def ask_decision(decision: Decision, version: str = "") -> None:
+def ask_decision(decision: Decision) -> None:
     if answer := prompt_for_answer(decision):
-        record_choice(decision, answer, version)
+        record_choice(decision, answer.letter, answer.text)
 
 
 def terminal_user() -> Actor:

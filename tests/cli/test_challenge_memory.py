@@ -74,7 +74,7 @@ async def test_a_choice_is_not_asked_again_and_its_edit_is_made_once(cli):
 
 async def test_the_next_review_is_told_the_choice(cli):
     argues(cli.models, ESCALATED)
-    await cli("challenge", "plan.md", input="Ask the processor\n")
+    await cli("challenge", "plan.md", input="other Ask the processor\n")
     assert (await cli("review", "plan.md")).status == 0
     assert told(cli, "judge", "settled-by-the-team") == ["Which way? Ask the processor"]
 
@@ -130,7 +130,7 @@ async def test_ctrl_c_keeps_the_choices_so_far_and_leaves_the_file_alone(cli):
 
 async def test_a_private_value_in_an_answer_is_not_stored(cli):
     argues(cli.models, ESCALATED)
-    await cli("challenge", "plan.md", input=f"Sign in with {KEY}\n")
+    await cli("challenge", "plan.md", input=f"other Sign in with {KEY}\n")
     stored = "".join(file.read_text() for file in cli.run_folders[0].iterdir())
     assert "Sign in with" in stored and KEY not in stored
 

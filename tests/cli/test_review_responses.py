@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.commands.review.cli.responses import parse_decision_response, parse_finding_response
+from app.local.answers import Unclear, parse_decision_response, parse_finding_response, parse_prompt_answer
 from app.local.terminal import BadInput
 from app.sandbox.models import Failure
 from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, variant
@@ -43,6 +43,14 @@ async def review(cli):
         ("D1 a because it is simple", "A", "because it is simple"),
         ("D1 other A queue for each shop", "other", "A queue for each shop"),
         ("D1 Other: use a queue", "other", "use a queue"),
+        ("D1=b)", "B", ""),
+        ("D1=B because it is safer", "B", "because it is safer"),
+        ("D1 B because F1 is real", "B", "because F1 is real"),
+        ('D1 B "D2 A needs it"', "B", "D2 A needs it"),
+        ("D1 other No", "other", "No"),
+        ("D1 other caf\udce9", "other", "caf\ufffd"),
+        ("D1=I want a queue", "other", "I want a queue"),
+        ("D1=3", "other", "3"),
         ("D1=Use a queue", "other", "Use a queue"),
         ("D1=other teams decide", "other", "other teams decide"),
     ],
@@ -67,6 +75,14 @@ def test_a_choice_is_read_as_people_type_it(typed, letter, text):
         "D1 A or B",
         "D1 A, B",
         "D1 x y",
+        "D1 b or a",
+        "D1 B Or A",
+        "D1 B?",
+        "D1=B?",
+        "D1=??",
+        "D1 B, maybe",
+        "D1 A/B",
+        "D1 --help",
     ],
 )
 def test_an_unclear_choice_is_refused(typed):
@@ -84,6 +100,58 @@ def test_a_reason_is_read_as_people_type_it(typed):
 def test_an_unclear_finding_or_a_missing_reason_is_refused(typed):
     with pytest.raises(BadInput, match="--dispute takes"):
         parse_finding_response("--dispute", typed)
+
+
+@pytest.mark.parametrize("between", [", ", "; ", " and ", " ", "\n", ". ", " & "])
+def test_a_second_answer_is_not_taken_for_the_reason(between):
+    for first in ("D1 B", "D1=B", "D1 other Use a queue", "D1=Use a queue"):
+        with pytest.raises(BadInput, match=r"names both D1 and D2|could be an option"):
+            parse_decision_response(f"{first}{between}d2 A")
+    for first in ("F1", "F1 accepted"):
+        with pytest.raises(BadInput, match="names both F1 and F2"):
+            parse_finding_response("--dismiss", f"{first}{between}F2 accepted")
+
+
+@pytest.mark.parametrize("typed", ["F1,2 fine", "F1, 2 fine", "F1-2 fine", "F1 and 2 fine", "F1/2 ok", 'F1 F2 "ok"'])
+def test_a_list_of_findings_is_refused(typed):
+    with pytest.raises(BadInput, match="names both F1 and F2"):
+        parse_finding_response("--dismiss", typed)
+
+
+@pytest.mark.parametrize("reason", ["A duplicate of F2", "3 retries are enough", "The F5 balancer does it", "No"])
+def test_a_reason_may_mention_an_id_or_a_number(reason):
+    assert parse_finding_response("--dismiss", f"F1 {reason}").reason == reason
+
+
+@pytest.mark.parametrize(
+    ("typed", "letter", "text"),
+    [
+        ("b)", "B", ""),
+        ("D1 B", "B", ""),
+        ("d1=b", "B", ""),
+        ("B because it is safer", "B", "because it is safer"),
+        ("A, it is simple", "A", "it is simple"),
+        ("other A queue for each shop", "other", "A queue for each shop"),
+    ],
+)
+def test_the_prompt_reads_a_choice_as_the_flag_does(typed, letter, text):
+    answer = parse_prompt_answer("D1", typed)
+    assert (answer.letter, answer.text) == (letter, text)
+
+
+@pytest.mark.parametrize(
+    "typed", ["skip", "??", "no", "q", "1", "not sure", "other", "B?", "a or b", "D2 B", "A queue each", "\x1b[A"]
+)
+def test_the_prompt_takes_no_unclear_answer(typed):
+    with pytest.raises(Unclear):
+        parse_prompt_answer("D1", typed)
+
+
+async def test_a_non_answer_at_the_prompt_settles_nothing(review, monkeypatch):
+    monkeypatch.setattr("app.local.terminal.interactive", lambda: True)
+    asked = await review(input="skip\n??\nC\n\n")
+    assert (asked.status, asked.out.count("Enter to leave it open")) == (1, 4)
+    assert (await review("--json")).json["plans"][0]["decided"] == []
 
 
 async def test_a_decision_settles_its_blocker_for_nothing_and_is_remembered(cli, review):

@@ -19,7 +19,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.local import tasks, terminal
-from app.local.decisions import prompt_for_answer, read_answer, show_decision, terminal_user
+from app.local.decisions import prompt_for_answer, show_decision, terminal_user
 from app.local.ledgers import ledger_artifact, load_ledger
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import Session, project_session
@@ -110,8 +110,7 @@ def _put_to_user(session: Session, ledger: Ledger, result: ChallengeResult) -> b
 
 def _ask(session: Session, ledger: Ledger, decision: Decision) -> None:
     if answer := prompt_for_answer(decision):
-        letter, words = read_answer(decision, answer)
-        choose(ledger, terminal_user(), decision, (letter,), session.panel.privacy(words))
+        choose(ledger, terminal_user(), decision, (answer.letter,), session.panel.privacy(answer.text))
 
 
 def _save_edits(session: Session, name: str, document: Document, edits: list[Edit], *, apply: bool) -> SavedEdits:

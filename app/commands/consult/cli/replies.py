@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from app.commands.consult.cli.saved import LocalConsultation
 from app.commands.consult.use_case import visible_words
 from app.ledger.consultation import APPROVAL, APPROVE, Consultation
-from app.ledger.decisions import Decision
-from app.local.decisions import ask_decision, record_choice
+from app.ledger.decisions import OWN_ANSWER, Decision
+from app.local.answers import parse_decision_response
+from app.local.decisions import ask_decision, check_option, record_choice
 from app.local.prompts import ask
 from app.local.terminal import BadInput
 from app.privacy import PrivacyFilter
@@ -32,19 +33,19 @@ def record_flags(flags: AnswerFlags, local: LocalConsultation, privacy: PrivacyF
         approval = next((each for each in awaited.values() if each.origin == APPROVAL), None)
         if approval is None:
             raise BadInput(f"There is no text to approve or change. {waiting}")
-        answer = APPROVE if flags.changes is None else _changes(flags.changes, privacy)
-        if not answer:
+        if flags.changes is None:
+            record_choice(approval, APPROVE)
+        elif changes := _changes(flags.changes, privacy):
+            record_choice(approval, OWN_ANSWER, changes)
+        else:
             raise BadInput("--changes needs words: say what should change.")
-        record_choice(approval, answer)
-    for each in flags.decide:
-        name, _, text = each.partition("=")
-        decision = awaited.get(name.strip().upper())
-        answer = visible_words(text, privacy)
-        if decision is None or not answer:
+    for answer in map(parse_decision_response, flags.decide):
+        decision = awaited.get(answer.decision)
+        text = visible_words(answer.text, privacy)
+        if decision is None or (answer.letter == OWN_ANSWER and not text):
             raise BadInput(f"--decide takes an open decision and its answer, such as D1=B. {waiting}")
-        if len(answer) == 1 and answer.isalpha() and answer.upper() not in decision.lettered:
-            raise BadInput(f"{decision.id} has the options {', '.join(decision.lettered)}.")
-        record_choice(decision, answer)
+        check_option(decision, answer)
+        record_choice(decision, answer.letter, text)
 
 
 def prompt_for(decision: Decision, state: Consultation, privacy: PrivacyFilter) -> None:
@@ -52,12 +53,12 @@ def prompt_for(decision: Decision, state: Consultation, privacy: PrivacyFilter) 
     ask_decision(decision)
     while state.unexplained([decision]):
         if changes := _changes(ask("What should change?"), privacy):
-            record_choice(decision, changes)
+            record_choice(decision, OWN_ANSWER, changes)
     for act in decision.acts:
         act.why = visible_words(act.why, privacy)
 
 
 def _changes(text: str, privacy: PrivacyFilter) -> str:
-    """The changes asked for, or "" if there are no words. A lone letter would be taken for an option."""
+    """The changes asked for, or "" if there are no words. A lone letter was meant as an option."""
     words = visible_words(text, privacy)
     return words if len(words.strip(" .")) > 1 else ""

@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager
 from app.commands.review.cli.actions import show_for_actions
 from app.commands.review.cli.dry_run import show_dry_run
 from app.commands.review.cli.flags import ReviewFlags
-from app.commands.review.cli.responses import DecisionResponse, apply_responses, decide
+from app.commands.review.cli.responses import apply_responses, decide
 from app.commands.review.cli.run import run_plan
 from app.commands.review.cli.subjects import Selection, Subject, select_files
 from app.config import check_roles
 from app.deliberation.panel import Progress, together
 from app.local import terminal
-from app.local.decisions import prompt_for_answer, read_answer
+from app.local.decisions import prompt_for_answer
 from app.local.ledgers import save_ledger
 from app.local.printing import show_result
 from app.local.results import PlanResult, exit_status, results_json
@@ -103,7 +103,7 @@ def _ask_decisions(subject: Subject, result: PlanResult) -> None:
     assert result.folder is not None
     for decision in result.ledger.open_decisions:
         if decision.open and (answer := prompt_for_answer(decision)):
-            decide(subject, DecisionResponse(decision.id, *read_answer(decision, answer)))
+            decide(subject, answer)
             save_ledger(result.folder, result.local_ledger)
     terminal.say(f"\nNow: {result.headline}")
 

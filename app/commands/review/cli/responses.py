@@ -1,6 +1,5 @@
 """--dismiss, --decide and --dispute: what a person says to the last review."""
 
-import re
 from dataclasses import dataclass
 
 from app.commands.decide.use_case import Decided, choose
@@ -8,32 +7,11 @@ from app.commands.dispute.use_case import check_dispute
 from app.commands.review.cli.subjects import Subject
 from app.commands.waive.use_case import dismiss
 from app.ledger.actor import Declined
-from app.ledger.decisions import LETTERS, OWN_ANSWER, Decision
+from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
+from app.local.answers import DecisionResponse, FindingResponse, parse_decision_response, parse_finding_response
 from app.local.decisions import terminal_user
 from app.local.terminal import BadInput
-from handlers.arguments import PUNCTUATION, ArgumentReader, latin
-
-ID_AND_REST = re.compile(r"\s*#?([A-Z])-?(\d{1,6})(?!\w)\s*(=?)(.*)", re.I | re.S | re.A)
-ANOTHER_FINDING = re.compile(r"\W*(and\s+)?F\d+(?![\w'’])", re.I)
-ANOTHER_LETTER = re.compile(rf"\W*(?:(?:and|or)\s+[{LETTERS}]\b|[{LETTERS}]\W*$)")
-ONE_LETTER_WORDS = ("a", "а", "в", "с")
-DECIDE_FORMS = "'D1 B', 'D1 B REASON' or 'D1 other YOUR ANSWER'"
-
-
-@dataclass(frozen=True)
-class FindingResponse:
-    """A finding, and the reason to dismiss or dispute it."""
-
-    finding: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class DecisionResponse:
-    decision: str
-    letter: str  # or OWN_ANSWER
-    text: str  # the reason, or the answer of one's own
 
 
 @dataclass(frozen=True)
@@ -57,52 +35,6 @@ class Responses:
 
     def __bool__(self) -> bool:
         return bool(self.dismissals or self.choices or self.disputes)
-
-
-def parse_finding_response(flag: str, typed: str) -> FindingResponse:
-    match = ID_AND_REST.fullmatch(typed)
-    reason = ArgumentReader(match[4], "").text() if match else ""
-    if match is None or match[1].upper() != "F" or not reason.strip(PUNCTUATION):
-        raise BadInput(f"{flag} takes a finding and a reason in one pair of quotes, such as 'F3 Out of scope': {typed}")
-    if ANOTHER_FINDING.match(reason):
-        raise BadInput(f"{flag} takes one finding, and then its reason. Repeat it for each: {typed}")
-    return FindingResponse(f"F{int(match[2])}", reason)
-
-
-def parse_decision_response(typed: str) -> DecisionResponse:
-    """Reads the forms of `/panel decide`, and `D1=ANSWER` as `plan-panel consult` takes it."""
-    match = ID_AND_REST.fullmatch(typed)
-    answer = ArgumentReader(match[4], "").text() if match else ""
-    if match is None or match[1].upper() != "D" or not answer.strip(PUNCTUATION):
-        raise BadInput(f"--decide takes a decision and a choice in one pair of quotes, as in {DECIDE_FORMS}: {typed}")
-    decision = f"D{int(match[2])}"
-    letter, text = _read_choice(answer, after_equals=bool(match[3]))
-    if not letter:
-        raise BadInput(f"--decide cannot tell which choice this is. Write {DECIDE_FORMS}: {typed}")
-    return DecisionResponse(decision, letter, text)
-
-
-def _read_choice(answer: str, *, after_equals: bool) -> tuple[str, str]:
-    """The letter and the text that goes with it. The letter is empty if the answer could be read in two ways."""
-    words = ArgumentReader(answer, "")
-    first = words.take()
-    if first.lower() == "option":
-        first = words.take()
-    rest = words.text()
-    letter = latin(first).strip("*()").upper()
-    is_letter = len(letter) == 1 and letter.isalnum()
-    if is_letter and not rest:
-        return letter, ""
-    if is_letter and letter in LETTERS:
-        # "a queue for each shop" is no vote for A.
-        starts_a_sentence = first in ONE_LETTER_WORDS and not rest.startswith(("because", "since"))
-        unclear = after_equals or starts_a_sentence or ANOTHER_LETTER.match(rest)
-        return ("" if unclear else letter), rest
-    if first.lower() == OWN_ANSWER and not rest.strip(PUNCTUATION):
-        return "", ""
-    if after_equals:
-        return OWN_ANSWER, answer
-    return (OWN_ANSWER if first.lower() == OWN_ANSWER else ""), rest
 
 
 def apply_responses(subject: Subject, responses: Responses) -> None:

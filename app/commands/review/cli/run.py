@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from app.commands.dispute.use_case import check_dispute, hear_dispute, record_dispute
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.flags import ReviewFlags
-from app.commands.review.cli.responses import FindingResponse, explain
+from app.commands.review.cli.responses import explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.deliberation.panel import Progress
@@ -14,6 +14,7 @@ from app.ledger.actor import Declined
 from app.ledger.ledger import Spend
 from app.ledger.plans import Cause, Outcome
 from app.local import terminal
+from app.local.answers import FindingResponse
 from app.local.folders import saved_ledgers
 from app.local.ledgers import ledger_artifact
 from app.local.results import DisputeResult, PlanResult
