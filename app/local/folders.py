@@ -149,15 +149,24 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
 
 def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
     """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
+    links = Settings.load().data_dir / "runs"
     for metadata, folder in _finished_runs("review", "draft", "challenge"):
         # Outside git, earlier releases took the current folder for the root, and named the plan from there.
-        if Path(metadata["repository"], metadata["subject"]) != Path(project, path):
+        if Path(_project_now(metadata, folder, links), metadata["subject"]) != Path(project, path):
             continue
         record = read_run(folder)
         if LOCAL_LEDGER in record.artifacts:
             local_ledger = read_artifact(LocalLedger, folder / LOCAL_LEDGER)
             _rename_plan(local_ledger, record.subject, path)
             yield local_ledger, record
+
+
+def _project_now(metadata: dict[str, Any], folder: Path, links: Path) -> Path:
+    """Where the run's project is today. The run's link tells whether the folder was in it, and so has moved with it."""
+    project = Path(metadata["repository"])
+    run_link = links / metadata["id"]
+    was_inside = run_link.is_symlink() and run_link.readlink().parent == project / RUNS_NAME
+    return folder.parent.parent.resolve() if was_inside else project
 
 
 def _rename_plan(local_ledger: LocalLedger, old: str, new: str) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import getpass
+import io
 import json
 import os
 import re
@@ -92,6 +93,9 @@ def interactive() -> bool:
 
 def run(main: Coroutine[Any, Any, int]) -> None:
     """Run a command and exit with its status. Each foreseen failure is one line, with no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # the locale's encoding may lack characters that we print
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         status = asyncio.run(main)
     except (BadInput, Unreadable, ConfigError, SettingsError, NoAnswer, Refused) as error:

@@ -4,9 +4,10 @@ import pytest
 
 from app.local.answers import Unclear, parse_decision_response, parse_finding_response, parse_prompt_answer
 from app.local.terminal import BadInput
+from app.sandbox.github import GitHub
 from app.sandbox.models import Failure
-from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, variant
-from tests.support.script import blocker, dilemma, section
+from tests.support.plans import FIX, FLAW, REFUNDS, REFUNDS_FIXED, WEAK, variant
+from tests.support.script import blocker, dilemma, section, warning
 
 WITHDRAW = {"withdraw": True, "reason": "The processor does remove duplicates."}
 KEEP = {"withdraw": False, "reason": "A fresh key defeats that."}
@@ -260,3 +261,31 @@ async def test_an_unchanged_plan_keeps_the_judges_minutes(cli, review):
     await review()
     await review("--decide", "D1 A")
     assert ["Paid twice" in (folder / "judge.md").read_text() for folder in cli.run_folders] == [True] * 3
+
+
+async def test_a_response_goes_to_the_plan_of_a_pull_request_that_has_its_id(cli):
+    cli.models.finds(blocker(FLAW), warning(WEAK))
+    cli.models.answers("arbiter", WITHDRAW)
+    async with GitHub.running() as github:
+        github.repo().open_pr({"docs/rfc/a.md": REFUNDS_FIXED, "docs/rfc/b.md": REFUNDS})
+        env = {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": github.personal_token}
+
+        async def review(*flags):
+            return await cli("review", "https://github.com/acme/shop/pull/1", "--json", *flags, env=env)
+
+        await review()
+        mistakes = {
+            ("--dismiss", "F1 Accepted"): "Add --plan docs/rfc/a.md or --plan docs/rfc/b.md.",
+            ("--dismiss", "F3 Accepted"): "No plan of this pull request has F3",
+            ("--dismiss", "F1 Accepted", "--plan", "c.md"): "--plan takes one of these, not c.md",
+            ("--plan", "docs/rfc/b.md"): "--plan goes with",
+        }
+        for flags, message in mistakes.items():
+            result = await review(*flags)
+            assert (result.status, message in result.err) == (2, True), flags
+        disputed = await review("--dispute", "F2 It is tested")
+        dismissed = await review("--dismiss", "F1 Accepted", "--plan", "./docs/rfc/b.md")
+
+    assert [len(plan["disputes"]) for plan in disputed.json["plans"]] == [0, 1]
+    assert [len(plan["findings"]) for plan in dismissed.json["plans"]] == [1, 0]
+    assert dismissed.status == 0

@@ -58,6 +58,12 @@ ROWS = {
     "a branch that `!` leaves out": Row("PASS", "success", config="branches: ['*', '!spike']", base="spike"),
     "a misspelt branch": Row("NOT REVIEWED", "action_required", config="branches: [master]"),
     "a misspelt branch, and no plan": Row("PASS", "success", config="branches: [master]", files={"a.py": "pass\n"}),
+    "a broken config": Row("NOT REVIEWED", "action_required", config="gate: advsory"),
+    "a broken config, and no plan": Row("PASS", "success", config="gate: advsory", files={"a.py": "pass\n"}),
+    "a broken config that names the plan": Row(
+        "NOT REVIEWED", "action_required", config="paths: [notes/\ngate: strict", files={"notes/a.md": REFUNDS}
+    ),
+    "an unknown role, and no plan": Row("PASS", "success", config="roles: [nobody]", files={"a.py": "pass\n"}),
     "on command": Row("NOT REVIEWED", "action_required", config="trigger: command"),
     "on command, and asked": Row("FAIL", "failure", FLAWED, "trigger: command", asked=True),
     "on command, and advisory": Row("NOT REVIEWED", "neutral", config="trigger: command\ngate: advisory"),

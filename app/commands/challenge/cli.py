@@ -21,6 +21,7 @@ from app.ledger.plans import Plan
 from app.local import tasks, terminal
 from app.local.decisions import prompt_for_answer, show_decision, terminal_user
 from app.local.ledgers import ledger_artifact, load_ledger
+from app.local.locks import PlanLocks
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import Session, project_session
 from app.local.terminal import BadInput, say
@@ -31,12 +32,18 @@ KIND = "challenge"
 
 
 async def challenge_file(name: str, *, apply: bool, as_json: bool) -> int:
+    with PlanLocks() as locks:
+        return await _challenge_file(name, locks, apply=apply, as_json=as_json)
+
+
+async def _challenge_file(name: str, locks: PlanLocks, *, apply: bool, as_json: bool) -> int:
     from_stdin = name == STANDARD_INPUT
     if apply and from_stdin:
         raise BadInput("--apply needs a file, not standard input.")
     project = Project.around(None if from_stdin else Path(name))
     setup = project.setup
     document = project.document(name, Settings.load().max_plan_kib)
+    locks.take(str(project.root), document, from_stdin=from_stdin)
     local_ledger = load_ledger(str(project.root), document, setup.privacy, from_stdin=from_stdin)
     document = local_ledger.recognise(document, setup.privacy)
     plan = local_ledger.move_to(document, setup.terms(document.path))

@@ -26,6 +26,9 @@ def command(
         list[str] | None,
         typer.Option(metavar="'D1 B'", help="Choose an option. For an answer of your own: 'D1 other TEXT'."),
     ] = None,
+    plan: Annotated[
+        str, typer.Option(metavar="PATH", help="Which of a pull request's plans has that finding or decision.")
+    ] = "",
     now: Annotated[
         bool, typer.Option("--now", help="Review a pull request that config `trigger` or the plan limit holds back.")
     ] = False,
@@ -48,7 +51,7 @@ def command(
     async def review() -> int:
         options = ReviewOptions(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
         responses = Responses.parse(dismiss=dismiss or [], decide=decide or [], dispute=dispute or [])
-        flags = ReviewFlags(options, responses, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
+        flags = ReviewFlags(options, responses, plan, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
         return await review_files(files, flags)
 
     terminal.run(review())

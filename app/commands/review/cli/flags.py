@@ -10,6 +10,7 @@ from app.commands.review.cli.responses import Responses
 class ReviewFlags:
     options: ReviewOptions
     responses: Responses
+    plan: str  # the one that the responses are about, if it was named
     now: bool
     dry_run: bool
     as_json: bool

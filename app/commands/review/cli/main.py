@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 
+from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.actions import show_for_actions
 from app.commands.review.cli.dry_run import show_dry_run
 from app.commands.review.cli.flags import ReviewFlags
-from app.commands.review.cli.responses import apply_responses, decide
+from app.commands.review.cli.responses import Responses, apply_responses, decide
 from app.commands.review.cli.run import run_plan
 from app.commands.review.cli.subjects import Selection, Subject, select_files
 from app.config import check_roles
@@ -14,6 +16,7 @@ from app.deliberation.panel import Progress, together
 from app.local import terminal
 from app.local.decisions import prompt_for_answer
 from app.local.ledgers import save_ledger
+from app.local.locks import PlanLocks
 from app.local.printing import show_result
 from app.local.results import PlanResult, exit_status, results_json
 from app.local.terminal import BadInput
@@ -23,16 +26,20 @@ PLANS_AT_ONCE = 4
 
 
 async def review_files(names: list[str], flags: ReviewFlags) -> int:
-    async with _select(names, flags) as selection:
+    with PlanLocks() as locks:
+        return await _review(names, flags, None if flags.dry_run else locks)  # a dry run saves nothing
+
+
+async def _review(names: list[str], flags: ReviewFlags, locks: PlanLocks | None) -> int:
+    async with _select(names, flags, locks) as selection:
         for subject in selection.subjects:
             check_roles(flags.options.roles, subject.setup.roles)
-        if flags.responses:
-            apply_responses(_only_subject(selection, flags), flags.responses)
+        responses = _respond(selection, flags)
         if flags.dry_run:
             await show_dry_run(selection, flags.options, as_json=flags.as_json)
             _report_failures(selection.unreviewed)
             return exit_status(selection.unreviewed)
-        reviewed = await _run_all(selection.subjects, flags)
+        reviewed = await _run_all(selection.subjects, flags.options, responses)
 
     results = [*reviewed, *selection.unreviewed]
     if flags.as_json:
@@ -46,32 +53,50 @@ async def review_files(names: list[str], flags: ReviewFlags) -> int:
 
 
 @asynccontextmanager
-async def _select(names: Sequence[str], flags: ReviewFlags) -> AsyncIterator[Selection]:
+async def _select(names: Sequence[str], flags: ReviewFlags, locks: PlanLocks | None) -> AsyncIterator[Selection]:
     """The plans in the named files, or in the named pull request."""
     settings = Settings.load()
     if not any(name.lower().startswith(("https://", "http://")) for name in names):
-        yield select_files(names, flags.options, settings.max_plan_kib)
+        yield select_files(names, flags.options, settings.max_plan_kib, locks)
         return
     if len(names) > 1:
         raise BadInput("Give one pull request's URL, or files, but not both.")
     from app.commands.review.cli.pull import select_pull  # githubkit is slow to import
 
-    async with select_pull(names[0], flags, settings) as selection:
+    async with select_pull(names[0], flags, settings, locks) as selection:
         yield selection
 
 
-def _only_subject(selection: Selection, flags: ReviewFlags) -> Subject:
-    """The plan that the responses are about. Each plan numbers its own findings and decisions."""
+def _respond(selection: Selection, flags: ReviewFlags) -> dict[str, Responses]:
+    """Applies each response to the plan that it is about. Returns the responses by the plan's name."""
+    if not flags.responses:
+        if flags.plan:
+            raise BadInput("--plan goes with --dismiss, --decide or --dispute.")
+        return {}
     if flags.dry_run:
         raise BadInput("--dry-run changes nothing, so it does not go with --dismiss, --decide or --dispute.")
-    if len(selection.subjects) > 1:
-        raise BadInput("--dismiss, --decide and --dispute go with one plan at a time.")
     if not selection.subjects:
         raise BadInput(selection.note or selection.unreviewed[0].failure)
-    return selection.subjects[0]
+    subjects = [_named(selection.subjects, flags.plan)] if flags.plan else selection.subjects
+    if len(subjects) > 1 and not subjects[0].gated:
+        raise BadInput("--dismiss, --decide and --dispute go with one plan at a time.")
+    responses = {subject.name: flags.responses.about(subject, among=subjects) for subject in subjects}
+    for subject in subjects:
+        apply_responses(subject, responses[subject.name])
+    return responses
 
 
-async def _run_all(subjects: Sequence[Subject], flags: ReviewFlags) -> list[PlanResult]:
+def _named(subjects: Sequence[Subject], path: str) -> Subject:
+    for subject in subjects:
+        if Path(subject.name) == Path(path):
+            return subject
+    raise BadInput(f"--plan takes one of these, not {path}: {', '.join(subject.name for subject in subjects)}.")
+
+
+async def _run_all(
+    subjects: Sequence[Subject], options: ReviewOptions, responses: dict[str, Responses]
+) -> list[PlanResult]:
+    disputes = {name: each.disputes for name, each in responses.items()}
     results: list[PlanResult] = []
     with terminal.progress() as progress:
 
@@ -81,7 +106,9 @@ async def _run_all(subjects: Sequence[Subject], flags: ReviewFlags) -> list[Plan
 
         for start in range(0, len(subjects), PLANS_AT_ONCE):
             batch = subjects[start : start + PLANS_AT_ONCE]
-            results += await together(run_plan(subject, flags, progress_of(subject)) for subject in batch)
+            results += await together(
+                run_plan(subject, options, disputes.get(subject.name, []), progress_of(subject)) for subject in batch
+            )
     return results
 
 

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from app.code.copies import Copies, name_for
 from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.subjects import Selection, Subject, open_subject
+from app.config import RepoConfig, builtin_roles
 from app.deliberation.panel import Refused
-from app.deliberation.setup import Setup, parse_setup
+from app.deliberation.setup import Setup
 from app.github.client import RepoClient
-from app.github.config_files import read_config_files
 from app.github.errors import Denied, GitHubError, Missing
 from app.github.object_cache import ObjectCache
 from app.github.plan_files import files_of
@@ -25,11 +25,13 @@ from app.github.transport import Transport
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Cause, Plan, Terms
 from app.llm import Models
+from app.local.locks import PlanLocks
 from app.local.models import model_settings
 from app.local.results import PlanResult
 from app.local.terminal import BadInput
 from app.pulls import coverage
 from app.pulls.changed_plans import PlanReader, has_moved, other_paths, too_large
+from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_plan_limit
 from app.settings import Settings
 
@@ -37,16 +39,17 @@ PULL_URL = re.compile(r"https?://([\w.-]+)(?::\d+)?/([\w.-]+/[\w.-]+)/pull/(\d{1
 
 
 @asynccontextmanager
-async def select_pull(url: str, flags: ReviewFlags, settings: Settings) -> AsyncIterator[Selection]:
+async def select_pull(
+    url: str, flags: ReviewFlags, settings: Settings, locks: PlanLocks | None
+) -> AsyncIterator[Selection]:
     """The pull request's plans. Its code stays at hand until the block ends."""
     name, number = _parse_url(url, settings.github_api_url)
     transport = Transport(settings.github_api_url)
     try:
         client = RepoClient(transport, name, _personal_token, ObjectCache())
         pull = await read_pull(client, number)
-        config_files = await read_config_files(client)
-        setup = parse_setup(config_files.config, config_files.roles)
-        selection = await _select(client, pull, setup, flags, settings.max_plan_kib)
+        setup = await read_or_salvage(client, last_valid=Setup(RepoConfig(), builtin_roles()))
+        selection = await _select(client, pull, setup, flags, settings.max_plan_kib, locks)
         if not flags.asked:
             selection = _hold_back(selection, pull, setup, flags, settings.max_plans)
         async with _with_code(selection, client, pull, setup, flags, settings) as selection:
@@ -76,12 +79,14 @@ async def _personal_token(_fresh: bool) -> Token:
     return Token((os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip())
 
 
-async def _select(client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, max_kib: int) -> Selection:
+async def _select(
+    client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, max_kib: int, locks: PlanLocks | None
+) -> Selection:
     """Each plan that changed in substance, if config `branches` covers the pull request."""
     branch = await coverage.check_branch(client, setup.config, pull.trunk, await _default_branch(client, pull))
     if branch.left_out:
         return Selection(note=branch.left_out)
-    setup = replace(setup, problem=branch.mistake)
+    setup = replace(setup, problem=setup.problem or branch.mistake)
     project = f"{pull.repo_name}#{pull.number}"
     reader = PlanReader(client, pull, setup, max_kib)
     listed = await files_of(client, pull)
@@ -102,7 +107,7 @@ async def _select(client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFla
     for each in changed:
         path = each.file.path
         if each.document and not setup.problem:
-            subject = open_subject(path, project, setup, tree, each.document, flags.options, each.baseline)
+            subject = open_subject(path, project, setup, tree, each.document, flags.options, locks, each.baseline)
             selection.subjects.append(replace(subject, changed_files=others, gated=True))
         else:
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)

@@ -1,5 +1,7 @@
 """--dismiss, --decide and --dispute: what a person says to the last review."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.commands.decide.use_case import Decided, choose
@@ -33,8 +35,29 @@ class Responses:
             raise BadInput(f"{repeated} is named twice. Give one answer to it.")
         return responses
 
+    def about(self, subject: Subject, among: Sequence[Subject]) -> "Responses":
+        """The responses that are about this plan."""
+        return Responses(
+            dismissals=[each for each in self.dismissals if _owner(each.finding, among) is subject],
+            choices=[each for each in self.choices if _owner(each.decision, among) is subject],
+            disputes=[each for each in self.disputes if _owner(each.finding, among) is subject],
+        )
+
     def __bool__(self) -> bool:
         return bool(self.dismissals or self.choices or self.disputes)
+
+
+def _owner(name: str, subjects: Sequence[Subject]) -> Subject:
+    """The plan that has the finding or decision. Each plan numbers its own, so several may have it."""
+    if len(subjects) == 1:
+        return subjects[0]
+    owners = [each for each in subjects if each.ledger.finding(name) or each.ledger.decision(name)]
+    if not owners:
+        raise BadInput(f"No plan of this pull request has {name} in its last review here.")
+    if len(owners) > 1:
+        choices = " or ".join(f"--plan {shlex.quote(owner.name)}" for owner in owners)
+        raise BadInput(f"More than one plan has {name}. Add {choices}.")
+    return owners[0]
 
 
 def apply_responses(subject: Subject, responses: Responses) -> None:

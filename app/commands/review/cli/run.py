@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from app.commands.dispute.use_case import check_dispute, hear_dispute, record_dispute
 from app.commands.review.case import ReviewOptions
-from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.responses import explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
@@ -25,8 +24,10 @@ from app.publish.report import Report
 EMPTY_ARTIFACTS = {"scope.json": "{}", "judge.md": "No judge was needed.\n"}
 
 
-async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> PlanResult:
-    options = ReviewOptions(force=flags.options.force)  # the other flags are in the plan's terms
+async def run_plan(
+    subject: Subject, asked: ReviewOptions, to_hear: list[FindingResponse], progress: Progress
+) -> PlanResult:
+    options = ReviewOptions(force=asked.force)  # the other flags are in the plan's terms
     plan = subject.plan
     artifacts = dict(EMPTY_ARTIFACTS)
     failure = ""
@@ -42,7 +43,7 @@ async def run_plan(subject: Subject, flags: ReviewFlags, progress: Progress) -> 
             artifacts |= result.artifacts
         else:
             failure = result.detail
-        for response in flags.responses.disputes:
+        for response in to_hear:
             try:
                 disputes.append(await _dispute(subject, response, session))
             except NO_REVIEW as error:

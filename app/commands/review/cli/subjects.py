@@ -12,6 +12,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan, Terms
 from app.local.ledgers import load_with_run
+from app.local.locks import PlanLocks
 from app.local.project import STANDARD_INPUT, Project
 from app.local.results import PlanResult
 from app.plans import Document
@@ -45,7 +46,7 @@ class Selection:
     note: str = ""  # why a pull request has no plan to review
 
 
-def select_files(names: Sequence[str], options: ReviewOptions, max_kib: int) -> Selection:
+def select_files(names: Sequence[str], options: ReviewOptions, max_kib: int, locks: PlanLocks | None) -> Selection:
     """Reads every plan before any is reviewed, so that a mistake in one costs nothing."""
     projects: dict[Path, Project] = {}
     subjects: dict[tuple[Path, str], Subject] = {}
@@ -55,7 +56,7 @@ def select_files(names: Sequence[str], options: ReviewOptions, max_kib: int) -> 
         document = project.document(name, max_kib)
         key = (project.root, document.path)
         if key not in subjects:
-            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, options)
+            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, options, locks)
     return Selection(list(subjects.values()))
 
 
@@ -66,10 +67,14 @@ def open_subject(
     tree: Tree,
     document: Document,
     options: ReviewOptions,
+    locks: PlanLocks | None,
     baseline: Document | None = None,
 ) -> Subject:
     """Loads the plan's ledger, and moves it to this text. `baseline` is the merged text that it edits."""
-    local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=name == STANDARD_INPUT)
+    from_stdin = name == STANDARD_INPUT
+    if locks:
+        locks.take(project, document, from_stdin=from_stdin)
+    local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=from_stdin)
     document = local_ledger.recognise(document, setup.privacy)
     if baseline:
         baseline = local_ledger.recognise(baseline, setup.privacy)
