@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import time
 from collections import defaultdict
 
 from app.sandbox.models import Failure, Raw
@@ -35,7 +36,10 @@ class Panel:
         proposal = int(PROPOSAL.findall(request.text)[0])
         earlier = self._given[hashlib.sha256(request.text.encode()).digest()]
         if earlier and not (await self._saved(proposal)).isdisjoint(earlier):
-            self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, after {self._chaos.blows[-2:]}")
+            when = (
+                f"after {self._chaos.blows[-2:]}, {time.monotonic() - self._chaos.woken_at:.2f} s since a stall ended"
+            )
+            self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, {when}")
         if request.schema_title in ("Judgment", "Recheck"):
             self.reviewed.update(REVISION.findall(plan))
         self.answers += 1

@@ -1,16 +1,13 @@
 """Reads a repository's config and roles, and keeps the last valid ones while its files are broken."""
 
-from contextlib import suppress
 
 from pydantic import BaseModel
 
-from app.config import ConfigError, RepoConfig, Role, builtin_roles
-from app.config.broken import salvage
+from app.config import RepoConfig, Role, builtin_roles
 from app.config.fields import STORED
-from app.config.places import MisplacedConfig
-from app.deliberation.setup import Setup, parse_setup
+from app.deliberation.setup import Setup
 from app.github.client import RepoClient
-from app.github.config_files import SettingsFolders
+from app.pulls.setup import read_or_salvage
 from app.store.archive import Archive
 
 NOTE = "setup"
@@ -32,19 +29,12 @@ async def last_valid_setup(archive: Archive) -> Setup:
 
 
 async def read_setup(client: RepoClient, archive: Archive) -> Setup:
-    folders = await SettingsFolders.listed(client)
-    source = b""
-    try:
-        source = await folders.config()
-        setup = parse_setup(source, await folders.roles())
-    except ConfigError as error:
-        if isinstance(error, MisplacedConfig):
-            with suppress(ConfigError):
-                source = await folders.read(error.path)
-        stored = await _load(archive)
-        stored.problem = str(error)
+    stored = await _load(archive)
+    setup = await read_or_salvage(client, Setup(stored.config, stored.roles))
+    if setup.problem:
+        stored.problem = setup.problem
         await _save(archive, stored)
-        return Setup(salvage(source, stored.config), stored.roles, stored.problem)
+        return setup
     team_roles = [role for role in setup.roles.values() if role.from_team]
     await _save(archive, _StoredSetup(config=setup.config, team_roles=team_roles))
     return setup
