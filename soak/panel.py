@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+import math
 import re
 import time
 from collections import defaultdict
 
 from app.sandbox.models import Failure, Raw
 from app.sandbox.models.request import ModelRequest
+from app.store.encoding import unpack
+from app.store.expiry import ANSWER_SECONDS
+from app.store.keys import repo_key
 from soak.chaos import Chaos
 from soak.stories import OPEN_QUESTION
 from tests.support.plans import FIX, FLAW
@@ -17,6 +21,7 @@ from tests.support.stack import Stack
 REVISION = re.compile(r"This is revision \d+ of proposal \d+\.")
 PROPOSAL = re.compile(r"of proposal (\d+)\.")
 AS_BLANKS = str.maketrans("01", " \t")
+_VALUE_AND_LIFE = "return {redis.call('GET', KEYS[1]), redis.call('PTTL', KEYS[1])}"
 
 
 class Panel:
@@ -29,13 +34,14 @@ class Panel:
         self.bought_twice: list[str] = []
 
     async def __call__(self, request: ModelRequest) -> Raw | Failure:
+        arrived = time.monotonic()
         self._stack.models.requests.clear()
         if failure := self._chaos.model_failure():
             return failure
         plan = section(request, "plan", "")
         proposal = int(PROPOSAL.findall(request.text)[0])
         earlier = self._given[hashlib.sha256(request.text.encode()).digest()]
-        if earlier and not (await self._saved(proposal)).isdisjoint(earlier):
+        if earlier and await self._saved_at(proposal, list(earlier)) < arrived:
             when = (
                 f"after {self._chaos.blows[-2:]}, {time.monotonic() - self._chaos.woken_at:.2f} s since a stall ended"
             )
@@ -48,9 +54,16 @@ class Panel:
         earlier.append(answer)
         return Raw(answer)
 
-    async def _saved(self, proposal: int) -> set[str]:
-        shelf = self._stack.store.archive(self._repo_ids[proposal]).answers
-        return {json.loads(saved)["text"] for saved in await shelf.values()}
+    async def _saved_at(self, proposal: int, answers: list[str]) -> float:
+        """When the first of these answers was saved, if ever. The scan takes long, so the key's expiry must tell."""
+        redis = self._stack.connection.redis
+        times = [math.inf]
+        async for key in redis.scan_iter(repo_key(self._repo_ids[proposal], "answer", "*"), 1000):
+            asked = time.monotonic()
+            stored, left_ms = await self._stack.connection.script(_VALUE_AND_LIFE, [key])
+            if json.loads(unpack(stored))["text"] in answers:
+                times.append(asked - (ANSWER_SECONDS - left_ms / 1000))
+        return min(times)
 
 
 def _script(plan: str) -> Script:

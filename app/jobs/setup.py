@@ -1,6 +1,5 @@
 """Reads a repository's config and roles, and keeps the last valid ones while its files are broken."""
 
-
 from pydantic import BaseModel
 
 from app.config import RepoConfig, Role, builtin_roles

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import structlog
 from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.commands.core import AsyncScript
@@ -54,6 +55,19 @@ class NewerFormat(Exception):
         )
 
 
+def _reporting_closed_sockets(base: type[AbstractConnection]) -> type[AbstractConnection]:
+    """uvloop raises RuntimeError on a write to a socket that Redis has closed. This makes that an outage."""
+
+    class Reporting(base):  # type: ignore[valid-type,misc]
+        async def send_packed_command(self, command: Any, check_health: bool = True) -> None:
+            try:
+                await super().send_packed_command(command, check_health)
+            except RuntimeError as error:
+                raise ConnectionError(str(error)) from error
+
+    return Reporting
+
+
 class _Redis(Redis):
     patient = False
     last_outage = -math.inf
@@ -93,6 +107,7 @@ class Connection:
             )
         except ValueError:
             raise SettingsError("REDIS_URL must look like redis://HOST:PORT/0, rediss://… or unix://PATH.") from None
+        pool.connection_class = _reporting_closed_sockets(pool.connection_class)
         # redis-py types each command as either sync or async, which no caller can satisfy.
         self.redis: Any = _Redis(connection_pool=pool)
         self.redis.patient = patient
