@@ -1,7 +1,7 @@
 """The shapes in which the panel's roles answer. Models read these descriptions."""
 
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -28,6 +28,10 @@ class Proof(BaseModel):
     path: str
     line: int
     quote: str = Field(description="One to three adjacent lines of that file, copied exactly, without their numbers.")
+
+
+RestsOnCode = Annotated[bool, Field(description="Whether your reason turns on what today's code does.")]
+Proofs = Annotated[list[Proof], Field(description="If it rests on code: the one to three places that show it.")]
 
 
 class ProposedFinding(BaseModel):
@@ -173,8 +177,8 @@ class Weighing(BaseModel):
 
 class Appeal(Looking):
     reason: str = Field(description="At most 3 sentences, addressed to the person.")
-    rests_on_code: bool = Field(description="Whether your reason turns on what today's code does.")
-    proof: list[Proof] = Field(description="If it rests on code: the one to three places that show it.")
+    rests_on_code: RestsOnCode
+    proof: Proofs
     withdraw: bool
 
 

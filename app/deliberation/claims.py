@@ -27,8 +27,6 @@ class Claim(Proof):
 Claims = Annotated[
     list[Claim], Field(description=f"The facts about today's code on which your answer rests, at most {MOST_FACTS}.")
 ]
-RestsOnCode = Annotated[bool, Field(description="Whether your reason turns on what today's code does.")]
-Proofs = Annotated[list[Proof], Field(description="If it rests on code: the one to three places that show it.")]
 
 
 async def checked_facts(explorer: Explorer, claims: Sequence[Claim]) -> list[CodeFact]:
@@ -50,11 +48,6 @@ def quoted(citation: Citation) -> str:
 def briefly(facts: Sequence[CodeFact]) -> list[dict[str, str]]:
     """Facts as a model is shown them."""
     return [{"fact": fact.text, "proof": quoted(fact.citation)} for fact in facts]
-
-
-async def read_around(inquiry: Inquiry, citations: Sequence[Citation]) -> None:
-    """Shows a role the code around another's quotes."""
-    inquiry.add({"cited-code": await inquiry.explorer.around(citations, inquiry.seen)})
 
 
 async def ask_with_proof(

@@ -5,8 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.deliberation.answers import ProposedFinding
-from app.deliberation.claims import Proofs
+from app.deliberation.answers import Proofs, ProposedFinding
 from app.deliberation.evidence import check_quotes
 from app.deliberation.looking.turns import Looking
 from app.deliberation.panel import Panel, Sections

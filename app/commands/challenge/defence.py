@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.commands.challenge.attack import CheckedPoint, Objection
-from app.deliberation.answers import Proof, ProposedDecision, require_each_once
-from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, quoted, read_around
+from app.deliberation.answers import Proof, Proofs, ProposedDecision, RestsOnCode, require_each_once
+from app.deliberation.claims import UNQUOTED, ask_with_proof, quoted
 from app.deliberation.looking.turns import Looking
 from app.deliberation.panel import Panel, Sections
 from app.deliberation.plan_context import PlanContext
@@ -89,7 +89,7 @@ async def defend_plan(
         return []
     by_id = {f"P{number}": each for number, each in enumerate(points, 1)}
     inquiry = plan_context.inquiry(panel, plan_context.focused, briefed=False)
-    await read_around(inquiry, [citation for each in points for citation in each.finding.citations])
+    await inquiry.read_cited(each.finding for each in points)
     defence, rebuttals = await ask_with_proof(
         inquiry,
         "author",

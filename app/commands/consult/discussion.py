@@ -16,7 +16,7 @@ from app.commands.consult.rounds import Round, is_for_people, reason_to_stop
 from app.commands.review.case import Case
 from app.commands.review.use_case import review
 from app.deliberation.answers import ProposedDecision
-from app.deliberation.claims import briefly, checked_facts, read_around
+from app.deliberation.claims import briefly, checked_facts
 from app.deliberation.evidence import brief
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.deliberation.panel import Panel, Sections
@@ -102,7 +102,7 @@ class PhaseRounds:
         material = self.material.text
         sections = {**sections, "awaiting-the-team": list(self.for_people)}
         inquiry = self.research.inquiry(self.material, allowance)
-        await read_around(inquiry, [fact.citation for fact in cited])
+        await inquiry.read_around([fact.citation for fact in cited])
         draft: Draft
         if state.phase == "design":
             draft = await inquiry.ask("lead", DesignDraft, material, sections, check=DesignDraft.check, cache=True)

@@ -7,7 +7,7 @@ from app.commands.consult.answers import (
 from app.commands.consult.approval import approval
 from app.commands.consult.discussion import PhaseRounds
 from app.commands.consult.research import Research
-from app.deliberation.claims import checked_facts, read_around
+from app.deliberation.claims import checked_facts
 from app.deliberation.panel import Panel, Sections
 from app.deliberation.proof import cite
 from app.ledger.code_facts import CodeFact
@@ -49,7 +49,7 @@ async def _slice(research: Research, state: Consultation) -> list[Decision]:
         slicing, conflicts = await ask({"mend-this": "No conflict's quote is in its file. Copy it, or give slices."})
     if slicing.conflicts and not conflicts:
         raise NoAnswer("invalid", "The slicer saw a conflict with an existing design, and could not quote it.")
-    await read_around(inquiry, [each.citation for each in conflicts])
+    await inquiry.read_around([each.citation for each in conflicts])
     research.keep(inquiry)
     if conflicts:
         state.conflict = " ".join(f"{c.citation.path}: “{c.citation.anchor.quote}” {c.text}" for c in conflicts)

@@ -7,8 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.commands.draft.result import DraftVersion, HandledFinding
-from app.deliberation.answers import Proof, require_each_once
-from app.deliberation.claims import UNQUOTED, Proofs, RestsOnCode, ask_with_proof, read_around
+from app.deliberation.answers import Proof, Proofs, RestsOnCode, require_each_once
+from app.deliberation.claims import UNQUOTED, ask_with_proof
 from app.deliberation.evidence import brief
 from app.deliberation.looking.turns import Looking
 from app.deliberation.panel import Panel
@@ -48,7 +48,7 @@ async def revise_plan(panel: Panel, task: Task, version: DraftVersion) -> Revise
     }
     plan_context = await gather_plan_context(panel, version.document)
     inquiry = plan_context.inquiry(panel, plan_context.focused, briefed=False)
-    await read_around(inquiry, [citation for finding in findings.values() for citation in finding.citations])
+    await inquiry.read_cited(findings.values())
     revision, citations = await ask_with_proof(
         inquiry,
         "reviser",

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.lookups import Explorer, Lookup
 from app.deliberation.panel import Panel, Sections
-from app.ledger.findings import Finding
+from app.ledger.findings import Citation, Finding
 from app.llm import InvalidAnswer, Model, Tier
 from app.privacy import Filtered
 
@@ -96,7 +96,9 @@ class Inquiry:
 
     async def read_cited(self, findings: Iterable[Finding]) -> None:
         """Adds the code around what these findings quote, as it stands now."""
-        citations = [citation for finding in findings for citation in finding.citations]
+        await self.read_around([citation for finding in findings for citation in finding.citations])
+
+    async def read_around(self, citations: Sequence[Citation]) -> None:
         self.add({"cited-code": await self.explorer.around(citations, self.seen)})
 
     async def ask(
