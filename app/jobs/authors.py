@@ -46,7 +46,7 @@ async def _wrote_in(state: PullState, pull: Pull, ledger: Ledger, login: str) ->
         return True  # an agent begins with an empty commit in the name of whoever asked it
     steps = [(push.before, push.after) for push in ledger.pushes if push.who.lower() == login]
     steps += [(commit.parents[0].sha, commit.sha) for commit in commits if commit.parents and login in commit.writers]
-    paths = {*state.paths, *(plan.path for plan in [*ledger.files, *ledger.shelved.values()])}
+    paths = {*state.paths, *(plan.path for plan in ledger.known_files)}
     history = _BranchHistory(state.pr, pull.base, paths)
     for before, after in dict.fromkeys(steps):
         try:

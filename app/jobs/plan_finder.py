@@ -51,13 +51,9 @@ class PlanFinder:
         self._known = known
         self._reader = PlanReader(pr.client, pull, setup, pr.settings.max_plan_kib)
 
-    @property
-    def _known_plans(self) -> list[Plan]:
-        return [*self._known.files, *self._known.shelved.values()]
-
     def plan_files(self, files: Sequence[ChangedFile], named: Collection[str]) -> list[ChangedFile]:
         """The files that config calls plans, that someone has named, or that were followed to where they are."""
-        followed = {plan.path for plan in self._known_plans if plan.followed}
+        followed = {plan.path for plan in self._known.known_files if plan.followed}
         return self._reader.plan_files(files, also={*named, *followed})
 
     async def find(self, files: Sequence[ChangedFile], plan_files: Sequence[ChangedFile]) -> list[Found]:
@@ -65,7 +61,7 @@ class PlanFinder:
         found = [each for each in changed if not await self._pr.archive.notes.get(record_note(each.version))]
         present = {file.path for file in plan_files}
         other_files = [file for file in files if file.path not in present]
-        for plan in self._known_plans:
+        for plan in self._known.known_files:
             if plan.path not in present:
                 # Only a blocker is worth following out of the plan paths.
                 await self._follow_move(plan, found, other_files if plan.blockers else [])

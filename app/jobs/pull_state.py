@@ -51,7 +51,7 @@ class PullState:
     @property
     def earlier_pulls(self) -> set[int]:
         """The numbers of the pull requests that had one of the plans before this one."""
-        remembered = [plan.earlier_pulls for plan in [*self.known.files, *self.known.shelved.values()]]
+        remembered = [plan.earlier_pulls for plan in self.known.known_files]
         current = [self.pulls_before(found) for found in self.found]
         return {number for numbers in [*remembered, *current] for number in numbers}
 

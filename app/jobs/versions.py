@@ -20,7 +20,7 @@ class Versions:
     async def recognise(self, document: Document, ledger: Ledger, alias: str) -> Document:
         """The document under its version on record. `alias` says which file it is: see `blob_alias`."""
         digest = document.substance_digest
-        plans = [*ledger.plans.values(), *ledger.shelved.values()]
+        plans = ledger.known_plans
         own = [version for plan in plans if plan.path == document.path for version in versions_of(plan)]
         of_file, of_digest = await self._archive.aliases.get_many([alias, digest])
         candidates = [version for version in (*own, of_file, digest) if version]

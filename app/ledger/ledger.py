@@ -94,6 +94,16 @@ class Ledger(BaseModel):
         return [plan for plan in self.plans.values() if plan.is_file]
 
     @property
+    def known_files(self) -> list[Plan]:
+        """`files`, and the shelved plans."""
+        return [*self.files, *self.shelved.values()]
+
+    @property
+    def known_plans(self) -> list[Plan]:
+        """All plans, the shelved ones too."""
+        return [*self.plans.values(), *self.shelved.values()]
+
+    @property
     def fingerprint(self) -> str:
         """Names the texts that an override would cover."""
         return self.head if self.hold else ",".join(sorted(plan.version for plan in self.files))

@@ -56,9 +56,6 @@ class Archive:
             await self.aliases.keep(digest, version)
         await self.digests.put(version, digest)
 
-    async def add_run(self, record: RunRecord) -> None:
-        await self.run_records.keep(record.id, record.model_dump_json())
-
     async def run(self, run_id: str) -> RunRecord | None:
         stored = await self.run_records.get(run_id)
         return RunRecord.model_validate_json(stored) if stored else None

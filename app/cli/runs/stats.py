@@ -36,7 +36,7 @@ class Tally:
 
     def add_ledger(self, ledger: Ledger) -> None:
         """A finding that several pull requests or runs carry counts once, as it ended in the last that closed it."""
-        for plan in (*ledger.plans.values(), *ledger.shelved.values()):
+        for plan in ledger.known_plans:
             for finding in plan.findings:
                 self._add_finding(finding, "overridden" if finding.blocker and plan.overridden else finding.status)
 

@@ -48,13 +48,13 @@ def _decision(task: Task, cost: DraftCost) -> Decision:
 
 
 async def watch(pr: PullContext) -> None:
-    if _ticked_estimates(pr.ledger) and not _is_drafting(pr.ledger):
+    if _ticked_estimates(pr.ledger) and not pr.ledger.is_running(DraftRequest.kind):
         await pr.update(_start_drafts)
 
 
 def _start_drafts(ledger: Ledger) -> None:
     for decision in _ticked_estimates(ledger):
-        if _is_drafting(ledger):
+        if ledger.is_running(DraftRequest.kind):
             return  # one draft runs at a time, so this tick waits
         decision.lapsed = True  # a tick pays for one draft only
         choice = decision.choice
@@ -64,7 +64,3 @@ def _start_drafts(ledger: Ledger) -> None:
 
 def _ticked_estimates(ledger: Ledger) -> list[Decision]:
     return [each for each in ledger.decisions if each.task_to_draft and each.choice and not each.lapsed]
-
-
-def _is_drafting(ledger: Ledger) -> bool:
-    return any(run.kind == DraftRequest.kind for run in ledger.runs)

@@ -77,9 +77,8 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         outcome.review.idle_patterns = [str(pattern) for pattern in idle]
         # An edit adds to what the last review checked.
         earlier = outcome.review.code if case.focus else None
-        outcome.review.code = (
-            earlier.plus(plan_context.explorer.code_check()) if earlier else plan_context.explorer.code_check()
-        )
+        checked = plan_context.explorer.code_check()
+        outcome.review.code = earlier.plus(checked) if earlier else checked
     leaked, revoked = credential_findings(case.plan, case.document)
     outcome.raised += leaked
     outcome.revised += revoked

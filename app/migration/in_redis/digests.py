@@ -47,7 +47,7 @@ class _OldTexts:
 
     async def learn_from_ledger(self, name: str) -> None:
         if ledger := await self._store.ledgers.find(self._repo_id, name):
-            for plan in [*ledger.plans.values(), *ledger.shelved.values()]:
+            for plan in ledger.known_plans:
                 for version in versions_of(plan):
                     await self._learn_from_plan(plan, version)
                 await self._renew_passages(ledger, plan)
