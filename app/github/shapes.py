@@ -65,6 +65,7 @@ class Pull(BaseModel):
     base_repo: int = Field(validation_alias=AliasPath("base", "repo", "id"))
     repo_name: str = Field(validation_alias=AliasPath("base", "repo", "full_name"))
     repo_url: str = Field(validation_alias=AliasPath("base", "repo", "html_url"))
+    default_branch: str = Field(validation_alias=AliasPath("base", "repo", "default_branch"))
 
     @property
     def from_fork(self) -> bool:

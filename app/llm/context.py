@@ -31,8 +31,10 @@ def far_too_few(request: ProviderRequest, usage: TokenUsage) -> bool:
     if not usage.input_tokens or request.input_tokens() <= ALWAYS_FITS:
         return False
     text = "\n".join((request.system, request.prefix, *request.evidence, request.task))
-    words = sum(1 for _ in WORD.finditer(text))
-    return max(_totals(usage)) < FLOOR_MARGIN * min(words, count_tokens(text))
+    reported = max(_totals(usage))
+    if reported >= FLOOR_MARGIN * count_tokens(text):  # the usual case, which needs no count of words
+        return False
+    return reported < FLOOR_MARGIN * sum(1 for _ in WORD.finditer(text))
 
 
 async def require_whole_prompt(models: Models, request: ProviderRequest, usage: TokenUsage) -> None:

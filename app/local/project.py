@@ -21,7 +21,8 @@ def root_of(folder: Path) -> Path | None:
     """The checkout around a folder, or else the nearest folder with a config, or the outermost with a .gitignore."""
     upwards = [folder, *folder.parents]
     # A home folder often has a .gitignore, and is no project.
-    below_home = [each for each in upwards if not Path.home().resolve().is_relative_to(each)]
+    home = Path.home().resolve()
+    below_home = [each for each in upwards if not home.is_relative_to(each)]
     candidates = chain(
         (each for each in upwards if (each / ".git").exists()),
         (each for each in below_home if any((each / name).is_file() for name in CONFIG_PATHS)),

@@ -21,7 +21,7 @@ def is_hollow(written: str, visible: str, format: Format) -> bool:
     shown = PLACEHOLDER.sub("", visible)
     if not shown.strip():
         return True
-    if len(_WORD.findall(written)) - len(_WORD.findall(shown)) < _SHORTEST_PLAN:
+    if shown == written or len(_WORD.findall(written)) - len(_WORD.findall(shown)) < _SHORTEST_PLAN:
         return False
     headings = {block.line for block in split_blocks(visible, format) if block.kind == "heading"}
     lines = [line for number, line in enumerate(shown.split("\n"), 1) if number not in headings]

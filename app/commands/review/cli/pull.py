@@ -83,7 +83,7 @@ async def _select(
     client: RepoClient, pull: Pull, setup: Setup, flags: ReviewFlags, max_kib: int, locks: PlanLocks | None
 ) -> Selection:
     """Each plan that changed in substance, if config `branches` covers the pull request."""
-    branch = await coverage.check_branch(client, setup.config, pull.trunk, await _default_branch(client, pull))
+    branch = await coverage.check_branch(client, setup.config, pull.trunk, pull.default_branch)
     if branch.left_out:
         return Selection(note=branch.left_out)
     setup = replace(setup, problem=setup.problem or branch.mistake)
@@ -113,10 +113,6 @@ async def _select(
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
             selection.unreviewed.append(_never_read(path, setup.terms(path), cause))
     return selection
-
-
-async def _default_branch(client: RepoClient, pull: Pull) -> str:
-    return str((await client.get(f"/pulls/{pull.number}"))["base"]["repo"]["default_branch"])
 
 
 def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlags, limit: int) -> Selection:
