@@ -1,6 +1,7 @@
 """A repository's own settings and roles. They are inert data, read from its default branch."""
 
 from app.config.errors import ConfigError
+from app.config.layouts import PlanFiles
 from app.config.model import (
     CONFIG_PATH,
     MAX_CONFIG_BYTES,
@@ -15,6 +16,7 @@ from app.config.model import (
     Unmatched,
     parse_config,
 )
+from app.config.path_index import PathIndex
 from app.config.roles import (
     MAX_ROLE_BYTES,
     MAX_TEAM_ROLES,
@@ -38,7 +40,9 @@ __all__ = [
     "Gate",
     "Inline",
     "Mode",
+    "PathIndex",
     "PathRule",
+    "PlanFiles",
     "Policy",
     "RepoConfig",
     "Role",

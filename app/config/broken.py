@@ -1,11 +1,12 @@
 """What a broken config may have meant. Its text need not be YAML, so it is read one key at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
 
 from app.config.errors import ConfigError
+from app.config.layouts import PlanFiles
 from app.config.model import MAX_CONFIG_BYTES, BudgetConfig, RepoConfig, StuckConfig, parse_config
 from app.config.paths import SUFFIXES, matches
 
@@ -37,6 +38,12 @@ class BrokenConfig(RepoConfig):
         if matches(self.readable.exclude, path.lower()):
             return False
         return any(guess.is_plan(path) for guess in self.guesses) or any(_hints_at(clue, path) for clue in self.clues)
+
+    def plan_of(self, path: str, paths: Collection[str]) -> PlanFiles | None:
+        plan = super().plan_of(path, paths)
+        if plan is None and self.is_plan(path) and path in paths:
+            return PlanFiles(path, (path,))
+        return plan
 
     def covers_branch(self, name: str) -> bool:
         return super().covers_branch(name) or self.readable.covers_branch(name)

@@ -23,9 +23,12 @@ from app.config.fields import (
     Text,
     Waivers,
 )
+from app.config.layouts import PlanFiles
 from app.config.loading import load
-from app.config.paths import FOLDERS, SUFFIXES, is_configured_plan, is_default_plan, matches
+from app.config.path_index import PathIndex
+from app.config.paths import FOLDERS, SUFFIXES, is_configured_plan, matches
 from app.config.patterns import covers
+from app.config.plan_rules import PlanRules
 
 CONFIG_PATH = ".github/plan-panel.yml"
 MAX_CONFIG_BYTES = 64 * 1024
@@ -129,11 +132,30 @@ class RepoConfig(Section):
     records: Folder = Field(default="docs/decisions", description="The folder for decision records.")
 
     def is_plan(self, path: str) -> bool:
-        path = path.lower()
-        if path == CONFIG_PATH or path.startswith(".github/plan-panel/"):
-            return False
-        found = is_configured_plan(self.paths, path) if self.paths else is_default_plan(path)
-        return found and not matches(self.exclude, path)
+        """Whether this file may be a plan or part of one, by its path alone. If not, `plan_of` finds none for it."""
+        return self._plan_rules.takes(path)
+
+    def plan_of(self, path: str, paths: Collection[str]) -> PlanFiles | None:
+        """The plan that a file, a deleted file or a folder belongs to, unless nothing of it is left among `paths`.
+
+        To ask many times about one tree, pass a `PathIndex`.
+        """
+        return self._plan_rules.plan_of(path.rstrip("/"), PathIndex.of(paths))
+
+    def plans_in(self, paths: Collection[str]) -> list[PlanFiles]:
+        """Every plan of a tree."""
+        index = PathIndex.of(paths)
+        plans = []
+        taken: set[str] = set()
+        for path in filter(self.is_plan, index):
+            if path not in taken and (plan := self.plan_of(path, index)):
+                plans.append(plan)
+                taken.update(plan.files)
+        return plans
+
+    @property
+    def _plan_rules(self) -> PlanRules:
+        return PlanRules(self.paths, self.exclude, ())
 
     def where_it_looks(self) -> str:
         """A phrase to follow "Plans are", with patterns as inline code."""
