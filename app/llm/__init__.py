@@ -4,6 +4,7 @@ from app.llm.asker import Answered, Asker, Call
 from app.llm.budget import InMemoryLimit, SpendingLimit
 from app.llm.catalog import Model, Tier
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, OverBudget
+from app.llm.images import Image
 from app.llm.models import Models
 from app.llm.outages import Losses
 from app.llm.prices import count_tokens
@@ -16,6 +17,7 @@ __all__ = [
     "Asker",
     "Call",
     "Effort",
+    "Image",
     "InMemoryLimit",
     "InvalidAnswer",
     "KeptBreaking",

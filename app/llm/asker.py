@@ -108,7 +108,7 @@ class Asker:
         asked = f"{key} {model}"
         if asked in self.losses.invalid:
             raise InvalidAnswer(self.losses.invalid[asked])
-        request = ProviderRequest.of(question, model)
+        request = self.models.request(question, model)
         if self.losses.calls and request.input_tokens() > WORTH_A_PROBE:
             await self._probes.require_working(model, lambda: self._probe(question, model))
         try:
@@ -121,7 +121,7 @@ class Asker:
         probe = probe_for(question)
         try:
             with suppress(InvalidAnswer):  # Any reply that reaches its end shows that the model is back.
-                await self._attempt(probe, ProviderRequest.of(probe, model))
+                await self._attempt(probe, self.models.request(probe, model))
         except ProviderError as error:
             error.billed = False  # A probe is not one of the question's own calls.
             raise
@@ -132,7 +132,7 @@ class Asker:
         saved = SavedAnswer.model_validate_json(stored)
         if saved.model not in self.models.chain_for(question):
             return None
-        if not saved.prompt_checked and context.needs_recount(ProviderRequest.of(question, saved.model)):
+        if not saved.prompt_checked and context.needs_recount(self.models.request(question, saved.model)):
             return None
         try:
             value = validate(question, saved.text)

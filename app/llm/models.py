@@ -57,6 +57,19 @@ class Models:
             return [question.model] if self.settings.enables(question.model.provider) else []
         return self.chain(question.tier, question.vendor)
 
+    def takes_images(self, model: Model) -> bool:
+        """Whether the model is sent a question's images. One on the operator's own server is, if they listed it."""
+        return model.provider != "local" or model in self.settings.image_models
+
+    def tier_takes_images(self, tier: Tier, vendor: str | None = None) -> bool:
+        """Whether the tier's first model takes images. A fallback may not, so check the one that answered too."""
+        return any(map(self.takes_images, self.chain(tier, vendor)[:1]))
+
+    def request(self, question: Question[Any], model: Model) -> ProviderRequest:
+        """The question as this model is sent it."""
+        request = ProviderRequest.of(question, model)
+        return request if self.takes_images(model) else request.without_images()
+
     def estimate(
         self, tier: Tier, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0, vendor: str | None = None
     ) -> float:

@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from app.llm.catalog import Model, Tier, provider_named
+from app.llm.images import Image
 from app.privacy import Filtered
 
 Effort = Literal["low", "medium", "high"]
@@ -15,10 +16,11 @@ T = TypeVar("T", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
-    """What a role is asked. The prompt is `system`, `prefix`, `evidence` and `task`, in that order.
+    """What a role is asked. The prompt is `system`, `images`, `prefix`, `evidence` and `task`, in that order.
 
-    Set `cache` when other questions share the first two. `cached_evidence` is how many of the `evidence` blocks
-    an earlier question held or a later one will.
+    Set `cache` when other questions share the first three. `cached_evidence` is how many of the `evidence` blocks
+    an earlier question held or a later one will. A model that takes no images is told that they were left out:
+    `Models.takes_images` says which do.
     """
 
     role: str
@@ -35,6 +37,7 @@ class Question(Generic[T]):
     cache: bool = False
     evidence: tuple[Filtered, ...] = ()
     cached_evidence: int = 0
+    images: tuple[Image, ...] = ()
 
     def __post_init__(self) -> None:
         parts = [("system", self.system), ("prefix", self.prefix), ("task", self.task)]

@@ -27,4 +27,5 @@ def key_of(question: Question[Any], salt: str) -> str:
     answer: type[BaseModel] = question.answer
     who = [question.role, question.tier, question.effort, question.provider, str(question.model)]
     what = [question.system, question.prefix, *question.evidence, question.task, portable_schema(answer)]
+    what += [image.digest for image in question.images]
     return hashlib.sha256(json.dumps([salt, who, what]).encode()).hexdigest()

@@ -49,6 +49,7 @@ class ModelSettings(BaseSettings):
     model_small: Chain = Field(default=(), validation_alias="PLAN_PANEL_MODEL_SMALL")
     model_standard: Chain = Field(default=(), validation_alias="PLAN_PANEL_MODEL_STANDARD")
     model_top: Chain = Field(default=(), validation_alias="PLAN_PANEL_MODEL_TOP")
+    image_models: Chain = Field(default=(), validation_alias="PLAN_PANEL_IMAGE_MODELS")
     model_timeout: float = Field(default=300, gt=0, allow_inf_nan=False, validation_alias="PLAN_PANEL_MODEL_TIMEOUT")
     model_retry_seconds: float = Field(
         default=1, ge=0, allow_inf_nan=False, validation_alias="PLAN_PANEL_MODEL_RETRY_SECONDS"
@@ -60,7 +61,7 @@ class ModelSettings(BaseSettings):
         stripped = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
         return {name: value for name, value in stripped.items() if value != ""}
 
-    @field_validator("model_small", "model_standard", "model_top", mode="before")
+    @field_validator("model_small", "model_standard", "model_top", "image_models", mode="before")
     @classmethod
     def _parse_chain(cls, value: object) -> object:
         if isinstance(value, str):

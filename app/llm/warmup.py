@@ -20,7 +20,7 @@ class Warmup:
             yield
             return
         # Only a hash is kept, so no plan stays in memory. A collision would cost one short wait.
-        cached = request.system, request.prefix, request.evidence[: request.cached_evidence]
+        cached = request.system, request.images, request.prefix, request.evidence[: request.cached_evidence]
         key = hash((request.model, request.answer, request.effort, cached))
         if first := self._started.get(key):
             await first.wait()

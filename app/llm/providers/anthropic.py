@@ -7,6 +7,7 @@ import anthropic
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from app.llm.errors import ProviderError
+from app.llm.images import Image
 from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.transport import TIMEOUT, http_client
@@ -44,7 +45,8 @@ class AnthropicClient:
 
 
 def _body(request: ProviderRequest) -> MessageCreateParamsStreaming:
-    content = request.blocks({"type": "text"}, {"cache_control": {"type": "ephemeral"}})
+    text = request.blocks({"type": "text"}, {"cache_control": {"type": "ephemeral"}})
+    content = [*map(_image, request.images), *text]
     return {
         "model": request.model.name,
         "max_tokens": request.max_tokens,
@@ -53,6 +55,10 @@ def _body(request: ProviderRequest) -> MessageCreateParamsStreaming:
         "output_config": {"effort": request.effort, "format": {"type": "json_schema", "schema": request.schema}},
         "stream": True,
     }
+
+
+def _image(image: Image) -> Any:
+    return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
 
 
 def _take(event: dict[str, Any], reply: Reply, counts: dict[str, int]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 
 from app.llm.catalog import Model
+from app.llm.images import MOST_TOKENS, Image
 from app.llm.prices import TokenUsage, count_tokens
 from app.llm.question import Effort, Question
 from app.llm.schema import Schema, portable_schema
@@ -14,6 +15,7 @@ from app.llm.schema import Schema, portable_schema
 Stop = Literal["done", "cut_off", "refused"]
 
 TOKENIZER_MARGIN = 1.5  # Code and tables take more tokens than the estimate for prose.
+IMAGES_LEFT_OUT = "The images could not be sent to you. Do not guess at what they show."
 
 
 @dataclass(frozen=True)
@@ -30,19 +32,25 @@ class ProviderRequest:
     cache: bool
     evidence: tuple[str, ...] = ()
     cached_evidence: int = 0
+    images: tuple[Image, ...] = ()
 
     @classmethod
     def of(cls, question: Question[Any], model: Model) -> "ProviderRequest":
         prompt = (question.system, question.prefix, question.task)
         caching = (question.cache, question.evidence, question.cached_evidence)
-        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, *caching)
+        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, *caching, question.images)
+
+    def without_images(self) -> "ProviderRequest":
+        if not self.images:
+            return self
+        return replace(self, images=(), task=f"{self.task}\n\n{IMAGES_LEFT_OUT}")
 
     @property
     def schema(self) -> Schema:
         return portable_schema(self.answer)
 
     def blocks(self, plain: dict[str, Any], breakpoint: dict[str, Any] | None = None) -> list[Any]:
-        """The user's turn. `plain` goes on each block, and `breakpoint` on the last of a stretch to be cached."""
+        """The user's text. `plain` goes on each block, and `breakpoint` on the last of a stretch to be cached."""
         blocks = [{**plain, "text": text} for text in (self.prefix, *self.evidence, self.task)]
         # Providers take four marks. The last turn's mark is repeated so that its entry is read.
         marked = [0] if self.cache else []
@@ -55,7 +63,7 @@ class ProviderRequest:
         return sum(map(count_tokens, (self.system, self.prefix, *self.evidence, self.task, str(self.schema))))
 
     def worst_usage(self) -> TokenUsage:
-        tokens = int(self.input_tokens() * TOKENIZER_MARGIN)
+        tokens = int(self.input_tokens() * TOKENIZER_MARGIN) + MOST_TOKENS * len(self.images)
         written = tokens if self.cache or self.cached_evidence else 0
         return TokenUsage(tokens, cache_write_tokens=written, output_tokens=self.max_tokens)
 

@@ -19,10 +19,11 @@ class GeminiClient:
         self._sdk = genai.Client(vertexai=False, api_key=key, http_options=options)
 
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
+        images = [types.Part.from_bytes(data=image.data, mime_type=image.media_type) for image in request.images]
         try:
             chunks = await self._sdk.aio.models.generate_content_stream(
                 model=request.model.name,
-                contents=types.Content(role="user", parts=request.blocks({})),
+                contents=types.Content(role="user", parts=[*images, *request.blocks({})]),
                 config=_config(request),
             )
             async for chunk in chunks:

@@ -51,7 +51,10 @@ class _SdkClient:
 
 class ResponsesClient(_SdkClient):
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
-        content = request.blocks({"type": "input_text"}, {"prompt_cache_breakpoint": {"mode": "explicit"}})
+        content: list[Any] = [
+            {"type": "input_image", "image_url": image.data_url, "detail": "high"} for image in request.images
+        ]
+        content += request.blocks({"type": "input_text"}, {"prompt_cache_breakpoint": {"mode": "explicit"}})
         body: ResponseCreateParamsStreaming = {
             "model": request.model.name,
             "instructions": request.system,
@@ -106,11 +109,12 @@ class LocalClient(_SdkClient):
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         # Local servers use the schema to constrain sampling, and do not show it to the model.
         system = f"{request.system}\n\nAnswer with JSON that fits this schema:\n{json.dumps(request.schema)}"
+        images: list[Any] = [{"type": "image_url", "image_url": {"url": image.data_url}} for image in request.images]
         body: CompletionCreateParamsStreaming = {
             "model": request.model.name,
             "messages": [
                 {"role": "system", "content": system},
-                {"role": "user", "content": request.blocks({"type": "text"})},
+                {"role": "user", "content": [*images, *request.blocks({"type": "text"})]},
             ],
             "response_format": {
                 "type": "json_schema",

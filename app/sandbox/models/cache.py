@@ -53,6 +53,6 @@ class PromptCache:
 def _entries(request: ModelRequest, ends: Iterable[int]) -> dict[int, int]:
     """The size in tokens, by key, of each prefix of that many blocks that is long enough to be cached."""
     minimum = HIGHER_MINIMUMS.get(request.model, RULES[request.provider].minimum_tokens)
-    setup = (request.model, request.schema_text, request.effort, request.system)
+    setup = (request.model, request.schema_text, request.effort, request.system, *request.images)
     sizes = {hash((*setup, *request.blocks[:end])): request.tokens_through(end) for end in ends}
     return {key: tokens for key, tokens in sizes.items() if tokens >= minimum}

@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, data_event
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, data_event, decode_data_url
 
 PARAMETERS = {"model", "messages", "response_format", "max_tokens", "stream", "stream_options", "temperature", "top_p"}
 STOPS = {"done": "stop", "cut_off": "length", "refused": "content_filter"}
@@ -24,7 +24,8 @@ class Chat(Wire):
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         allow_only(body, PARAMETERS)
-        texts = [(turn["role"], block["text"]) for turn in body["messages"] for block in as_blocks(turn["content"])]
+        parts = [(turn["role"], block) for turn in body["messages"] for block in as_blocks(turn["content"])]
+        texts = [(role, block["text"]) for role, block in parts if "image_url" not in block]
         return ModelRequest(
             provider=self.provider,
             model=body["model"],
@@ -34,6 +35,7 @@ class Chat(Wire):
             max_tokens=body.get("max_tokens"),
             effort=None,
             streamed=body.get("stream", False),
+            images=[decode_data_url(block["image_url"]["url"]) for _, block in parts if "image_url" in block],
         )
 
     def error(self, rejected: RequestRejected) -> Json:

@@ -8,6 +8,7 @@ from typing import Any
 Json = dict[str, Any]
 
 BYTES_PER_TOKEN = 4
+TOKENS_PER_IMAGE = 1_500
 
 
 def count_tokens(text: str) -> int:
@@ -28,6 +29,12 @@ class BilledTokens:
         return self.uncached + self.cache_write + self.cache_read
 
 
+@dataclass(frozen=True)
+class SentImage:
+    media_type: str
+    data: bytes = field(repr=False)
+
+
 @dataclass(eq=False)
 class ModelRequest:
     provider: str
@@ -39,6 +46,7 @@ class ModelRequest:
     effort: str | None
     streamed: bool
     breakpoints: list[int] = field(default_factory=list)  # Each is a number of leading blocks to cache.
+    images: list[SentImage] = field(default_factory=list)  # They count as standing before the blocks.
     usage: BilledTokens = field(default_factory=BilledTokens)
     completed: bool = False
 
@@ -63,7 +71,8 @@ class ModelRequest:
         return json.dumps(self.schema)
 
     def tokens_through(self, blocks: int) -> int:
-        return sum(map(count_tokens, [self.schema_text, self.system, *self.blocks[:blocks]]))
+        text = sum(map(count_tokens, [self.schema_text, self.system, *self.blocks[:blocks]]))
+        return text + TOKENS_PER_IMAGE * len(self.images)
 
     def tokens_kept(self, context_length: int) -> int:
         """What Ollama would read: it drops whole blocks from the front, then cuts the last one to fit."""

@@ -1,5 +1,6 @@
 """What every provider's wire format has to supply."""
 
+import base64
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Collection
@@ -7,9 +8,10 @@ from collections.abc import Collection
 from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
-from app.sandbox.models.request import Json, ModelRequest
+from app.sandbox.models.request import Json, ModelRequest, SentImage
 
 KEY = "sandbox-key"
+IMAGE_SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8\xff", "image/webp": b"RIFF"}
 
 
 class RequestRejected(Exception):
@@ -31,6 +33,16 @@ def allow_only(body: Json, parameters: Collection[str]) -> None:
 
 def as_blocks(content: str | list[Json]) -> list[Json]:
     return [{"text": content}] if isinstance(content, str) else content
+
+
+def decode_image(media_type: str, encoded: str) -> SentImage:
+    data = base64.urlsafe_b64decode(encoded)  # It reads both alphabets.
+    require(data.startswith(IMAGE_SIGNATURES[media_type]), f"The image does not match its media type, {media_type}")
+    return SentImage(media_type, data)
+
+
+def decode_data_url(url: str) -> SentImage:
+    return decode_image(*url.removeprefix("data:").split(";base64,"))
 
 
 def data_event(payload: Json) -> str:

@@ -4,7 +4,16 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, named_event, require
+from app.sandbox.models.wire import (
+    KEY,
+    RequestRejected,
+    Wire,
+    allow_only,
+    as_blocks,
+    decode_image,
+    named_event,
+    require,
+)
 
 PARAMETERS = {"model", "max_tokens", "messages", "system", "output_config", "stream", "thinking", "metadata"}
 STOPS = {"done": "end_turn", "cut_off": "max_tokens", "refused": "refusal"}
@@ -43,7 +52,9 @@ class Anthropic(Wire):
         allow_only(config, ("effort", "format"))
         require(config.get("effort", "high") in ("low", "medium", "high", "xhigh", "max"), "effort: unknown level")
         system = as_blocks(body.get("system", ""))
-        blocks = [block for message in body["messages"] for block in as_blocks(message["content"])]
+        content = [block for message in body["messages"] for block in as_blocks(message["content"])]
+        blocks = [block for block in content if block.get("type") != "image"]
+        sources = [block["source"] for block in content if block.get("type") == "image"]
         require(all(block["text"].strip() for block in blocks), "messages: text content blocks must be non-empty")
         breakpoints = [0 for block in system if block.get("cache_control")]
         breakpoints += [end for end, block in enumerate(blocks, 1) if block.get("cache_control")]
@@ -58,6 +69,7 @@ class Anthropic(Wire):
             effort=config.get("effort"),
             streamed=body.get("stream", False),
             breakpoints=breakpoints,
+            images=[decode_image(source["media_type"], source["data"]) for source in sources],
         )
 
     def error(self, rejected: RequestRejected) -> Json:

@@ -4,7 +4,7 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, data_event, require
+from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, data_event, decode_image, require
 
 CONFIG = {"responseMimeType", "responseJsonSchema", "maxOutputTokens", "thinkingConfig"}
 STOPS = {"done": "STOP", "cut_off": "MAX_TOKENS", "refused": "SAFETY"}
@@ -37,7 +37,9 @@ class Gemini(Wire):
         schema = config.get("responseJsonSchema", {})
         require(not schema or config.get("responseMimeType") == "application/json", "A schema needs application/json")
         thinking = config.get("thinkingConfig", {})
-        blocks = [part["text"] for turn in body["contents"] for part in turn["parts"]]
+        parts = [part for turn in body["contents"] for part in turn["parts"]]
+        blocks = [part["text"] for part in parts if "inlineData" not in part]
+        inline = [part["inlineData"] for part in parts if "inlineData" in part]
         return ModelRequest(
             provider=self.provider,
             model=http.path_params["model"],
@@ -48,6 +50,7 @@ class Gemini(Wire):
             effort=thinking.get("thinkingLevel", thinking.get("thinking_level", "")).lower() or None,
             streamed=method == "streamGenerateContent",
             breakpoints=list(range(len(blocks) + 1)),  # Caching is implicit: any repeated start of a prompt counts.
+            images=[decode_image(blob.get("mimeType") or blob["mime_type"], blob["data"]) for blob in inline],
         )
 
     def error(self, rejected: RequestRejected) -> Json:

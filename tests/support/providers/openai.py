@@ -4,7 +4,16 @@ from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, named_event, require
+from app.sandbox.models.wire import (
+    KEY,
+    RequestRejected,
+    Wire,
+    allow_only,
+    as_blocks,
+    decode_data_url,
+    named_event,
+    require,
+)
 
 PROMPT = {"model", "input", "instructions", "text", "reasoning", "max_output_tokens"}
 PARAMETERS = PROMPT | {"stream", "store", "metadata", "prompt_cache_key", "prompt_cache_options"}
@@ -35,7 +44,8 @@ class Responses(Wire):
         output = body.get("text", {}).get("format", {})
         require("schema" not in output or output.get("name"), "text.format.name is required")
         turns = [{"content": body["input"]}] if isinstance(body["input"], str) else body["input"]
-        blocks = [block for turn in turns for block in as_blocks(turn["content"])]
+        content = [block for turn in turns for block in as_blocks(turn["content"])]
+        blocks = [block for block in content if block.get("type") != "input_image"]
         require(all(block.get("type", "input_text") == "input_text" for block in blocks), "input: expected input_text")
         breakpoints = [end for end, block in enumerate(blocks, 1) if block.get("prompt_cache_breakpoint")]
         if body.get("prompt_cache_options", {}).get("mode") != "explicit":
@@ -50,6 +60,7 @@ class Responses(Wire):
             effort=effort,
             streamed=body.get("stream", False),
             breakpoints=breakpoints[-4:],
+            images=[decode_data_url(block["image_url"]) for block in content if block.get("type") == "input_image"],
         )
 
     def error(self, rejected: RequestRejected) -> Json:
