@@ -1,4 +1,4 @@
-"""Who is calling: the App by its JWT, an installation by its token, or a person who may only read."""
+"""Who is calling: the App by its JWT, an installation by its token, or a person by theirs."""
 
 import secrets
 import time
@@ -52,6 +52,7 @@ class IssuedToken:
     installation: SandboxInstallation | None = None
     repository_ids: set[int] | None = None
     expires_at: float = field(default_factory=lambda: time.time() + 3600)
+    login: str = "reader"  # of the person
 
     @classmethod
     def personal(cls, permissions: Mapping[str, str]) -> "IssuedToken":

@@ -1,6 +1,8 @@
 """The whole stand-in: one App, its installations, their repositories, and the ways to make it misbehave."""
 
+import math
 import re
+import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal
 
@@ -60,5 +62,12 @@ class Site(RepoRegistry):
         error = ApiError(status, message, headers)
         self.faults.append(Fault(method.upper(), re.compile(path_regex), times, after_write, error))
 
+    def token_of(self, login: str) -> str:
+        """A person's fine-grained token that may write contents and pull requests. No such token can read checks."""
+        permissions = {"metadata": "read", "contents": "write", "pull_requests": "write"}
+        token = IssuedToken(f"github_pat_{secrets.token_hex(41)}", permissions, expires_at=math.inf, login=login)
+        self.tokens[token.value] = token
+        return token.value
+
     def expire_tokens(self) -> None:
-        self.tokens = {self.personal_token: self.tokens[self.personal_token]}
+        self.tokens = {value: token for value, token in self.tokens.items() if not token.installation}

@@ -88,6 +88,13 @@ def list_deliveries(call: ApiCall) -> list[Json]:
     return [_attempt(each) for each in newest_first[: call.per_page]]
 
 
+@routes.on("GET", "/app/hook/deliveries/{id:int}", APP_JWT)
+def get_delivery(call: ApiCall) -> Json:
+    delivery = found(next((each for each in call.github.deliveries if each.id == call.id), None))
+    request = {"headers": delivery.headers, "payload": delivery.payload}
+    return _attempt(delivery) | {"request": request, "response": {"headers": {}, "payload": ""}}
+
+
 def _attempt(delivery: SandboxDelivery) -> Json:
     failure = f"Invalid HTTP Response: {delivery.status}" if delivery.status else "failed to connect to host"
     return {

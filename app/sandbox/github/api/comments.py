@@ -52,7 +52,7 @@ def list_comments(call: ApiCall) -> list[Json]:
 @routes.on("POST", "/repo/issues/{number:int}/comments", _WRITE_ISSUE, 201)
 def create_comment(call: ApiCall) -> Json:
     discussion = _unlocked(call.pull).discussion
-    return payloads.comment(call.pull, discussion.post(discussion.draft(_body(call.body), call.github.bot)))
+    return payloads.comment(call.pull, discussion.post(discussion.draft(_body(call.body), call.actor)))
 
 
 @routes.on("GET", "/repo/{kind}/comments/{id:int}", _READ)
@@ -63,7 +63,9 @@ def get_comment(call: ApiCall) -> Json:
 @routes.on("PATCH", "/repo/{kind}/comments/{id:int}", _WRITE)
 def update_comment(call: ApiCall) -> Json:
     pull, comment = _addressed(call)
-    pull.discussion.edit(comment, _body(call.body), call.github.bot)
+    if comment.author != call.actor:
+        call.require_write_access(call.repo)
+    pull.discussion.edit(comment, _body(call.body), call.actor)
     return payloads.comment(pull, comment)
 
 
@@ -87,7 +89,7 @@ def create_review(call: ApiCall) -> Json:
         raise _unprocessable("A review needs a body or a comment")
     commit = _commit_of(pull, fields.optional("commit_id", str) or pull.head_sha)
     comments = [_placed(call, draft, commit) for draft in drafts]
-    return payloads.review(pull, pull.discussion.review(body, call.github.bot, state, commit, comments))
+    return payloads.review(pull, pull.discussion.review(body, call.actor, state, commit, comments))
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/reviews/{id:int}/comments", _READ)
@@ -121,7 +123,7 @@ def _reply(call: ApiCall, comment_id: int) -> Json:
     parent = found(next((each for each in pull.review_comments if each.id == comment_id), None))
     if parent.in_reply_to:
         raise _unprocessable("Replies to replies are not supported")
-    return payloads.comment(pull, pull.discussion.reply(parent, _body(call.body), call.github.bot))
+    return payloads.comment(pull, pull.discussion.reply(parent, _body(call.body), call.actor))
 
 
 def _unprocessable(reason: str) -> ApiError:
@@ -142,7 +144,7 @@ def _placed(call: ApiCall, fields: Fields, commit: str) -> SandboxComment:
     file = next((file for file in call.repo.compare(pull.base_sha, commit) if file.path == path), None)
     if not file:
         raise _unprocessable("Path could not be resolved")
-    comment = pull.discussion.draft(_body(fields), call.github.bot, path=path, side=side, commit_id=commit)
+    comment = pull.discussion.draft(_body(fields), call.actor, path=path, side=side, commit_id=commit)
     if fields.choice("subject_type", ("line", "file")) == "file":
         return comment
     comment.line = fields.required("line", int)

@@ -11,14 +11,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from app.sandbox.github.api import apps, checks, code, comments, graphql, repos, smart_http
+from app.sandbox.github.api import apps, checks, code, comments, graphql, people, repos, smart_http
 from app.sandbox.github.api.fields import Fields
 from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, ApiCall, Route, found, match
 from app.sandbox.github.auth import check_jwt
 from app.sandbox.github.faults import ApiError, GitRequest, RequestRecord
 from app.sandbox.github.site import Site
 
-_ROUTES = [route for area in (checks, comments, repos, code, apps, graphql) for route in area.routes]
+_ROUTES = [route for area in (checks, comments, repos, code, apps, people, graphql) for route in area.routes]
 _IN_REPO = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>[0-9]+))(?P<rest>/.*)?", re.DOTALL)
 _ENTERPRISE_PREFIX = "/api/v3"
 

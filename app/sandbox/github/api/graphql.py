@@ -61,7 +61,7 @@ def _resolve(call: ApiCall, variables: Fields) -> Json:
     repo = found(next((each for each in repos if root_id in each.comment_pulls), None))
     pull = repo.pulls[repo.comment_pulls[root_id]]
     root = pull.discussion.comments[root_id]
-    pull.discussion.resolve(root, call.github.bot)
+    pull.discussion.resolve(root, call.actor)
     return {"resolveReviewThread": {"thread": _thread(root)}}
 
 
@@ -71,14 +71,15 @@ def _commit(call: ApiCall, variables: Fields) -> Json:
     target = given.child("branch")
     message = given.child("message")
     repo = _repo(call, target.required("repositoryNameWithOwner", str))
+    call.require_write_access(repo)
     branch = target.required("branchName", str).removeprefix("refs/heads/")
     head = found(repo.branches.get(branch))
     expected = given.required("expectedHeadOid", str)
     if head != expected:
         raise ApiError(409, f'Expected branch to point to "{expected}" but it did not. Pull and try again.')
     text = "\n\n".join(filter(None, [message.required("headline", str), message.optional("body", str)]))
-    sha = repo.write((head,), repo.objects.store(_files(given.child("fileChanges"))), text, call.github.bot)
-    repo.move(branch, sha, call.github.bot)
+    sha = repo.write((head,), repo.objects.store(_files(given.child("fileChanges"))), text, call.actor)
+    repo.move(branch, sha, call.actor)
     url = payloads.commit(repo, repo.objects.commits[sha])["html_url"]
     return {"createCommitOnBranch": {"commit": {"oid": sha, "url": url}}}
 

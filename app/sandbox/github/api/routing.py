@@ -50,6 +50,15 @@ class ApiCall:
     def per_page(self) -> int:
         return min(self.number("per_page", 30), 100)
 
+    @property
+    def actor(self) -> str:
+        return self.github.bot if self.token.installation else self.token.login
+
+    def require_write_access(self, repo: SandboxRepo) -> None:
+        """A person's token can do no more than they can. GitHub hides the refusal behind a 404."""
+        if not self.token.installation and repo.collaborators.get(self.actor, "read") in ("none", "read", "triage"):
+            raise ApiError(404, "Not Found")
+
     def query(self, name: str, default: str = "") -> str:
         return self.request.query_params.get(name, default)
 
