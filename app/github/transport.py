@@ -6,7 +6,9 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from json import dumps
+from ssl import SSLContext
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -24,6 +26,12 @@ SECONDARY_LIMIT_WAIT = 60
 RETRY_PAUSE = 0.2
 
 
+@cache
+def _ssl_context() -> SSLContext:
+    """Loads the trusted certificates, once: it takes 20 ms."""
+    return httpx.create_ssl_context()
+
+
 class _SharedPool(httpx.AsyncBaseTransport):
     """Keeps connections open from one request to the next.
 
@@ -33,7 +41,7 @@ class _SharedPool(httpx.AsyncBaseTransport):
 
     def __init__(self, base_url: str) -> None:
         limits = httpx.Limits(max_connections=CONNECTIONS, max_keepalive_connections=CONNECTIONS, keepalive_expiry=30)
-        self.connections = httpx.AsyncHTTPTransport(limits=limits, proxy=_proxy_for(base_url))
+        self.connections = httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=limits, proxy=_proxy_for(base_url))
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         return await self.connections.handle_async_request(request)

@@ -7,7 +7,7 @@ from google.genai import errors, types
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
-from app.llm.providers.transport import http_client
+from app.llm.providers.transport import http_client, ssl_context
 
 STOPS: dict[str, Stop] = {"STOP": "done", "MAX_TOKENS": "cut_off", "CONTINUATION": "cut_off"}
 
@@ -15,7 +15,13 @@ STOPS: dict[str, Stop] = {"STOP": "done", "MAX_TOKENS": "cut_off", "CONTINUATION
 class GeminiClient:
     def __init__(self, key: str, url: str) -> None:
         self._http = http_client()
-        options = types.HttpOptions(base_url=url, httpx_async_client=self._http)
+        options = types.HttpOptions(
+            base_url=url,
+            httpx_async_client=self._http,
+            # The SDK would load the certificates again for each of its other clients, which go unused.
+            client_args={"verify": ssl_context()},
+            async_client_args={"ssl": ssl_context()},
+        )
         self._sdk = genai.Client(vertexai=False, api_key=key, http_options=options)
 
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
