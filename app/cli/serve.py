@@ -16,12 +16,11 @@ import uvloop
 from starlette.types import ASGIApp
 
 from app import logs
-from app.llm import Models
-from app.llm.catalog import ANY_KEY
 from app.local.models import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url
+from app.web.model_key import missing_model_warning
 
 BAD_SETTINGS = 2
 SECRET = "GITHUB_WEBHOOK_SECRET"
@@ -71,8 +70,18 @@ def _require(missing: list[str]) -> None:
 
 
 def _mention_missing_model() -> None:
-    if not Models(model_settings()).chain("standard"):
-        _tell(f"No model is set up, so plans will be NOT REVIEWED. Set {ANY_KEY}, and restart.")
+    if warning := missing_model_warning():
+        _tell(warning)
+
+
+def _mention_unfinished_setup(settings: Settings) -> None:
+    from app.web.unfinished import UnfinishedSetup
+
+    if earlier := UnfinishedSetup(settings.data_dir).load():
+        _tell(
+            "An earlier set-up was not finished. If it created an App on GitHub, this server has no key for it: "
+            f"delete it at {earlier.apps_page}"
+        )
 
 
 def run_worker(*, supervised: bool) -> None:
@@ -128,6 +137,7 @@ def run_web(host: str, port: int, *, with_worker: bool) -> None:
                 if invitation:
                     here = _url(EVERY_ADDRESS.get(host, host), listener)
                     _tell(f"No GitHub App is set up. Register one at {here}/setup?token={invitation.token}")
+                    _mention_unfinished_setup(settings)
                     await _wait_for_any(invitation.completed.wait(), stop.wait())
                 await (_supervise_worker(url, stop) if with_worker else stop.wait())
 

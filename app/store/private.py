@@ -15,6 +15,7 @@ from typing import IO
 from urllib.parse import quote
 
 from app.settings import Settings, SettingsError
+from app.store.installing import install_command, system_ids
 
 LONGEST_SOCKET_PATH = 100
 START_SECONDS = 120  # replaying a large append-only file takes a while
@@ -59,7 +60,10 @@ class PrivateRedis:
                 return
             program = shutil.which("redis-server") or shutil.which("valkey-server")
             if program is None:
-                raise SettingsError("Neither redis-server nor valkey-server is on PATH. Install one, or set REDIS_URL.")
+                raise SettingsError(
+                    "Plan Panel keeps its data in Redis, and neither redis-server nor valkey-server is on PATH. "
+                    f"Install one with `{install_command(system_ids())}`, or set REDIS_URL."
+                )
             options = {
                 "port": "0",
                 "unixsocket": str(self._socket),

@@ -4,6 +4,7 @@ from collections import Counter
 
 import structlog
 from fastapi import FastAPI
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
@@ -12,10 +13,18 @@ from app.store.connection import Connection, Unavailable
 from app.store.queue import Queue
 from app.web.access import may_read_metrics
 from app.web.metrics import Metrics
+from app.web.pages import page
 from app.web.setup import Invitation, SetupPages
 from app.web.webhook import Webhook
 
 log = structlog.get_logger()
+
+
+async def _no_page(request: Request, error: HTTPException) -> Response:
+    area = request.url.path.strip("/").partition("/")[0]
+    response = page("no_page", error.status_code, area=area)
+    response.headers.update(error.headers or {})
+    return response
 
 
 def create_app(settings: Settings, connection: Connection, invitation: Invitation | None = None) -> FastAPI:
@@ -36,13 +45,19 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
     async def healthy(_: Request) -> Response:
         return PlainTextResponse("ok")
 
-    async def ready(_: Request) -> Response:
+    async def readiness() -> dict[str, bool]:
         try:
             redis = True
             worker = await queue.has_worker()
         except Unavailable:
             redis = worker = False
-        state = {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}
+        return {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}
+
+    async def home(_: Request) -> Response:
+        return page("home", **await readiness())
+
+    async def ready(_: Request) -> Response:
+        state = await readiness()
         return JSONResponse(state, 200 if all(state.values()) else 503)
 
     async def measured(request: Request) -> Response:
@@ -50,8 +65,10 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
             return PlainTextResponse("From the internet, this needs PLAN_PANEL_METRICS_TOKEN.", 403)
         return await metrics.serve(request)
 
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, exception_handlers={404: _no_page, 405: _no_page})
+    app.add_route("/", home)
     app.add_route("/webhook", receive, ["POST"])
+    app.add_route("/webhook/", receive, ["POST"])  # GitHub would not follow a redirect
     app.add_route("/healthz", healthy)
     app.add_route("/readyz", ready)
     app.add_route("/metrics", measured)

@@ -1,4 +1,4 @@
-"""The HTML of /setup. A page runs no script, loads nothing, and can send its form to one place."""
+"""The HTML of / and /setup. A page runs no script, loads nothing, and can send its form to one place."""
 
 import secrets
 

@@ -10,7 +10,10 @@ import pytest
 
 from app.github.manifest import api_of, site_of
 from app.sandbox.server import serving
-from app.settings import Settings
+from app.settings import Settings, SettingsError
+from app.store import private
+from app.store.installing import install_command, system_ids
+from app.web import webhook_url
 from app.web.app import create_app
 from app.web.setup import Invitation
 from tests.support.manifest import manifest_pages
@@ -33,7 +36,7 @@ class Visitor:
             "site": self.pages.url,
             "webhook": "https://panel.example",
         }
-        return await self.client.post("/setup", data=usual | choices)
+        return await self.client.post("/setup", data=usual | choices, follow_redirects=True)
 
     async def register(self, **choices):
         """Returns the address that GitHub sends the browser back to."""
@@ -64,7 +67,7 @@ async def test_registering_saves_the_credentials_and_takes_webhooks_at_once(visi
     repo.open_pr({"a.py": "pass\n"})
     await github.delivered()
 
-    done = await visitor.client.get(await visitor.register())
+    done = await visitor.client.get(await visitor.register(), follow_redirects=True)
     repo.open_pr({"b.py": "pass\n"})
     await github.delivered()
 
@@ -75,7 +78,48 @@ async def test_registering_saves_the_credentials_and_takes_webhooks_at_once(visi
     saved = Settings.load()
     assert saved.private_key().strip() == github.private_key.strip()
     assert saved.github_api_url == f"{visitor.pages.url}/api/v3"
-    assert (await visitor.open_link()).status_code == (await visitor.client.get(done.url)).status_code == 404
+    assert (await visitor.open_link()).status_code == 404
+    assert "is registered" in (await visitor.client.get(done.url)).text
+    visitor.client.cookies.clear()
+    assert (await visitor.client.get(done.url)).status_code == 404
+
+
+async def test_the_last_page_says_if_no_model_key_is_set(visitor, monkeypatch):
+    done = await visitor.client.get(await visitor.register(), follow_redirects=True)
+    assert "No model is set up" in done.text
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+    assert "No model" not in (await visitor.client.get(done.url)).text
+
+
+async def test_a_restart_midway_explains_the_app_that_is_left_and_keeps_the_answers(visitor, idle_stack, data_dir):
+    back = await visitor.register(organisation="acme", webhook="panel.example")
+    async with unconfigured(idle_stack, visitor.pages) as restarted:
+        restarted.client.cookies = visitor.client.cookies
+        assert "has restarted" in (await restarted.client.get("/setup")).text
+        unknown = await restarted.client.get(back.raw_path.decode())
+        assert (unknown.status_code, "Delete the App" in unknown.text, "acme" in unknown.text) == (403, True, False)
+
+        form = await restarted.open_link()
+        apps = f'href="{visitor.pages.url}/organizations/acme/settings/apps"'
+        assert (field(form, "webhook"), apps in form.text) == ("panel.example", True)
+        assert apps in (await restarted.client.get(back.raw_path.decode())).text
+        assert not (data_dir / "credentials.env").exists()
+        await restarted.client.get(await restarted.register())
+    assert [file.name for file in data_dir.iterdir()] == ["credentials.env"]
+
+
+async def test_a_browser_gets_a_page_at_any_address(visitor, idle_stack):
+    pages = [await visitor.client.get(path) for path in ("/", "/webhook", "/nothing")]
+    assert [page.status_code for page in pages] == [200, 405, 404]
+    assert all(page.headers["content-type"].startswith("text/html") for page in pages)
+    assert ("Not set up yet" in pages[0].text, visitor.invitation.token in pages[0].text) == (True, False)
+    await visitor.client.get(await visitor.register())
+    assert "No worker is running" in (await visitor.client.get("/")).text
+
+    idle_stack.github.webhook_urls[0] += "/"
+    idle_stack.github.repo().open_pr({"a.py": "pass\n"})
+    await idle_stack.github.delivered()
+    assert [delivery.status for delivery in idle_stack.github.deliveries] == [202]
 
 
 async def test_the_app_asks_for_the_least_unless_told_to_commit(visitor):
@@ -115,8 +159,8 @@ async def test_a_wrong_state_or_code_saves_nothing_and_the_right_one_still_works
     assert (await visitor.client.get(back.copy_remove_param("state"))).status_code == 403
     assert (await visitor.client.get(back.copy_set_param("code", "../x"))).status_code == 403
     assert (await visitor.client.get(back.copy_set_param("code", "expired"))).status_code == 502
-    assert not data_dir.exists()
-    assert (await visitor.client.get(back)).status_code == 200
+    assert not (data_dir / "credentials.env").exists()
+    assert (await visitor.client.get(back, follow_redirects=True)).status_code == 200
 
 
 async def test_a_form_from_another_page_is_refused(visitor):
@@ -128,7 +172,9 @@ async def test_a_form_from_another_page_is_refused(visitor):
     [
         ({"webhook": "http://localhost:8000/webhook"}, "cannot reach"),
         ({"webhook": "http://[::1]/"}, "cannot reach"),
-        ({"webhook": "panel.example"}, "starts with https"),
+        ({"webhook": "ftp://panel.example"}, "starts with https"),
+        ({"webhook": "10.0.0.5"}, "private address"),
+        ({"webhook": "http://panel.example", "site": "github.com", "same_network": "on"}, "Plain http"),
         ({"organisation": '"><b>acme'}, "such as acme"),
         ({"site": "https://git.example; script-src *"}, "with no path"),
     ],
@@ -139,6 +185,67 @@ async def test_a_mistake_in_the_form_is_named_and_stays_text(visitor, choices, t
     assert told in page.text
     assert "<b>" not in page.text
     assert "script-src" not in page.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "registered"),
+    [
+        ("panel.example", "https://panel.example/webhook"),
+        ("Panel.Example:8443/", "https://panel.example:8443/webhook"),
+        ("HTTPS://panel.example/webhook/", "https://panel.example/webhook"),
+        ("panel.example/panel/webhook//", "https://panel.example/panel/webhook"),
+        ("https://panel.example?key=1", "https://panel.example/webhook?key=1"),
+        ("https://relay.example/channel", "https://relay.example/channel"),
+        ("httpbin.example", "https://httpbin.example/webhook"),
+        ("bücher.example", "https://xn--bcher-kva.example/webhook"),
+    ],
+)
+def test_a_webhook_url_is_completed(typed, registered):
+    assert (webhook_url.mistake_in(typed), webhook_url.completed(typed)) == (None, registered)
+
+
+MISTAKES = {
+    "space": ["panel.example /webhook", "https://panel.example/web%20hook", "panel\u200b.example", "a.example\xa0b"],
+    "webhook": ["", "https://", "htps://a.example", "https//a.example", '"a.example"', "a.example,", "a.example/#x"],
+    "loopback": ["localhost:8000", "https://app.localhost.", "0.0.0.0", "127.1", "https://[::ffff:127.0.0.1]"],
+    "private": ["192.168.1.4:8000", "172.16.0.9", "100.64.0.1", "[fd00::1]", "web:8000", "mac.local", "a.internal"],
+    "http": ["http://panel.example", "HTTP://panel.example/webhook/"],
+    "slash": ["panel.example/hooks/"],
+    "setup": ["https://panel.example/setup?token=1"],
+    "github": ["https://github.com/acme/shop"],
+}
+
+
+def test_each_url_that_github_cannot_deliver_to_is_caught():
+    wanted = {typed: name for name, urls in MISTAKES.items() for typed in urls}
+    assert {typed: webhook_url.mistake_in(typed) for typed in wanted} == wanted
+
+
+async def test_an_enterprise_server_may_use_a_private_address_once_that_is_confirmed(visitor):
+    asked = await visitor.choose(webhook="http://panel.corp")
+    assert (asked.status_code, 'name="same_network"' in asked.text) == (422, True)
+    await visitor.register(webhook="http://panel.corp", same_network="on")
+    assert visitor.pages.manifest["hook_attributes"]["url"] == "http://panel.corp/webhook"
+
+
+@pytest.mark.parametrize(
+    ("ids", "command"),
+    [
+        (["linuxmint", "ubuntu", "debian"], "sudo apt install redis-server"),
+        (["darwin"], "brew install redis"),
+        (["manjaro", "arch"], "sudo pacman -S valkey"),
+        (["nixos"], "conda install --channel conda-forge redis-server"),
+    ],
+)
+def test_each_system_is_told_its_own_way_to_install_redis(ids, command):
+    assert install_command(ids) == command
+
+
+async def test_without_redis_the_error_gives_the_install_command(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(SettingsError, match=re.escape(f"`{install_command(system_ids())}`, or set REDIS_URL")):
+        async with private.redis_url(Settings()):
+            pass
 
 
 async def test_the_environment_decides_which_github(idle_stack, monkeypatch):
