@@ -54,7 +54,7 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
         return {"set_up": webhook.settings.github_webhook_secret is not None, "redis": redis, "worker": worker}
 
     async def home(_: Request) -> Response:
-        return page("home", **await readiness())
+        return page("home", state=await readiness())
 
     async def ready(_: Request) -> Response:
         state = await readiness()
