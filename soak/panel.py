@@ -46,7 +46,7 @@ class Panel:
                 f"after {self._chaos.blows[-2:]}, {time.monotonic() - self._chaos.woken_at:.2f} s since a stall ended"
             )
             self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, {when}")
-        if request.schema_title in ("Judgment", "Recheck"):
+        if request.schema_title in ("Judgment", "FixJudgment", "Recheck"):
             self.reviewed.update(REVISION.findall(plan))
         self.answers += 1
         # The serial number is written in white space, where it changes no later prompt.

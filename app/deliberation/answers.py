@@ -150,19 +150,42 @@ class PanelDecision(ProposedDecision):
     findings: list[str] = Field(description="Ids of the findings that any of the options would settle.")
 
 
+Standings = Annotated[list[Standing], Field(description="One for each finding under findings-to-recheck.")]
+Missed = Annotated[
+    list[ProposedFinding], Field(description="Critical flaws that you can prove and nobody raised. Usually empty.")
+]
+Questions = Annotated[
+    list[str], Field(description="What the author must answer, if too vague or your confidence is low.")
+]
+Confidence = Annotated[float, Field(description="From 0 to 1.")]
+Summary = Annotated[str, Field(description="One or two sentences for the author.")]
+
+
 class Judgment(Looking):
     rulings: list[Ruling] = Field(description="One for each new finding, the most important first.")
-    earlier: list[Standing] = Field(description="One for each finding under findings-to-recheck.")
-    missed: list[ProposedFinding] = Field(
-        description="Critical flaws that you can prove and nobody raised. Usually empty."
-    )
+    earlier: Standings
+    missed: Missed
     conflicts: list[ReviewerConflict]
     decisions: list[PanelDecision]
     gaps: list[str]
     too_vague: bool
-    questions: list[str] = Field(description="What the author must answer, if too vague or your confidence is low.")
-    confidence: float = Field(description="From 0 to 1.")
-    summary: str = Field(description="One or two sentences for the author.")
+    questions: Questions
+    confidence: Confidence
+    summary: Summary
+
+
+class FixJudgment(Looking):
+    """The judge's answer when an edit may have fixed a critical and brought no finding."""
+
+    earlier: Standings
+    missed: Missed
+    too_vague: bool
+    questions: Questions
+    confidence: Confidence
+    summary: Summary
+
+    def whole(self) -> Judgment:
+        return Judgment(**dict(self), rulings=[], conflicts=[], decisions=[], gaps=[])
 
 
 class Stance(BaseModel):

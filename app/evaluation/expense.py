@@ -10,7 +10,7 @@ from app.llm import Answered, Question, count_tokens
 from app.llm.prices import TokenUsage, price
 from app.llm.providers.exchange import ProviderRequest
 
-START_AT_ONCE = ("scoper", "architect", "qa", "rechecker", "agent")
+START_AT_ONCE = ("scoper", "architect", "rechecker", "agent")
 COME_LAST = ("quoter", "judge")
 
 Exchange = tuple[Question[Any], Answered[Any]]
@@ -26,9 +26,10 @@ class Expense(BaseModel):
     usd_by_role: dict[str, float] = {}
 
 
-def expense_of(exchanges: Sequence[Exchange]) -> Expense:
+def expense_of(exchanges: Sequence[Exchange], *, has_code: bool) -> Expense:
     """Prices a review at list prices, with no thinking and with a prompt cache that starts empty."""
-    expense = Expense(calls=len(exchanges), calls_in_a_row=_in_a_row([question.role for question, _ in exchanges]))
+    roles = [question.role for question, _ in exchanges]
+    expense = Expense(calls=len(exchanges), calls_in_a_row=_in_a_row(roles, has_code=has_code))
     cache: set[int] = set()
     for question, answered in exchanges:
         usage = _usage(ProviderRequest.of(question, answered.model), answered.value.model_dump_json(), cache)
@@ -56,9 +57,11 @@ def _usage(request: ProviderRequest, answer: str, cache: set[int]) -> TokenUsage
     return TokenUsage(tokens, read, marked - read, count_tokens(answer))
 
 
-def _in_a_row(roles: Sequence[str]) -> int:
+def _in_a_row(roles: Sequence[str], *, has_code: bool) -> int:
     """Counts the longest chain of calls. Reviewers work side by side, and the judge waits for them all."""
     calls = Counter(roles)
     last = sum(calls.pop(role, 0) for role in COME_LAST)
-    chains = [count if role in START_AT_ONCE else 1 + count for role, count in calls.items()]  # 1 for the scoper
+    # The others wait for the scoper or, where there is code, for the architect's first turn.
+    at_once = START_AT_ONCE if has_code else (*START_AT_ONCE, "qa")
+    chains = [count if role in at_once else 1 + count for role, count in calls.items()]
     return max(chains, default=0) + last

@@ -82,13 +82,14 @@ class _CaseRun:
 
     async def _try(self, arm: Arm, reviewer: Reviewer, document: Document, stage: Stage) -> Trial:
         asker = self._asker()
+        panel = self._panel(asker)
         started = time.monotonic()
         try:
-            trial = await reviewer(self._panel(asker), document, stage)
+            trial = await reviewer(panel, document, stage)
         except (NoAnswer, Refused) as failure:
             trial = Trial(arm=arm, stage=stage, error=str(failure))
         trial.models = sorted({call.model for call in asker.calls})
-        trial.expense = expense_of(asker.exchanges)
+        trial.expense = expense_of(asker.exchanges, has_code=panel.repository.has_code)
         trial.cost_usd = asker.cost_usd
         trial.seconds = time.monotonic() - started
         return trial

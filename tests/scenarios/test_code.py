@@ -27,7 +27,6 @@ async def test_f1_a_flaw_in_a_file_that_the_plan_never_names_is_a_blocker_with_i
     assert "src/admin/edit.py\n4 def edit_user(old, form):\n5 " in shown(second) and f"6 {REBUILD}" in shown(second)
     assert third.usage.cache_read > second.usage.cache_read > 0
     assert "db.save_every_column(user)" in section(models.asked("judge")[0], "cited-code")
-    assert not any(REBUILD in request.text for request in models.asked("qa"))
 
     assert pr.check.conclusion == "failure"
     thread = pr.thread("F1").body
@@ -36,18 +35,29 @@ async def test_f1_a_flaw_in_a_file_that_the_plan_never_names_is_a_blocker_with_i
     assert "Checked against the code: 4 searches, passages from 3 files." in pr.summary.body
 
 
-async def test_specialists_start_from_the_architects_first_turn_and_read_it_from_the_cache(stack, models):
+async def test_the_others_start_from_the_architects_first_turn_and_read_it_from_the_cache(stack, models):
     models.seats("data", "security")
     models.answers("architect", looks([search(r"User\(")], [read("src/guard.py")], then={"findings": [erased()]}))
-    models.answers("data", looks([search("save_every_column")]))
     await open_pr(stack, plan=PLAN + "\nAll else stays as it is, for everyone.\n" * 220)
 
-    first, second = models.asked("data")
-    assert REBUILD in shown(first) and "architect's" in section(first, "division-of-work")
-    assert "db.save_every_column(user)" in shown(second)
-    sharing = [first, *models.asked("security"), models.asked("architect")[1]]
+    others = [request for role in ("qa", "data", "security") for request in models.asked(role)]
+    assert len(others) == 3
+    for request in others:
+        assert REBUILD in shown(request) and "architect's" in section(request, "division-of-work")
+        assert "No turns of lookups are left" in section(request, "looking")
+        assert "erases" not in request.text and "keep_unlisted" not in request.text
+    sharing = [*others, models.asked("architect")[1]]
     assert sum(request.usage.cache_write > 0 for request in sharing) == 1
-    assert not any("erases" in request.text or "keep_unlisted" in request.text for request in (first, second))
+
+
+async def test_in_an_ultra_review_a_specialist_has_a_turn_of_its_own(stack, models):
+    await stack.start(["anthropic", "openai"])
+    models.seats("data")
+    models.answers("architect", looks([search(r"User\(")]))
+    models.answers("data", looks([search("save_every_column")]))
+    await open_pr(stack, {CONFIG: "mode: ultra"})
+
+    assert "db.save_every_column(user)" in shown(models.asked("data")[1])
 
 
 async def test_when_the_architect_fails_no_specialist_is_paid_for_an_answer_that_would_be_asked_again(stack, models):

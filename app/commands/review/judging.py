@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from app.commands.review.case import Case
 from app.commands.review.rulings import RuledFindings, apply_rulings
-from app.deliberation.answers import Judgment, ReviewerAnswer
+from app.deliberation.answers import FixJudgment, Judgment, ReviewerAnswer
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.looking.lookups import Lookup
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
@@ -48,11 +48,15 @@ async def judge(
     }
     testimony: list[dict[str, str]] = []
 
+    def check(judgment: Judgment) -> None:
+        _check(judgment, by_id, case)
+
     async def rule(more: Mapping[str, object]) -> Judgment:
         asked = {**sections, "testimony": testimony, **more}
-        return await inquiry.ask(
-            "judge", Judgment, plan_context.material, asked, check=lambda a: _check(a, by_id, case)
-        )
+        if findings or case.needs_whole_panel:
+            return await inquiry.ask("judge", Judgment, plan_context.material, asked, check=check)
+        short = await inquiry.ask("judge", FixJudgment, plan_context.material, asked, check=lambda a: check(a.whole()))
+        return short.whole()
 
     for rounds_left in range(CROSS_EXAMINATIONS, -1, -1):
         witnesses = list(cross_examine) if rounds_left else []

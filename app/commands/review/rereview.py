@@ -28,7 +28,6 @@ async def recheck(panel: Panel, case: Case, plan_context: PlanContext, seats: Se
     house_rules = {name: panel.roles[name].text for name in seats if name in panel.team_roles}
     sections = {"team-checklists": house_rules, **case.record(panel.config), "decisions-to-recheck": moved}
     inquiry = plan_context.inquiry(panel, plan_context.focused)
-    await inquiry.read_cited(to_recheck(case.plan))
     return await inquiry.ask("rechecker", Recheck, plan_context.briefing, sections, check=check)
 
 
