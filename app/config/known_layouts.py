@@ -2,7 +2,17 @@
 
 from app.config.layouts import Layout
 
-_DATE = "????-??-??"
+_BMAD = "**/_bmad-output/planning-artifacts"
+_PLAN_ENDINGS = ("-implementation-plan", "-implementation", "-plan", "")
+
+
+def _dated(folder: str, *endings: str) -> tuple[str, ...]:
+    return tuple(f"{folder}20??-??-??-{{name}}{ending}.md" for ending in endings)
+
+
+def _whole_or_split(document: str) -> tuple[str, ...]:
+    return f"{document}.md", f"{document}/index.md", f"{document}/*.md"
+
 
 KNOWN_LAYOUTS = (
     Layout(
@@ -20,24 +30,40 @@ KNOWN_LAYOUTS = (
     ),
     Layout(
         name="spec-kit",
-        folders=("**/.specify/specs/*", "**/specs/[0-9]*"),
-        files=("plan.md", "spec.md", "data-model.md", "contracts/**", "tasks.md", "research.md", "quickstart.md"),
+        folders=("**/.specify/specs/*", "**/specs/[0-9]*-*"),
+        files=(
+            "plan.md",
+            "spec.md",
+            "architecture.md",
+            "data-model.md",
+            "contracts/**",
+            "tasks.md",
+            "research.md",
+            "quickstart.md",
+        ),
         context=(".specify/memory/constitution.md", "memory/constitution.md"),
     ),
     Layout(
         name="superpowers",
         folders=("**/docs/superpowers",),
-        files=(f"specs/{_DATE}-{{name}}-design.md", f"plans/{_DATE}-{{name}}.md"),
+        files=(*_dated("specs/", "-design", ""), *_dated("plans/", *_PLAN_ENDINGS)),
+    ),
+    Layout(name="superpowers", folders=("docs/plans",), files=_dated("", "-design", *_PLAN_ENDINGS)),
+    Layout(
+        name="BMAD",
+        folders=(f"{_BMAD}/prds/*", f"{_BMAD}/architecture/*"),
+        files=("ARCHITECTURE-SPINE.md", "prd.md", "addendum.md"),
+        context=("_bmad-output/project-context.md",),
     ),
     Layout(
         name="BMAD",
-        folders=("**/_bmad-output/planning-artifacts",),
-        files=("architecture.md", "prd.md", "epics.md", "architecture/*.md", "prd/*.md", "epics/*.md", "ux-*.md"),
+        folders=(_BMAD,),
+        files=(*_whole_or_split("architecture"), *_whole_or_split("prd"), *_whole_or_split("epics")),
         context=("_bmad-output/project-context.md",),
     ),
     Layout(
         name="KEP",
-        folders=("keps/**/[0-9]*",),
+        folders=("keps/**/[0-9]*-*", "beps/[0-9]*-*"),
         files=("README.md", "*.md"),
         context=("./kep.yaml",),
     ),

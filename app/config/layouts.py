@@ -1,19 +1,34 @@
 """A layout says which files make one plan, and which other files bind it."""
 
+import fnmatch
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from app.config.fields import Section, Text
+from app.config.fields import Folder, LayoutContext, LayoutFiles, LayoutFolders, Section, Text
 from app.config.path_index import PathIndex
 from app.config.paths import SUFFIXES
 
 NAME = "{name}"
-# What a wildcard takes besides documents. Pictures and programs are left out.
-CONTRACT_SUFFIXES = (".yaml", ".yml", ".json", ".proto", ".graphql", ".gql", ".sql", ".avsc", ".xsd", ".ts", ".tsp")
+# What a wildcard takes besides documents. Agents also write contracts as typed stubs. Pictures are left out.
+CONTRACT_SUFFIXES = (
+    ".yaml",
+    ".yml",
+    ".json",
+    ".proto",
+    ".graphql",
+    ".gql",
+    ".sql",
+    ".avsc",
+    ".xsd",
+    ".tsp",
+    ".ts",
+    ".py",
+)
 
 _WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[[^\]/]+\]|\{name\})")
 _AS_REGEX = {"**/": "(?:[^/]+/)*?", "**": ".+", "*": "[^/]*", "?": "[^/]", NAME: "(?P<name>[^/]+?)"}
@@ -32,15 +47,25 @@ class PlanFiles:
 class Layout(Section):
     """A kind of plan that is kept as several files."""
 
-    name: Text = Field(description="What to call this kind of plan.")
-    folders: tuple[str, ...] = Field(min_length=1, description="Each folder that matches is one plan.")
-    files: tuple[str, ...] = Field(
-        default=("README.md", "**"), min_length=1, description="The plan's files in that folder, the main one first."
+    name: Text = Field(default="custom", description="What to call this kind of plan.")
+    folders: LayoutFolders = Field(min_length=1, description="Each folder that matches is one plan.")
+    files: LayoutFiles = Field(
+        default=("README.md", "index.md", "plan.md", "design.md", "proposal.md", "**/*.md"),
+        min_length=1,
+        description="The plan's files in that folder, the main one first.",
     )
-    context: tuple[str, ...] = Field(default=(), description="Files that bind each plan without being part of it.")
-    amends: str | None = Field(
+    context: LayoutContext = Field(default=(), description="Files that bind each plan without being part of it.")
+    amends: Folder | None = Field(
         default=None, description="A folder whose files a plan changes, through its own folder of the same name."
     )
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        if any(NAME in pattern for pattern in (*self.folders, *self.context)):
+            raise ValueError(f"`{NAME}` belongs in `files` only. Write `*` for any folder")
+        if {pattern.count(NAME) for pattern in self.files} not in ({0}, {1}):
+            raise ValueError(f"`{NAME}` must be once in each of `files`, or in none")
+        return self
 
     @property
     def shares_folder(self) -> bool:
@@ -108,8 +133,12 @@ def _translated(pattern: str) -> str:
     pieces = []
     for position, piece in enumerate(_WILDCARD.split(pattern)):
         is_wildcard = position % 2 == 1
-        pieces.append(_AS_REGEX.get(piece, piece.replace("[!", "[^/")) if is_wildcard else re.escape(piece))
+        pieces.append((_AS_REGEX.get(piece) or _one_of(piece)) if is_wildcard else re.escape(piece))
     return "".join(pieces)
+
+
+def _one_of(brackets: str) -> str:
+    return "(?!/)" + fnmatch.translate(brackets).removesuffix(r"\Z").removesuffix(r"\z")
 
 
 @lru_cache(maxsize=1024)

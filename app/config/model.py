@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from app.config.defaults import SUMMARY
 from app.config.errors import ConfigError
 from app.config.fields import (
     AnyCase,
@@ -23,10 +24,10 @@ from app.config.fields import (
     Text,
     Waivers,
 )
-from app.config.layouts import PlanFiles
+from app.config.layouts import Layout, PlanFiles
 from app.config.loading import load
 from app.config.path_index import PathIndex
-from app.config.paths import FOLDERS, SUFFIXES, is_configured_plan, matches
+from app.config.paths import SUFFIXES, is_configured_plan, matches
 from app.config.patterns import covers
 from app.config.plan_rules import PlanRules
 
@@ -99,6 +100,9 @@ class RepoConfig(Section):
     paths: PlanGlobs = Field(
         default=(), description="Where plans are, as gitignore patterns. Replaces the usual RFC, ADR and plan folders."
     )
+    layouts: tuple[Layout, ...] = Field(
+        default=(), max_length=20, description="Your own kinds of plan that are kept as several files."
+    )
     exclude: Globs = Field(default=(), description="Files that are never plans, as gitignore patterns.")
     trigger: Annotated[Literal["auto", "label", "command"], AnyCase] = Field(
         default="auto", description="What starts a review: any push, the label, or only a command."
@@ -153,17 +157,24 @@ class RepoConfig(Section):
                 taken.update(plan.files)
         return plans
 
+    def why_plan(self, plan: PlanFiles) -> str:
+        return self._plan_rules.reason(plan)
+
+    def is_guessed_plan(self, path: str) -> bool:
+        """Whether only the defaults take this file for a plan: no config names it, and it is in no layout's folder."""
+        has_a_rule = any(matches(rule.paths, path.lower()) for rule in self.rules)
+        return self._plan_rules.only_guesses(path) and not has_a_rule
+
     @property
     def _plan_rules(self) -> PlanRules:
-        return PlanRules(self.paths, self.exclude, ())
+        return PlanRules(self.paths, self.exclude, self.layouts)
 
     def where_it_looks(self) -> str:
         """A phrase to follow "Plans are", with patterns as inline code."""
-        usual = (
-            f"{_listing(SUFFIXES)} files under a folder named {_listing(FOLDERS)} (at the root, or below `doc` or "
-            "`docs`), and files matching `text/NNNN-*.md`, `**/plan.md` or `**/*.plan.md`"
-        )
-        places = f"files matching {_listing(self.paths)}" if self.paths else usual
+        places = f"files matching {_listing(self.paths)}" if self.paths else SUMMARY
+        if self.layouts:
+            folders = tuple(folder for layout in self.layouts for folder in layout.folders)
+            places = f"folders matching {_listing(folders)}, and {places}"
         return f"{places}, except {_listing(self.exclude)}" if self.exclude else places
 
     def covers_branch(self, name: str) -> bool:
@@ -180,6 +191,7 @@ class RepoConfig(Section):
         of_rules = tuple(glob for rule in self.rules for glob in rule.paths)
         by_key = {
             "paths": self.paths,
+            "layouts.folders": tuple(f"/{folder}/" for layout in self.layouts for folder in layout.folders),
             "exclude": self.exclude,
             "rules.paths": of_rules,
             "context": self.context,
@@ -199,9 +211,11 @@ class RepoConfig(Section):
         ]
 
     def policy(self, path: str) -> Policy:
+        """A rule covers a plan's folder if it matches the folder, or a file that its layout names."""
+        names = [path, *self._plan_rules.usual_files(path)]
         settings = self.model_dump(include={"mode", "roles", "gate", "inline"})
         for rule in self.rules:
-            if matches(rule.paths, path.lower()):
+            if any(matches(rule.paths, name.lower()) for name in names):
                 settings |= rule.model_dump(exclude={"paths"}, exclude_none=True)
         return Policy(**settings)
 

@@ -1,4 +1,4 @@
-"""Which paths are plans. Letter case never matters, so everything here works on lower-case paths."""
+"""Which paths a config's patterns match. Letter case never matters, so everything here works on lower-case paths."""
 
 import re
 from functools import lru_cache
@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathspec import PathSpec, Pattern
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt")
-FOLDERS = ("rfc", "rfcs", "rfd", "rfds", "adr", "adrs", "decisions", "plans", "proposals", "design", "keps", "peps")
 
-_NUMBERED_TEXT = re.compile(r"text/[0-9]{4}-[^/]*\.md")
+# Below these, `paths` passes over a README or an index.
+_INDEXED = ("rfc", "rfcs", "rfd", "rfds", "adr", "adrs", "decisions", "plans", "proposals", "design", "keps", "peps")
 _TEMPLATE = re.compile(r"(?:[0-9]++[-_ ]?)?(?:(?:rfc|adr)-)?(?:[0-9]++[-_ ]?)?template")
 _EXTENSION = "|".join(suffix[1:] for suffix in (*SUFFIXES, ".asciidoc", ".html", ".org", ".tex"))
 _ENDING_ALONE = re.compile(rf"(^!?|/)((?:\.\w+)*\.(?:{_EXTENSION}))$", re.IGNORECASE)
@@ -24,14 +24,6 @@ def star_extensions(globs: list[str]) -> list[str]:
 
 def matches(globs: tuple[str, ...], path: str) -> bool:
     return bool(globs) and compiled(globs).match_file(path)
-
-
-def is_default_plan(path: str) -> bool:
-    if not path.endswith(SUFFIXES):
-        return False
-    *folders, name = path.split("/")
-    named = name == "plan.md" or name.endswith(".plan.md") or _NUMBERED_TEXT.fullmatch(path) is not None
-    return (named or bool(_plan_folders(folders))) and not _is_boilerplate(path)
 
 
 def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
@@ -55,7 +47,7 @@ def _spelled_endings(globs: tuple[str, ...]) -> tuple[str, ...]:
 def _plan_folders(folders: list[str]) -> list[int]:
     """The positions of plan folders: at the root, or anywhere below a doc or docs folder."""
     docs = next((index for index, folder in enumerate(folders) if folder in ("doc", "docs")), len(folders))
-    return [index for index, folder in enumerate(folders) if folder in FOLDERS and (index == 0 or index > docs)]
+    return [index for index, folder in enumerate(folders) if folder in _INDEXED and (index == 0 or index > docs)]
 
 
 def _is_boilerplate(path: str) -> bool:

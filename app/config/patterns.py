@@ -7,7 +7,7 @@ from itertools import islice
 
 from app.config import lists
 from app.config.errors import shown
-from app.config.paths import SUFFIXES, compiled
+from app.config.paths import SUFFIXES, compiled, star_extensions
 
 MOST_PATTERNS = 100
 LONGEST_PATTERN = 255
@@ -60,6 +60,41 @@ def read_plan_globs(value: object) -> list[str]:
 def read_hidden_globs(value: object) -> list[str]:
     """As in git, `secrets/*` takes the folders in `secrets` too."""
     return [f"{glob}*" if glob.endswith("/*") and glob[0] != "!" else glob for glob in read_globs(value)]
+
+
+def read_layout_folders(value: object) -> list[str]:
+    folders = [glob.strip("/") for glob in _read_inclusions(value)]
+    for folder in folders:
+        if folder.endswith("**"):
+            raise ValueError(
+                f"{shown(folder)} does not say which folder is one plan. "
+                "Write `changes/*` if each folder in `changes` is one"
+            )
+        if folder.lower().endswith(SUFFIXES):
+            raise ValueError(f"{shown(folder)} names files. Give their folder here, and their names in `files`")
+    return folders
+
+
+def read_layout_files(value: object) -> list[str]:
+    return [glob.removeprefix("/") for glob in _read_file_patterns(value)]
+
+
+def read_layout_context(value: object) -> list[str]:
+    """A pattern starts at the root or, after `./`, in the plan's own folder."""
+    own = {entry[1:] for entry in _expanded(lists.words(value)) if entry.startswith("./")}
+    globs = _read_file_patterns(value)
+    return [f".{glob}" if glob in own or glob.removesuffix("**") in own else glob.removeprefix("/") for glob in globs]
+
+
+def _read_file_patterns(value: object) -> list[str]:
+    return [f"{glob}**" if glob.endswith("/") else glob for glob in star_extensions(_read_inclusions(value))]
+
+
+def _read_inclusions(value: object) -> list[str]:
+    globs = read_plan_globs(value)
+    if any(glob.startswith("!") for glob in globs):
+        raise ValueError("a layout takes no `!` pattern. Leave files out with `exclude`")
+    return [re.sub(r"\\(.)", r"\1", glob) for glob in globs]
 
 
 def read_branches(value: object) -> list[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
 from app.config.known_layouts import KNOWN_LAYOUTS
 from app.config.layouts import Home, Layout, PlanFiles
 from app.config.path_index import PathIndex
-from app.config.paths import is_configured_plan, is_default_plan, matches
+from app.config.paths import compiled, is_configured_plan, matches
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,40 @@ class PlanRules:
         """Whether the path alone says that this file is a plan, or part of one."""
         return self._takes_alone(path) or any(self._is_part(home, path) for home in self._homes(path))
 
+    def usual_files(self, folder: str) -> list[str]:
+        """The files that a layout spells out for this folder, whether or not they exist."""
+        return [path for home in self._homes(f"{folder}/") if home.folder == folder for path in home.named_files()]
+
+    def only_guesses(self, path: str) -> bool:
+        """Whether nothing but the defaults for single files speaks for it."""
+        if self.paths or not self._takes_alone(path):
+            return False
+        parts = (home for home in self._homes(path) if self._is_part(home, path))
+        return all(self._only_pairs(home, path) for home in parts)
+
+    def reason(self, plan: PlanFiles) -> str:
+        """Why it counts as a plan."""
+        if any(layout.name == plan.layout for layout in self.layouts):
+            return f"config `layouts`: {plan.layout}"
+        named = (glob for glob in self.paths for path in plan.files if is_configured_plan((glob,), path.lower()))
+        causes = [f"config `paths`: {next(named, '')}"] if self.paths else []
+        if plan.layout:
+            causes.append(f"{plan.layout} layout")
+        return ", ".join(causes) or default_reason(plan.path.lower())
+
     def plan_of(self, path: str, index: PathIndex) -> PlanFiles | None:
         for home in self._homes(f"{path}/"):
             is_whole = home.folder == path and not home.layout.shares_folder
             if (is_whole or self._is_part(home, path)) and (files := self._files(home, path, index)):
+                if len(files) == 1 and self._only_pairs(home, files[0]):
+                    return PlanFiles(files[0], files)
                 name = files[0] if home.layout.shares_folder else home.folder
                 return PlanFiles(name, files, home.context(files, index), home.layout.name)
         return PlanFiles(path, (path,)) if self._takes_alone(path) and path in index else None
+
+    def _only_pairs(self, home: Home, path: str) -> bool:
+        """Whether a known layout only joins this file to its namesakes, since it is a plan anyway."""
+        return home.layout.shares_folder and home.layout not in self.layouts and self._takes_alone(path)
 
     def _takes_alone(self, path: str) -> bool:
         path = path.lower()
@@ -47,7 +75,9 @@ class PlanRules:
 
     def _covers(self, home: Home) -> bool:
         """Whether a known layout applies. `paths` replaces the defaults, so it must name one of the folder's files."""
-        return not self.paths or home.layout.shares_folder or any(map(self._takes_alone, home.named_files()))
+        if not self.paths:
+            return not is_foreign(home.project.lower()) and not is_template(home.folder.lower().rpartition("/")[2])
+        return home.layout.shares_folder or any(map(self._takes_alone, home.named_files()))
 
     def _is_part(self, home: Home, path: str) -> bool:
         if home.place(path) is None:
@@ -55,21 +85,23 @@ class PlanRules:
             return bool(self.paths) and not home.layout.shares_folder and self._takes_alone(path)
         if self.paths and home.layout.shares_folder and home.layout not in self.layouts:
             return self._takes_alone(path)
-        return not self._leaves_out(path)
+        is_negated = compiled(self.paths).check_file(path.lower()).include is False
+        return not (is_negated or self._leaves_out(path))
 
     def _files(self, home: Home, path: str, index: PathIndex) -> tuple[str, ...]:
         """The files of the plan in this folder, or none if it holds no plan."""
-        parts = [each for each in index.inside(home.folder) if self._is_part(home, each)]
         if home.layout.shares_folder:
-            return home.in_order(_namesakes(home, path, parts))
-        named = {each.lower() for each in home.named_files()}
-        has_named_file = any(each.lower() in named for each in parts)
-        return home.in_order(parts) if has_named_file or home.layout in self.layouts else ()
+            return home.in_order(each for each in _namesakes(home, path, index) if self._is_part(home, each))
+        has_named_file = any(map(index.starting_with, home.named_files()))
+        if not (has_named_file or home.layout in self.layouts):
+            return ()
+        return home.in_order(each for each in index.inside(home.folder) if self._is_part(home, each))
 
 
-def _namesakes(home: Home, path: str, parts: list[str]) -> list[str]:
+def _namesakes(home: Home, path: str, index: PathIndex) -> list[str]:
     """The files with the same `{name}` as `path`. If a name was used twice, nothing says which belong together."""
-    places = {each: place for each in (path, *parts) if (place := home.place(each))}
-    same = [each for each in parts if places[each][1] == places[path][1]]
+    _, name = home.place(path) or (0, "")
+    places = {each: place for each in index.inside(home.folder) if name in each.lower() and (place := home.place(each))}
+    same = [each for each, (_, its_name) in places.items() if its_name == name]
     is_ambiguous = len({places[each] for each in same}) < len(same)
     return [each for each in same if each == path] if is_ambiguous else same

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from app.config.paths import is_default_plan
+from app.config.defaults import is_default_plan
 from app.plans import Document
 
 FOLDER = "docs/rfcs"
