@@ -34,7 +34,7 @@ class Feedback(BaseModel):
     id: str
     who: str
     at: datetime
-    rating: Literal["useful", "wrong", "noise", "dismissed"]
+    rating: Literal["useful", "wrong", "noise", "dismissed", "reopened"]
     roles: list[str]
     title: str = ""  # of the finding, unless the role as a whole is rated
     why: str = ""

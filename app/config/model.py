@@ -129,6 +129,7 @@ class RepoConfig(Section):
         default=(),
         description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
     )
+    conversation: bool = Field(default=True, description="Whether mentions and replies in threads get an answer.")
     bots: Logins = Field(default=(), description="Bots that may give commands.")
     budget: BudgetConfig = Field(default=BudgetConfig(), description="Spending limits, in US dollars.")
     stuck: StuckConfig = Field(default=StuckConfig(), description="When to offer or start the `/stuck` quorum.")

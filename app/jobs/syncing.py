@@ -44,6 +44,7 @@ def _copy_details(ledger: Ledger, state: PullState) -> None:
     ledger.author = pull.author
     ledger.requesters = ledger.requesters or pull.requesters
     ledger.open = pull.state == "open"
+    ledger.may_commit = state.may_commit
     ledger.silent = bool(address.queue_commit) or pull.locked
 
 

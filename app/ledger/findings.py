@@ -39,6 +39,14 @@ class Citation(BaseModel):
     code: str = ""  # the quoted lines as they are laid out, unless the file is a document
 
 
+class Hearing(BaseModel):
+    """A dispute that was heard: what the person said, and what the arbiter answered."""
+
+    version: str
+    argument: str
+    reason: str
+
+
 class Finding(BaseModel):
     """One flaw in a plan, with its quotes and whether it is still open."""
 
@@ -67,7 +75,8 @@ class Finding(BaseModel):
     kept_open: KeptOpen | None = None  # why code did not let a model close it
     waiver: Waiver | None = None
     waived_at: datetime | None = None  # the last waiver or its undoing; the newest wins between pull requests
-    disputed_on: list[str] = []
+    disputed_on: list[str] = []  # a version for each hearing
+    hearings: list[Hearing] = []  # those on the last such version
 
     raised_in: str = ""
     closed_in: str = ""

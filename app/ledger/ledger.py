@@ -13,6 +13,7 @@ from app.ledger.plans import Cause, Outcome, Plan, Snapshot
 from app.ledger.posts import Announced, Check, Post, Proposal
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import StuckState
+from app.ledger.talk import ThreadTalk
 from handlers.requests import Push, Repo
 
 
@@ -60,6 +61,7 @@ class Ledger(BaseModel):
     pushes: list[Push] = []  # by others than the author
     open: bool = True
     silent: bool = False  # the App may not comment here
+    may_commit: bool = True  # /panel apply can work here
     looked_in: str = ""
     changed_files: list[str] = []  # the first few beside the plans
     hold: Cause | None = None  # the list of plans itself is in doubt
@@ -81,6 +83,7 @@ class Ledger(BaseModel):
     consultation: Consultation | None = None
     finalizing: Finalizing | None = None
     stuck: StuckState = StuckState()
+    talk: dict[int, ThreadTalk] = {}  # by thread; 0 is the main conversation
 
     outbox: dict[str, Post] = {}  # by key, in order. Stored here so that a fact and its post are one write.
     announced: Announced = Announced()
@@ -134,6 +137,13 @@ class Ledger(BaseModel):
     def stop_waiting(self, kind: RunKind, sender: str) -> None:
         self.waiting_runs = [run for run in self.waiting_runs if (run.kind, run.sender) != (kind, sender)]
 
+    def talk_in(self, thread: int | None) -> ThreadTalk:
+        """The counts of a thread since the plans last changed. With None, those of the main conversation."""
+        key = thread or 0
+        if key not in self.talk or self.talk[key].fingerprint != self.fingerprint:
+            self.talk[key] = ThreadTalk(fingerprint=self.fingerprint)
+        return self.talk[key]
+
     def reviewing(self, plan: Plan) -> bool:
         return any(run.kind == "review" and plan.path in run.plans for run in self.runs)
 
@@ -178,7 +188,8 @@ class Ledger(BaseModel):
         revised = {finding.uid: finding for finding in outcome.revised}
         for index, finding in enumerate(plan.findings):
             if (newer := revised.get(finding.uid)) and newer.waived_at == finding.waived_at:
-                stamp = {"closed_in": "" if newer.open else run_id, "disputed_on": finding.disputed_on}
+                disputes = {"disputed_on": finding.disputed_on, "hearings": finding.hearings}
+                stamp = {"closed_in": "" if newer.open else run_id, **disputes}
                 plan.findings[index] = newer.model_copy(update=stamp, deep=True)
         for finding in sorted(outcome.raised, key=lambda finding: finding.order):
             self.add_finding(plan, finding).raised_in = run_id

@@ -150,7 +150,7 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
 def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
     """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
     links = Settings.load().data_dir / "runs"
-    for metadata, folder in _finished_runs("review", "draft", "challenge"):
+    for metadata, folder in _finished_runs("review", "draft", "challenge", "ask"):
         # Outside git, earlier releases took the current folder for the root, and named the plan from there.
         if Path(_project_now(metadata, folder, links), metadata["subject"]) != Path(project, path):
             continue

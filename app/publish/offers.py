@@ -25,7 +25,8 @@ def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence
     if committable:
         ledger.proposals[source] = Proposal(path=document.path, head=ledger.head, edits=[each.edit for each in placed])
     elsewhere = [each for each in placed if each not in inline]
-    return render("offers", "edits", len(inline), patch(document, elsewhere) if elsewhere else "", refused, committable)
+    folded = patch(document, elsewhere) if elsewhere else ""
+    return render("offers", "edits", len(inline), folded, refused, committable and ledger.may_commit)
 
 
 def _suggest(ledger: Ledger, source: str, path: str, edits: Sequence[Placed]) -> None:

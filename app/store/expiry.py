@@ -17,6 +17,7 @@ _READ_AGAIN = {
     "author",
     "open",
     "silent",
+    "may_commit",
     "looked_in",
     "changed_files",
     "hold",

@@ -77,7 +77,8 @@ async def _follow_choices(pr: PullContext, draft: Document) -> None:
             head = ledger.proposals[draft.path].head  # only there is the path known to be free
             offer = offer_file(ledger, draft.path, text)
             ledger.proposals[draft.path].head = head
-            say(ledger, f"chosen.{file_offer_id(ledger, draft.path, text)}", render("draft", "follows_choices", offer))
+            body = render("draft", "follows_choices", offer, ledger)
+            say(ledger, f"chosen.{file_offer_id(ledger, draft.path, text)}", body)
 
     if _text_to_offer(pr.ledger, draft):
         await pr.update(offer_again)

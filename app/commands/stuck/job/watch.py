@@ -74,7 +74,7 @@ async def _follow_choice(pr: PullContext) -> None:
         if ledger.stuck.followed != choice.act.id:
             ledger.stuck.followed = choice.act.id
             restart_counts(ledger)
-            say(ledger, f"chosen.{choice.act.id}", render("stuck", "chosen", record))
+            say(ledger, f"chosen.{choice.act.id}", render("stuck", "chosen", record, ledger))
 
     await pr.update(change)
 
