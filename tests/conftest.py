@@ -1,8 +1,11 @@
 import asyncio
 import os
+from uuid import uuid4
 
 import pytest
+import uvloop
 from hypothesis import HealthCheck, settings
+from redis import Redis
 
 from app.store.private import PrivateRedis
 
@@ -17,16 +20,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_asyncio_loop_factories():
+    return {"uvloop": uvloop.new_event_loop}  # what the service runs on
+
+
 @pytest.fixture(autouse=True)
-def data_dir(tmp_path, monkeypatch):
-    monkeypatch.setenv("PLAN_PANEL_DATA_DIR", str(tmp_path / "data"))
-    return tmp_path / "data"
+def data_dir(tmp_path_factory, monkeypatch):
+    """A folder that is not made yet. Most tests never need it, and each `tmp_path` costs more than the last."""
+    folder = tmp_path_factory.getbasetemp() / f"data-{uuid4().hex}"
+    monkeypatch.setenv("PLAN_PANEL_DATA_DIR", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")
 def redis_url(tmp_path_factory):
     server = PrivateRedis(tmp_path_factory.mktemp("redis"))
     asyncio.run(server.start())
+    with Redis.from_url(server.url) as redis:
+        redis.config_set("appendfsync", "no")  # no test restarts this one, so none need wait for the disk
     yield server.url
     server.stop()
 

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from app.sandbox.models import Failure
+from tests.support.forking import Forked
 from tests.support.providers import ProviderServer
 from tests.support.script import Script, blocker
 
@@ -27,7 +28,7 @@ def scratch():
 
 @pytest.fixture
 def start(tmp_path, scratch):
-    """Starts the demo as a process."""
+    """Starts the demo in a new Python."""
     started = []
 
     def start(*args, **variables):
@@ -44,11 +45,13 @@ def start(tmp_path, scratch):
 
 
 @pytest.fixture
-def demo(start):
+def demo(tmp_path, scratch):
     async def demo(*args, **variables):
-        process = start(*args, **variables)
-        out, err = await asyncio.to_thread(process.communicate)
-        return process.returncode, out, err
+        out, err = tmp_path / "stdout", tmp_path / "stderr"
+        env = os.environ | {"TMPDIR": str(scratch)} | variables
+        process = Forked(["demo", *args], env=env, cwd=tmp_path, stdout=out, stderr=err)
+        status = await asyncio.to_thread(process.wait)
+        return status, out.read_text(), err.read_text()
 
     return demo
 

@@ -4,8 +4,6 @@ import asyncio
 import os
 import re
 import signal
-import subprocess
-import sys
 from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -13,6 +11,7 @@ from pathlib import Path
 from app.sandbox.github import GitHub
 from app.store.private import PrivateRedis
 from app.store.queue import QUICK, SLOW
+from tests.support.forking import Forked
 from tests.support.stack import stand_ins, until
 
 ROOT = Path(__file__).parents[2]
@@ -22,10 +21,8 @@ LEASE = 3
 class Process:
     def __init__(self, arguments, env, log_file):
         self._log_file = log_file
-        with log_file.open("wb") as log:
-            command = [sys.executable, "-m", "app", *arguments]
-            self._popen = subprocess.Popen(command, cwd=ROOT, env=env, stdin=subprocess.PIPE, stdout=log, stderr=log)
-        self.pid = self._popen.pid
+        self._process = Forked(arguments, env=env, cwd=ROOT, stdout=log_file, stderr=log_file)
+        self.pid = self._process.pid
 
     @property
     def log(self):
@@ -33,18 +30,19 @@ class Process:
 
     @property
     def alive(self):
-        return self._popen.poll() is None
+        return self._process.poll() is None
 
     def signal(self, number):
-        self._popen.send_signal(number)
+        self._process.send_signal(number)
 
     def kill(self):
         self.signal(signal.SIGKILL)
-        self._popen.communicate()
+        self._process.wait()
+        self._process.stdin.close()
 
     async def exit_status(self):
         await until(lambda: not self.alive, timeout=60)
-        return self._popen.returncode
+        return self._process.poll()
 
     async def says(self, pattern):
         await until(lambda: not self.alive or re.search(pattern, self.log), timeout=90)
