@@ -2,6 +2,7 @@
 
 from app.config.layouts import Layout
 
+GENERAL_FOLDER = "docs/plans"  # superpowers once wrote here, but so does everyone
 _BMAD = "**/_bmad-output/planning-artifacts"
 _PLAN_ENDINGS = ("-implementation-plan", "-implementation", "-plan", "")
 
@@ -48,7 +49,7 @@ KNOWN_LAYOUTS = (
         folders=("**/docs/superpowers",),
         files=(*_dated("specs/", "-design", ""), *_dated("plans/", *_PLAN_ENDINGS)),
     ),
-    Layout(name="superpowers", folders=("docs/plans",), files=_dated("", "-design", *_PLAN_ENDINGS)),
+    Layout(name="superpowers", folders=(GENERAL_FOLDER,), files=_dated("", "-design", *_PLAN_ENDINGS)),
     Layout(
         name="BMAD",
         folders=(f"{_BMAD}/prds/*", f"{_BMAD}/architecture/*"),

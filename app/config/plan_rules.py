@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
-from app.config.known_layouts import KNOWN_LAYOUTS
+from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS
 from app.config.layouts import Home, Layout, PlanFiles
 from app.config.path_index import PathIndex
 from app.config.paths import compiled, is_configured_plan, matches
@@ -30,8 +30,8 @@ class PlanRules:
         """Whether nothing but the defaults for single files speaks for it."""
         if self.paths or not self._takes_alone(path):
             return False
-        parts = (home for home in self._homes(path) if self._is_part(home, path))
-        return all(self._only_pairs(home, path) for home in parts)
+        folders = (home.folder for home in self._homes(path) if self._is_part(home, path))
+        return all(folder.lower() == GENERAL_FOLDER for folder in folders)
 
     def reason(self, plan: PlanFiles) -> str:
         """Why it counts as a plan."""

@@ -41,6 +41,8 @@ def plan_verdict(ledger: Ledger, plan: Plan) -> Verdict:
         return Verdict.PENDING
     if plan.blockers:
         return Verdict.FAIL
+    if plan.ruled_out:
+        return Verdict.PASS
     if not (plan.review and plan.reviewed):
         return Verdict.NOT_REVIEWED
     if plan.review.uncertain or any(finding.anchor is None for finding in criticals):

@@ -176,6 +176,9 @@ class Plan(BaseModel):
     retries: int = 0
     override: Waiver | None = None
     exempt_version: str = ""  # the text that was open before the App was installed
+    doubtful: bool = False  # only the defaults matched it, and its path or headings are unlike a plan's
+    asked_for: bool = False  # a person asked for its review
+    not_a_plan_version: str = ""  # the text that the scoper called no plan
 
     @property
     def blob(self) -> str:
@@ -196,6 +199,15 @@ class Plan(BaseModel):
     @property
     def exempt(self) -> bool:
         return self.exempt_version == self.version
+
+    @property
+    def may_be_no_plan(self) -> bool:
+        """Whether the scoper's word can end its review. It cannot once anyone has treated the file as a plan."""
+        return self.doubtful and not (self.asked_for or self.review or self.findings or self.precedents)
+
+    @property
+    def ruled_out(self) -> bool:
+        return self.may_be_no_plan and self.not_a_plan_version == self.version
 
     @property
     def open_findings(self) -> list[Finding]:
@@ -238,6 +250,7 @@ class Outcome(BaseModel):
     """What a review changes. With no `review` it only adds findings."""
 
     review: Review | None
+    not_a_plan: bool = False  # the scoper ended it
     raised: list[Finding] = []
     revised: list[Finding] = []
     decisions: list[Decision] = []

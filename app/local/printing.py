@@ -21,6 +21,10 @@ RULINGS = {"withdrawn": "is withdrawn", "stands": "stands", "not heard": "was no
 def show_result(result: PlanResult, *, with_decisions: bool) -> None:
     plan = result.plan
     report = Report(result.ledger)
+    if plan.ruled_out:
+        say(one_line(f"PASS {result.name} · does not read like a plan, so it was not reviewed"), "bold green")
+        say("Add --now to review it anyway.", "dim")
+        return
     _show_headline(result.name, report)
     if result.record is None and not plan.open_findings:
         return

@@ -110,6 +110,7 @@ def _plan_json(result: PlanResult) -> dict[str, object]:
         "path": result.name,
         "verdict": result.verdict,
         "headline": result.headline,
+        "is_plan": not plan.ruled_out,
         "findings": [finding_json(finding) for finding in plan.open_findings],
         "closed": [finding_json(finding) for finding in plan.findings if not finding.open],
         "decisions": [each.model_dump(mode="json", include=DECISION_FIELDS) for each in result.ledger.open_decisions],

@@ -57,7 +57,11 @@ class Report:
         loose = [
             plan for plan in self.ledger.plans.values() if plan.review or plan.cause or self.ledger.reviewing(plan)
         ]
-        return self.ledger.files or loose
+        return [plan for plan in self.ledger.files or loose if not plan.ruled_out]
+
+    @property
+    def ruled_out(self) -> list[Plan]:
+        return [plan for plan in self.ledger.files if plan.ruled_out]
 
     @cached_property
     def counted(self) -> list[Plan]:
@@ -220,12 +224,12 @@ class Report:
 
     @property
     def worth_a_comment(self) -> bool:
-        """Whether to post a summary. The check alone reports waiting, and a harmless edit to a merged plan."""
+        """Whether to post a summary. The check alone reports waiting, a doubtful file and a harmless edit."""
         asked = any(run.sender for run in self.ledger.runs if run.kind == "review")
         whole = [p for p in self.plans if p.baseline is None or (p.review and p.review.baseline is None)]
         return (
             asked
-            or any(plan.review or self.ledger.reviewing(plan) for plan in whole)
+            or any(plan.review or (self.ledger.reviewing(plan) and not plan.may_be_no_plan) for plan in whole)
             or bool(self.findings)
             or self.verdict == Verdict.UNCERTAIN
             or any(not cause.is_waiting for cause, _ in self.causes)
@@ -239,7 +243,7 @@ class Report:
     @property
     def title(self) -> str:
         """The check's title, as plain text. A review of a description or a comment has no bearing on it."""
-        if not (self.ledger.files or self.ledger.hold):
+        if len(self.ruled_out) == len(self.ledger.files) and not self.ledger.hold:
             return str(render("headline", "no_plan"))
         return clip(str(render("headline", "title", self)), LONGEST_TITLE)
 

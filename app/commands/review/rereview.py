@@ -8,7 +8,7 @@ from app.commands.review.judging import decisions_of, judge
 from app.commands.review.reviewers import Reviewers, RoleFindings
 from app.commands.review.rulings import RuledFindings, admissible
 from app.commands.review.seating import scope, seating
-from app.deliberation.answers import Adherence, Recheck
+from app.deliberation.answers import Adherence, Recheck, Scope
 from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.panel import Panel, together
 from app.deliberation.plan_context import PlanContext
@@ -42,7 +42,7 @@ def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]
             outcome.reopened.append(decision.uid)
 
 
-async def review_edit(panel: Panel, case: Case, plan_context: PlanContext) -> Outcome:
+async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, screened: Scope | None) -> Outcome:
     assert case.edit is not None
     earlier = case.plan.review if case.previous else None
     seats = dict(earlier.seats) if earlier else {}
@@ -55,7 +55,7 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext) -> Ou
         return [RoleFindings.of("rechecker", answers[0].findings, answers[0].lookups)]
 
     async def ask_new_roles() -> list[RoleFindings]:
-        scoped = await scope(panel, subject)
+        scoped = screened or await scope(panel, subject)
         artifacts["scope.json"] = scoped.model_dump_json(indent=2)
         wanted = seating(panel, case, scoped).seats
         new = {role: why for role, why in wanted.items() if why and role not in seats}

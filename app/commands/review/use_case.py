@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from app.commands.review.case import Case, ReviewOptions
 from app.commands.review.rereview import place_decisions, recheck, review_edit
+from app.commands.review.screening import not_a_plan, screen
 from app.commands.review.whole_review import review_whole
 from app.config import ConfigError, check_roles
 from app.deliberation.answers import Scope
@@ -24,12 +25,15 @@ NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
 
 
 def needs_review(plan: Plan, options: ReviewOptions) -> bool:
-    return options.fresh_look or not plan.reviewed
+    return options.fresh_look or not (plan.reviewed or plan.ruled_out)
 
 
 def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Spend) -> None:
     """Applies a review, or notes why there is none. A failure leaves an earlier review of the same text standing."""
-    if isinstance(result, Outcome):
+    if isinstance(result, Outcome) and result.not_a_plan:
+        plan.not_a_plan_version = plan.version
+        plan.cause = None
+    elif isinstance(result, Outcome):
         ledger.record(plan, result, spend.run)
         ledger.last_review = spend
     elif not plan.reviewed:
@@ -62,6 +66,10 @@ async def open_case(
 async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outcome:
     """Reviews the whole plan or its edit. Raises one of NO_REVIEW if it cannot. `scoped` skips the scoper."""
     check_roles([*case.plan.terms.roles, *case.options.roles], panel.roles)
+    if scoped is None and case.plan.may_be_no_plan:
+        scoped = await screen(panel, case)
+        if ended := not_a_plan(scoped):
+            return ended
     plan_context = await gather_plan_context(panel, case.document, case.focus)
     if case.needs_whole_panel:
         _check_cost_and_vendors(panel, case, plan_context)
@@ -69,7 +77,7 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         if outcome.review and case.moved_decisions:
             place_decisions(case, outcome, (await recheck(panel, case, plan_context, ())).decisions)
     else:
-        outcome = await review_edit(panel, case, plan_context)
+        outcome = await review_edit(panel, case, plan_context, scoped)
     if outcome.review:
         outcome.review.read = list(plan_context.sources)
         outcome.review.unread = plan_context.unread

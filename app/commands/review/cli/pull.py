@@ -8,8 +8,10 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from app.code.copies import Copies, name_for
+from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.subjects import Selection, Subject, open_subject
+from app.commands.review.use_case import needs_review
 from app.config import RepoConfig, builtin_roles
 from app.deliberation.panel import Refused
 from app.deliberation.setup import Setup
@@ -31,6 +33,7 @@ from app.local.results import PlanResult
 from app.local.terminal import BadInput
 from app.pulls import coverage
 from app.pulls.changed_plans import PlanReader, has_moved, other_paths, too_large
+from app.pulls.doubt import is_doubtful
 from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_plan_limit
 from app.settings import Settings
@@ -108,6 +111,7 @@ async def _select(
         path = each.file.path
         if each.document and not setup.problem:
             subject = open_subject(path, project, setup, tree, each.document, flags.options, locks, each.baseline)
+            subject.plan.doubtful = not flags.asked and is_doubtful(setup.config, path, each.document, each.baseline)
             selection.subjects.append(replace(subject, changed_files=others, gated=True))
         else:
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
@@ -117,7 +121,7 @@ async def _select(
 
 def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlags, limit: int) -> Selection:
     """Leaves the plans that lack a review waiting, if config `trigger` or the plan limit says so."""
-    due = [subject for subject in selection.subjects if not subject.plan.reviewed]
+    due = [subject for subject in selection.subjects if needs_review(subject.plan, ReviewOptions())]
     texts = [(subject.plan, subject.document) for subject in due]
     cause = awaited_trigger(setup.config, pull) or over_plan_limit(texts, limit, Models(model_settings()))
     if cause is None:
@@ -140,7 +144,7 @@ async def _with_code(
 ) -> AsyncIterator[Selection]:
     """Gives the subjects the head commit's code to search. It is fetched only if a model may be asked."""
     every_plan = flags.options.force or flags.dry_run or flags.responses.disputes
-    needing_code = [subject for subject in selection.subjects if every_plan or not subject.plan.reviewed]
+    needing_code = [each for each in selection.subjects if every_plan or needs_review(each.plan, ReviewOptions())]
     if not (needing_code and setup.config.search):
         yield selection
         return

@@ -61,6 +61,8 @@ def _start(action: UserAction, ledger: Ledger, plans: list[Plan], options: Revie
         return render("replies", "cannot", action.state.obstacle)
     if not plans:
         return _why_no_plan(ledger)
+    for plan in plans:
+        plan.asked_for = True
     due = [plan for plan in plans if needs_review(plan, options)]
     if not due:
         return _result_of_other_files(ledger, plans) or render("replies", "unchanged", Report(ledger))
@@ -169,6 +171,8 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
             if result is None:
                 continue
             record_review(ledger, plan, result, context.spend)
+            if isinstance(result, Outcome) and result.not_a_plan and not plan.ruled_out:
+                ledger.start_run(ReviewRequest(), plans=[plan])  # someone asked for it while the scoper read
             if isinstance(result, Cause) and plan.reviewed:
                 context.say(ledger, render("replies", "result_stands", result.detail))
             if isinstance(result, Outcome) and path in reformatted and reformatted[path].digest == plan.version:
