@@ -8,6 +8,7 @@ from app.ledger import lineage
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan, PlanFile
 from app.publish.outbox import say
+from app.pulls.doubt import is_doubtful
 from app.rendering.render import render
 
 BURST_SECONDS = 15
@@ -87,6 +88,9 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan = _plan_for(ledger, found)
     plan.files = [PlanFile(path=plan.path, blob=found.blob, hunks=found.file.hunks)]
     plan.followed = found.followed
+    plan.doubtful = is_doubtful(state.setup.config, plan.path, found.document, found.baseline)
+    if any(each.plan.not_a_plan_version == found.version for each in found.snapshots):
+        plan.not_a_plan_version = found.version
     plan.terms = state.setup.terms(plan.path)
     plan.precedents = found.precedents
     baseline = found.baseline.digest if found.baseline else None
