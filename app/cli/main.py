@@ -4,7 +4,7 @@ import gc
 
 import typer
 
-from app.cli.options import demo, doctor, evaluate, init, runs, serve, stats
+from app.cli.options import demo, doctor, evaluate, init, runs, selftest, serve, stats
 from app.commands.challenge import options as challenge
 from app.commands.consult import options as consult
 from app.commands.draft import options as draft
@@ -32,6 +32,7 @@ cli.command("serve")(serve.serve)
 cli.command("web")(serve.web)
 cli.command("worker")(serve.worker)
 cli.command("doctor")(doctor.command)
+cli.command("selftest")(selftest.command)
 cli.add_typer(runs.group, name="runs")
 cli.command("stats")(stats.command)
 cli.command("eval")(evaluate.command)

@@ -13,9 +13,10 @@ def ask(question: str, default: str | None = None) -> str:
         return str(typer.prompt(question, default=default, show_default=False)).strip()
 
 
-def confirm(question: str) -> bool:
+def confirm(question: str, *, errors: bool = False) -> bool:
+    """With `errors`, the question goes to standard error."""
     with _interruptible():
-        return typer.confirm(question)
+        return typer.confirm(question, err=errors)
 
 
 @contextmanager
