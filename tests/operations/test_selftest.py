@@ -120,7 +120,7 @@ def break_events(github, change):
     github.emit = changed
 
 
-async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatch):
+async def test_broken_events_and_reads_fail_by_name(selftest, stack, github, monkeypatch):
     def change(payload):
         if payload["action"] == "edited":
             payload["sender"] = payload["comment"]["user"]
@@ -139,6 +139,7 @@ async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatc
     break_events(github, change)
     repo = with_history(github)
     repo.pulls[2].assign("Copilot")
+    await stack.settle()
     answering(github, reply)
     send = smart_http.objects_to_send
     monkeypatch.setattr(smart_http, "objects_to_send", lambda *wanted: send(*wanted[:-1], float("inf")))
