@@ -4,6 +4,7 @@ import asyncio
 import re
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -120,15 +121,18 @@ def break_events(github, change):
     github.emit = changed
 
 
-async def test_broken_events_and_reads_fail_by_name(selftest, stack, github, monkeypatch):
+async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatch):
     def change(payload):
         if payload["action"] == "edited":
             payload["sender"] = payload["comment"]["user"]
         if "merge_group" in payload:
             payload["merge_group"]["head_ref"] = "refs/heads/queue/7"
 
+    def probing():
+        return any("self-test" in run.name for run in repo.check_log)
+
     def reply(request):
-        if "/compare/" in request.path and "page=2" in request.query and repo.checks(request.path[-40:]):
+        if "/compare/" in request.path and "page=2" in request.query and probing():
             return JSONResponse({"commits": []})
         if request.path.endswith(f"/git/trees/{repo.pulls[1].head_sha}"):
             return JSONResponse({"message": "Not Found"}, 404)
@@ -137,9 +141,11 @@ async def test_broken_events_and_reads_fail_by_name(selftest, stack, github, mon
         return None
 
     break_events(github, change)
-    repo = with_history(github)
-    repo.pulls[2].assign("Copilot")
-    await stack.settle()
+    with github.held() as history:  # only logged, since the service would retry for seconds
+        repo = with_history(github)
+        repo.pulls[2].assign("Copilot")
+    for number, delivery in enumerate(history, 1):
+        github.deliveries.append(replace(delivery, id=number, status=202, delivered_at=github.now))
     answering(github, reply)
     send = smart_http.objects_to_send
     monkeypatch.setattr(smart_http, "objects_to_send", lambda *wanted: send(*wanted[:-1], float("inf")))
