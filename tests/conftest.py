@@ -10,9 +10,16 @@ from redis import Redis
 from app.store.private import PrivateRedis
 
 # No test may reach a real provider, GitHub or Redis through the developer's own environment.
+CLOUDS = ("AWS_", "AZURE_", "CLOUD_ML_")
 for name in list(os.environ):
-    if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "GITHUB_", "GH_", "PLAN_PANEL_", "REDIS_")):
+    if name.startswith(
+        (*CLOUDS, "ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "GITHUB_", "GH_", "PLAN_PANEL_", "REDIS_")
+    ):
         del os.environ[name]
+# Nor may a cloud's SDK look for credentials on the network, or in the developer's files.
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
+os.environ.update(AWS_CONFIG_FILE=os.devnull, AWS_SHARED_CREDENTIALS_FILE=os.devnull)
+os.environ.update(GOOGLE_APPLICATION_CREDENTIALS=os.devnull)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)

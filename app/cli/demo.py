@@ -14,7 +14,7 @@ from app.demo.proposal import DemoPlan, from_file, sample
 from app.demo.service import Demo, running
 from app.demo.site import serving_page
 from app.demo.story import Story, StoryFailed
-from app.llm.catalog import ANY_KEY, PROVIDER_VARIABLES
+from app.llm.catalog import ANY_KEY, PROVIDERS
 from app.local.models import model_settings
 from app.local.project import Project
 from app.local.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
@@ -29,7 +29,7 @@ INTERRUPTED = 130
 
 async def demo(file: str | None, *, once: bool, port: int) -> int:
     models = model_settings()
-    live = any(map(models.enables, PROVIDER_VARIABLES))
+    live = any(map(models.enables, PROVIDERS))
     if file and not live:
         raise BadInput(f"Answers are recorded only for the sample. To review {file}, set {ANY_KEY}.")
     try:

@@ -18,7 +18,7 @@ from app.evaluation.keys import AnswerKey, KeyedCase
 from app.evaluation.results import CaseResult
 from app.evaluation.scorecard import LABELS, Scorecard
 from app.llm import Models, NoAnswer
-from app.llm.catalog import PROVIDER_VARIABLES
+from app.llm.catalog import ANY_KEY
 from app.local import folders
 from app.local.models import model_settings
 from app.local.project import Project
@@ -47,7 +47,7 @@ async def evaluate(
     settings = Settings.load()
     models = Models(model_settings())
     if not models.vendors:
-        raise NoAnswer("no_model", f"There is no model to score. Set one of {', '.join(PROVIDER_VARIABLES.values())}.")
+        raise NoAnswer("no_model", f"There is no model to score. Set {ANY_KEY}, or see `plan-panel doctor`.")
     out = _output_folder(out)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(models.aclose)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from app.config import ConfigError, RepoConfig
 from app.config.roles import Role
 from app.deliberation.repository import Repository
-from app.llm import Answered, Asker, Model, Models, Question, Tier
+from app.llm import THINKING_TOKENS, Answered, Asker, Model, Models, Question, Tier
 from app.privacy import Filtered, PrivacyFilter
 
 T = TypeVar("T")
@@ -118,6 +118,7 @@ class Panel:
             answer=answer,
             check=check,
             max_tokens=max_tokens,
+            thinking_tokens=THINKING_TOKENS,
             effort="low" if tier == "small" else "medium",
             vendor=vendor,
             model=model,

@@ -17,7 +17,7 @@ class OneVendor(Refused):
 
 def home_vendor(models: Models) -> str:
     """Whose model judges. Empty if there is none."""
-    return next((model.provider for model in models.chain("top")), "")
+    return next((model.vendor for model in models.chain("top")), "")
 
 
 def other_vendors(models: Models) -> list[str]:

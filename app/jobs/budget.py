@@ -54,6 +54,10 @@ class RunBudget:
     cap: InMemoryLimit
     shared: SharedBudget
 
+    @property
+    def spare_usd(self) -> float:
+        return self.cap.spare_usd
+
     async def reserve(self, usd: float) -> None:
         await self.require_wanted()
         await self.cap.reserve(usd)

@@ -1,6 +1,6 @@
 """Ask a tier of models for a typed answer. SDKs and prices are imported when first needed."""
 
-from app.llm.asker import Answered, Asker, Call
+from app.llm.asker import Answered, Asker, Call, substitutions_in
 from app.llm.budget import InMemoryLimit, SpendingLimit
 from app.llm.catalog import Model, Tier
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, OverBudget
@@ -8,11 +8,12 @@ from app.llm.images import Image
 from app.llm.models import Models
 from app.llm.outages import Losses
 from app.llm.prices import count_tokens
-from app.llm.question import Effort, Question
+from app.llm.question import THINKING_TOKENS, Effort, Question
 from app.llm.saved import SavedAnswers
 from app.llm.settings import ModelSettings
 
 __all__ = [
+    "THINKING_TOKENS",
     "Answered",
     "Asker",
     "Call",
@@ -32,4 +33,5 @@ __all__ = [
     "SpendingLimit",
     "Tier",
     "count_tokens",
+    "substitutions_in",
 ]

@@ -1,7 +1,6 @@
 """Gets a valid answer to a question: replay, retry, repair, fall back, and account for every call."""
 
 import asyncio
-import random
 import time
 from collections import deque
 from collections.abc import Coroutine
@@ -12,19 +11,19 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from app.llm import context, explain
+from app.llm.answers import CutOff, read_answer
 from app.llm.budget import SpendingLimit
 from app.llm.catalog import Model
-from app.llm.errors import InvalidAnswer, Kind, NoAnswer, PromptCut, ProviderError, TimedOut
+from app.llm.errors import InvalidAnswer, Kind, NoAnswer, OverBudget, PromptCut, ProviderError, TimedOut
 from app.llm.models import Models
 from app.llm.outages import WORTH_A_PROBE, Losses, Probe, Probes, probe_for
-from app.llm.prices import price
 from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.question import Question, T
 from app.llm.saved import SavedAnswer, SavedAnswers, key_of
 from app.llm.validation import validate
+from app.llm.waiting import back_off, worth_repeating
 
-RETRIES = 2
-LONGEST_WAIT_SECONDS = 30
+THINKING_SHARE = 0.5  # A call gets room to think only if it then holds at most this much of the spare money.
 KEPT_OF_A_BAD_ANSWER = 2_000
 
 Outcome = Literal["ok", "cancelled"] | Kind
@@ -45,6 +44,12 @@ class Call(BaseModel):
     replayed: bool = False
     outcome: Outcome = "ok"
     answer: str = ""
+    substitution: str = ""  # Why this model answered in place of another.
+
+
+def substitutions_in(calls: list[Call]) -> list[str]:
+    """A sentence for each model that answered in place of one that is closed to the account."""
+    return list(dict.fromkeys(call.substitution for call in calls if call.substitution))
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,10 @@ class Asker:
     def cost_usd(self) -> float:
         return sum(call.usd for call in self.calls)
 
+    @property
+    def substitutions(self) -> list[str]:
+        return substitutions_in(self.calls)
+
     async def ask(self, question: Question[T]) -> T:
         return (await self.answer(question)).value
 
@@ -78,6 +87,7 @@ class Asker:
         key = key_of(question, self._salt)
         untried = deque(self.models.chain_for(question))
         failures: dict[Model, NoAnswer] = {}
+        closed: dict[Model, ProviderError] = {}
         while untried:
             if replayed := await self._replay(question):
                 return replayed
@@ -85,30 +95,34 @@ class Asker:
                 raise explain.kept_breaking(question, self.losses.calls[key])
             model = untried.popleft()
             try:
-                return await self._ask_model(question, model, key)
+                return await self._ask_model(question, model, key, explain.substitution(closed, model))
             except InvalidAnswer as error:
                 failures[model] = explain.invalid(question, model, error)
             except PromptCut as cut:
                 failures[model] = explain.prompt_cut(question, model, cut)
             except ProviderError as error:
                 failures[model] = explain.failed(question, model, error)
-                if error.billed:
+                if error.model_is_closed:
+                    closed[model] = error
+                    untried.extendleft(filter(None, [self.models.substitute(model)]))
+                elif error.billed:
                     self.losses.add(key, model, error)
                     self._probes.broke(model)
                     untried.append(model)  # The one repeat is better spent on a fallback, if one works.
-                    await self._back_off(0)
+                    await back_off(self.models.settings.model_retry_seconds, 0, error.retry_after)
         if not failures:
-            raise explain.no_model(question, self.models.settings)
+            raise explain.no_model(question, self.models)
         # An outage ends by itself, so it is the failure that tells the caller to try later.
         outages = [failure for failure in failures.values() if failure.kind == "outage"]
-        raise next(iter(outages or failures.values()))
+        of_open_models = [failure for model, failure in failures.items() if model not in closed]
+        raise next(iter(outages or of_open_models or failures.values()))
 
-    async def _ask_model(self, question: Question[T], model: Model, key: str) -> Answered[T]:
+    async def _ask_model(self, question: Question[T], model: Model, key: str, substitution: str) -> Answered[T]:
         """Asks one model, unless earlier losses show that the money would be wasted."""
         asked = f"{key} {model}"
         if asked in self.losses.invalid:
             raise InvalidAnswer(self.losses.invalid[asked])
-        request = self.models.request(question, model)
+        request = replace(self.models.request(question, model), substitution=substitution)
         if self.losses.calls and request.input_tokens() > WORTH_A_PROBE:
             await self._probes.require_working(model, lambda: self._probe(question, model))
         try:
@@ -130,7 +144,7 @@ class Asker:
         if self._saved is None or (stored := await self._saved.get(key_of(question, self._salt))) is None:
             return None
         saved = SavedAnswer.model_validate_json(stored)
-        if saved.model not in self.models.chain_for(question):
+        if not self.models.may_answer(question, saved.model):
             return None
         if not saved.prompt_checked and context.needs_recount(self.models.request(question, saved.model)):
             return None
@@ -138,7 +152,9 @@ class Asker:
             value = validate(question, saved.text)
         except InvalidAnswer:  # The check can depend on more than the prompt.
             return None
-        self.calls.append(Call(role=question.role, model=str(saved.model), replayed=True, answer=saved.text))
+        call = Call(role=question.role, model=str(saved.model), replayed=True, answer=saved.text)
+        call.substitution = saved.substitution
+        self.calls.append(call)
         return Answered(value, saved.model)
 
     async def _with_repair(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
@@ -150,35 +166,49 @@ class Asker:
                 "Answer again in full, with one JSON object that fits the schema and nothing else."
             )
             # Thinking counts toward the limit, so the same limit would cut the same answer off again.
-            room = request.max_tokens * (2 if isinstance(error, _CutOff) else 1)
+            room = request.max_tokens * (2 if isinstance(error, CutOff) else 1)
         repair = replace(request, task=f"{request.task}\n\n{note}", max_tokens=room)
         try:
             return await self._with_retries(question, repair)
         except ProviderError as error:
-            error.billed = error.kind == "outage" and _costs_money(request)  # The first answer will be bought again.
+            error.billed = error.kind == "outage" and self._costs_money(request)  # The first answer is bought again.
             raise
 
     async def _with_retries(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
         """Repeats a call for as long as its failures are free."""
-        for retry in range(RETRIES):
+        retries_made = 0
+        while True:
             try:
                 return await self._attempt(question, request)
             except ProviderError as error:
-                if error.kind != "outage" or error.billed or error.retry_after > LONGEST_WAIT_SECONDS:
+                if not worth_repeating(error, retries_made):
                     raise
-                await self._back_off(retry, error.retry_after)
-        return await self._attempt(question, request)
+                await back_off(self.models.settings.model_retry_seconds, retries_made, error.retry_after)
+                retries_made += 1
 
-    async def _back_off(self, retry: int, at_least: float = 0) -> None:
-        seconds = self.models.settings.model_retry_seconds * 2**retry * random.uniform(1, 1.5)
-        await asyncio.sleep(max(seconds, at_least))
+    async def _reserve(self, request: ProviderRequest) -> tuple[ProviderRequest, float]:
+        """Holds the call's worst case. Room to think is given up before it would make a budget refuse the call."""
+        worst = self._worst_case(request)
+        if request.thinking_tokens and worst <= THINKING_SHARE * self._budget.spare_usd:
+            with suppress(OverBudget):
+                await self._budget.reserve(worst)
+                return request, worst
+        plain = replace(request, thinking_tokens=0)
+        worst = self._worst_case(plain)
+        await self._budget.reserve(worst)
+        return plain, worst
+
+    def _worst_case(self, request: ProviderRequest) -> float:
+        return self.models.price(request.model, request.worst_usage())
+
+    def _costs_money(self, request: ProviderRequest) -> bool:
+        return self._worst_case(request) > 0
 
     async def _attempt(self, question: Question[T], request: ProviderRequest) -> Answered[T]:
         reply = Reply()
-        reserved = price(request.model, request.worst_usage())
         outcome: Outcome = "cancelled"
         async with self.models.warmup.turn(request, reply):
-            await self._budget.reserve(reserved)
+            request, reserved = await self._reserve(request)
             try:
                 async with self.models.slot(request.model.provider):
                     if replayed := await self._replay(question):  # another run bought it while this one waited
@@ -192,7 +222,7 @@ class Asker:
             except ProviderError as error:
                 outcome = error.kind
                 at_work = reply.started or isinstance(error, TimedOut)
-                error.billed = error.kind == "outage" and at_work and _costs_money(request)
+                error.billed = error.kind == "outage" and at_work and self._costs_money(request)
                 raise
             finally:
                 result = await _uninterrupted(self._conclude(question, request, reply, reserved, outcome))
@@ -205,7 +235,8 @@ class Asker:
     ) -> T | InvalidAnswer:
         """Records the call, saves a valid answer and settles the money, however the call ended."""
         usage = reply.billable(request)
-        call = Call(role=question.role, model=str(request.model), usd=price(request.model, usage), **asdict(usage))
+        call = Call(role=question.role, model=str(request.model), **asdict(usage))
+        call.usd = self.models.price(request.model, usage)
         call.outcome = outcome
         if reply.sent_at is not None:
             call.seconds = time.monotonic() - reply.sent_at
@@ -213,40 +244,23 @@ class Asker:
         try:
             if outcome != "ok" and (context.needs_recount(request) or context.far_too_few(request, reply.usage)):
                 return InvalidAnswer("the model may not have read the whole prompt")
-            result = _read(question, reply)
+            result = read_answer(question, request, reply)
             if isinstance(result, InvalidAnswer):
                 call.outcome = "invalid" if reply.stop else outcome
                 call.answer = reply.text[:KEPT_OF_A_BAD_ANSWER]
             else:
                 call.outcome = "ok"
                 call.answer = reply.text
-                await self._save(question, SavedAnswer(model=request.model, text=call.answer, prompt_checked=True))
+                call.substitution = request.substitution
+                await self._save(question, request, call.answer)
             return result
         finally:
             await self._budget.settle(reserved, call.usd)
 
-    async def _save(self, question: Question[T], answer: SavedAnswer) -> None:
+    async def _save(self, question: Question[T], request: ProviderRequest, text: str) -> None:
         if self._saved is not None and question.answer is not Probe:
+            answer = SavedAnswer(model=request.model, text=text, prompt_checked=True, substitution=request.substitution)
             await self._saved.put(key_of(question, self._salt), answer.model_dump_json())
-
-
-class _CutOff(InvalidAnswer):
-    pass
-
-
-def _costs_money(request: ProviderRequest) -> bool:
-    return price(request.model, request.worst_usage()) > 0
-
-
-def _read(question: Question[T], reply: Reply) -> T | InvalidAnswer:
-    if reply.stop == "refused":
-        return InvalidAnswer("the model declined to answer")
-    if reply.stop != "done":
-        return _CutOff("the reply was cut off before its end")
-    try:
-        return validate(question, reply.text)
-    except InvalidAnswer as error:
-        return error
 
 
 async def _uninterrupted(work: Coroutine[Any, Any, R]) -> R:

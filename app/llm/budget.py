@@ -7,6 +7,10 @@ from app.llm.errors import OverBudget
 
 
 class SpendingLimit(Protocol):
+    @property
+    def spare_usd(self) -> float:
+        """What is neither spent nor reserved."""
+
     async def reserve(self, usd: float) -> None:
         """Holds the amount, or raises OverBudget."""
 
@@ -24,15 +28,18 @@ class InMemoryLimit:
         self.reserved_usd = 0.0
         self._settled = asyncio.Event()
 
+    @property
+    def spare_usd(self) -> float:
+        return max(0.0, self.limit_usd - self.spent_usd - self.reserved_usd)
+
     async def reserve(self, usd: float) -> None:
         # A reservation is a call's worst case, so money comes back when the calls in flight end.
         while usd <= self.limit_usd - self.spent_usd < usd + self.reserved_usd and self.reserved_usd > 1e-9:
             self._settled.clear()
             await self._settled.wait()
-        left = max(0.0, self.limit_usd - self.spent_usd - self.reserved_usd)
-        if usd > left:
+        if usd > self.spare_usd:
             raise OverBudget(
-                f"The next model call could cost ${usd:.2f} and ${left:.2f} is left of the "
+                f"The next model call could cost ${usd:.2f} and ${self.spare_usd:.2f} is left of the "
                 f"${self.limit_usd:.2f} limit ({self.name}): raise that limit to go on."
             )
         self.reserved_usd += usd

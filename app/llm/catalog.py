@@ -1,26 +1,100 @@
-"""The providers, the tiers, and the model that serves each by default."""
+"""The providers, the tiers, and the model that serves each by default.
 
-from dataclasses import dataclass
+A provider is a route to models, and a vendor is who made them: Claude on Bedrock is no second opinion on Claude.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 Tier = Literal["small", "standard", "top"]
+Route = Literal["direct", "cloud", "server"]
 
-# The variable that turns each provider on, in order of preference.
-PROVIDER_VARIABLES = {
-    "anthropic": "ANTHROPIC_API_KEY",
-    "openai": "OPENAI_API_KEY",
-    "gemini": "GEMINI_API_KEY",
-    "local": "PLAN_PANEL_LOCAL_URL",
+CLAUDE: dict[Tier, str] = {"small": "claude-haiku-5-5", "standard": "claude-sonnet-5-6", "top": "claude-opus-5-6"}
+GPT: dict[Tier, str] = {"small": "gpt-6-luna", "standard": "gpt-6.2-sol", "top": "gpt-6.3-astra"}
+GEMINI: dict[Tier, str] = {"small": "gemini-3.5-flash-lite", "standard": "gemini-helium", "top": "gemini-4-carbon"}
+# Top models are closed to some accounts: for their data retention, a free tier, or want of verification.
+NEXT_BEST = {CLAUDE["top"]: "claude-opus-5-5", GPT["top"]: GPT["standard"], GEMINI["top"]: GEMINI["standard"]}
+FAMILIES = {"anthropic": r"claude|opus|sonnet|haiku", "openai": r"gpt|\bo\d\b", "gemini": r"gemini"}
+GOOGLE_CREDENTIALS = "Google's Application Default Credentials"
+
+
+@dataclass(frozen=True)
+class Provider:
+    """One way to reach models. A direct one is on once it has its key; the operator must choose any other."""
+
+    route: Route
+    connect: str  # The function in app.llm.providers that makes its client.
+    needs: tuple[str, ...]  # Variables that must be set. "A or B" takes either.
+    vendor: str | None = None
+    price_list: str | None = None  # Its id in genai-prices.
+    defaults: Mapping[Tier, str] = field(default_factory=dict)
+    name_prefix: str = ""
+    sign_in: str = ""  # Where its SDK finds credentials, if not in the last of `needs`.
+
+    @property
+    def credentials(self) -> str:
+        return self.sign_in or self.needs[-1]
+
+
+# In order of preference.
+PROVIDERS = {
+    "anthropic": Provider("direct", "anthropic:direct", ("ANTHROPIC_API_KEY",), "anthropic", "anthropic", CLAUDE),
+    "openai": Provider("direct", "openai:direct", ("OPENAI_API_KEY",), "openai", "openai", GPT),
+    "gemini": Provider("direct", "gemini:direct", ("GEMINI_API_KEY",), "gemini", "google", GEMINI),
+    "local": Provider("server", "chat:local", ("PLAN_PANEL_LOCAL_URL",), vendor="local"),
+    "gateway": Provider("server", "chat:gateway", ("PLAN_PANEL_GATEWAY_URL", "PLAN_PANEL_GATEWAY_KEY")),
+    "bedrock": Provider(
+        "cloud",
+        "bedrock:connect",
+        needs=(),
+        vendor="anthropic",
+        price_list="aws",
+        defaults=CLAUDE,
+        name_prefix="global.anthropic.",
+        sign_in="the AWS credentials or AWS_BEARER_TOKEN_BEDROCK",
+    ),
+    "vertex-claude": Provider(
+        "cloud",
+        "anthropic:vertex",
+        needs=("ANTHROPIC_VERTEX_PROJECT_ID or GOOGLE_CLOUD_PROJECT", "CLOUD_ML_REGION"),
+        vendor="anthropic",
+        price_list="google",
+        defaults=CLAUDE,
+        sign_in=GOOGLE_CREDENTIALS,
+    ),
+    "vertex-gemini": Provider(
+        "cloud",
+        "gemini:vertex",
+        needs=("GOOGLE_CLOUD_PROJECT",),
+        vendor="gemini",
+        price_list="google",
+        defaults=GEMINI,
+        sign_in=GOOGLE_CREDENTIALS,
+    ),
+    "foundry": Provider(
+        "cloud",
+        "anthropic:foundry",
+        needs=("ANTHROPIC_FOUNDRY_RESOURCE or ANTHROPIC_FOUNDRY_BASE_URL", "ANTHROPIC_FOUNDRY_API_KEY"),
+        vendor="anthropic",
+        price_list="azure",
+        defaults=CLAUDE,
+    ),
+    "azure": Provider(
+        "cloud",
+        "openai:azure",
+        needs=("AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY or AZURE_OPENAI_AD_TOKEN"),
+        vendor="openai",
+        price_list="azure",
+        defaults=GPT,
+    ),
 }
-HOSTED_VENDORS = tuple(provider for provider in PROVIDER_VARIABLES if provider != "local")
-_KEYS = [PROVIDER_VARIABLES[vendor] for vendor in HOSTED_VENDORS]
+# Each vendor's own API goes by the vendor's name.
+HOSTED_VENDORS = tuple(name for name, provider in PROVIDERS.items() if provider.route == "direct")
+CLOUDS = tuple(name for name, provider in PROVIDERS.items() if provider.route == "cloud")
+_KEYS = [PROVIDERS[vendor].credentials for vendor in HOSTED_VENDORS]
 ANY_KEY = f"{', '.join(_KEYS[:-1])} or {_KEYS[-1]}"
-
-DEFAULT_MODELS: dict[str, dict[Tier, str]] = {
-    "anthropic": {"small": "claude-haiku-5-5", "standard": "claude-sonnet-5-6", "top": "claude-opus-5-6"},
-    "openai": {"small": "gpt-6-luna", "standard": "gpt-6.2-sol", "top": "gpt-6.3-astra"},
-    "gemini": {"small": "gemini-3.5-flash-lite", "standard": "gemini-helium", "top": "gemini-4-carbon"},
-}
 
 
 def tier_variable(tier: Tier) -> str:
@@ -30,8 +104,8 @@ def tier_variable(tier: Tier) -> str:
 def provider_named(name: str) -> str:
     provider = name.strip().lower()
     provider = "gemini" if provider == "google" else provider
-    if provider not in PROVIDER_VARIABLES:
-        raise ValueError(f"the provider must be one of {', '.join(PROVIDER_VARIABLES)}")
+    if provider not in PROVIDERS:
+        raise ValueError(f"the provider must be one of {', '.join(PROVIDERS)}")
     return provider
 
 
@@ -54,3 +128,21 @@ class Model:
         if len(name.split()) != 1:
             raise ValueError("write each model as provider:model, such as anthropic:claude-sonnet-5-6")
         return cls(provider, name.strip())
+
+    @classmethod
+    def default(cls, provider: str, tier: Tier) -> "Model":
+        return cls(provider, PROVIDERS[provider].name_prefix + PROVIDERS[provider].defaults[tier])
+
+    @property
+    def vendor(self) -> str:
+        """Who made it. Behind a gateway only the name can tell, and an unknown one counts as the gateway's own."""
+        by_name = (vendor for vendor, family in FAMILIES.items() if re.search(family, self.name, re.IGNORECASE))
+        return PROVIDERS[self.provider].vendor or next(by_name, self.provider)
+
+    @property
+    def next_best(self) -> "Model | None":
+        """What serves in place of a default top model that is closed to the account."""
+        provider = PROVIDERS[self.provider]
+        if not provider.defaults or self != Model.default(self.provider, "top"):
+            return None
+        return Model(self.provider, provider.name_prefix + NEXT_BEST[provider.defaults["top"]])

@@ -44,7 +44,7 @@ async def require_whole_prompt(models: Models, request: ProviderRequest, usage: 
     else:
         whole = not far_too_few(request, usage)
     if not whole:
-        raise PromptCut(usage.input_tokens, request.input_tokens(), request.max_tokens)
+        raise PromptCut(usage.input_tokens, request.input_tokens())
 
 
 async def _counts_all(models: Models, request: ProviderRequest, usage: TokenUsage) -> bool:
@@ -71,7 +71,7 @@ async def _count(models: Models, request: ProviderRequest) -> TokenUsage | None:
     try:
         await models.send(replace(request, max_tokens=1), reply)
     except ProviderError as error:
-        if error.kind == "rejected":
+        if error.kind in ("rejected", "limit"):
             return None
         raise
     return reply.usage

@@ -1,8 +1,39 @@
 """Why a question went unanswered."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-Kind = Literal["no_model", "credentials", "rejected", "outage", "invalid", "budget", "limit"]
+Kind = Literal["no_model", "credentials", "credit", "access", "rejected", "outage", "invalid", "budget", "limit"]
+# Parts of a request that a model may refuse, and that it can do without.
+Option = Literal["cache", "effort", "schema", "max_tokens", "thinking_room"]
+Reason = Literal[
+    "outage",
+    "rate_limit",
+    "daily_quota",
+    "credentials",
+    "signed_out",
+    "no_credit",
+    "spend_cap",
+    "retention",
+    "free_tier",
+    "gated",
+    "certificate",
+    "no_extra",
+    "no_region",
+    "too_long",
+    "rate_too_low",
+    "unknown_model",
+    "filtered",
+    "rejected",
+]
+KINDS: dict[Kind, tuple[Reason, ...]] = {
+    "outage": ("outage", "rate_limit", "daily_quota"),
+    "credentials": ("credentials",),
+    "credit": ("no_credit", "spend_cap"),
+    "access": ("signed_out", "retention", "free_tier", "gated", "certificate", "no_extra", "no_region"),
+    "limit": ("too_long", "rate_too_low"),
+    "rejected": ("unknown_model", "filtered", "rejected"),
+}
 
 
 class NoAnswer(Exception):
@@ -29,11 +60,10 @@ class KeptBreaking(NoAnswer):
 class PromptCut(Exception):
     """The server answered after reading only part of the prompt. The sizes are in tokens."""
 
-    def __init__(self, read: int, sent: int, answer_room: int) -> None:
+    def __init__(self, read: int, sent: int) -> None:
         super().__init__("the server cut the prompt")
         self.read = read
         self.sent = sent
-        self.answer_room = answer_room
 
 
 class InvalidAnswer(Exception):
@@ -45,29 +75,35 @@ class InvalidAnswer(Exception):
 
 
 class ProviderError(Exception):
-    """A failed call. It keeps nothing of the provider's reply, which can echo a key or the prompt."""
+    """A failed call. Of the provider's reply it keeps only codes and ids: the rest can echo a key or the prompt."""
 
-    def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
-        super().__init__(cause)
-        self.status = status
+    def __init__(
+        self, facts: str, reason: Reason = "outage", retry_after: float = 0, options: Sequence[Option] = ()
+    ) -> None:
+        super().__init__(facts)
+        self.reason = reason
         self.retry_after = retry_after
+        self.options = options  # Those that the provider may be objecting to.
         self.billed = False  # Money went on the question, and no answer came of it.
-
-    @classmethod
-    def from_status(cls, status: int, retry_after: str = "") -> "ProviderError":
-        if status < 300:  # An error event inside a stream that had opened well.
-            return cls.dropped()
-        return cls(f"HTTP {status}", status, float(retry_after) if retry_after.isdecimal() else 0)
 
     @classmethod
     def dropped(cls) -> "ProviderError":
         return cls("the connection failed or the reply broke off")
 
+    @classmethod
+    def signed_out(cls, error: Exception) -> "ProviderError":
+        """A cloud's library could not get credentials."""
+        passing = getattr(error, "retryable", False)
+        return cls(type(error).__name__, "outage" if passing else "signed_out")
+
     @property
     def kind(self) -> Kind:
-        if self.status is None or self.status in (408, 409, 429) or self.status >= 500:
-            return "outage"
-        return "credentials" if self.status in (401, 402, 403) else "rejected"
+        return next(kind for kind, reasons in KINDS.items() if self.reason in reasons)
+
+    @property
+    def model_is_closed(self) -> bool:
+        """Whether the account may not use this model, though it may use others."""
+        return self.reason in ("retention", "free_tier", "gated", "unknown_model")
 
 
 class TimedOut(ProviderError):

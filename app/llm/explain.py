@@ -4,24 +4,57 @@ import math
 from textwrap import shorten
 from typing import Any
 
-from app.llm.catalog import ANY_KEY, PROVIDER_VARIABLES, Model, tier_variable
-from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, PromptCut, ProviderError
-from app.llm.providers.exchange import TOKENIZER_MARGIN
+from app.llm.catalog import ANY_KEY, PROVIDERS, Model, tier_variable
+from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, PromptCut, ProviderError, Reason
+from app.llm.models import Models
+from app.llm.providers.exchange import TOKENIZER_MARGIN, ProviderRequest
 from app.llm.question import Question
-from app.llm.settings import ModelSettings
+
+ANOTHER = "or name another model in {tier}"
+CAUSES_AND_FIXES: dict[Reason, tuple[str, str]] = {
+    "outage": ("is unavailable", "try again later"),
+    "rate_limit": ("is over the account's rate limit", "try again later, or ask the provider for a higher limit"),
+    "daily_quota": ("has used the account's quota for the day", "try again tomorrow, or move to a higher tier"),
+    "credentials": ("refused the credentials", "check {credentials} and the account's rights"),
+    "signed_out": ("was not asked, as signing in to the cloud failed", "set or renew {credentials}"),
+    "no_credit": ("refused because the account is out of credit", "add credit in the provider's billing settings"),
+    "spend_cap": ("refused because the account has reached its spending cap", "raise it in the provider's console"),
+    "retention": (
+        "is closed to this account by its data retention settings",
+        f"allow the retention or data sharing that the model requires, {ANOTHER}",
+    ),
+    "free_tier": ("is closed to accounts on the free tier", f"turn on billing, {ANOTHER}"),
+    "gated": ("is closed to this account", f"ask for access in the provider's console, {ANOTHER}"),
+    "certificate": (
+        "was not asked, as the server's certificate is not trusted",
+        "set SSL_CERT_FILE to a PEM file that holds your certificate authority (REQUESTS_CA_BUNDLE is not read)",
+    ),
+    "no_extra": ("needs an extra package", "install Plan Panel again as plan-panel[bedrock]"),
+    "no_region": ("needs a region", "set AWS_REGION"),
+    "too_long": ("has too short a context for the {role}'s prompt", f"shorten the plan or its context, {ANOTHER}"),
+    "rate_too_low": (
+        "may read fewer tokens a minute on this account than the {role}'s prompt has",
+        f"ask the provider for a higher rate limit, {ANOTHER}",
+    ),
+    "unknown_model": ("is unknown or retired", f"check the base URL and that the account has this model, {ANOTHER}"),
+    "filtered": ("refused the text under its content policy", f"reword the plan, {ANOTHER}"),
+    "rejected": ("rejected the request", f"look the request up in the provider's logs, {ANOTHER}"),
+}
 
 
-def no_model(question: Question[Any], settings: ModelSettings) -> NoAnswer:
-    named = [question.model] if question.model else settings.named_models()[question.tier]
-    provider = question.provider or (named[0].provider if named else None)
+def no_model(question: Question[Any], models: Models) -> NoAnswer:
+    settings = models.settings
+    provider = question.provider or next((model.provider for model in models.chosen(question.tier)), None)
     variable = tier_variable(question.tier)
-    if provider and not settings.enables(provider):
-        message = f"The {provider} provider is not set up: set {PROVIDER_VARIABLES[provider]}."
+    if provider and (lacking := settings.lacks(provider)):
+        message = f"The {provider} provider is not set up: set {', and '.join(lacking)}."
     elif settings.local_url:
         message = f"No model is named for the local server: set {variable} to local:MODEL."
+    elif settings.gateway_url:
+        message = f"No model is named for the gateway: set {variable} to gateway:MODEL."
     else:
         message = (
-            f"No model is set up: set {ANY_KEY}, "
+            f"No model is set up: set {ANY_KEY}, for a cloud PLAN_PANEL_CLOUDS, "
             "or for a local server PLAN_PANEL_LOCAL_URL and PLAN_PANEL_MODEL_STANDARD=local:MODEL."
         )
     return NoAnswer("no_model", message, question.role)
@@ -36,13 +69,19 @@ def invalid(question: Question[Any], model: Model, error: InvalidAnswer) -> NoAn
 
 
 def prompt_cut(question: Question[Any], model: Model, cut: PromptCut) -> NoAnswer:
-    needed = max(cut.sent, cut.read) * TOKENIZER_MARGIN + cut.answer_room
     message = (
         f"{model} read only part of the {question.role}'s prompt ({cut.read:,} tokens), "
-        f"because its context length is too short: raise it to {math.ceil(needed / 1024) * 1024:,} tokens "
-        f"(in Ollama, with OLLAMA_CONTEXT_LENGTH), or name another model in {tier_variable(question.tier)}."
+        f"because its context length is too short: {_raise_context(question, max(cut.sent, cut.read))}."
     )
     return NoAnswer("limit", message, question.role)
+
+
+def _raise_context(question: Question[Any], prompt_tokens: int) -> str:
+    needed = math.ceil((prompt_tokens * TOKENIZER_MARGIN + question.max_tokens) / 1024) * 1024
+    return (
+        f"raise the context length to {needed:,} tokens (OLLAMA_CONTEXT_LENGTH in Ollama, --ctx-size in llama.cpp), "
+        f"or name another model in {tier_variable(question.tier)}"
+    )
 
 
 def kept_breaking(question: Question[Any], lost_calls: list[str]) -> KeptBreaking:
@@ -55,18 +94,20 @@ def kept_breaking(question: Question[Any], lost_calls: list[str]) -> KeptBreakin
 
 
 def failed(question: Question[Any], model: Model, error: ProviderError) -> NoAnswer:
-    switch = PROVIDER_VARIABLES[model.provider]
-    choice = tier_variable(question.tier)
-    if error.kind == "credentials":
-        message = f"{model} refused the credentials ({error}): check {switch} and its account."
-    elif error.kind == "outage":
-        fix = f"check that the server at {switch} is running" if model.provider == "local" else "try again later"
-        message = f"{model} is unavailable ({error}): {fix}."
-    elif error.status == 404:
-        message = f"{model} is unknown or retired ({error}): check the base URL, or name another model in {choice}."
-    else:
-        message = (
-            f"{model} rejected the request ({error}): check that the account has credit, "
-            f"or name a model in {choice} that takes structured output and a prompt this long."
-        )
+    cause, fix = CAUSES_AND_FIXES[error.reason]
+    provider = PROVIDERS[model.provider]
+    if error.reason == "outage" and provider.route == "server":
+        fix = f"check that the server at {provider.needs[0]} is running"
+    elif error.reason == "too_long" and model.provider == "local":
+        fix = _raise_context(question, ProviderRequest.of(question, model).input_tokens())
+    names = {"role": question.role, "tier": tier_variable(question.tier), "credentials": provider.credentials}
+    message = f"{model} {cause.format(**names)} ({error}): {fix.format(**names)}."
     return NoAnswer(error.kind, message, question.role)
+
+
+def substitution(closed: dict[Model, ProviderError], answering: Model) -> str:
+    """Why the first choice did not answer, if it is closed. With no request id, so a run's calls all say the same."""
+    if not closed:
+        return ""
+    model, error = next(iter(closed.items()))
+    return f"{model} {CAUSES_AND_FIXES[error.reason][0]}, so {answering} answered in its place."

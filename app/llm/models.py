@@ -2,13 +2,15 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Any
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from dataclasses import replace
+from typing import Any, get_args
 
-from app.llm.catalog import DEFAULT_MODELS, PROVIDER_VARIABLES, Model, Tier, provider_named
-from app.llm.errors import ProviderError, TimedOut
-from app.llm.prices import TokenUsage, price
+from app.llm.catalog import HOSTED_VENDORS, Model, Tier, provider_named
+from app.llm.errors import Option, ProviderError, TimedOut
+from app.llm.prices import TokenUsage, list_price, price
 from app.llm.providers import connect
 from app.llm.providers.exchange import ProviderClient, ProviderRequest, Reply
 from app.llm.question import Question
@@ -16,6 +18,8 @@ from app.llm.settings import ModelSettings
 from app.llm.warmup import Warmup
 
 Slots = Callable[[str], AbstractAsyncContextManager[object]]
+
+TIMEOUTS_IN_ONE_CALL = 12  # A stream that never falls silent must still end.
 
 
 class Models:
@@ -26,40 +30,62 @@ class Models:
         self.warmup = Warmup()
         self._slots = slots
         self._clients: dict[str, ProviderClient] = {}
+        # By answer too, since a provider may refuse one schema and take another.
+        self._refused: defaultdict[tuple[Model, type], set[Option]] = defaultdict(set)
 
     @property
     def vendors(self) -> list[str]:
-        named = [model.provider for chain in self.settings.named_models().values() for model in chain]
-        usable = [*named, *DEFAULT_MODELS]
-        leading = [model.provider for model in self.chain("standard")]
-        others = [provider for provider in PROVIDER_VARIABLES if provider in usable and self.settings.enables(provider)]
-        return list(dict.fromkeys([*leading, *others]))
+        """Who made the models that can be asked. The vendor that does most of the work is first."""
+        return list(dict.fromkeys(model.vendor for model in self._reachable("standard")))
 
     def chain(self, tier: Tier, vendor: str | None = None) -> list[Model]:
         """The models to try, in order. A tier that the operator set gets no fallback that they did not name."""
+        chosen = self._enabled(self.chosen(tier))
+        if not vendor:
+            return chosen
+        maker = provider_named(vendor)
+        others = [model for model in self._reachable(tier) if model.vendor == maker]
+        return [model for model in chosen if model.vendor == maker] or others[:1]
+
+    def chosen(self, tier: Tier) -> list[Model]:
+        """What the settings pick for the tier, whether or not its provider is set up.
+
+        Someone who chose a server or a cloud does not expect another tier to go anywhere else.
+        """
         named = self.settings.named_models()
-        defaults = [Model(provider, names[tier]) for provider, names in DEFAULT_MODELS.items()]
-        if vendor:
-            local = [model for chain in named.values() for model in chain if model.provider == "local"]
-            choices = [
-                [model for model in models if model.provider == provider_named(vendor)]
-                for models in (named[tier], defaults, local[:1])
-            ]
-        else:
-            # Someone who chose a local server does not expect the other tiers to leave the machine.
-            local = [chain[0] for chain in named.values() if chain and chain[0].provider == "local"]
-            choices = [list(named[tier]), local[:1], defaults]
-        return [model for model in next(filter(None, choices), []) if self.settings.enables(model.provider)]
+        if named[tier]:
+            return list(named[tier])
+        with_defaults = (*self.settings.clouds, *HOSTED_VENDORS)
+        own = [chain[0] for chain in named.values() if chain and chain[0].provider not in with_defaults]
+        providers = self.settings.clouds or filter(self.settings.enables, HOSTED_VENDORS)
+        return own[:1] or [Model.default(provider, tier) for provider in providers]
+
+    def _reachable(self, tier: Tier) -> list[Model]:
+        """Every model that could serve the tier, the most fitting first."""
+        defaults = [Model.default(provider, tier) for provider in (*self.settings.clouds, *HOSTED_VENDORS)]
+        named = [model for chain in self.settings.named_models().values() for model in chain]
+        return self._enabled([*self.chosen(tier), *defaults, *named])
+
+    def _enabled(self, models: list[Model]) -> list[Model]:
+        return [model for model in models if self.settings.enables(model.provider)]
 
     def chain_for(self, question: Question[Any]) -> list[Model]:
         """The models that the operator's settings would put this question to, in order."""
         if question.model:
-            return [question.model] if self.settings.enables(question.model.provider) else []
+            return self._enabled([question.model])
         return self.chain(question.tier, question.vendor)
 
+    def substitute(self, model: Model) -> Model | None:
+        """What to ask if the model is closed to the account. One that the operator named has no substitute."""
+        named = any(model in chain for chain in self.settings.named_models().values())
+        return None if named else model.next_best
+
+    def may_answer(self, question: Question[Any], model: Model) -> bool:
+        return any(model in (each, self.substitute(each)) for each in self.chain_for(question))
+
     def takes_images(self, model: Model) -> bool:
-        """Whether the model is sent a question's images. One on the operator's own server is, if they listed it."""
-        return model.provider != "local" or model in self.settings.image_models
+        """Whether the model is sent a question's images. One from an unknown maker is, if the operator listed it."""
+        return model.vendor in HOSTED_VENDORS or model in self.settings.image_models
 
     def tier_takes_images(self, tier: Tier, vendor: str | None = None) -> bool:
         """Whether the tier's first model takes images. A fallback may not, so check the one that answered too."""
@@ -68,7 +94,17 @@ class Models:
     def request(self, question: Question[Any], model: Model) -> ProviderRequest:
         """The question as this model is sent it."""
         request = ProviderRequest.of(question, model)
+        if model.provider == "local":  # Its prompt and its answer share one short context.
+            request = replace(request, thinking_tokens=0)
         return request if self.takes_images(model) else request.without_images()
+
+    def price(self, model: Model, usage: TokenUsage) -> float:
+        """USD at the operator's price for the model, or else at its list price."""
+        rates = self.settings.prices.get(model)
+        return rates.price(usage) if rates else price(model, usage, self.settings.gateway_url)
+
+    def knows_price(self, model: Model) -> bool:
+        return model in self.settings.prices or list_price(model, TokenUsage(), self.settings.gateway_url) is not None
 
     def estimate(
         self, tier: Tier, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0, vendor: str | None = None
@@ -76,29 +112,50 @@ class Models:
         """USD for one call to the tier's first model, or 0 with none. `cached_tokens` are part of `input_tokens`."""
         usage = TokenUsage(input_tokens, min(cached_tokens, input_tokens), output_tokens=output_tokens)
         chain = self.chain(tier, vendor)
-        return price(chain[0], usage) if chain else 0.0
+        return self.price(chain[0], usage) if chain else 0.0
 
     def preload(self) -> None:
-        """Imports the SDKs and the prices. It blocks for a second or so."""
-        for vendor in self.vendors:
-            self._client(vendor)
-            self.estimate("standard", 1, 1, vendor=vendor)
+        """Imports the prices, and the SDKs that a review would call. It blocks for a second or so."""
+        for tier in get_args(Tier):
+            for model in self.chain(tier):
+                self.price(model, TokenUsage())
+                with suppress(ProviderError):  # The first call will report it.
+                    self._client(model.provider)
 
     def slot(self, provider: str) -> AbstractAsyncContextManager[object]:
         return self._slots(provider) if self._slots else nullcontext()
 
     async def send(self, request: ProviderRequest, reply: Reply) -> None:
-        """One HTTP call, made inside a `slot`. `reply` fills as it arrives, so a broken call can still be billed."""
+        """One paid call, made inside a `slot`. `reply` fills as it arrives, so a broken call can still be billed.
+
+        No list says which options a model takes on each route. So one that is refused, which costs nothing, is left
+        out from then on.
+        """
+        refused = self._refused[request.model, request.answer]
+        while True:
+            without = frozenset(refused)
+            try:
+                return await self._send_once(replace(request, without=without), reply)
+            except ProviderError as error:
+                blamed = [option for option in error.options if option not in without]
+                if reply.started or not blamed:
+                    raise
+                refused.add(blamed[0])
+
+    async def _send_once(self, request: ProviderRequest, reply: Reply) -> None:
         client = self._client(request.model.provider)
         reply.sent_at = time.monotonic()
+        longest = self.settings.model_timeout * TIMEOUTS_IN_ONE_CALL
         try:
-            async with asyncio.timeout(self.settings.model_timeout):
+            async with asyncio.timeout(longest):
                 await client.stream(request, reply)
         except TimeoutError:
-            limit = f"{self.settings.model_timeout:g} seconds"
-            raise TimedOut(f"no answer in {limit}, the PLAN_PANEL_MODEL_TIMEOUT") from None
+            limit = f"{TIMEOUTS_IN_ONE_CALL} times the PLAN_PANEL_MODEL_TIMEOUT"
+            raise TimedOut(f"no end after {longest:g} seconds, {limit}") from None
         if reply.stop is None:
             raise ProviderError.dropped()
+        if reply.stop == "context_full":
+            raise ProviderError(reply.reference, "too_long")
 
     async def aclose(self) -> None:
         while self._clients:

@@ -1,8 +1,13 @@
 """Tokens and what they cost."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
-from app.llm.catalog import DEFAULT_MODELS, Model
+from app.llm.catalog import HOSTED_VENDORS, PROVIDERS, Model
+
+PRICE_FORMAT = "write each price as provider:model=INPUT/OUTPUT, in US dollars for a million tokens, such as 3/15"
+CACHE_WRITE_SURCHARGE = 1.25
 
 
 @dataclass(frozen=True)
@@ -15,23 +20,51 @@ class TokenUsage:
     output_tokens: int = 0
 
 
+@dataclass(frozen=True)
+class Rates:
+    """An operator's own price for a model, in USD for a million tokens."""
+
+    input: float
+    output: float
+    cached: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Rates":
+        """Reads INPUT/OUTPUT or INPUT/OUTPUT/CACHED."""
+        try:
+            rates = [float(part.strip().removeprefix("$")) for part in text.split("/")]
+        except ValueError:
+            raise ValueError(PRICE_FORMAT) from None
+        if len(rates) not in (2, 3) or not all(0 <= rate < math.inf for rate in rates):
+            raise ValueError(PRICE_FORMAT)
+        return cls(rates[0], rates[1], cached=rates[2] if len(rates) == 3 else rates[0])
+
+    def price(self, usage: TokenUsage) -> float:
+        fresh = usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens
+        written = usage.cache_write_tokens * CACHE_WRITE_SURCHARGE
+        read = (fresh + written) * self.input + usage.cached_tokens * self.cached
+        return (read + usage.output_tokens * self.output) / 1_000_000
+
+
 def count_tokens(text: str) -> int:
     """An estimate: four ASCII characters make a token, and so does one CJK character."""
     extra_bytes = len(text.encode()) - len(text)
     return (2 * len(text) + 3 * extra_bytes + 7) // 8
 
 
-def price(model: Model, usage: TokenUsage) -> float:
-    """USD at list prices. An unlisted model costs as much as its vendor's top one, so that budgets hold."""
+def price(model: Model, usage: TokenUsage, gateway_url: str | None = None) -> float:
+    """USD at list prices. So that budgets hold, an unlisted model costs as much as the dearest that it could be."""
+    listed = list_price(model, usage, gateway_url)
+    if listed is not None:
+        return listed
+    vendors = [model.vendor] if model.vendor in HOSTED_VENDORS else HOSTED_VENDORS
+    return max(list_price(Model.default(vendor, "top"), usage) or 0 for vendor in vendors)
+
+
+def list_price(model: Model, usage: TokenUsage, gateway_url: str | None = None) -> float | None:
+    """USD by the provider's own list, or None if it lacks the model. A gateway with no list charges the maker's."""
     if model.provider == "local":
         return 0.0
-    try:
-        return _list_price(model.provider, model.name, usage)
-    except LookupError:
-        return _list_price(model.provider, DEFAULT_MODELS[model.provider]["top"], usage)
-
-
-def _list_price(provider: str, name: str, usage: TokenUsage) -> float:
     import genai_prices
 
     tokens = genai_prices.Usage(
@@ -40,5 +73,12 @@ def _list_price(provider: str, name: str, usage: TokenUsage) -> float:
         cache_write_tokens=usage.cache_write_tokens,
         output_tokens=usage.output_tokens,
     )
-    provider_id = "google" if provider == "gemini" else provider
-    return float(genai_prices.calc_price(tokens, name, provider_id=provider_id).total_price)
+    name = model.name
+    if model.provider == "gateway":
+        with suppress(LookupError):
+            return float(genai_prices.calc_price(tokens, name, provider_api_url=gateway_url).total_price)
+        name = name.rpartition("/")[2]
+    with suppress(LookupError):
+        listed = genai_prices.calc_price(tokens, name, provider_id=PROVIDERS[model.provider].price_list)
+        return float(listed.total_price)
+    return None

@@ -11,6 +11,7 @@ from app.llm.images import Image
 from app.privacy import Filtered
 
 Effort = Literal["low", "medium", "high"]
+THINKING_TOKENS = 20_000  # With an answer's own room, this passes the 25,000 that OpenAI advises.
 T = TypeVar("T", bound=BaseModel)
 
 
@@ -38,6 +39,7 @@ class Question(Generic[T]):
     evidence: tuple[Filtered, ...] = ()
     cached_evidence: int = 0
     images: tuple[Image, ...] = ()
+    thinking_tokens: int = 0  # Room beyond `max_tokens`, which is given only while money is plentiful.
 
     def __post_init__(self) -> None:
         parts = [("system", self.system), ("prefix", self.prefix), ("task", self.task)]

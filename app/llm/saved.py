@@ -21,6 +21,7 @@ class SavedAnswer(BaseModel):
     model: Model
     text: str
     prompt_checked: bool = False  # The call was checked for a prompt that the server had cut.
+    substitution: str = ""
 
 
 def key_of(question: Question[Any], salt: str) -> str:

@@ -1,5 +1,6 @@
 """Decides whether a model's text is a valid answer."""
 
+from contextlib import suppress
 from itertools import groupby
 
 from pydantic import ValidationError
@@ -14,10 +15,7 @@ MAX_WORD_REPEATS = 1_000
 
 
 def validate(question: Question[T], text: str) -> T:
-    try:
-        data = from_json(text, allow_inf_nan=False)
-    except ValueError:
-        raise InvalidAnswer("the reply was not one complete JSON object") from None
+    data = _json_in(text)
     try:
         value = question.answer.model_validate_json(to_json(_tidy(data, [portable_schema(question.answer)])))
     except ValidationError as error:
@@ -26,6 +24,24 @@ def validate(question: Question[T], text: str) -> T:
     if question.check:
         question.check(value)
     return value
+
+
+def _json_in(text: str) -> object:
+    """The reply's one JSON object. A model that is not held to the schema may think aloud first, or add a fence."""
+    _, closed, after_thinking = text.partition("</think>")
+    # Some servers leave the opening tag out, and an answer may quote the closing one.
+    thinks = text.lstrip().startswith("<think>") or (closed and "}" not in after_thinking)
+    candidates = [text, *_wrapped(after_thinking), *([] if thinks else _wrapped(text))]
+    for candidate in candidates:
+        with suppress(ValueError):
+            return from_json(candidate, allow_inf_nan=False)
+    raise InvalidAnswer("the reply was not one complete JSON object")
+
+
+def _wrapped(text: str) -> list[str]:
+    """From the first brace to the last: in the whole text, and inside its fence."""
+    fenced = text.partition("```")[2].rpartition("```")[0]
+    return [place[place.find("{") : place.rfind("}") + 1] for place in (text, fenced)]
 
 
 def _tidy(value: object, schemas: list[Schema]) -> object:

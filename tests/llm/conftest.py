@@ -1,11 +1,18 @@
+import json
+from functools import cache
 from typing import Literal
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from pydantic import BaseModel, Field
+from starlette.responses import JSONResponse
 
-from app.llm import Asker, InMemoryLimit, Models, ModelSettings, Question
+from app.llm import Asker, InMemoryLimit, Models, ModelSettings, Question, waiting
 from app.privacy import PrivacyFilter
+from app.sandbox.server import serving
 from tests.support.providers import ProviderServer
+from tests.support.providers.clouds import GOOGLE_TOKEN, PROJECT
 
 
 class Opinion(BaseModel):
@@ -29,6 +36,35 @@ async def server(good):
     async with ProviderServer.running(lambda request: good) as server:
         yield server
     assert server.errors == []
+
+
+@pytest.fixture
+async def google_sign_in(tmp_path, monkeypatch):
+    """Application Default Credentials: a made-up service account, whose tokens come from loopback."""
+    async with serving(JSONResponse({"access_token": GOOGLE_TOKEN, "expires_in": 3600})) as url:
+        account = {"type": "service_account", "client_email": "panel@example.com", "project_id": PROJECT}
+        file = tmp_path / "account.json"
+        file.write_text(json.dumps(account | {"private_key": private_key(), "token_uri": url}))
+        monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(file))
+        yield
+
+
+@cache
+def private_key():
+    key = rsa.generate_private_key(65537, 2048)
+    return key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode()
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds of each wait before a repeated call. None is really waited for."""
+    asked = []
+
+    async def note(seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr(waiting, "sleep", note)
+    return asked
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from app.deliberation.looking.cost import excerpt_tokens, for_code
 from app.deliberation.looking.turns import Allowance
 from app.deliberation.panel import Panel, Refused
 from app.llm import Model, Models, count_tokens
-from app.llm.prices import TokenUsage, price
+from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import TOKENIZER_MARGIN
 from app.privacy import Filtered
 
@@ -32,17 +32,18 @@ def candidates(models: Models) -> list[Model]:
     return chosen[:MOST_MEMBERS]
 
 
-def _worst_case(model: Model, tokens: int) -> float:
-    return price(model, TokenUsage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS))
+def _worst_case(panel: Panel, model: Model, tokens: int) -> float:
+    usage = TokenUsage(int((tokens + BRIEF_TOKENS) * TOKENIZER_MARGIN), output_tokens=ANSWER_TOKENS)
+    return panel.models.price(model, usage)
 
 
 def affordable(panel: Panel, wanted: list[Model], record: Filtered) -> tuple[list[Model], Allowance]:
     """Everyone, or else the first pair whose worst case fits the money. What is left pays for looking."""
     chair = (panel.models.chain("top") or wanted)[0]
     costs = {
-        members: _worst_case(chair, count_tokens(record))
-        + sum(_worst_case(member, TEXT_TOKENS) for member in members)
-        + _worst_case(chair, TEXT_TOKENS * (1 + len(members)))
+        members: _worst_case(panel, chair, count_tokens(record))
+        + sum(_worst_case(panel, member, TEXT_TOKENS) for member in members)
+        + _worst_case(panel, chair, TEXT_TOKENS * (1 + len(members)))
         for members in (tuple(wanted), *combinations(wanted, FEWEST_MEMBERS))
     }
     if fitting := [members for members, cost in costs.items() if cost <= panel.limit_usd]:
@@ -58,7 +59,7 @@ def _looking_within(panel: Panel, chair: Model, tokens: int, spare: float) -> Al
     wanted = for_code(panel.repository, LOOKING)
     excerpts = excerpt_tokens(panel.repository, wanted.room)
     for turn in range(1, wanted.turns + 1):
-        spare -= _worst_case(chair, tokens + turn * excerpts)
+        spare -= _worst_case(panel, chair, tokens + turn * excerpts)
         if spare < 0:
             return replace(wanted, turns=turn - 1)
     return wanted

@@ -11,7 +11,7 @@ from app.deliberation.looking.turns import Inquiry
 from app.deliberation.panel import Panel
 from app.deliberation.plan_context import describe_project
 from app.deliberation.vendors import those_who_answer
-from app.llm import Model, NoAnswer
+from app.llm import Answered, Model, NoAnswer
 from app.privacy import Filtered
 
 
@@ -60,7 +60,7 @@ async def convene_quorum(panel: Panel, history: StuckHistory) -> StuckResult:
         facts,
         explorer.code_check(),
         answers,
-        vendors=len({model.provider for model in members if str(model) in answers}),
+        vendors=len({Model.parse(name).vendor for name in answers}),
         silent=[str(model) for model in members if str(model) not in answers],
         unaffordable=[str(model) for model in wanted if model not in members],
         synthesis=weighed.value,
@@ -69,13 +69,14 @@ async def convene_quorum(panel: Panel, history: StuckHistory) -> StuckResult:
 
 
 async def _gather_ideas(panel: Panel, material: Filtered, members: list[Model]) -> dict[str, list[Idea]]:
-    async def ask(model: Model) -> list[Idea]:
-        answer = await panel.answer(
+    async def ask(model: Model) -> Answered[Ideas]:
+        return await panel.answer(
             "pathfinder", Ideas, material, check=Ideas.check, model=model, max_tokens=ANSWER_TOKENS
         )
-        return answer.value.ideas
 
-    answers = await those_who_answer({str(model): ask(model) for model in members})
+    replies = await those_who_answer({str(model): ask(model) for model in members})
+    # A substitute speaks in its own name, and once, though it may also be a member.
+    answers = {str(reply.model): reply.value.ideas for reply in replies.values()}
     if len(answers) < FEWEST_MEMBERS:
         silent = " or ".join(str(model) for model in members if str(model) not in answers)
         raise NoAnswer("outage", f"A quorum needs answers from two models, and none came from {silent}.")

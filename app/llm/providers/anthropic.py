@@ -1,25 +1,36 @@
-"""Anthropic's Messages API."""
+"""Anthropic's Messages API: its own, and on Bedrock, Vertex and Foundry."""
 
 from json import JSONDecodeError
 from typing import Any
 
 import anthropic
+from anthropic.types import OutputConfigParam
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
 from app.llm.errors import ProviderError
 from app.llm.images import Image
 from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
-from app.llm.providers.transport import TIMEOUT, http_client
+from app.llm.providers.faults import read_error, request_id
+from app.llm.providers.transport import connection_error, http_client
+from app.llm.settings import ModelSettings, reveal
 
-STOPS: dict[str, Stop] = {"max_tokens": "cut_off", "model_context_window_exceeded": "cut_off", "refusal": "refused"}
+Sdk = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+
+STOPS: dict[str, Stop] = {
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "context_full",
+    "refusal": "refused",
+    "schema_enforcement_failed": "garbled",
+}
 
 
 class AnthropicClient:
-    def __init__(self, key: str, url: str) -> None:
-        self._sdk = anthropic.AsyncAnthropic(
-            api_key=key, base_url=url, max_retries=0, timeout=TIMEOUT, http_client=http_client()
-        )
+    """`sign_in_errors` are what the SDK lets through when a cloud's credentials cannot be had."""
+
+    def __init__(self, sdk: Sdk, sign_in_errors: tuple[type[Exception], ...] = ()) -> None:
+        self._sdk = sdk
+        self._sign_in_errors = sign_in_errors
 
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         counts: dict[str, int] = {}
@@ -32,29 +43,66 @@ class AnthropicClient:
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],
             )
+            reply.request_id = request_id(events.response.headers)
             async with events:
                 async for event in events:
                     _take(event, reply, counts)
         except anthropic.APIStatusError as error:
-            raise ProviderError.from_status(error.status_code, error.response.headers.get("retry-after", "")) from None
-        except (anthropic.APIError, JSONDecodeError):
-            raise ProviderError.dropped() from None
+            raise read_error(error.status_code, error.response.headers, error.body) from None
+        except (anthropic.APIError, JSONDecodeError) as error:
+            raise connection_error(error) from None
+        except self._sign_in_errors as error:
+            raise ProviderError.signed_out(error) from None
 
     async def aclose(self) -> None:
         await self._sdk.close()
 
 
+def sdk_options(settings: ModelSettings) -> dict[str, Any]:
+    return {"max_retries": 0, "http_client": http_client(settings.model_timeout)}
+
+
+def direct(settings: ModelSettings) -> AnthropicClient:
+    key = reveal(settings.anthropic_api_key)
+    sdk = anthropic.AsyncAnthropic(api_key=key, base_url=settings.anthropic_base_url, **sdk_options(settings))
+    return AnthropicClient(sdk)
+
+
+def foundry(settings: ModelSettings) -> AnthropicClient:
+    key = reveal(settings.foundry_api_key)
+    url = settings.foundry_base_url or f"https://{settings.foundry_resource}.services.ai.azure.com/anthropic/"
+    return AnthropicClient(anthropic.AsyncAnthropicFoundry(api_key=key, base_url=url, **sdk_options(settings)))
+
+
+def vertex(settings: ModelSettings) -> AnthropicClient:
+    from google.auth.exceptions import GoogleAuthError
+
+    sdk = anthropic.AsyncAnthropicVertex(
+        project_id=settings.vertex_project or settings.google_project or "",
+        region=settings.vertex_region or "",
+        base_url=settings.vertex_claude_base_url,
+        **sdk_options(settings),
+    )
+    return AnthropicClient(sdk, (GoogleAuthError,))
+
+
 def _body(request: ProviderRequest) -> MessageCreateParamsStreaming:
     text = request.blocks({"type": "text"}, {"cache_control": {"type": "ephemeral"}})
-    content = [*map(_image, request.images), *text]
-    return {
+    body: MessageCreateParamsStreaming = {
         "model": request.model.name,
-        "max_tokens": request.max_tokens,
-        "system": request.system,
-        "messages": [{"role": "user", "content": content}],
-        "output_config": {"effort": request.effort, "format": {"type": "json_schema", "schema": request.schema}},
+        "max_tokens": request.output_limit,
+        "system": request.instructions,
+        "messages": [{"role": "user", "content": [*map(_image, request.images), *text]}],
         "stream": True,
     }
+    config: OutputConfigParam = {}
+    if request.uses("effort"):
+        config["effort"] = request.effort
+    if request.uses("schema"):
+        config["format"] = {"type": "json_schema", "schema": request.schema}
+    if config:
+        body["output_config"] = config
+    return body
 
 
 def _image(image: Image) -> Any:
@@ -65,12 +113,14 @@ def _take(event: dict[str, Any], reply: Reply, counts: dict[str, int]) -> None:
     match event:
         case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
             reply.parts.append(text)
+        case {"type": "content_block_start", "content_block": {"type": "text"}}:
+            reply.parts.clear()  # The answer is the last text block. An earlier one is a draft.
         case {"type": "message_start", "message": {"usage": usage}}:
             reply.usage = _updated(counts, usage)
             reply.start()
         case {"type": "message_delta", "delta": {"stop_reason": str(reason)}, "usage": usage}:
             reply.usage = _updated(counts, usage)
-            reply.stop = STOPS.get(reason, "done")
+            reply.finish(STOPS.get(reason, "done"), reason)
 
 
 def _updated(counts: dict[str, int], reported: dict[str, Any]) -> TokenUsage:

@@ -1,5 +1,6 @@
 """One call to a model, in terms that every provider shares."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
@@ -7,12 +8,14 @@ from typing import Any, Literal, Protocol
 from pydantic import BaseModel
 
 from app.llm.catalog import Model
+from app.llm.errors import Option
 from app.llm.images import MOST_TOKENS, Image
 from app.llm.prices import TokenUsage, count_tokens
+from app.llm.providers.faults import identifier
 from app.llm.question import Effort, Question
 from app.llm.schema import Schema, portable_schema
 
-Stop = Literal["done", "cut_off", "refused"]
+Stop = Literal["done", "cut_off", "context_full", "refused", "recited", "garbled"]
 
 TOKENIZER_MARGIN = 1.5  # Code and tables take more tokens than the estimate for prose.
 IMAGES_LEFT_OUT = "The images could not be sent to you. Do not guess at what they show."
@@ -33,12 +36,26 @@ class ProviderRequest:
     evidence: tuple[str, ...] = ()
     cached_evidence: int = 0
     images: tuple[Image, ...] = ()
+    thinking_tokens: int = 0
+    without: frozenset[Option] = frozenset()
+    substitution: str = ""  # Why this model is asked in place of another. It is kept with the answer, and not sent.
 
     @classmethod
     def of(cls, question: Question[Any], model: Model) -> "ProviderRequest":
-        prompt = (question.system, question.prefix, question.task)
-        caching = (question.cache, question.evidence, question.cached_evidence)
-        return cls(model, *prompt, question.answer, question.max_tokens, question.effort, *caching, question.images)
+        return cls(
+            model=model,
+            system=question.system,
+            prefix=question.prefix,
+            task=question.task,
+            answer=question.answer,
+            max_tokens=question.max_tokens,
+            effort=question.effort,
+            cache=question.cache,
+            evidence=question.evidence,
+            cached_evidence=question.cached_evidence,
+            images=question.images,
+            thinking_tokens=question.thinking_tokens,
+        )
 
     def without_images(self) -> "ProviderRequest":
         if not self.images:
@@ -49,13 +66,30 @@ class ProviderRequest:
     def schema(self) -> Schema:
         return portable_schema(self.answer)
 
+    def uses(self, option: Option) -> bool:
+        return option not in self.without
+
+    @property
+    def system_with_schema(self) -> str:
+        return f"{self.system}\n\nAnswer with JSON that fits this schema:\n{json.dumps(self.schema)}"
+
+    @property
+    def instructions(self) -> str:
+        """The system prompt. Where structured output is denied, it holds the schema."""
+        return self.system if self.uses("schema") else self.system_with_schema
+
+    @property
+    def output_limit(self) -> int:
+        """Providers have one limit for the thinking and the answer together."""
+        return self.max_tokens + (self.thinking_tokens if self.uses("thinking_room") else 0)
+
     def blocks(self, plain: dict[str, Any], breakpoint: dict[str, Any] | None = None) -> list[Any]:
         """The user's text. `plain` goes on each block, and `breakpoint` on the last of a stretch to be cached."""
         blocks = [{**plain, "text": text} for text in (self.prefix, *self.evidence, self.task)]
         # Providers take four marks. The last turn's mark is repeated so that its entry is read.
         marked = [0] if self.cache else []
         marked += range(1, self.cached_evidence + 1)[-2:]
-        for index in marked:
+        for index in marked if self.uses("cache") else ():
             blocks[index].update(breakpoint or {})
         return [block for block in blocks if block["text"].strip()]  # Providers reject a blank block.
 
@@ -65,7 +99,7 @@ class ProviderRequest:
     def worst_usage(self) -> TokenUsage:
         tokens = int(self.input_tokens() * TOKENIZER_MARGIN) + MOST_TOKENS * len(self.images)
         written = tokens if self.cache or self.cached_evidence else 0
-        return TokenUsage(tokens, cache_write_tokens=written, output_tokens=self.max_tokens)
+        return TokenUsage(tokens, cache_write_tokens=written, output_tokens=self.output_limit)
 
 
 @dataclass
@@ -75,6 +109,8 @@ class Reply:
     parts: list[str] = field(default_factory=list)
     usage: TokenUsage = field(default_factory=TokenUsage)
     stop: Stop | None = None
+    stop_code: str = ""  # The provider's own word for it.
+    request_id: str = ""
     sent_at: float | None = None
     started: bool = False
     on_start: Callable[[], None] | None = None
@@ -88,6 +124,15 @@ class Reply:
         self.started = True
         if self.on_start:
             self.on_start()
+
+    def finish(self, stop: Stop, code: object) -> None:
+        self.stop = stop
+        self.stop_code = identifier(code)
+
+    @property
+    def reference(self) -> str:
+        """What to quote to the provider's support."""
+        return ", ".join(filter(None, [self.stop_code, self.request_id and f"request {self.request_id}"]))
 
     def billable(self, request: ProviderRequest) -> TokenUsage:
         """The reported usage, with estimates for what a broken stream never reported."""

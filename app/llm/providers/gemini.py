@@ -1,20 +1,32 @@
-"""Google's Gemini API. It caches by itself, and charges nothing for a write."""
+"""Gemini: Google's own API, and on Vertex. It caches by itself, and charges nothing for a write."""
+
+from typing import Any
 
 import httpx2
 from google import genai
+from google.auth.exceptions import GoogleAuthError, TransportError
 from google.genai import errors, types
 
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
-from app.llm.providers.transport import http_client, ssl_context
+from app.llm.providers.faults import identifier, read_error
+from app.llm.providers.transport import connection_error, http_client, ssl_context
+from app.llm.settings import ModelSettings, reveal
 
-STOPS: dict[str, Stop] = {"STOP": "done", "MAX_TOKENS": "cut_off", "CONTINUATION": "cut_off"}
+STOPS: dict[str, Stop] = {
+    "STOP": "done",
+    "MAX_TOKENS": "cut_off",
+    "CONTINUATION": "cut_off",
+    "RECITATION": "recited",
+    "MALFORMED_RESPONSE": "garbled",
+    "OTHER": "garbled",
+}
 
 
 class GeminiClient:
-    def __init__(self, key: str, url: str) -> None:
-        self._http = http_client()
+    def __init__(self, settings: ModelSettings, url: str | None, **account: Any) -> None:
+        self._http = http_client(settings.model_timeout)
         options = types.HttpOptions(
             base_url=url,
             httpx_async_client=self._http,
@@ -22,7 +34,7 @@ class GeminiClient:
             client_args={"verify": ssl_context()},
             async_client_args={"ssl": ssl_context()},
         )
-        self._sdk = genai.Client(vertexai=False, api_key=key, http_options=options)
+        self._sdk = genai.Client(http_options=options, **account)
 
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         images = [types.Part.from_bytes(data=image.data, mime_type=image.media_type) for image in request.images]
@@ -35,24 +47,40 @@ class GeminiClient:
             async for chunk in chunks:
                 _take(chunk, reply)
         except errors.APIError as error:
-            # A bad key is a 400 here.
-            raise ProviderError.from_status(401 if "API_KEY_INVALID" in str(error.details) else error.code) from None
-        except (httpx2.RequestError, errors.UnknownApiResponseError):
-            raise ProviderError.dropped() from None
+            headers = getattr(error.response, "headers", {})
+            body = {"request_id": reply.request_id, "error": error.details}
+            raise read_error(error.code or 200, headers, body) from None
+        except (httpx2.RequestError, errors.UnknownApiResponseError, TransportError) as error:
+            raise connection_error(error) from None
+        except GoogleAuthError as error:
+            raise ProviderError.signed_out(error) from None
 
     async def aclose(self) -> None:
         self._sdk.close()
         await self._http.aclose()
 
 
+def direct(settings: ModelSettings) -> GeminiClient:
+    return GeminiClient(
+        settings, settings.google_gemini_base_url, vertexai=False, api_key=reveal(settings.gemini_api_key)
+    )
+
+
+def vertex(settings: ModelSettings) -> GeminiClient:
+    place = {"project": settings.google_project, "location": settings.google_location}
+    return GeminiClient(settings, settings.vertex_gemini_base_url, vertexai=True, **place)
+
+
 def _config(request: ProviderRequest) -> types.GenerateContentConfig:
+    thinking = types.ThinkingConfig(thinking_level=types.ThinkingLevel(request.effort.upper()))
+    system = types.Content(parts=[types.Part(text=request.instructions)])
     return types.GenerateContentConfig(
         # Given a str subclass such as Filtered, the SDK silently sends an empty instruction.
-        system_instruction=types.Content(parts=[types.Part(text=request.system)]) if request.system else None,
+        system_instruction=system if request.instructions else None,
         response_mime_type="application/json",
-        response_json_schema=request.schema,
-        max_output_tokens=request.max_tokens,
-        thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel(request.effort.upper())),
+        response_json_schema=request.schema if request.uses("schema") else None,
+        max_output_tokens=request.output_limit,
+        thinking_config=thinking if request.uses("effort") else None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         automatic_continuation=False,  # Each hop would be billed beyond what was reserved.
     )
@@ -60,13 +88,15 @@ def _config(request: ProviderRequest) -> types.GenerateContentConfig:
 
 def _take(chunk: types.GenerateContentResponse, reply: Reply) -> None:
     reply.start()
+    reply.request_id = identifier(chunk.response_id)
     if usage := chunk.usage_metadata:
         output = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
         reply.usage = TokenUsage(usage.prompt_token_count or 0, usage.cached_content_token_count or 0, 0, output)
     if chunk.prompt_feedback and chunk.prompt_feedback.block_reason:
-        reply.stop = "refused"
+        reply.finish("refused", chunk.prompt_feedback.block_reason.value)
     for candidate in chunk.candidates or ():
         parts = candidate.content.parts if candidate.content else None
         reply.parts += [part.text for part in parts or () if part.text and not part.thought]
         if candidate.finish_reason:
-            reply.stop = STOPS.get(candidate.finish_reason.value, "refused")
+            reason = candidate.finish_reason.value
+            reply.finish(STOPS.get(reason, "refused"), reason)

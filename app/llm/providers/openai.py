@@ -1,5 +1,6 @@
-"""OpenAI's Responses API, and chat completions for a local server."""
+"""OpenAI's SDK, and its Responses API: its own, and on Azure."""
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -7,82 +8,113 @@ from urllib.parse import urlsplit
 
 import openai
 
-from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
-from app.llm.providers.exchange import ProviderRequest, Reply, Stop
-from app.llm.providers.transport import TIMEOUT, http_client
+from app.llm.providers.exchange import ProviderRequest, Reply
+from app.llm.providers.faults import read_error, request_id
+from app.llm.providers.transport import connection_error, http_client
+from app.llm.settings import ModelSettings, reveal
 
 if TYPE_CHECKING:
-    from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
     from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 
 Event = dict[str, Any]
 
-CHAT_STOPS: dict[str, Stop] = {"length": "cut_off", "content_filter": "refused"}
+
+class _ErrorEvent(Exception):
+    """An error in a stream that the SDK passes on like any other event."""
+
+    def __init__(self, body: object) -> None:
+        self.body = body
 
 
-class _SdkClient:
-    def __init__(self, key: str, url: str) -> None:
-        self._sdk = openai.AsyncOpenAI(
-            api_key=key, base_url=url, max_retries=0, timeout=TIMEOUT, http_client=http_client()
-        )
+class OpenAIClient:
+    def __init__(self, key: str | None, url: str, settings: ModelSettings) -> None:
+        http = http_client(settings.model_timeout)
+        self._sdk = openai.AsyncOpenAI(api_key=key, base_url=url, max_retries=0, http_client=http)
 
     async def _post(
         self, path: str, body: Mapping[str, object], take: Callable[[Event, Reply], None], reply: Reply
     ) -> None:
+        headers: Mapping[str, str] = {}
         try:
             # post() yields plain dicts; create() would build a typed object for every token.
             events: Any = await self._sdk.post(
                 path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
+            headers = events.response.headers
+            reply.request_id = request_id(headers)
             async with events:
                 async for event in events:
                     take(event, reply)
         except openai.APIStatusError as error:
-            # An account with no credit gets a 429 that no wait will end.
-            status = 402 if error.code == "insufficient_quota" else error.status_code
-            raise ProviderError.from_status(status, error.response.headers.get("retry-after", "")) from None
-        except (openai.APIError, json.JSONDecodeError):
-            raise ProviderError.dropped() from None
+            raise read_error(error.status_code, error.response.headers, error.body) from None
+        except (openai.APIConnectionError, json.JSONDecodeError) as error:
+            raise connection_error(error) from None
+        except (openai.APIError, _ErrorEvent) as error:
+            raise read_error(200, headers, error.body) from None
 
     async def aclose(self) -> None:
         await self._sdk.close()
 
 
-class ResponsesClient(_SdkClient):
+class ResponsesClient(OpenAIClient):
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
-        content: list[Any] = [
-            {"type": "input_image", "image_url": image.data_url, "detail": "high"} for image in request.images
-        ]
-        content += request.blocks({"type": "input_text"}, {"prompt_cache_breakpoint": {"mode": "explicit"}})
-        body: ResponseCreateParamsStreaming = {
-            "model": request.model.name,
-            "instructions": request.system,
-            "input": [{"role": "user", "content": content}],
-            "text": {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": request.schema}},
-            "reasoning": {"effort": request.effort},
-            "max_output_tokens": request.max_tokens,
-            "prompt_cache_options": {"mode": "explicit"},  # The default bills a cache write for every prompt.
-            "store": False,
-            "stream": True,
-        }
-        await self._post("/responses", body, _take_response_event, reply)
+        await self._post("/responses", _body(request), _take, reply)
 
 
-def _take_response_event(event: Event, reply: Reply) -> None:
+def direct(settings: ModelSettings) -> ResponsesClient:
+    return ResponsesClient(reveal(settings.openai_api_key), settings.openai_base_url, settings)
+
+
+def azure(settings: ModelSettings) -> ResponsesClient:
+    """Azure's v1 API needs no version, and takes a key or an Entra token as the bearer."""
+    endpoint = urlsplit(settings.azure_endpoint or "")
+    root = endpoint.path.partition("/openai")[0].rstrip("/")  # The portal also shows longer addresses.
+    url = f"{endpoint.scheme}://{endpoint.netloc}{root}/openai/v1"
+    return ResponsesClient(reveal(settings.azure_ad_token or settings.azure_api_key), url, settings)
+
+
+def _body(request: ProviderRequest) -> "ResponseCreateParamsStreaming":
+    content: list[Any] = [
+        {"type": "input_image", "image_url": image.data_url, "detail": "high"} for image in request.images
+    ]
+    content += request.blocks({"type": "input_text"}, {"prompt_cache_breakpoint": {"mode": "explicit"}})
+    body: ResponseCreateParamsStreaming = {
+        "model": request.model.name,
+        "instructions": request.instructions,
+        "input": [{"role": "user", "content": content}],
+        "max_output_tokens": request.output_limit,
+        "store": False,
+        "stream": True,
+    }
+    if request.uses("schema"):
+        body["text"] = {"format": {"type": "json_schema", "name": "answer", "strict": True, "schema": request.schema}}
+    if request.uses("effort"):
+        body["reasoning"] = {"effort": request.effort}
+    if request.uses("cache"):
+        body["prompt_cache_options"] = {"mode": "explicit"}  # The default bills a cache write for every prompt.
+        # Calls with one key are sent to the machine that holds their prefix.
+        body["prompt_cache_key"] = hashlib.sha256(request.prefix.encode()).hexdigest()[:32]
+    return body
+
+
+def _take(event: Event, reply: Reply) -> None:
     match event:
         case {"type": "response.output_text.delta", "delta": text}:
             reply.parts.append(text)
         case {"type": "response.output_item.added"}:  # "response.created" comes before the prompt is read.
             reply.start()
         case {"type": "response.completed" | "response.incomplete", "response": response}:
-            reply.usage = _response_usage(response)
-            _finish_response(response, reply)
+            reply.usage = _usage(response)
+            _finish(response, reply)
         case {"type": "response.failed", "response": response}:
-            reply.usage = _response_usage(response)
+            reply.usage = _usage(response)
+            raise _ErrorEvent(response.get("error"))
+        case {"type": "error"}:
+            raise _ErrorEvent(event)
 
 
-def _response_usage(response: Event) -> TokenUsage:
+def _usage(response: Event) -> TokenUsage:
     usage = response.get("usage") or {}
     cache = usage.get("input_tokens_details") or {}
     read = cache.get("cached_tokens") or 0
@@ -90,62 +122,12 @@ def _response_usage(response: Event) -> TokenUsage:
     return TokenUsage(usage.get("input_tokens", 0), read, written, usage.get("output_tokens", 0))
 
 
-def _finish_response(response: Event, reply: Reply) -> None:
+def _finish(response: Event, reply: Reply) -> None:
     messages = [item for item in response["output"] if item["type"] == "message"]
     content = [part for item in messages if item.get("phase") in (None, "final_answer") for part in item["content"]]
     reply.parts = [part["text"] for part in content if part["type"] == "output_text"]
     reason = (response.get("incomplete_details") or {}).get("reason")
     if reason == "content_filter" or any(part["type"] == "refusal" for part in content):
-        reply.stop = "refused"
+        reply.finish("refused", reason or "refusal")
     else:
-        reply.stop = "cut_off" if reason else "done"
-
-
-class LocalClient(_SdkClient):
-    def __init__(self, url: str) -> None:
-        # Given no key, the SDK would send OPENAI_API_KEY to this server.
-        super().__init__("local", url if urlsplit(url).path.strip("/") else f"{url.rstrip('/')}/v1")
-
-    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
-        # Local servers use the schema to constrain sampling, and do not show it to the model.
-        system = f"{request.system}\n\nAnswer with JSON that fits this schema:\n{json.dumps(request.schema)}"
-        images: list[Any] = [{"type": "image_url", "image_url": {"url": image.data_url}} for image in request.images]
-        body: CompletionCreateParamsStreaming = {
-            "model": request.model.name,
-            "messages": [
-                {"role": "system", "content": system},
-                {"role": "user", "content": [*images, *request.blocks({"type": "text"})]},
-            ],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "strict": True, "schema": request.schema},
-            },
-            "max_tokens": request.max_tokens,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        await self._post("/chat/completions", body, _take_chat_chunk, reply)
-
-
-def _chat_usage(usage: Event, timings: Event) -> TokenUsage:
-    """Reads a local server's usage. Cached tokens go by several names, and may be outside `prompt_tokens`."""
-    cached = (
-        (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        or usage.get("cache_read_input_tokens")
-        or usage.get("prompt_cache_hit_tokens")
-        or timings.get("cache_n")
-        or 0
-    )
-    prompt = usage.get("prompt_tokens") or 0
-    total = prompt + cached if cached > prompt else prompt
-    return TokenUsage(total, cached, output_tokens=usage.get("completion_tokens") or 0)
-
-
-def _take_chat_chunk(chunk: Event, reply: Reply) -> None:
-    reply.start()
-    if usage := chunk.get("usage"):
-        reply.usage = _chat_usage(usage, chunk.get("timings") or {})
-    for choice in chunk.get("choices") or ():
-        reply.parts.append((choice.get("delta") or {}).get("content") or "")
-        if reason := choice.get("finish_reason"):
-            reply.stop = CHAT_STOPS.get(reason, "done")
+        reply.finish("cut_off" if reason else "done", reason)

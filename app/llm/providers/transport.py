@@ -1,20 +1,42 @@
-"""The HTTP settings that all the SDKs are given."""
+"""The HTTP settings that all the SDKs are given, and what a failed connection means."""
 
 from functools import cache
-from ssl import SSLContext
+from ssl import SSLCertVerificationError, SSLContext
 
 import httpx2
 
-# Models.send times the whole call, and its slots cap the connections.
-TIMEOUT = httpx2.Timeout(None, connect=15)
-LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+from app.llm.errors import ProviderError, TimedOut
+
+CONNECT_SECONDS = 15
+LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)  # The slots cap the connections.
 
 
 @cache
 def ssl_context() -> SSLContext:
     """Loads the trusted certificates, once for all the SDKs: it takes 20 ms."""
-    return httpx2.create_ssl_context()
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise ProviderError("the trusted certificates cannot be read", "certificate") from None
 
 
-def http_client() -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(verify=ssl_context(), timeout=TIMEOUT, limits=LIMITS)
+def http_client(silence_seconds: float) -> httpx2.AsyncClient:
+    """A client that gives up only when nothing arrives. It counts bytes, as the SDKs hide a thinking model's pings."""
+    timeout = httpx2.Timeout(silence_seconds, connect=CONNECT_SECONDS)
+
+    async def set_timeout(request: httpx2.Request) -> None:
+        request.extensions["timeout"] = timeout.as_dict()  # Each SDK puts its own on every request.
+
+    return httpx2.AsyncClient(verify=ssl_context(), limits=LIMITS, event_hooks={"request": [set_timeout]})
+
+
+def connection_error(error: BaseException) -> ProviderError:
+    """Why a call got no reply, or only part of one. The SDKs wrap the cause in errors of their own."""
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, SSLCertVerificationError):
+            return ProviderError(cause.verify_message.partition(",")[0].rstrip("."), "certificate")
+        if isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout):
+            return TimedOut("nothing arrived for as long as PLAN_PANEL_MODEL_TIMEOUT allows")
+        cause = cause.__cause__ or cause.__context__
+    return ProviderError.dropped()

@@ -30,21 +30,21 @@ class PromptCache:
     def usage(self, request: ModelRequest) -> BilledTokens:
         """Splits the input by what is readable at this moment."""
         total = request.tokens_through(len(request.blocks))
-        if request.provider not in RULES:
+        if request.rules not in RULES:
             return BilledTokens(total)
         read = max(self._hits(request).values(), default=0)
         marked = max(_entries(request, request.breakpoints).values(), default=0)
-        written = marked - read if RULES[request.provider].bills_writes else 0
+        written = marked - read if RULES[request.rules].bills_writes else 0
         return BilledTokens(total - read - written, written, read)
 
     def store(self, request: ModelRequest) -> None:
         """Writes an entry at each breakpoint, and renews those that were read."""
-        if request.provider in RULES:
+        if request.rules in RULES:
             for key in self._hits(request) | _entries(request, request.breakpoints):
-                self._expiry[key] = time.monotonic() + RULES[request.provider].seconds
+                self._expiry[key] = time.monotonic() + RULES[request.rules].seconds
 
     def _hits(self, request: ModelRequest) -> dict[int, int]:
-        lookback = RULES[request.provider].lookback
+        lookback = RULES[request.rules].lookback
         now = time.monotonic()
         ends = {end - back for end in request.breakpoints for back in range(min(lookback, end + 1))}
         return {key: tokens for key, tokens in _entries(request, ends).items() if self._expiry.get(key, 0) > now}
@@ -52,7 +52,7 @@ class PromptCache:
 
 def _entries(request: ModelRequest, ends: Iterable[int]) -> dict[int, int]:
     """The size in tokens, by key, of each prefix of that many blocks that is long enough to be cached."""
-    minimum = HIGHER_MINIMUMS.get(request.model, RULES[request.provider].minimum_tokens)
+    minimum = HIGHER_MINIMUMS.get(request.model, RULES[request.rules].minimum_tokens)
     setup = (request.model, request.schema_text, request.effort, request.system, *request.images)
     sizes = {hash((*setup, *request.blocks[:end])): request.tokens_through(end) for end in ends}
     return {key: tokens for key, tokens in sizes.items() if tokens >= minimum}

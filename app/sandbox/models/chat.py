@@ -1,12 +1,24 @@
 """Chat completions, as a local server offers them: any model, and no key."""
 
+from types import MappingProxyType
+
 from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, as_blocks, data_event, decode_data_url
+from app.sandbox.models.wire import (
+    KEY,
+    RequestRejected,
+    Wire,
+    allow_only,
+    as_blocks,
+    data_event,
+    decode_data_url,
+    options_used,
+)
 
 PARAMETERS = {"model", "messages", "response_format", "max_tokens", "stream", "stream_options", "temperature", "top_p"}
+PARAMETERS |= {"max_completion_tokens"}
 STOPS = {"done": "stop", "cut_off": "length", "refused": "content_filter"}
 
 
@@ -14,6 +26,12 @@ class Chat(Wire):
     provider = "local"
     path = "/v1/chat/completions"
     models = None
+    refusals = MappingProxyType(
+        {
+            "schema": "This response_format type is unavailable now",
+            "max_tokens": "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+        }
+    )
 
     def env(self, url: str) -> dict[str, str]:
         return {"PLAN_PANEL_LOCAL_URL": f"{url}/v1", "PLAN_PANEL_MODEL_STANDARD": "local:sandbox"}
@@ -32,7 +50,8 @@ class Chat(Wire):
             system="\n\n".join(text for role, text in texts if role == "system"),
             blocks=[text for role, text in texts if role != "system"],
             schema=body.get("response_format", {}).get("json_schema", {}).get("schema", {}),
-            max_tokens=body.get("max_tokens"),
+            max_tokens=body.get("max_tokens") or body.get("max_completion_tokens"),
+            options=options_used(schema=body.get("response_format"), max_tokens=body.get("max_tokens")),
             effort=None,
             streamed=body.get("stream", False),
             images=[decode_data_url(block["image_url"]["url"]) for _, block in parts if "image_url" in block],
@@ -43,7 +62,7 @@ class Chat(Wire):
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:
         message = {"role": "assistant", "content": completion.text}
-        choice = {"index": 0, "message": message, "finish_reason": STOPS[completion.stop]}
+        choice = {"index": 0, "message": message, "finish_reason": STOPS.get(completion.stop, completion.stop)}
         return _envelope(request, "chat.completion") | {"choices": [choice], "usage": _usage(request)}
 
     def opening(self, request: ModelRequest) -> str:
@@ -52,7 +71,7 @@ class Chat(Wire):
     def closing(self, request: ModelRequest, completion: Completion) -> str:
         events = [
             *(_chunk(request, {"content": piece}) for piece in completion.pieces()),
-            _chunk(request, {}, STOPS[completion.stop]),
+            _chunk(request, {}, STOPS.get(completion.stop, completion.stop)),
             data_event(_envelope(request) | {"choices": [], "usage": _usage(request)}),
             "data: [DONE]\n\n",
         ]

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 from app.sandbox.models.request import BYTES_PER_TOKEN, Json, ModelRequest, count_tokens
 from app.sandbox.models.schemas import misfit
@@ -29,29 +28,43 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Stopped:
+    """Text that ends for a reason in the provider's own words, such as RECITATION."""
+
+    reason: str
+    text: str = ""
+
+
+@dataclass(frozen=True)
 class Failure:
     """An HTTP error. If the responder was so slow that the stream has opened, an error event in the stream."""
 
     status: int
     retry_after: float | None = None
+    body: Json | None = None  # In the provider's own form. Without it, a plain one is made up.
+    headers: dict[str, str] = field(default_factory=dict)
+    in_stream: bool = False  # The stream opens with 200 all the same.
 
 
-Reply = Json | Raw | CutOff | Refusal | Failure
+Reply = Json | Raw | CutOff | Refusal | Stopped | Failure
 Responder = Callable[[ModelRequest], Reply | Awaitable[Reply]]
 
 
 @dataclass(frozen=True)
 class Completion:
     text: str
-    stop: Literal["done", "cut_off", "refused"]
+    stop: str  # "done", "cut_off", "refused", or a provider's own word
 
     @classmethod
-    def of(cls, reply: Json | Raw | CutOff | Refusal, request: ModelRequest) -> "Completion":
+    def of(cls, reply: Json | Raw | CutOff | Refusal | Stopped, request: ModelRequest) -> "Completion":
         if isinstance(reply, Refusal):
             return cls("", "refused")
+        if isinstance(reply, Stopped):
+            return cls(reply.text, reply.reason)
         text = reply.text if isinstance(reply, Raw | CutOff) else _fitting_json(reply, request)
-        if request.max_tokens and count_tokens(text) > request.max_tokens:
-            return cls(text.encode()[: request.max_tokens * BYTES_PER_TOKEN].decode(errors="ignore"), "cut_off")
+        room = (request.max_tokens or 0) - request.thinking_tokens
+        if request.max_tokens and count_tokens(text) > room:
+            return cls(text.encode()[: room * BYTES_PER_TOKEN].decode(errors="ignore"), "cut_off")
         return cls(text, "cut_off" if isinstance(reply, CutOff) else "done")
 
     def pieces(self) -> list[str]:

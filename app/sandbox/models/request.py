@@ -47,6 +47,10 @@ class ModelRequest:
     streamed: bool
     breakpoints: list[int] = field(default_factory=list)  # Each is a number of leading blocks to cache.
     images: list[SentImage] = field(default_factory=list)  # They count as standing before the blocks.
+    options: set[str] = field(default_factory=set)  # Which of "schema", "effort", "cache" and "max_tokens" it used.
+    rules: str = ""  # The vendor whose limits and cache apply.
+    price_list: str | None = None
+    thinking_tokens: int = 0
     usage: BilledTokens = field(default_factory=BilledTokens)
     completed: bool = False
 
@@ -96,7 +100,7 @@ class ModelRequest:
         return self._price(BilledTokens(self.usage.input))
 
     def _price(self, usage: BilledTokens) -> float:
-        if self.provider == "local" or not usage.input:
+        if self.price_list is None or not usage.input:
             return 0.0
         import genai_prices
 
@@ -106,5 +110,4 @@ class ModelRequest:
             cache_read_tokens=usage.cache_read,
             output_tokens=usage.output,
         )
-        provider = "google" if self.provider == "gemini" else self.provider
-        return float(genai_prices.calc_price(tokens, self.model, provider_id=provider).total_price)
+        return float(genai_prices.calc_price(tokens, self.model, provider_id=self.price_list).total_price)

@@ -3,22 +3,28 @@
 import base64
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from starlette.requests import Request
 
-from app.sandbox.models.replies import Completion
+from app.sandbox.models.replies import Completion, Failure
 from app.sandbox.models.request import Json, ModelRequest, SentImage
 
 KEY = "sandbox-key"
+REQUEST_ID = "req_sandbox"
 IMAGE_SIGNATURES = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8\xff", "image/webp": b"RIFF"}
 
 
 class RequestRejected(Exception):
-    def __init__(self, status: int, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, status: int, message: str, failure: Failure | None = None) -> None:
         super().__init__(message)
         self.status = status
-        self.retry_after = retry_after
+        self.failure = failure or Failure(status)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        wait = self.failure.retry_after
+        return self.failure.headers | ({} if wait is None else {"retry-after": f"{wait:g}"})
 
 
 def require(condition: object, message: str) -> None:
@@ -29,6 +35,10 @@ def require(condition: object, message: str) -> None:
 def allow_only(body: Json, parameters: Collection[str]) -> None:
     unknown = sorted(name for name in body if name not in parameters)
     require(not unknown, f"Unsupported parameter: {', '.join(unknown)}")
+
+
+def options_used(**sent: object) -> set[str]:
+    return {option for option, value in sent.items() if value}
 
 
 def as_blocks(content: str | list[Json]) -> list[Json]:
@@ -57,6 +67,12 @@ class Wire(ABC):
     provider: str
     path: str
     models: Collection[str] | None  # None serves any name.
+    rules = ""  # The vendor whose limits and cache apply.
+    price_list: str | None = None
+    request_id_header = "x-request-id"
+    content_type = "text/event-stream; charset=utf-8"
+    ping = ": ping\n\n"
+    refusals: Mapping[str, str]  # For each option, what is said when a model does not take it.
 
     @abstractmethod
     def env(self, url: str) -> dict[str, str]:
@@ -82,7 +98,13 @@ class Wire(ABC):
     def closing(self, request: ModelRequest, completion: Completion) -> str: ...
 
     def error_event(self, rejected: RequestRejected) -> str:
-        return data_event(self.error(rejected))
+        return data_event(self.error_body(rejected))
+
+    def error_body(self, rejected: RequestRejected) -> Json:
+        return rejected.failure.body or self.error(rejected)
+
+    def encode(self, events: str) -> bytes:
+        return events.encode()
 
     def status(self, rejected: RequestRejected) -> int:
         return rejected.status

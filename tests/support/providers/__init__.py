@@ -3,6 +3,7 @@
 from app.sandbox import models
 from app.sandbox.models.chat import Chat
 from tests.support.providers.anthropic import Anthropic
+from tests.support.providers.clouds import Azure, Bedrock, Foundry, Gateway, VertexClaude, VertexGemini
 from tests.support.providers.gemini import Gemini
 from tests.support.providers.openai import Responses
 
@@ -10,4 +11,15 @@ from tests.support.providers.openai import Responses
 class ProviderServer(models.ModelServer):
     """A model server that speaks as every provider. With no provider named, `env` points at Anthropic."""
 
-    wires = (Anthropic(), Responses(), Gemini(), Chat())
+    wires = (
+        Anthropic(),
+        Responses(),
+        Gemini(),
+        Chat(),
+        Gateway(),
+        Bedrock(),
+        VertexClaude(),
+        VertexGemini(),
+        Foundry(),
+        Azure(),
+    )

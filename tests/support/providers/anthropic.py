@@ -1,5 +1,7 @@
 """Anthropic's Messages API."""
 
+from types import MappingProxyType
+
 from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
@@ -12,6 +14,7 @@ from app.sandbox.models.wire import (
     as_blocks,
     decode_image,
     named_event,
+    options_used,
     require,
 )
 
@@ -31,6 +34,16 @@ THINKING = {"type": "thinking", "thinking": "", "signature": "sandbox"}
 class Anthropic(Wire):
     provider = "anthropic"
     path = "/v1/messages"
+    rules = "anthropic"
+    price_list = "anthropic"
+    request_id_header = "request-id"
+    ping = named_event("ping")
+    refusals = MappingProxyType(
+        {
+            "schema": "output_config.format: Extra inputs are not permitted",
+            "effort": "This model does not support the effort parameter.",
+        }
+    )
     models = frozenset(
         {"claude-haiku-5-5", "claude-haiku-4-5", "claude-fable-5-1", "claude-fable-5-2"}
         | {f"claude-{family}-{version}" for family in ("sonnet", "opus") for version in ("5", "5-5", "5-6")}
@@ -45,6 +58,9 @@ class Anthropic(Wire):
 
     def parse(self, http: Request, body: Json) -> ModelRequest:
         require("anthropic-version" in http.headers, "anthropic-version: header is required")
+        return self.read(body)
+
+    def read(self, body: Json) -> ModelRequest:
         allow_only(body, PARAMETERS)
         require(body.get("thinking", {}).get("type", "adaptive") == "adaptive", "thinking: only adaptive is supported")
         require(body["messages"][-1]["role"] == "user", "messages: prefill is not supported")
@@ -69,6 +85,7 @@ class Anthropic(Wire):
             effort=config.get("effort"),
             streamed=body.get("stream", False),
             breakpoints=breakpoints,
+            options=options_used(schema=config.get("format"), effort=config.get("effort")),
             images=[decode_image(source["media_type"], source["data"]) for source in sources],
         )
 
@@ -76,18 +93,18 @@ class Anthropic(Wire):
         return {"type": "error", "error": {"type": ERRORS.get(rejected.status, "api_error"), "message": str(rejected)}}
 
     def error_event(self, rejected: RequestRejected) -> str:
-        return named_event("error", **self.error(rejected))
+        return named_event("error", **self.error_body(rejected))
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:
         content = [THINKING, {"type": "text", "text": completion.text}]
-        return _message(request) | {"content": content, "stop_reason": STOPS[completion.stop]}
+        return _message(request) | {"content": content, "stop_reason": STOPS.get(completion.stop, completion.stop)}
 
     def opening(self, request: ModelRequest) -> str:
         return named_event("message_start", message=_message(request))
 
     def closing(self, request: ModelRequest, completion: Completion) -> str:
         deltas = [{"type": "text_delta", "text": piece} for piece in completion.pieces()]
-        stop = {"stop_reason": STOPS[completion.stop], "stop_sequence": None}
+        stop = {"stop_reason": STOPS.get(completion.stop, completion.stop), "stop_sequence": None}
         events = [
             named_event("content_block_start", index=0, content_block=THINKING),
             named_event("content_block_stop", index=0),

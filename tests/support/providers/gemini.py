@@ -1,10 +1,22 @@
 """Google's generateContent API."""
 
+from types import MappingProxyType
+
 from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
 from app.sandbox.models.request import Json, ModelRequest
-from app.sandbox.models.wire import KEY, RequestRejected, Wire, allow_only, data_event, decode_image, require
+from app.sandbox.models.wire import (
+    KEY,
+    REQUEST_ID,
+    RequestRejected,
+    Wire,
+    allow_only,
+    data_event,
+    decode_image,
+    options_used,
+    require,
+)
 
 CONFIG = {"responseMimeType", "responseJsonSchema", "maxOutputTokens", "thinkingConfig"}
 STOPS = {"done": "STOP", "cut_off": "MAX_TOKENS", "refused": "SAFETY"}
@@ -14,6 +26,15 @@ ERRORS = {400: "INVALID_ARGUMENT", 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 4
 class Gemini(Wire):
     provider = "gemini"
     path = "/v1/models/{model}:{method}"
+    rules = "gemini"
+    price_list = "google"
+    ping = data_event({"candidates": [{"content": {"role": "model", "parts": [{"text": "Hm.", "thought": True}]}}]})
+    refusals = MappingProxyType(
+        {
+            "schema": "The response_json_schema is too complex to serve.",
+            "effort": "Thinking level is not supported for this model.",
+        }
+    )
     models = frozenset(
         {"gemini-3.5-flash-lite", "gemini-helium", "gemini-4-hydrogen", "gemini-4-neon", "gemini-4-carbon"}
     )
@@ -50,6 +71,7 @@ class Gemini(Wire):
             effort=thinking.get("thinkingLevel", thinking.get("thinking_level", "")).lower() or None,
             streamed=method == "streamGenerateContent",
             breakpoints=list(range(len(blocks) + 1)),  # Caching is implicit: any repeated start of a prompt counts.
+            options=options_used(schema=schema, effort=thinking),
             images=[decode_image(blob.get("mimeType") or blob["mime_type"], blob["data"]) for blob in inline],
         )
 
@@ -60,20 +82,23 @@ class Gemini(Wire):
         return {"error": error | {"details": details if rejected.status == 401 else []}}
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:
-        return _response(request, completion.text, finishReason=STOPS[completion.stop])
+        return _response(request, completion.text, finishReason=STOPS.get(completion.stop, completion.stop))
 
     def opening(self, request: ModelRequest) -> str:
         return data_event(_response(request, ""))
 
     def closing(self, request: ModelRequest, completion: Completion) -> str:
         chunks = [_response(request, piece) for piece in completion.pieces()]
-        return "".join(map(data_event, [*chunks, _response(request, "", finishReason=STOPS[completion.stop])]))
+        return "".join(
+            map(data_event, [*chunks, _response(request, "", finishReason=STOPS.get(completion.stop, completion.stop))])
+        )
 
 
 def _response(request: ModelRequest, text: str, **candidate: str) -> Json:
     usage = request.usage
     return {
         "candidates": [{"index": 0, "content": {"role": "model", "parts": [{"text": text}]}, **candidate}],
+        "responseId": REQUEST_ID,
         "modelVersion": request.model,
         "usageMetadata": {
             "promptTokenCount": usage.input,

@@ -1,5 +1,7 @@
 """OpenAI's Responses API."""
 
+from types import MappingProxyType
+
 from starlette.requests import Request
 
 from app.sandbox.models.replies import Completion
@@ -12,6 +14,7 @@ from app.sandbox.models.wire import (
     as_blocks,
     decode_data_url,
     named_event,
+    options_used,
     require,
 )
 
@@ -24,7 +27,16 @@ ITEM = {"id": "msg_sandbox", "type": "message", "role": "assistant", "phase": "f
 class Responses(Wire):
     provider = "openai"
     path = "/v1/responses"
-    models = frozenset({"gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol", "gpt-6.3-astra"})
+    rules = "openai"
+    price_list = "openai"
+    refusals = MappingProxyType(
+        {
+            "schema": "Invalid parameter: 'text.format' of type 'json_schema' is not supported with this model.",
+            "effort": "Unsupported parameter: 'reasoning.effort' is not supported with this model.",
+            "cache": "prompt_cache_options is not supported on this model",
+        }
+    )
+    models = frozenset({"gpt-4.1", "gpt-5.2", "gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol", "gpt-6.3-astra"})
 
     def env(self, url: str) -> dict[str, str]:
         return {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1"}
@@ -48,6 +60,7 @@ class Responses(Wire):
         blocks = [block for block in content if block.get("type") != "input_image"]
         require(all(block.get("type", "input_text") == "input_text" for block in blocks), "input: expected input_text")
         breakpoints = [end for end, block in enumerate(blocks, 1) if block.get("prompt_cache_breakpoint")]
+        options = options_used(schema=output, effort=effort, cache=breakpoints or body.get("prompt_cache_options"))
         if body.get("prompt_cache_options", {}).get("mode") != "explicit":
             breakpoints.append(len(blocks))
         return ModelRequest(
@@ -60,6 +73,7 @@ class Responses(Wire):
             effort=effort,
             streamed=body.get("stream", False),
             breakpoints=breakpoints[-4:],
+            options=options,
             images=[decode_data_url(block["image_url"]) for block in content if block.get("type") == "input_image"],
         )
 
@@ -68,6 +82,9 @@ class Responses(Wire):
         return {"error": {"message": str(rejected), "type": kind, "param": None, "code": None}}
 
     def error_event(self, rejected: RequestRejected) -> str:
+        if rejected.failure.body:
+            failed = {"id": "resp_sandbox", "status": "failed", "output": [], "error": rejected.failure.body["error"]}
+            return named_event("response.failed", response=failed, sequence_number=2)
         return named_event("error", code="server_error", message=str(rejected), param=None, sequence_number=2)
 
     def whole(self, request: ModelRequest, completion: Completion) -> Json:

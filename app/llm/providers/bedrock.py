@@ -1,0 +1,39 @@
+"""Claude on Amazon Bedrock. AWS's libraries are an extra, so they may be missing."""
+
+import anthropic
+
+from app.llm.errors import ProviderError
+from app.llm.providers.anthropic import AnthropicClient, sdk_options
+from app.llm.providers.exchange import ProviderRequest, Reply
+from app.llm.settings import ModelSettings, reveal
+
+
+class BedrockClient(AnthropicClient):
+    async def stream(self, request: ProviderRequest, reply: Reply) -> None:
+        from botocore.eventstream import ParserError
+
+        try:
+            await super().stream(request, reply)
+        except ParserError:
+            raise ProviderError.dropped() from None
+
+
+def connect(settings: ModelSettings) -> BedrockClient:
+    try:
+        from botocore.exceptions import BotoCoreError, ClientError
+    except ImportError:
+        raise ProviderError("boto3 is not installed", "no_extra") from None
+    options = sdk_options(settings)
+    try:
+        sdk = anthropic.AsyncAnthropicBedrock(
+            api_key=reveal(settings.bedrock_token),
+            aws_region=settings.aws_region,
+            base_url=settings.bedrock_base_url,
+            **options,
+        )
+    except ValueError:
+        raise ProviderError("neither AWS_REGION nor the AWS profile names one", "no_region") from None
+    except BotoCoreError as error:
+        raise ProviderError.signed_out(error) from None
+    # With no credentials at all, the SDK raises a bare RuntimeError.
+    return BedrockClient(sdk, (BotoCoreError, ClientError, RuntimeError))
