@@ -28,6 +28,8 @@ CauseKind = Literal[
     "budget",
     "no_model",
     "credentials",
+    "credit",
+    "access",
     "outage",
     "rejected",
     "invalid",
@@ -51,7 +53,7 @@ class Cause(BaseModel):
     @property
     def needs_a_new_event(self) -> bool:
         """Whether a retry waits for a push or a timer, and does not follow every tick and command."""
-        return self.kind in ("limit", "credentials", "outage", "budget")
+        return self.kind in ("limit", "credentials", "credit", "access", "outage", "budget")
 
     @property
     def passes_by_itself(self) -> bool:
@@ -133,6 +135,7 @@ class Review(BaseModel):
     unread: list[str] = []
     code: CodeCheck | None = None
     idle_patterns: list[str] = []  # of config, which match no file
+    substitutions: list[str] = []  # which models answered in place of others, and why
     consensus: Consensus | None = None
 
     @property

@@ -20,7 +20,7 @@ from app.publish.report import Report
 WORST_STATUS_FIRST = (terminal.FAILED, terminal.UNSETTLED, terminal.PASSED)
 DECISION_FIELDS = {"id", "question", "options", "recommended", "priority"}
 REVIEW_FIELDS = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
-REVIEW_FIELDS |= {"read", "unread", "code", "idle_patterns"}
+REVIEW_FIELDS |= {"read", "unread", "code", "idle_patterns", "substitutions"}
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from rich.text import Text
 from app.archive import RunRecord
 from app.config import ConfigError
 from app.deliberation.panel import Progress, Refused
-from app.llm import NoAnswer
+from app.llm import NoAnswer, substitutions_in
 from app.plans import Unreadable
 from app.settings import SettingsError
 
@@ -64,7 +64,7 @@ def complain(problem: object) -> None:
 
 
 def cost_line(record: RunRecord, folder: Path) -> str:
-    return f"${record.cost_usd:.2f} · {record.seconds:.0f} s · {folder}"
+    return " ".join([*substitutions_in(record.calls), f"${record.cost_usd:.2f} · {record.seconds:.0f} s · {folder}"])
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

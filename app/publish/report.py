@@ -219,6 +219,11 @@ class Report:
         return list(dict.fromkeys(pattern for review in reviews for pattern in review.idle_patterns))
 
     @property
+    def substitutions(self) -> list[str]:
+        reviews = [plan.review for plan in self.plans if plan.review and plan.reviewed]
+        return list(dict.fromkeys(sentence for review in reviews for sentence in review.substitutions))
+
+    @property
     def judging(self) -> bool:
         return any(run.judging for run in self.ledger.runs)
 

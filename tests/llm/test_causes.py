@@ -151,6 +151,21 @@ async def test_i2_the_next_model_serves_and_a_replay_still_says_so(
     assert [request.model for request in server.requests] == [top, next_best]
 
 
+async def test_i2_the_summary_says_who_judged(repo, models):
+    models.answers("judge", lambda request: errors.RETENTION if request.model == "claude-opus-5-6" else None)
+    pr = await repo.open_pr({PATH: REFUNDS})
+    assert pr.check.conclusion == "success"
+    assert pr.summary.body.count("claude-opus-5-5 answered in its place") == 1
+
+
+async def test_i2_and_so_does_the_terminal(cli):
+    cli.write({"plan.md": REFUNDS})
+    cli.models.answers("judge", lambda request: errors.RETENTION if request.model == "claude-opus-5-6" else None)
+    result = await cli("review", "plan.md")
+    assert result.status == 0
+    assert "claude-opus-5-5 answered in its place" in " ".join(result.out.split())
+
+
 async def test_i2_a_model_that_the_operator_named_has_no_substitute(connect, question, server, script):
     script(errors.RETENTION)
     with pytest.raises(NoAnswer, match=r"data retention.*PLAN_PANEL_MODEL_TOP"):

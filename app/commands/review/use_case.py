@@ -83,6 +83,7 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         outcome.review.unread = plan_context.unread
         idle = panel.config.unmatched(panel.repository.sizes, ("context", "hide"))
         outcome.review.idle_patterns = [str(pattern) for pattern in idle]
+        outcome.review.substitutions = panel.asker.substitutions
         # An edit adds to what the last review checked.
         earlier = outcome.review.code if case.focus else None
         checked = plan_context.explorer.code_check()
