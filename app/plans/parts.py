@@ -64,7 +64,7 @@ def code_parts(lines: list[str], start: int, end: int) -> Iterator[TextPart]:
 
 
 def _has_columns(lines: list[str]) -> bool:
-    gapped = [line for line in lines if _COLUMN_GAP.search(line)]
+    gapped = [line for line in lines if "  " in line and _COLUMN_GAP.search(line)]
     return len(gapped) > 1 or any(map(_WIDE_GAP.search, gapped))
 
 

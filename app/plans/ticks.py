@@ -59,6 +59,8 @@ class _BoxList:
 
 def chosen_lines(parts: list[TextPart]) -> set[int]:
     """The first line of each ticked item that is not a task."""
+    if not any(part.ticked for part in parts):
+        return set()
     return {item.line for boxes in _box_lists(parts) if not boxes.is_tasks() for item in boxes.items if item.ticked}
 
 
