@@ -73,7 +73,7 @@ async def test_the_gate_follows_the_table_and_no_choice_is_lost(stack, github, r
         dice.shuffle(deliveries)
         for delivery in deliveries:
             await github.send(delivery)
-        await stack.settle()
+        await stack.settle(hurry=True)
 
         assert set((await stack.ledger(pr)).decision("D1").picked) == expected.picked
         assert ticked_options(pr.board("D1").body) == expected.picked

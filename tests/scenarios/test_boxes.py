@@ -10,6 +10,11 @@ from tests.support.plans import FLAW, PATH, REFUNDS, WEAK
 from tests.support.script import blocker, dilemma, warning
 
 
+@pytest.fixture(autouse=True)
+def short_wait_for_a_lost_tick(monkeypatch):
+    monkeypatch.setattr("app.publish.boards.DELIVERY_SECONDS", 0.3)
+
+
 @pytest.fixture
 async def pr(repo, models):
     models.finds(blocker(FLAW), warning(WEAK))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 
@@ -69,8 +70,12 @@ class Stack:
     async def stop(self):
         await self._running.aclose()
 
-    async def settle(self, runs=True, timeout=60):
-        """With `runs=False`, wait only for the quick queue: for use while the models are held."""
+    async def settle(self, runs=True, timeout=60, hurry=False):
+        """Wait until the service has nothing left to do.
+
+        With `runs=False`, wait only for the quick queue: for use while the models are held.
+        With `hurry`, a job that was put off, as for a late delivery, runs as soon as the others are done.
+        """
         async with asyncio.timeout(timeout):
             while True:
                 await self.github.delivered()
@@ -78,7 +83,16 @@ class Stack:
                 busy = await self.store.queue.busy(SOON, [QUICK, SLOW] if runs else [QUICK])
                 if not busy and self.github.idle and delivered == len(self.github.deliveries):
                     return
+                if hurry and self.github.idle and not await self.store.queue.busy(0):
+                    await self._bring_jobs_forward()
                 await asyncio.sleep(0.01)
+
+    async def _bring_jobs_forward(self):
+        redis = self.connection.redis
+        now = int(time.time() * 1000)
+        for job in await redis.zrangebyscore(QUICK, now, now + SOON * 1000):
+            await redis.zadd(QUICK, {job: now}, xx=True)
+        await redis.publish(QUICK, "")
 
     def repo(self, name="acme/shop", files=None, **options):
         return Watched(self, self.github.repo(name, files, **options))
