@@ -131,16 +131,18 @@ class Models:
         No list says which options a model takes on each route. So one that is refused, which costs nothing, is left
         out from then on.
         """
-        refused = self._refused[request.model, request.answer]
         while True:
-            without = frozenset(refused)
+            without = self.refused_options(request.model, request.answer)
             try:
                 return await self._send_once(replace(request, without=without), reply)
             except ProviderError as error:
                 blamed = [option for option in error.options if option not in without]
                 if reply.started or not blamed:
                     raise
-                refused.add(blamed[0])
+                self._refused[request.model, request.answer].add(blamed[0])
+
+    def refused_options(self, model: Model, answer: type) -> frozenset[Option]:
+        return frozenset(self._refused[model, answer])
 
     async def _send_once(self, request: ProviderRequest, reply: Reply) -> None:
         client = self._client(request.model.provider)

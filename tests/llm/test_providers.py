@@ -77,7 +77,7 @@ async def test_an_outage_gets_three_attempts_and_no_more(provider, connect, ques
 
 async def test_a_call_that_hangs_times_out_and_hangs_up(provider, connect, question, server):
     server.latency, server.first_token = 60, 0
-    with pytest.raises(NoAnswer, match="PLAN_PANEL_MODEL_TIMEOUT"):
+    with pytest.raises(NoAnswer, match=r"nothing arrived.*PLAN_PANEL_MODEL_TIMEOUT"):
         await connect(provider, PLAN_PANEL_MODEL_TIMEOUT="0.1").ask(question())
     async with asyncio.timeout(10):
         while server.in_flight[provider]:

@@ -59,7 +59,8 @@ class AnthropicClient:
 
 
 def sdk_options(settings: ModelSettings) -> dict[str, Any]:
-    return {"max_retries": 0, "http_client": http_client(settings.model_timeout)}
+    # Given no timeout, the SDK puts its own on the body of a stream.
+    return {"max_retries": 0, "timeout": settings.model_timeout, "http_client": http_client(settings.model_timeout)}
 
 
 def direct(settings: ModelSettings) -> AnthropicClient:
