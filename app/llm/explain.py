@@ -98,6 +98,8 @@ def failed(question: Question[Any], model: Model, error: ProviderError) -> NoAns
     provider = PROVIDERS[model.provider]
     if error.reason == "outage" and provider.route == "server":
         fix = f"check that the server at {provider.needs[0]} is running"
+    elif error.reason == "credentials" and model.provider == "local":
+        fix = "for a server that needs a key, set PLAN_PANEL_GATEWAY_URL and PLAN_PANEL_GATEWAY_KEY instead"
     elif error.reason == "too_long" and model.provider == "local":
         fix = _raise_context(question, ProviderRequest.of(question, model).input_tokens())
     names = {"role": question.role, "tier": tier_variable(question.tier), "credentials": provider.credentials}

@@ -36,6 +36,7 @@ LASTING = [
     ("bedrock", aws(400, "ValidationException", "Input is too long."), "limit", "context.*alidationException"),
     ("azure", openai(400, "content_filter", "No."), "rejected", "content policy.*content_filter"),
     ("gateway", openai(402, 402, "Insufficient credits."), "credit", "out of credit"),
+    ("local", openai(401, 401, "No key."), "credentials", "PLAN_PANEL_GATEWAY_KEY"),
     ("local", openai(400, 400, "It exceeds the available context size"), "limit", "context.*--ctx-size"),
 ]
 
@@ -119,6 +120,16 @@ async def test_i1_an_untrusted_certificate_is_no_outage(provider, connect, quest
         with pytest.raises(NoAnswer, match=r"certificate is not trusted \(self.signed.*SSL_CERT_FILE") as raised:
             await asker.ask(question())
     assert (raised.value.kind, len(asker.calls)) == ("access", 1)
+
+
+async def test_a_socks_proxy_that_is_down_is_an_outage(connect, question, monkeypatch):
+    async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1") as proxy:
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY", "http_proxy", "HTTP_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        for provider in ("anthropic", "openai", "gemini"):
+            with pytest.raises(NoAnswer, match="unavailable"):
+                await connect(provider).ask(question())
 
 
 async def test_i1_an_empty_account_is_said_on_the_check_and_waits_for_a_person(repo, models):
