@@ -1,18 +1,26 @@
 # yaml-language-server: $schema=plan-panel.schema.json
 # Plan Panel reads this from the default branch. Every key is optional; remove a `# ` to set one.
 
-{% for folder, count in found %}
-# Found by default: {{ folder }} ({{ count }})
+{% for pattern, count in found %}
+# Found by default: {{ pattern }} ({{ count }})
 {% endfor %}
-{% for folder, count in missed %}
-# Looks like plans, but is not reviewed by default: {{ folder }} ({{ count }})
+{% for pattern, count in missed %}
+# Looks like plans, but is not reviewed by default: {{ pattern }} ({{ count }})
 {% endfor %}
-# Setting `paths` replaces the default places.
+# Setting `paths` replaces the default places. `plan-panel plans` lists what counts.
 # paths:
-{% for folder, count in found + missed or [("docs/rfcs", 0)] %}
-#   - {{ ("/*plan.md" if folder == "." else folder ~ "/**") | tojson }}
+{% for pattern, count in found + missed or [("docs/rfcs/**", 0)] %}
+#   - {{ pattern | tojson }}
+{% endfor %}
+{% for pattern in left_out %}
+#   - {{ pattern | tojson }}
 {% endfor %}
 # exclude: ["docs/rfcs/archive/**"]
+
+# Your own folders that are each one plan, with one review and one verdict.
+# layouts:
+#   - folders: {{ (folders or [("docs/features/*", 0)]) | map("first") | list | tojson }}
+#     files: ["plan.md", "design.md", "proposal.md", "spec.md", "requirements.md", "tasks.md"]
 
 # Files that reviewers hold every plan against, such as accepted decisions.
 # context:

@@ -9,6 +9,7 @@ from app.commands.challenge import options as challenge
 from app.commands.consult import options as consult
 from app.commands.draft import options as draft
 from app.commands.finalize import options as finalize
+from app.commands.plans import options as plans
 from app.commands.review import options as review
 from app.commands.stuck import options as stuck
 
@@ -26,6 +27,7 @@ cli.command("draft")(draft.command)
 cli.command("consult")(consult.command)
 cli.command("finalize")(finalize.command)
 cli.command("stuck")(stuck.command)
+cli.command("plans")(plans.command)
 cli.command("init")(init.command)
 cli.command("demo")(demo.command)
 cli.command("serve")(serve.serve)

@@ -61,6 +61,8 @@ def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
             continue
         if guess := _alone("paths", value):
             guesses.append(guess)
+            if key == "folders":  # of a layout, so all that is inside them counts
+                guesses.append(guess.model_copy(update={"paths": tuple(f"{glob}/**" for glob in guess.paths)}))
         elif (words := _words(value)) or _resembles_paths(key):
             clues.append(words)
     if not any(key == "paths" and value.strip() for key, value in sections):

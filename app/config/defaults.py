@@ -35,7 +35,7 @@ _NUMBERED_FILE = re.compile(
 )
 _NUMBER = re.compile(r"(?:[a-z]{1,5}[-_]?)?[0-9]{2}|[0-9]+[-_]")
 
-_NEVER_PLANS = frozenset({"testdata", "test-data", "fixtures", "__fixtures__", "__snapshots__", "node_modules"})
+_NEVER_PLANS = frozenset({"testdata", "test-data", "fixtures", "__fixtures__", "__snapshots__", "node-modules"})
 _NOT_OUR_OWN = _NEVER_PLANS | {
     *("test", "tests", "__tests__", "test-fixtures", "example", "examples", "samples", "template", "templates"),
     *("vendor", "vendored", "third-party", "thirdparty", "site-packages", ".venv"),
@@ -66,7 +66,7 @@ def default_reason(path: str) -> str:
     folders = _hyphenated(folders)
     places = _plan_folders(folders) if name.endswith(SUFFIXES) else []
     if places:
-        reason = f"in a folder named {path.split('/')[places[0]]}"
+        reason = f"in a folder named {plan_folder(path).rpartition('/')[2]}"
         is_other = _is_foreign(folders[: places[0]]) or _is_supplement(folders[places[-1] :], name)
     elif _NUMBERED_FILE.fullmatch(path):
         reason = "named like a proposal"
@@ -81,6 +81,12 @@ def default_reason(path: str) -> str:
 
 def is_default_plan(path: str) -> bool:
     return bool(default_reason(path))
+
+
+def plan_folder(path: str) -> str:
+    """The outermost folder of plans that it lies in, or "". The path may be in any letter case."""
+    places = _plan_folders(_hyphenated(path.lower().split("/")[:-1]))
+    return "/".join(path.split("/")[: places[0] + 1]) if places else ""
 
 
 def is_foreign(path: str) -> bool:
@@ -123,7 +129,7 @@ def _is_prompt_or_manual(folders: list[str]) -> bool:
     """Whether a `plan.md` here is about a command or a resource called "plan"."""
     beside = folders[-1] if folders else ""
     in_a_set = not {"commands", "prompts", "skills"}.isdisjoint(folders)
-    return in_a_set or beside in _PROMPT_FOLDERS or beside in _MANUAL_FOLDERS
+    return in_a_set or beside in _PROMPT_FOLDERS or beside in _MANUAL_FOLDERS or is_template(beside)
 
 
 def _is_supplement(folders: list[str], name: str) -> bool:

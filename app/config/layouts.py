@@ -74,8 +74,8 @@ class Layout(Section):
 
     def homes(self, path: str) -> list["Home"]:
         """The folders of this layout that `path` lies in."""
-        found = (_folder_regex(pattern).match(path) for pattern in self.folders)
-        return [Home(self, match["folder"], match["project"]) for match in found if match]
+        found = ((pattern, _folder_regex(pattern).match(path)) for pattern in self.folders)
+        return [Home(self, pattern, match["folder"], match["project"]) for pattern, match in found if match]
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ class Home:
     """A folder that a layout matches."""
 
     layout: Layout
+    pattern: str
     folder: str
     project: str  # what a leading `**/` stood for, such as a package of a monorepo; "" or ending in "/"
 

@@ -36,7 +36,7 @@ def _strays(tree: GitHubTree) -> list[DoctorResult]:
 
 
 def _plans(config: RepoConfig, tree: GitHubTree) -> DoctorResult:
-    plans = sorted(filter(config.is_plan, tree.sizes))
+    plans = [plan.path for plan in config.plans_in(tree.sizes)]
     if not plans:
         detail = f"No file counts as a plan yet. Plans are {config.where_it_looks()}."
         return DoctorResult("Plans", "warning", detail, f"If yours are elsewhere, set `paths` in {CONFIG_PATH}.")

@@ -1,0 +1,1 @@
+"""plan-panel plans: what counts as a plan in a checkout, and why."""
