@@ -1,5 +1,7 @@
 """Simulated bills: the stand-in counts tokens and applies the cache rules, at list prices."""
 
+from itertools import pairwise
+
 from app.deliberation.estimates import estimate
 from app.llm import Models, ModelSettings, count_tokens
 from bench.plans import plan_of
@@ -9,6 +11,14 @@ from tests.support.plans import FIX, FLAW, PATH
 
 def bill(requests):
     return sum(request.usd for request in requests)
+
+
+def as_folder(plan):
+    names = ["proposal.md", "design.md", *(f"specs/part-{number}/spec.md" for number in range(7)), "tasks.md"]
+    paragraphs = plan.split("\n\n")
+    cuts = [len(paragraphs) * index // len(names) for index in range(len(names) + 1)]
+    texts = ["\n\n".join(paragraphs[start:end]) for start, end in pairwise(cuts)]
+    return {f"openspec/changes/refunds/{name}": text for name, text in zip(names, texts, strict=True)}
 
 
 async def measure(_plans):
@@ -46,3 +56,13 @@ async def measure(_plans):
         yield Row("A standard review of 15 KB, with no thinking", bill(requests[before:]), "$", at_most=0.35)
         thinking = estimate(Models(ModelSettings(anthropic_api_key="unused")), count_tokens(median_plan), "standard")
         yield Row("The same with 2,500 output tokens a role and 4,000 for the judge", thinking, "$", at_most=0.35)
+
+        before = len(requests)
+        await rig.stack.repo("acme/one-file").open_pr({PATH: plan_of(26, 4)})
+        one_file = requests[before:]
+        before = len(requests)
+        await rig.stack.repo("acme/folder").open_pr(as_folder(plan_of(26, 5)))
+        folder = requests[before:]
+        note = f"{len(folder)} model calls, against {len(one_file)}"
+        share = 100 * bill(folder) / bill(one_file)
+        yield Row("An OpenSpec change of ten files, 26 KB", share, "% of one file", at_most=110, note=note)

@@ -1,5 +1,7 @@
 """The layouts that need no config. The first folder pattern that takes a file wins."""
 
+from functools import lru_cache
+
 from app.config.layouts import Layout
 
 GENERAL_FOLDER = "docs/plans"  # superpowers once wrote here, but so does everyone
@@ -74,3 +76,10 @@ KNOWN_LAYOUTS = (
         files=("README.adoc", "README.md", "*.adoc", "*.md"),
     ),
 )
+
+
+@lru_cache(maxsize=64)
+def consult_layout(drafts: str) -> Layout:
+    """The folders that /consult writes, under config `drafts`."""
+    files = ("design.md", "requirements.md", "spec-[0-9]*.md", "dispatch.md")
+    return Layout(name="/consult", folders=(f"{drafts}/*",), files=files)

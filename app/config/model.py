@@ -168,7 +168,7 @@ class RepoConfig(Section):
 
     @property
     def _plan_rules(self) -> PlanRules:
-        return PlanRules(self.paths, self.exclude, self.layouts)
+        return PlanRules(self.paths, self.exclude, self.layouts, self.drafts)
 
     def where_it_looks(self) -> str:
         """A phrase to follow "Plans are", with patterns as inline code."""

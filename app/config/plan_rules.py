@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
-from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS
+from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS, consult_layout
 from app.config.layouts import Home, Layout, PlanFiles
 from app.config.path_index import PathIndex
 from app.config.paths import compiled, is_configured_plan, matches
@@ -17,6 +17,7 @@ class PlanRules:
     paths: tuple[str, ...]
     exclude: tuple[str, ...]
     layouts: tuple[Layout, ...]
+    drafts: str
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
@@ -72,12 +73,17 @@ class PlanRules:
             yield from layout.homes(path)
         for layout in KNOWN_LAYOUTS:
             yield from filter(self._covers, layout.homes(path))
+        # What /consult writes is one plan only where its files are plans anyway.
+        yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
+
+    def _takes_a_named_file(self, home: Home) -> bool:
+        return any(map(self._takes_alone, home.named_files()))
 
     def _covers(self, home: Home) -> bool:
         """Whether a known layout applies. `paths` replaces the defaults, so it must name one of the folder's files."""
         if not self.paths:
             return not is_foreign(home.project.lower()) and not is_template(home.folder.lower().rpartition("/")[2])
-        return home.layout.shares_folder or any(map(self._takes_alone, home.named_files()))
+        return home.layout.shares_folder or self._takes_a_named_file(home)
 
     def _is_part(self, home: Home, path: str) -> bool:
         if home.place(path) is None:

@@ -59,8 +59,9 @@ def _anchor(leak: Withheld, document: Document) -> Anchor:
     line = document.text.split("\n")[leak.line - 1].strip()
     end = max(LONGEST_QUOTE, line.find(leak.placeholder) + len(leak.placeholder))
     quote = line[end - LONGEST_QUOTE : end] if leak.placeholder in line else leak.placeholder
-    found = document.find(quote, near=leak.line)
-    return found if found and leak.placeholder in found.quote else Anchor(quote, leak.line, leak.line, "", "")
+    file, number = document.place_of(leak.line)
+    found = document.find(quote, number, file)
+    return found if found and leak.placeholder in found.quote else Anchor(quote, number, number, "", "", file)
 
 
 def _placeholders(finding: Finding) -> set[str]:

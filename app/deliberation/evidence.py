@@ -25,8 +25,10 @@ async def to_finding(plan_context: PlanContext, role: str, point: ProposedFindin
     name = point.missing.strip("` ").removesuffix("()")
     named_in_plan = name.lower() not in ("", "none") and name in plan_context.document.text
     missing = name if named_in_plan and await is_absent(plan_context.explorer, name) else ""
-    own_path = plan_context.document.path
-    quotes_code = any(not f"/{own_path}".endswith(f"/{place(proof.path).path}") for proof in point.proof)
+    document = plan_context.document
+    own_paths = [f"/{path}" for path in document.paths]
+    endings = [f"/{place(proof.path).path}" for proof in point.proof]
+    quotes_code = any(not any(path.endswith(ending) for path in own_paths) for ending in endings)
     rests_on_code = point.basis != "plan" or quotes_code or named_in_plan
     return Finding(
         roles=[role],
@@ -35,7 +37,7 @@ async def to_finding(plan_context: PlanContext, role: str, point: ProposedFindin
         title=point.title,
         failure=point.failure,
         fix=point.fix,
-        anchor=plan_context.document.find(point.quote),
+        anchor=document.find(point.quote, file=document.file_named_in(point.fix)),
         citations=citations,
         missing=missing,
         unproved=point.basis == "guess" or (rests_on_code and not (citations or missing)),

@@ -50,7 +50,8 @@ class PlanContext:
 
 async def gather_plan_context(panel: Panel, document: Document, focus: str | None = None) -> PlanContext:
     """Gathers what is read with a plan. With `focus`, such as an edit, only the names in that text are looked up."""
-    panel.require_visible(document.path)
+    for path in document.paths:
+        panel.require_visible(path)
     repository = panel.repository
     project = await asyncio.to_thread(describe_project, panel)
     named = _named_files(repository, document)
@@ -58,13 +59,13 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
     files = {path: panel.compose({"repository-file": _labelled(panel, source)}) for path, source in sources.items()}
     guidance = [files.pop(path) for path in GUIDANCE if path in files and path not in named]
     about = panel.compose({"project": project, "team-feedback": list(panel.lessons)})
-    material = _joined([panel.compose({"plan": _labelled(panel, document)}), *files.values(), about])
+    material = _joined([*_the_plan(panel, document), *files.values(), about])
 
-    explorer = Explorer(repository, document.path)
+    explorer = Explorer(repository, document.paths)
     size = len(focus or document.text)
     seen: Lines = set()
     excerpts: list[Filtered] = []
-    others = _other_documents(panel, {document.path, *sources}) if repository.searchable else set()
+    others = _other_documents(panel, {*document.paths, *sources}) if repository.searchable else set()
     if repository.searchable and repository.has_code:
         paths = [path for path in named if path not in sources and (not focus or PurePosixPath(path).name in focus)]
         room = turns.opening_room(size, edit=bool(focus))
@@ -105,7 +106,7 @@ async def _read_whole(panel: Panel, document: Document, named: Sequence[str]) ->
     wanted = [
         path
         for path in dict.fromkeys(_binding_files(panel, document, named))
-        if path != document.path and repository.readable(path) and not NOT_TEXT.search(path)
+        if path not in document.paths and repository.readable(path) and not NOT_TEXT.search(path)
     ]
     chosen: list[str] = []
     room = TOKEN_BUDGET * BYTES_A_TOKEN
@@ -114,7 +115,7 @@ async def _read_whole(panel: Panel, document: Document, named: Sequence[str]) ->
             chosen.append(path)
             room -= repository.sizes[path]
     sources = await _read_files(panel, chosen, TOKEN_BUDGET)
-    return sources, [path for path in wanted if path not in sources]
+    return sources, [*document.left_out, *(path for path in wanted if path not in sources)]
 
 
 async def _read_files(panel: Panel, paths: Sequence[str], tokens: int) -> dict[str, Document]:
@@ -142,6 +143,12 @@ def _joined(parts: Sequence[Filtered]) -> Filtered:
     return Filtered("\n\n".join(filter(None, parts)))
 
 
+def _the_plan(panel: Panel, document: Document) -> Iterator[Filtered]:
+    if len(document.files) > 1:
+        yield panel.privacy(panel.roles["several-files"].text)
+    yield panel.compose({"plan": _labelled(panel, document)})
+
+
 def _labelled(panel: Panel, document: Document) -> Filtered:
     return Filtered(f"Path: {panel.privacy(document.path)}\n\n{document.text}")
 
@@ -149,11 +156,12 @@ def _labelled(panel: Panel, document: Document) -> Filtered:
 def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> Iterator[str]:
     """The documents that bind a plan, the most important first, since the budget cuts from the end."""
     repository = panel.repository
-    folder = PurePosixPath(document.path).parent
+    folder = PurePosixPath(document.paths[0]).parent
 
     def short_documents(paths: Sequence[str]) -> list[str]:
         return [path for path in paths if is_document(path) and repository.sizes.get(path, 0) <= LARGEST_ASIDE]
 
+    yield from document.context
     yield from filter(is_document, references(document).links)
     yield from (str(folder / name) for name in SIBLINGS)
     yield from short_documents(named)
@@ -168,14 +176,14 @@ def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> It
 def _named_files(repository: Repository, document: Document) -> list[str]:
     """Those that it links or mentions. A partial path counts when it names exactly one file."""
     cited = references(document)
-    folder = PurePosixPath(document.path).parent
+    folder = PurePosixPath(document.paths[0]).parent
     found = list(filter(repository.readable, cited.links))
     for mention in cited.mentions[: 4 * MOST_FILES]:
         beside = str(folder / mention)
         matches = [beside] if repository.readable(beside) and mention not in repository.sizes else []
         if len(matches := matches or repository.named(mention)) == 1:
             found += matches
-    return [path for path in dict.fromkeys(found) if path != document.path]
+    return [path for path in dict.fromkeys(found) if path not in document.paths]
 
 
 def _other_documents(panel: Panel, shown: set[str]) -> set[str]:

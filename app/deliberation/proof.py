@@ -38,7 +38,8 @@ def _overlap(one: Citation, other: Citation) -> bool:
 async def _citation(explorer: Explorer, proof: Proof) -> Citation | None:
     repository = explorer.repository
     named = filter(repository.config.may_quote, repository.named(proof.path))
-    paths = [path for path in named if path != explorer.own_path][:MOST_NAMESAKES]
+    # A file is no evidence about itself, but one file of a plan may contradict another.
+    paths = [path for path in named if [path] != list(explorer.own_paths)][:MOST_NAMESAKES]
     for path, document in (await repository.documents(paths)).items():
         if anchor := locate(document, proof.quote, proof.line):
             lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]

@@ -9,6 +9,7 @@ from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, 
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
 from app.ledger.plans import Terms
+from app.ledger.strictest import strictest
 from app.llm import Asker
 from app.privacy import PrivacyFilter
 
@@ -23,8 +24,10 @@ class Setup:
     def privacy(self) -> PrivacyFilter:
         return PrivacyFilter(self.config.redact)
 
-    def terms(self, path: str) -> Terms:
-        return terms_for(self.config, path)
+    def terms(self, main_file: str, *others: str) -> Terms:
+        """The strictest that config asks for any of a plan's files. A file that is only included asks for nothing."""
+        paths = [main_file, *filter(self.config.is_plan, others)]
+        return strictest([terms_for(self.config, path) for path in paths])
 
     def panel(
         self, asker: Asker, tree: Tree, limit_usd: float, progress: Progress = silently, lessons: Sequence[str] = ()

@@ -30,7 +30,7 @@ class PlainReview(Looking):
 async def agent(panel: Panel, document: Document, stage: Stage) -> Trial:
     """A coding agent with a checkout: one top-tier model in a loop over the same lookups, with a plain prompt."""
     panel = replace(panel, roles={**panel.roles, "charter": panel.roles["plain-charter"]})
-    explorer = Explorer(panel.repository, document.path)
+    explorer = Explorer(panel.repository, document.paths)
     inquiry = Inquiry(panel, explorer, UNHURRIED if panel.repository.paths else NO_LOOKING)
     material = panel.compose({"plan": document.text, "project": panel.repository.facts})
     answer = await inquiry.ask("agent", PlainReview, material, cache=True)

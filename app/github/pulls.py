@@ -23,7 +23,7 @@ async def changed_files(client: RepoClient, number: int) -> list[ChangedFile]:
 
 
 def changed_between(base: GitHubTree, head: GitHubTree) -> list[ChangedFile]:
-    """Added and changed files, from two whole trees. A file that only moved counts as renamed."""
+    """Added, changed and removed files, from two whole trees. A file that only moved counts as renamed."""
     removed = {entry.sha: path for path, entry in base.entries.items() if path not in head.entries}
     changed = []
     for path, entry in head.entries.items():
@@ -32,7 +32,9 @@ def changed_between(base: GitHubTree, head: GitHubTree) -> list[ChangedFile]:
             status = "modified" if path in base.entries else "renamed" if previous else "added"
             fields = {"filename": path, "status": status, "sha": entry.sha, "previous_filename": previous}
             changed.append(ChangedFile.model_validate(fields))
-    return changed
+    moved = {file.previous_path for file in changed}
+    gone = [path for path, entry in base.entries.items() if not (entry.folder or path in head.entries or path in moved)]
+    return changed + [ChangedFile.model_validate({"filename": path, "status": "removed"}) for path in gone]
 
 
 async def merge_base(client: RepoClient, base: str, head: str) -> str:

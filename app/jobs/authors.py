@@ -46,7 +46,7 @@ async def _wrote_in(state: PullState, pull: Pull, ledger: Ledger, login: str) ->
         return True  # an agent begins with an empty commit in the name of whoever asked it
     steps = [(push.before, push.after) for push in ledger.pushes if push.who.lower() == login]
     steps += [(commit.parents[0].sha, commit.sha) for commit in commits if commit.parents and login in commit.writers]
-    paths = {*state.paths, *(plan.path for plan in ledger.known_files)}
+    paths = {*state.file_paths, *(path for plan in ledger.known_files for path in plan.paths)}
     history = _BranchHistory(state.pr, pull.base, paths)
     for before, after in dict.fromkeys(steps):
         try:
@@ -95,7 +95,7 @@ class _BranchHistory:
         for name in names:
             if entry := await tree.entry(name):
                 try:
-                    return (await read_document(self.pr, tree, name)).text.split()
+                    return (await read_document(self.pr, tree, name, alone=True)).text.split()
                 except Unreadable:
                     return [entry.sha]
         return []

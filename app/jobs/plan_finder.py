@@ -5,18 +5,21 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from app.config.layouts import PlanFiles
 from app.config.paths import SUFFIXES
 from app.deliberation.setup import Setup
-from app.github.plan_files import read_plan
+from app.github.errors import Missing
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import GitHubTree
 from app.jobs.pull_context import PullContext
 from app.jobs.versions import blob_alias
 from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
-from app.ledger.plans import Plan, Snapshot
-from app.plans import Document, compare
-from app.pulls.changed_plans import ChangedPlan, PlanReader
+from app.ledger.plans import Plan, Snapshot, blob_of
+from app.ledger.regrouping import forerunners
+from app.plans import Document, Unreadable, compare
+from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files
+from app.pulls.plan_tree import PlanTree
 
 MOVE_CANDIDATES = 20
 SAME_DOCUMENT = 0.5  # less than this share of its words changed
@@ -25,8 +28,8 @@ TEXT_SUFFIXES = (*SUFFIXES, "")
 
 @dataclass
 class Found(ChangedPlan):
-    followed: bool = False  # it is outside the plan paths
     moved_from: str = ""
+    regrouped: bool = False  # its files are as they were last seen, when they made other plans
     snapshots: list[Snapshot] = field(default_factory=list)
     precedents: list[str] = field(default_factory=list)
 
@@ -36,41 +39,49 @@ def record_note(version: str) -> str:
     return f"record:{version}"
 
 
-async def read_document(pr: PullContext, tree: GitHubTree, path: str) -> Document:
-    """A plan, under the version that the repository has on record for it. Raises Unreadable."""
-    document = await read_plan(tree, path, (await pr.setup()).privacy, pr.settings.max_plan_kib)
-    entry = await tree.entry(path)
+async def read_document(pr: PullContext, tree: GitHubTree, path: str, *, alone: bool = False) -> Document:
+    """The plan that a file or folder belongs to, under the version that the repository has on record for it.
+
+    With `alone`, that file without any other. Raises Unreadable.
+    """
+    plans = PlanTree(tree, await pr.setup(), pr.settings.max_plan_kib)
+    document = (await plans.read(PlanFiles(path, (path,)))).files[0] if alone else await plans.read_at(path)
+    blobs = await plans.blobs(document.paths)
     versions = await pr.versions()
-    return await versions.recognise(document, pr.ledger, blob_alias(entry.sha if entry else ""))
+    return await versions.recognise(document, pr.ledger, blob_alias(blob_of(list(blobs.values()))))
 
 
 class PlanFinder:
     def __init__(self, pr: PullContext, pull: Pull, setup: Setup, known: Ledger) -> None:
         self._pr = pr
-        self._config = setup.config
+        self._pull = pull
+        self._setup = setup
         self._known = known
-        self._reader = PlanReader(pr.client, pull, setup, pr.settings.max_plan_kib)
 
     def plan_files(self, files: Sequence[ChangedFile], named: Collection[str]) -> list[ChangedFile]:
-        """The files that config calls plans, that someone has named, or that were followed to where they are."""
-        followed = {plan.path for plan in self._known.known_files if plan.followed}
-        return self._reader.plan_files(files, also={*named, *followed})
+        self._named = sorted({*named, *(plan.path for plan in self._known.known_files if plan.followed)})
+        self._reader = PlanReader(self._pr.client, self._pull, self._setup, self._pr.settings.max_plan_kib, files)
+        return plan_files(self._setup, files, self._named)
 
     async def find(self, files: Sequence[ChangedFile], plan_files: Sequence[ChangedFile]) -> list[Found]:
-        changed = await asyncio.gather(*map(self._recognise, await self._reader.changed(plan_files)))
+        with_includes = [plan.main_file for plan in self._known.files if len(plan.files) > 1]
+        changed = await asyncio.gather(*map(self._recognise, await self._reader.changed(self._named, with_includes)))
         found = [each for each in changed if not await self._pr.archive.notes.get(record_note(each.version))]
-        present = {file.path for file in plan_files}
-        other_files = [file for file in files if file.path not in present]
+        present = {file.path for file in plan_files} | {path for each in found for path in each.paths}
+        other_files = [file for file in files if file.path not in present and file.status != "removed"]
         for plan in self._known.known_files:
-            if plan.path not in present:
+            if plan.main_file not in present and all(each.path != plan.path for each in found):
                 # Only a blocker is worth following out of the plan paths.
                 await self._follow_move(plan, found, other_files if plan.blockers else [])
+        names = {each.path for each in found}
+        for each in found:
+            each.regrouped = await self._is_regrouped(each, forerunners(self._known, each.paths, names - {each.path}))
         await asyncio.gather(*map(self._trace, found))
         return found
 
     async def _recognise(self, plan: ChangedPlan) -> Found:
         """Gives its texts the versions that the repository has on record for them."""
-        found = Found(plan.file, plan.blob, problem=plan.problem, followed=not self._config.is_plan(plan.file.path))
+        found = Found(plan.path, plan.files, plan.followed, problem=plan.problem)
         versions = await self._pr.versions()
         if plan.document:
             found.document = await versions.recognise(plan.document, self._pr.ledger, blob_alias(plan.blob))
@@ -79,16 +90,31 @@ class PlanFinder:
             found.baseline = await versions.recognise(plan.baseline, self._pr.ledger, alias)
         return found
 
-    async def _read(self, file: ChangedFile) -> Found:
-        return await self._recognise(await self._reader.read(file))
+    async def _is_regrouped(self, found: Found, before: Sequence[Plan]) -> bool:
+        """Whether it now takes in files that the head had already, as after an upgrade or a change of config."""
+        if found.document is None or not before or [plan.paths for plan in before] == [found.paths]:
+            return False
+        if any(plan.path not in self._known.plans for plan in before) or len(found.files) == 1:
+            return False
+        try:
+            last_seen = await (await self._reader.at(self._known.head)).read_at(found.path)
+        except (Unreadable, Missing):
+            return False
+        return last_seen.substance_digest == found.document.substance_digest
+
+    async def _read_moved(self, plan: Plan, file: ChangedFile) -> Found:
+        """Reads the file as the plan that moved there would be: with its folder, if it had one."""
+        folder = file.path.rpartition("/")[0] if plan.path != plan.main_file else ""
+        in_folder = await (await self._reader.head()).plan_at(folder) if folder else None
+        return await self._recognise(await self._reader.read(in_folder or PlanFiles(file.path, (file.path,))))
 
     async def _follow_move(self, plan: Plan, found: list[Found], others: Sequence[ChangedFile]) -> None:
         """Looks for a plan that has left its path. A move shows as a new file, so it is recognised by its text."""
         taken = {*self._known.plans, *self._known.shelved}
-        candidates = [each for each in found if each.file.path not in taken and not each.moved_from]
-        already_read = {each.file.path for each in found}
+        candidates = [each for each in found if each.path not in taken and not each.moved_from]
+        already_read = {path for each in found for path in each.paths}
         unread = [file for file in _likeliest_moves(plan, others) if file.path not in already_read]
-        candidates += await asyncio.gather(*map(self._read, unread))
+        candidates += await asyncio.gather(*(self._read_moved(plan, file) for file in unread))
         old = await self._pr.earlier_text(plan.path, plan.version) if candidates else None
         for each in candidates:
             if old and each.document and compare(old, each.document).share < SAME_DOCUMENT:
@@ -100,7 +126,7 @@ class PlanFinder:
     async def _trace(self, found: Found) -> None:
         """Stores its texts, and adds what other pull requests know about them."""
         pr = self._pr
-        path = found.file.path
+        path = found.path
         plan = self._known.plans.get(path)
         snapshots = await self._snapshots(found.version)
         if plan and plan.version == found.version:
@@ -112,7 +138,8 @@ class PlanFinder:
         if found.baseline:
             await pr.keep_text(found.baseline)
             found.precedents = precedents(list((await self._snapshots(found.baseline.digest)).values()))
-        if not (found.snapshots or plan or found.moved_from or path in self._known.shelved):
+        has_a_past = found.moved_from or path in self._known.shelved or forerunners(self._known, found.paths, ())
+        if not (found.snapshots or plan or has_a_past):
             found.snapshots = await self._ancestors(found.document, found.baseline)
 
     async def _ancestors(self, document: Document, baseline: Document | None) -> list[Snapshot]:
@@ -135,9 +162,8 @@ class PlanFinder:
 
 def _likeliest_moves(plan: Plan, files: Sequence[ChangedFile]) -> list[ChangedFile]:
     """The few files that could be the plan under another path: first the same bytes, then the same name."""
-    name = PurePosixPath(plan.path).stem
-    texts = [
-        file for file in files if file.sha == plan.blob or PurePosixPath(file.path).suffix.lower() in TEXT_SUFFIXES
-    ]
-    texts.sort(key=lambda file: (file.sha != plan.blob, PurePosixPath(file.path).stem != name))
+    name = PurePosixPath(plan.main_file).stem
+    blob = plan.files[0].blob if plan.files else ""
+    texts = [file for file in files if file.sha == blob or PurePosixPath(file.path).suffix.lower() in TEXT_SUFFIXES]
+    texts.sort(key=lambda file: (file.sha != blob, PurePosixPath(file.path).stem != name))
     return texts[:MOVE_CANDIDATES]

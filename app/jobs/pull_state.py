@@ -34,11 +34,15 @@ class PullState:
 
     @property
     def documents(self) -> dict[str, Document]:
-        return {each.file.path: each.document for each in self.found if each.document}
+        return {each.path: each.document for each in self.found if each.document}
 
     @property
     def paths(self) -> set[str]:
-        return {each.file.path for each in self.found}
+        return {each.path for each in self.found}
+
+    @property
+    def file_paths(self) -> set[str]:
+        return {path for each in self.found for path in each.paths}
 
     @property
     def authors(self) -> set[str]:
@@ -58,7 +62,7 @@ class PullState:
 
     def _earlier(self, found: Found) -> list[Snapshot]:
         """The snapshots from pull requests that were opened before this one, or had the text before it."""
-        plan = self.known.plans.get(found.file.path)
+        plan = self.known.plans.get(found.path)
         seen_here = (plan.seen_at if plan and plan.version == found.version else None) or self.at
         return [
             each

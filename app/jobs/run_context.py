@@ -79,7 +79,11 @@ class RunContext:
 
     async def document(self, plan: Plan) -> Document:
         if plan.is_file:
-            return await read_document(self.pr, await self.tree(), plan.path)
+            tree = await self.tree()
+            whole = await read_document(self.pr, tree, plan.path)
+            # A run that was queued before the file became part of a larger plan is still about that file.
+            grew = len(plan.files) == 1 and len(whole.files) > 1
+            return await read_document(self.pr, tree, plan.path, alone=True) if grew else whole
         document = await self.pr.earlier_text(plan.path, plan.version)
         assert document is not None
         return document

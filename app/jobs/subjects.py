@@ -14,10 +14,11 @@ async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = ""
     state = action.state
     pr = action.pr
     body = text or state.pull.body or ""
-    plans = state.paths
+    plans = {name for found in state.found for name in (found.path, *found.paths)}
     if missing := [path for path in paths if path not in plans]:
         tree = await GitHubTree.at(pr.client, state.pull.head)
-        documents = [await read_document(pr, tree, path) for path in missing]
+        read = [await read_document(pr, tree, path) for path in missing]
+        documents = list({each.path: each for each in read if each.path not in plans}.values())
     elif plans or not body.strip():
         documents = []
     else:
@@ -32,10 +33,10 @@ async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = ""
 def chosen_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...], loose: list[Document]) -> list[Plan]:
     """The plans that a command is about. Loose texts join the ledger, outside the gate."""
     for document in loose:
-        terms = action.state.setup.terms(document.path)
+        terms = action.state.setup.terms(*document.paths)
         blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
         plan = ledger.plans.setdefault(document.path, blank)
         lineage.follow(ledger, plan, document)
         plan.seen_at = plan.seen_at or action.at
-    readable = [*action.state.documents, *(document.path for document in loose)]
-    return [ledger.plans[path] for path in readable if path in ledger.plans and (not paths or path in paths)]
+    own = [each for each in action.state.documents.values() if not paths or any(map(each.is_named, paths))]
+    return [ledger.plans[each.path] for each in (*own, *loose) if each.path in ledger.plans]

@@ -4,9 +4,9 @@ import time
 
 from app.jobs.plan_finder import Found
 from app.jobs.pull_state import PullState
-from app.ledger import lineage
+from app.ledger import lineage, regrouping
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Plan, PlanFile
+from app.ledger.plans import Cause, Plan
 from app.publish.outbox import say
 from app.pulls.doubt import is_doubtful
 from app.rendering.render import render
@@ -85,16 +85,16 @@ def _sync_plans(ledger: Ledger, state: PullState) -> None:
 
 
 def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
-    plan = _plan_for(ledger, found)
-    plan.files = [PlanFile(path=plan.path, blob=found.blob, hunks=found.file.hunks)]
+    plan = _plan_for(ledger, found, state.paths)
+    plan.files = list(found.files)
     plan.followed = found.followed
     plan.doubtful = is_doubtful(state.setup.config, plan.path, found.document, found.baseline)
     if any(each.plan.not_a_plan_version == found.version for each in found.snapshots):
         plan.not_a_plan_version = found.version
-    plan.terms = state.setup.terms(plan.path)
+    plan.terms = state.setup.terms(*found.paths)
     plan.precedents = found.precedents
     baseline = found.baseline.digest if found.baseline else None
-    if baseline != plan.baseline and plan.baseline is not None:
+    if baseline != plan.baseline and plan.baseline is not None and not found.regrouped:
         plan.override = None  # it vouched for another edit
         lineage.drop_from_runs(ledger, plan.path)
     plan.baseline = baseline
@@ -108,15 +108,20 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan.seen_at = plan.seen_at or state.at
 
 
-def _plan_for(ledger: Ledger, found: Found) -> Plan:
-    """The ledger's plan for a file. A renamed or restored file takes up its shelved plan, and a new one gets a plan."""
-    path = found.file.path
-    if path in ledger.plans and ledger.plans[path].is_file:
-        return ledger.plans[path]
-    lineage.drop_from_runs(ledger, path)
-    plan = ledger.shelved.pop(found.moved_from or path, None) or Plan(path=path, version=found.version)
-    for decision in ledger.decisions_on(plan):
-        decision.path = path
-    plan.path = path
+def _plan_for(ledger: Ledger, found: Found, present: set[str]) -> Plan:
+    """The ledger's plan for these files. It takes up any that they had before a move, a deletion or a regrouping."""
+    path = found.path
+    if path not in ledger.plans or not ledger.plans[path].is_file:
+        lineage.drop_from_runs(ledger, path)
+    same_name = [plan for plan in ledger.known_files if plan.path == (found.moved_from or path)]
+    before = [*same_name[:1], *regrouping.forerunners(ledger, found.paths, {*present, found.moved_from})]
+    if found.regrouped and before:
+        regrouping.carry_over(ledger, before, found.version)
+    for each in before:
+        ledger.shelved.pop(each.path, None)
+    plan, *others = before or [Plan(path=path, version=found.version)]
+    regrouping.rename(ledger, plan, path)
+    for other in others:
+        regrouping.absorb(ledger, plan, other)
     ledger.plans[path] = plan
     return plan

@@ -3,7 +3,7 @@
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.versions import shows_nothing_new, spare_version
-from app.plans import Document
+from app.plans import Document, restore
 from app.privacy import PrivacyFilter
 from app.store.archive import Archive
 
@@ -15,7 +15,7 @@ class Versions:
 
     async def text(self, path: str, version: str) -> Document | None:
         text = await self._archive.texts.get(version)
-        return None if text is None else Document.of(path, text, self._privacy).as_version(version)
+        return None if text is None else restore(path, text, self._privacy).as_version(version)
 
     async def recognise(self, document: Document, ledger: Ledger, alias: str) -> Document:
         """The document under its version on record. `alias` says which file it is: see `blob_alias`."""

@@ -64,7 +64,6 @@ class Decision(BaseModel):
     from_critical: bool = False
     findings: list[str] = []  # uids of the findings that a choice settles
     anchor: Anchor | None = None
-    file: str = ""  # which of the plan's files holds the anchor, if not the main one
     challenged: ChallengedText | None = None
     task_to_draft: str = ""  # set where the decision is whether to pay for an ultra draft of this task
     acts: list[Act] = []

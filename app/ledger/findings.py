@@ -59,7 +59,6 @@ class Finding(BaseModel):
     failure: str
     fix: str
     anchor: Anchor | None
-    file: str = ""  # which of the plan's files holds the anchor, if not the main one
     displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
     citations: list[Citation] = []
     missing: str = ""  # a name that the plan relies on, and that code has found to be in no file
@@ -112,7 +111,7 @@ class Finding(BaseModel):
     def relocate(self, document: Document) -> None:
         """Moves the quote to its lines in this text, or notes that it is no longer there."""
         if self.anchor:
-            found = document.find(self.anchor.quote, near=self.anchor.line)
+            found = document.find_again(self.anchor)
             self.anchor = found or self.anchor
             self.displaced = found is None
 

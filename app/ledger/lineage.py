@@ -15,7 +15,7 @@ def follow(ledger: Ledger, plan: Plan, document: Document) -> None:
     for finding in plan.findings:
         finding.relocate(document)
     for decision in ledger.decisions_on(plan):
-        found = decision.anchor and document.find(decision.anchor.quote, near=decision.anchor.line)
+        found = decision.anchor and document.find_again(decision.anchor)
         # A settled decision keeps its old anchor until a review has seen what changed around it.
         if found and decision.anchor and (decision.open or found.passage == decision.anchor.passage):
             decision.anchor = found

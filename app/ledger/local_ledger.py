@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from app.ledger import lineage
 from app.ledger.ledger import Address, Ledger
-from app.ledger.plans import Plan, Terms
+from app.ledger.plans import Plan, PlanFile, Terms
 from app.ledger.versions import renew_passages, spare_version
-from app.plans import Document
+from app.plans import Document, restore
 from app.privacy import PrivacyFilter
 from handlers.requests import Repo
 
@@ -24,7 +24,7 @@ class LocalLedger(BaseModel):
         plan = self.ledger.plans.get(document.path)
         if plan is None:
             return document
-        stored = {version: Document.of(document.path, text, privacy) for version, text in self.texts.items()}
+        stored = {version: restore(document.path, text, privacy) for version, text in self.texts.items()}
         if plan.review and (reviewed := stored.get(plan.review.version)) and reviewed.digest != plan.review.version:
             renew_passages(self.ledger.decisions_on(plan), reviewed)
         same = [version for version, each in stored.items() if each.digest == document.digest]
@@ -35,6 +35,7 @@ class LocalLedger(BaseModel):
     def move_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
         """Moves the plan to this text, and keeps only the texts that its next review will need."""
         plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
+        plan.files = [PlanFile(path=path, blob="") for path in document.paths if len(document.files) > 1]
         plan.terms = terms
         plan.baseline = baseline.digest if baseline else None
         plan.cause = None
@@ -49,6 +50,6 @@ class LocalLedger(BaseModel):
 
         async def earlier_text(version: str) -> Document | None:
             text = self.texts.get(version)
-            return Document.of(document.path, text, privacy).as_version(version) if text else None
+            return restore(document.path, text, privacy).as_version(version) if text else None
 
         return earlier_text

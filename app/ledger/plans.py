@@ -1,5 +1,7 @@
 """One plan in a pull request: its current text, its last finished review and its findings."""
 
+import hashlib
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -156,12 +158,18 @@ class PlanFile(BaseModel):
     path: str
     blob: str
     hunks: list[tuple[int, int]] = []  # the ranges of lines that can take an inline comment
+    changed: bool = True  # by the pull request; only such a file can take a thread
+
+
+def blob_of(blobs: Sequence[str]) -> str:
+    """Names the exact bytes of a plan's files. For one file it is git's own name."""
+    return hashlib.sha256(" ".join(blobs).encode()).hexdigest() if len(blobs) > 1 else "".join(blobs)
 
 
 class Plan(BaseModel):
     """What a ledger knows about one plan. Its text is a `Document`."""
 
-    path: str
+    path: str  # its folder, or else its main file
     files: list[PlanFile] = []  # the main one first; empty for a text that is not one of a pull request's files
     is_file: bool = True  # a description or a comment is reviewed, but never moves the gate
     followed: bool = False  # a plan outside the plan paths: it was moved there, or someone named it
@@ -185,8 +193,25 @@ class Plan(BaseModel):
 
     @property
     def blob(self) -> str:
-        """The blob of its main file."""
-        return self.files[0].blob if self.files else ""
+        return blob_of([file.blob for file in self.files])
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.files] or [self.path]
+
+    @property
+    def main_file(self) -> str:
+        return self.paths[0]
+
+    def file_of(self, anchor: Anchor | None) -> str:
+        return anchor.file if anchor and anchor.file else self.main_file
+
+    def short_name(self, file: str) -> str:
+        """One of its files, less the plan's own folder."""
+        return file.removeprefix(f"{self.path}/")
+
+    def takes_thread(self, file: str) -> bool:
+        return any(each.changed for each in self.files if each.path == file)
 
     @property
     def reviewed(self) -> bool:
@@ -234,9 +259,9 @@ class Plan(BaseModel):
     def finding(self, finding_id: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.id == finding_id), None)
 
-    def in_diff(self, line: int, end_line: int) -> bool:
-        """Whether these lines of its main file can take an inline comment."""
-        hunks = self.files[0].hunks if self.files else []
+    def in_diff(self, line: int, end_line: int, file: str = "") -> bool:
+        """Whether these lines of `file`, or else of its main file, can take an inline comment."""
+        hunks = [hunk for each in self.files if each.path == (file or self.main_file) for hunk in each.hunks]
         return any(start <= line and end_line <= end for start, end in hunks)
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from app.archive import RunRecord
+from app.ledger import lineage, regrouping
 from app.ledger.local_ledger import LocalLedger
 from app.local.folders import LOCAL_LEDGER, saved_ledgers
 from app.plans import Document, compare
@@ -27,7 +28,23 @@ def load_with_run(
     for local_ledger, record in saved_ledgers(project, privacy(document.path)):
         if not from_stdin or _is_same_plan(record, document, privacy):
             return local_ledger, record
-    return LocalLedger(), None
+    return _from_its_files(project, document, privacy)
+
+
+def _from_its_files(project: str, document: Document, privacy: PrivacyFilter) -> tuple[LocalLedger, RunRecord | None]:
+    """What was saved for the plan's files when each was reviewed alone. The first one's findings keep their ids."""
+    paths = [path for path in document.paths if path != document.path]
+    saved = [found for path in paths if (found := next(saved_ledgers(project, privacy(path)), None))]
+    if not saved:
+        return LocalLedger(), None
+    (first, record), *others = saved
+    ledger = first.ledger
+    [plan] = ledger.plans.values()
+    regrouping.rename(ledger, plan, document.path)
+    ledger.plans = {plan.path: plan}
+    for other, _ in others:
+        lineage.inherit(ledger, plan, [other.ledger.snapshot(each) for each in other.ledger.plans.values()])
+    return first, record
 
 
 def save_ledger(folder: Path, local_ledger: LocalLedger) -> None:

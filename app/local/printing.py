@@ -33,7 +33,7 @@ def show_result(result: PlanResult, *, with_decisions: bool) -> None:
     for dispute in result.disputes:
         _show_dispute(dispute)
     for finding in plan.open_findings:
-        show_finding(result.name, finding)
+        show_finding(result.file_of(finding.anchor), finding)
     if with_decisions:
         for decision in result.ledger.open_decisions:
             show_decision(decision)
@@ -134,7 +134,8 @@ def _review_notes(result: PlanResult, report: Report) -> list[str]:
         return notes
     notes += [f"Conflict: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
     notes += [f"Gap: {gap}" for gap in review.gaps]
-    lists = {"Also read": review.read, "Not read": review.unread, "Roles": list(review.seats)}
+    files = [result.plan.short_name(file.path) for file in result.plan.files]
+    lists = {"Files": files, "Also read": review.read, "Not read": review.unread, "Roles": list(review.seats)}
     if consensus := review.consensus:
         notes += [f"Disputed by {vendor}: {title}. {reason}" for title, vendor, reason in consensus.disputed]
         lists |= {"Vendors": consensus.vendors, "Missing vendors": consensus.missing}

@@ -36,9 +36,9 @@ class Project(Checkout):
 
     @classmethod
     def around(cls, file: Path | None = None) -> "Project":
-        """The project that holds the file. Failing that the current folder, or the file's own if it is elsewhere."""
+        """The project that holds the file or folder. Failing that the current folder, or its own if it is elsewhere."""
         here = Path.cwd()
-        start = file.absolute().parent.resolve() if file else here
+        start = (file if file.is_dir() else file.absolute().parent).resolve() if file else here
         return cls(root_of(start) or (here if start.is_relative_to(here) else start))
 
     def git(self, *args: str) -> bytes:
@@ -62,11 +62,17 @@ class Project(Checkout):
         most = max_file_bytes(limit)
         if name == STANDARD_INPUT:
             return Document.read("stdin.md", sys.stdin.buffer.read(most + 1), self.setup.privacy, limit)
-        file = Path(name)
+        return Document.read(self.path_of(Path(name)), self.read_named(name, most), self.setup.privacy, limit)
+
+    def read_named(self, name: str, most: int) -> bytes:
+        """The file, or `most` bytes and one more if it is larger."""
         try:
-            with file.open("rb") as stream:
-                data = stream.read(most + 1)
+            with Path(name).open("rb") as stream:
+                return stream.read(most + 1)
         except OSError as error:
             raise BadInput(f"{name}: {error.strerror}.") from None
-        path = os.path.relpath(file.absolute().parent.resolve() / file.name, self.root)
-        return Document.read(os.fsencode(path).decode(errors="replace"), data, self.setup.privacy, limit)
+
+    def path_of(self, named: Path) -> str:
+        """The project's name for a file or folder."""
+        place = named.resolve() if named.is_dir() else named.absolute().parent.resolve() / named.name
+        return os.fsencode(os.path.relpath(place, self.root)).decode(errors="replace")

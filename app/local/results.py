@@ -1,5 +1,6 @@
 """A review's result outside the App: its exit status and its JSON."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.local import terminal
 from app.local.quotes import citation_json
+from app.plans import Anchor
 from app.publish.report import Report
 
 WORST_STATUS_FIRST = (terminal.FAILED, terminal.UNSETTLED, terminal.PASSED)
@@ -46,6 +48,9 @@ class PlanResult:
     def ledger(self) -> Ledger:
         return self.local_ledger.ledger
 
+    def file_of(self, anchor: Anchor | None) -> str:
+        return file_as_named(self.name, self.plan.path, self.plan.file_of(anchor))
+
     @property
     def verdict(self) -> Verdict:
         return gate.plan_verdict(self.ledger, self.plan)
@@ -75,11 +80,16 @@ class PlanResult:
         return not passing or gate.held_by_decision(self.ledger, self.plan)
 
 
+def file_as_named(name: str, plan_path: str, file: str) -> str:
+    """One of a plan's files, by a path that starts where `name`, the user's own for the plan, does."""
+    return name if file == plan_path else os.path.normpath(Path(name, os.path.relpath(file, plan_path)))
+
+
 def exit_status(results: Sequence[PlanResult]) -> int:
     return min((result.status for result in results), key=WORST_STATUS_FIRST.index, default=terminal.PASSED)
 
 
-def finding_json(finding: Finding) -> dict[str, object]:
+def finding_json(result: PlanResult, finding: Finding) -> dict[str, object]:
     anchor = finding.anchor
     sources = [citation_json(citation) for citation in finding.citations]
     placed = None if finding.displaced else anchor
@@ -88,6 +98,7 @@ def finding_json(finding: Finding) -> dict[str, object]:
         "blocker": finding.blocker,
         "waiver": finding.waiver and finding.waiver.model_dump(include={"who", "why"}),
         "quote": anchor and anchor.quote,
+        "path": result.file_of(anchor),
         "line": placed and placed.line,
         "end_line": placed and placed.end_line,
         "source": sources[0] if sources else None,
@@ -108,11 +119,12 @@ def _plan_json(result: PlanResult) -> dict[str, object]:
     plan = result.plan
     return {
         "path": result.name,
+        "files": [file_as_named(result.name, plan.path, path) for path in plan.paths],
         "verdict": result.verdict,
         "headline": result.headline,
         "is_plan": not plan.ruled_out,
-        "findings": [finding_json(finding) for finding in plan.open_findings],
-        "closed": [finding_json(finding) for finding in plan.findings if not finding.open],
+        "findings": [finding_json(result, finding) for finding in plan.open_findings],
+        "closed": [finding_json(result, finding) for finding in plan.findings if not finding.open],
         "decisions": [each.model_dump(mode="json", include=DECISION_FIELDS) for each in result.ledger.open_decisions],
         "decided": [_choice_json(decision, choice) for decision, choice in result.choices],
         "disputes": [_dispute_json(dispute) for dispute in result.disputes],

@@ -3,7 +3,9 @@
 from app.plans.alignment import differences
 from app.plans.changes import Change, compare
 from app.plans.document import Anchor, Document, Unreadable, check_file_size, max_file_bytes
-from app.plans.edits import Edit, Placed, patch, place, revise
+from app.plans.edits import Edit, Placed, by_file, patch, place, revise
+from app.plans.includes import includes
+from app.plans.joined import join, restore
 from app.plans.links import References, references
 
 __all__ = [
@@ -14,12 +16,16 @@ __all__ = [
     "Placed",
     "References",
     "Unreadable",
+    "by_file",
     "check_file_size",
     "compare",
     "differences",
+    "includes",
+    "join",
     "max_file_bytes",
     "patch",
     "place",
     "references",
+    "restore",
     "revise",
 ]

@@ -33,10 +33,12 @@ class Change:
     def touches(self, anchor: Anchor) -> bool:
         """Whether the anchor's paragraph was changed or borders a deletion. It may come from either version."""
         for version in self._versions:
-            here = version.document.find(anchor.quote, near=anchor.line)
+            here = version.document.find_again(anchor)
             if here and here.passage == anchor.passage:
                 end_line = max(here.end_line, anchor.end_line) if here.line == anchor.line else here.end_line
-                return any(block.line in version.touched for block in version.document.blocks_at(here.line, end_line))
+                offset = version.document.lines_before(here.file)
+                blocks = version.document.blocks_at(here.line + offset, end_line + offset)
+                return any(block.line in version.touched for block in blocks)
         return bool(self._versions)
 
 

@@ -43,6 +43,7 @@ class Anchor:
     end_line: int
     section: str
     passage: str
+    file: str = ""  # which file has these lines, in a plan of several
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,16 +56,23 @@ class Document:
     source: Source
     problem: str = ""  # set when something that is never closed hides a part of it
     stored_version: str = ""  # set where the text is on record under another digest
+    context: tuple[str, ...] = ()  # files that bind this plan without being part of it
+    left_out: tuple[str, ...] = ()  # files of this plan that no model may read
 
     @classmethod
-    def read(cls, path: str, data: bytes, privacy: PrivacyFilter, max_bytes: int = MAX_BYTES) -> "Document":
-        """A file that can be reviewed whole, or Unreadable. Embedded pictures do not count toward `max_bytes`."""
+    def read(
+        cls, path: str, data: bytes, privacy: PrivacyFilter, max_bytes: int = MAX_BYTES, *, is_main: bool = True
+    ) -> "Document":
+        """A file that can be reviewed whole, or Unreadable. Embedded pictures do not count toward `max_bytes`.
+
+        Only a plan's main file has to say something. Another may be a template that nobody has filled in yet.
+        """
         check_file_size(path, len(data), max_bytes)
         try:
             source = Source.read(data)
         except NotText as problem:
             raise Unreadable(f"{path} {problem}") from None
-        if not source.text.strip():
+        if is_main and not source.text.strip():
             raise Unreadable(f"{path} is empty.")
         if _LFS_POINTER.match(source.text):
             raise Unreadable(f"{path} is a Git LFS pointer, not the text itself. Keep plans out of Git LFS.")
@@ -74,7 +82,7 @@ class Document:
         document = cls._filtered(path, source, written, privacy)
         if document.problem:
             raise Unreadable(f"{path} {document.problem}")
-        if is_hollow(written, document.text, Format.of(path)):
+        if is_main and is_hollow(written, document.text, Format.of(path)):
             raise Unreadable(
                 f"{path} has next to nothing visible left once comments and private text are taken out. "
                 "Reviewers read neither, so move the plan out of them."
@@ -111,6 +119,31 @@ class Document:
     def as_version(self, version: str) -> "Document":
         """The same document, with the digest under which it is on record."""
         return self if version == self.digest else replace(self, stored_version=version)
+
+    @property
+    def files(self) -> tuple["Document", ...]:
+        """The files that it is made of, the main one first."""
+        return (self,)
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.files]
+
+    def is_named(self, path: str) -> bool:
+        """Whether this is its own path, that of one of its files, or the folder of its main one."""
+        return path in (self.path, *self.paths, self.paths[0].rpartition("/")[0])
+
+    def place_of(self, line: int) -> tuple[str, int]:
+        """A line of `text`, as the `file` and `line` of an anchor."""
+        return "", line
+
+    def lines_before(self, file: str) -> int:
+        """How many lines of `text` come before the first of an anchor's `file`."""
+        return 0
+
+    def file_named_in(self, remark: str) -> str:
+        """The first of its files that the remark names, if it has several."""
+        return ""
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -153,8 +186,8 @@ class Document:
         first = bisect_left(self.blocks, line, key=lambda block: block.end_line)
         return self.blocks[first : bisect_right(self.blocks, end_line, key=lambda block: block.line)]
 
-    def find(self, quote: str, near: int | None = None) -> Anchor | None:
-        """Where the document says this: nearest to line `near`, or else first."""
+    def find(self, quote: str, near: int | None = None, file: str = "") -> Anchor | None:
+        """Where the document says this: nearest to line `near` of `file`, or else first."""
         quote = without_invisible(quote)
         span = self._locate(quote, near)
         if span is None and not quote.isascii():
@@ -168,6 +201,10 @@ class Document:
                 section = blocks[0].section if blocks else ""
                 return Anchor(words, *self.lines_of(span), section, _digest(blocks)[:16])
         return None
+
+    def find_again(self, anchor: Anchor) -> Anchor | None:
+        """Where this text has a quote that was found in another."""
+        return self.find(anchor.quote, anchor.line, anchor.file)
 
     def conceals(self, quote: str) -> bool:
         """Whether the quote has left the visible text only by being wrapped in `<private>` or a comment."""

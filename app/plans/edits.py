@@ -28,18 +28,29 @@ class Placed:
     line: int
     end_line: int
     new_lines: str
+    path: str  # of the file that has these lines
 
 
 def place(doc: Document, edits: Iterable[Edit]) -> tuple[list[Placed], list[Edit]]:
     """The edits that can be made, in the document's order, and those refused. Of two that overlap, the first wins."""
+    holders = {edit: _files_with(doc, edit.quote) for edit in edits}
+    placed = []
+    for file in doc.files:
+        placed += _place_in_file(file, [edit for edit, paths in holders.items() if paths == [file.path]])
+    made = {each.edit for each in placed}
+    return placed, [edit for edit in holders if edit not in made]
+
+
+def _files_with(doc: Document, quote: str) -> list[str]:
+    return [file.path for file in doc.files if next(file.finder.exact(quote), None)]
+
+
+def _place_in_file(doc: Document, edits: Sequence[Edit]) -> list[Placed]:
     accepted: dict[Span, Edit] = {}
-    refused = []
-    for edit in dict.fromkeys(edits):
+    for edit in edits:
         span = _only_span(doc, edit.quote)
         if span and _is_safe(doc, span, edit) and not any(_overlap(span, other) for other in accepted):
             accepted[span] = edit
-        else:
-            refused.append(edit)
     placed = []
     for spans in _sharing_lines(doc, sorted(accepted)):
         line, end_line = doc.lines_of(Span(spans[0].start, spans[-1].end))
@@ -49,12 +60,18 @@ def place(doc: Document, edits: Iterable[Edit]) -> tuple[list[Placed], list[Edit
             parts += [doc.text[done : span.start], _replacement(accepted[span])]
             done = span.end
         new_lines = "".join(parts) + doc.text[done:].partition("\n")[0]
-        placed += [Placed(accepted[span], line, end_line, new_lines) for span in spans]
-    return placed, refused
+        placed += [Placed(accepted[span], line, end_line, new_lines, doc.path) for span in spans]
+    return placed
+
+
+def by_file(doc: Document, placed: Sequence[Placed]) -> list[tuple[Document, list[Placed]]]:
+    """Each file that is edited, with its edits."""
+    groups = [(file, [each for each in placed if each.path == file.path]) for file in doc.files]
+    return [(file, edits) for file, edits in groups if edits]
 
 
 def revise(doc: Document, placed: Sequence[Placed]) -> bytes:
-    """The file with the edits made, in its own encoding and line endings."""
+    """One file with its edits made, in its own encoding and line endings."""
     lines = _lines_with_endings(doc.source.content)
     for start, end, new in reversed(_replacements(doc, lines, placed)):
         lines[start:end] = new
@@ -66,6 +83,10 @@ def patch(doc: Document, placed: Sequence[Placed]) -> str:
 
     Where such a line directly follows an edit, git wants `git apply --unidiff-zero`, which takes every other patch too.
     """
+    return "".join(_patch_of_file(file, edits) for file, edits in by_file(doc, placed))
+
+
+def _patch_of_file(doc: Document, placed: Sequence[Placed]) -> str:
     lines = _lines_with_endings(doc.source.content)
     output = []
     shift = 0

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
@@ -39,17 +39,25 @@ class References:
 
 
 def references(doc: Document) -> References:
+    """What the plan's files link or name, apart from one another."""
+    found = [_references_of_file(file) for file in doc.files]
+    links = (path for each in found for path in each.links)
+    mentions = (path for each in found for path in each.mentions)
+    return References(_distinct(links, doc.paths), _distinct(mentions, doc.paths))
+
+
+def _references_of_file(doc: Document) -> References:
     lines = doc.text.split("\n")
     prose = "\n".join(
         line for block in doc.blocks if block.kind != "code" for line in lines[block.line - 1 : block.end_line]
     )
     links = (_linked_path(doc.path, match) for match in _LINK.finditer(prose))
     names = _NAME.findall(_URL.sub(" ", _LINK.sub(" ", doc.text)))
-    return References(_distinct(links, doc.path), _distinct(map(_mentioned_path, names), doc.path))
+    return References(_distinct(links), _distinct(map(_mentioned_path, names)))
 
 
-def _distinct(paths: Iterable[str | None], own_path: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(path for path in paths if path and path != own_path))
+def _distinct(paths: Iterable[str | None], own_paths: Collection[str] = ()) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(path for path in paths if path and path not in own_paths))
 
 
 def _linked_path(own_path: str, link: re.Match[str]) -> str | None:
@@ -58,16 +66,16 @@ def _linked_path(own_path: str, link: re.Match[str]) -> str | None:
         return None
     if link[0].startswith(":doc:"):
         target += ".rst"
-    return _inside_repository(posixpath.join(posixpath.dirname(own_path), target) if target[0] != "/" else target[1:])
+    return inside_repository(posixpath.join(posixpath.dirname(own_path), target) if target[0] != "/" else target[1:])
 
 
 def _mentioned_path(name: str) -> str | None:
     name = name.rstrip(".").lstrip("@+-")
     if len(name) > _MAX_NAME or name.startswith("/") or not _FILE.search(name) or _HOST.match(name):
         return None
-    return _inside_repository(name)
+    return inside_repository(name)
 
 
-def _inside_repository(path: str) -> str | None:
+def inside_repository(path: str) -> str | None:
     path = posixpath.normpath(path)
     return None if path == "." or path.split("/")[0] == ".." else path

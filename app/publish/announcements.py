@@ -39,8 +39,14 @@ def finding_thread(ledger: Ledger, plan: Plan, finding: Finding, review: str = "
 
 def _thread(ledger: Ledger, plan: Plan, anchor: Anchor | None, body: str, review: str) -> Post:
     """A thread on the anchor's lines, or on the whole file if those are outside the diff."""
-    lines = (anchor.line, anchor.end_line) if anchor and plan.in_diff(anchor.line, anchor.end_line) else None
-    return Post(body=str(body), kind="thread", commit=ledger.head, path=plan.path, lines=lines, parent=review)
+    lines = (anchor.line, anchor.end_line) if anchor and _on_the_diff(plan, anchor) else None
+    return Post(
+        body=str(body), kind="thread", commit=ledger.head, path=plan.file_of(anchor), lines=lines, parent=review
+    )
+
+
+def _on_the_diff(plan: Plan, anchor: Anchor) -> bool:
+    return plan.in_diff(anchor.line, anchor.end_line, anchor.file)
 
 
 def _new_findings(ledger: Ledger, plans: list[Plan]) -> list[PlanFinding]:
@@ -76,7 +82,7 @@ def _inline_findings(findings: list[PlanFinding]) -> list[PlanFinding]:
     warnings = 0
     for plan, finding in findings:
         anchor = finding.anchor
-        on_the_diff = anchor and not finding.displaced and plan.in_diff(anchor.line, anchor.end_line)
+        on_the_diff = anchor and not finding.displaced and _on_the_diff(plan, anchor)
         if not on_the_diff or plan.terms.inline == "none":
             continue
         if finding.blocker:
@@ -112,7 +118,7 @@ def _needs_board(ledger: Ledger, decision: Decision) -> bool:
 def _add_board(ledger: Ledger, decision: Decision, review: str) -> None:
     body = board_text(ledger, decision)
     plan = ledger.plans.get(decision.path or "")
-    if plan and plan.is_file and plan.terms.inline != "none":
+    if plan and plan.is_file and plan.terms.inline != "none" and plan.takes_thread(plan.file_of(decision.anchor)):
         post = _thread(ledger, plan, decision.anchor, body, review)
     else:
         post = Post(body=body)

@@ -27,7 +27,10 @@ def decision_at(ledger: Ledger, key: str) -> Decision | None:
 
 
 def board_text(ledger: Ledger, decision: Decision) -> str:
-    return str(render("decisions", "board", decision, ledger.holds_the_merge(decision)))
+    anchor = decision.anchor
+    # A thread shows its own place, but a plan's file that the pull request leaves alone can take none.
+    place = render("findings", "in_file", ledger, anchor) if anchor and anchor.file else ""
+    return str(render("decisions", "board", decision, ledger.holds_the_merge(decision), place))
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,9 @@ def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence
     """Offer edits to a document. Returns what the caller's own comment should say about them."""
     plan = ledger.plans.get(document.path)
     placed, refused = place(document, edits)
-    inline = [
-        each for each in placed if plan and plan.terms.inline != "none" and plan.in_diff(each.line, each.end_line)
-    ]
-    _suggest(ledger, source, document.path, inline)
+    suggestible = placed if plan and plan.terms.inline != "none" else []
+    inline = [each for each in suggestible if plan and plan.in_diff(each.line, each.end_line, each.path)]
+    _suggest(ledger, source, inline)
     committable = bool(placed) and plan is not None and plan.is_file
     if committable:
         ledger.proposals[source] = Proposal(path=document.path, head=ledger.head, edits=[each.edit for each in placed])
@@ -29,17 +28,17 @@ def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence
     return render("offers", "edits", len(inline), folded, refused, committable and ledger.may_commit)
 
 
-def _suggest(ledger: Ledger, source: str, path: str, edits: Sequence[Placed]) -> None:
+def _suggest(ledger: Ledger, source: str, edits: Sequence[Placed]) -> None:
     """Add one review with a suggestion for each edit that has not been suggested on this commit."""
     threads = {}
     for edit in edits:
         body = str(render("offers", "suggestion", edit.new_lines))
-        about = f"{ledger.head}:{path}:{edit.line}:{edit.end_line}:{body}"
+        about = f"{ledger.head}:{edit.path}:{edit.line}:{edit.end_line}:{body}"
         key = f"edit.{outbox.digest(about)}"
         if key not in ledger.announced.suggestions:
             ledger.announced.suggestions.append(key)
             threads[key] = Post(
-                body=body, kind="thread", commit=ledger.head, path=path, lines=(edit.line, edit.end_line)
+                body=body, kind="thread", commit=ledger.head, path=edit.path, lines=(edit.line, edit.end_line)
             )
     if not threads:
         return

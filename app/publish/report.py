@@ -39,7 +39,8 @@ class Movement:
 
 
 def _brief_for_agent(plan: Plan, finding: Finding) -> str:
-    place = f"{plan.path}:{finding.anchor.line}" if finding.anchor and not finding.displaced else plan.path
+    anchor = None if finding.displaced else finding.anchor
+    place = f"{plan.file_of(anchor)}:{anchor.line}" if anchor else plan.path
     return (
         f"{finding.id} ({finding.severity}, {finding.kind}) {place}: {finding.title[:300]}\n"
         f"Problem: {finding.failure[:800]}\nFix: {finding.fix[:600]}"

@@ -5,15 +5,18 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from app.config.layouts import PlanFiles
 from app.deliberation.plan_context import MOST_CHANGED
 from app.deliberation.setup import Setup
 from app.github.client import RepoClient
-from app.github.plan_files import base_tree, read_plan
-from app.github.pulls import read_pull
+from app.github.pulls import merge_base, read_pull
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import GitHubTree
-from app.ledger.plans import Cause
+from app.ledger.plans import Cause, PlanFile, blob_of
 from app.plans import Document, Unreadable
+from app.pulls.fragments import includes_any, is_fragment, likely_includers
+from app.pulls.plan_reading import NAMED_FOLDER
+from app.pulls.plan_tree import PlanTree
 
 MOST_PLAN_FILES = 1_000
 READS_AT_ONCE = 12
@@ -21,11 +24,20 @@ READS_AT_ONCE = 12
 
 @dataclass
 class ChangedPlan:
-    file: ChangedFile
-    blob: str
+    path: str  # its folder, or else its main file
+    files: list[PlanFile]
+    followed: bool = False  # config alone would not find it
     document: Document | None = None
     problem: str = ""  # why there is no document
     baseline: Document | None = None  # the merged text that it edits
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.files]
+
+    @property
+    def blob(self) -> str:
+        return blob_of([file.blob for file in self.files])
 
     @property
     def version(self) -> str:
@@ -40,48 +52,123 @@ class ChangedPlan:
 
 
 class PlanReader:
-    def __init__(self, client: RepoClient, pull: Pull, setup: Setup, max_kib: int) -> None:
+    """`files` are all that the pull request changes."""
+
+    def __init__(
+        self, client: RepoClient, pull: Pull, setup: Setup, max_kib: int, files: Sequence[ChangedFile]
+    ) -> None:
         self._client = client
         self._pull = pull
         self._setup = setup
         self._max_kib = max_kib
+        self._changes = {file.path: file for file in files}
         self._reads = asyncio.Semaphore(READS_AT_ONCE)
-        self._head: asyncio.Task[GitHubTree] | None = None
-        self._base: asyncio.Task[GitHubTree] | None = None
+        self._head: asyncio.Task[PlanTree] | None = None
+        self._base: asyncio.Task[PlanTree] | None = None
 
-    def plan_files(self, files: Sequence[ChangedFile], also: Collection[str] = ()) -> list[ChangedFile]:
-        """The files that config calls plans, and those whose paths are in `also`."""
-        return [file for file in files if file.path in also or self._setup.config.is_plan(file.path)]
+    async def changed(self, named: Collection[str] = (), known: Collection[str] = ()) -> list[ChangedPlan]:
+        """The plans that changed in substance or cannot be read.
 
-    async def changed(self, plan_files: Sequence[ChangedFile]) -> list[ChangedPlan]:
-        """Reads the files, and keeps those that changed in substance or cannot be read."""
-        plans = await asyncio.gather(*map(self.read, plan_files))
-        return [plan for plan in plans if not plan.unchanged]
+        `named` files and folders count as plans wherever they are. `known` plans may include a changed file.
+        """
+        touched = {path for file in self._changes.values() for path in _names_of(file)}
+        paths = [name for name in named if any(_is_within(path, name) for path in touched)]
+        paths += sorted(filter(self._setup.config.is_plan, touched))
+        plans = await self._plans_at(paths)
+        plans += await self._includers(touched, known, plans)
+        read = await asyncio.gather(*map(self.read, plans))
+        return _outermost([plan for plan in read if not plan.unchanged])
 
-    async def read(self, file: ChangedFile) -> ChangedPlan:
+    async def read(self, plan: PlanFiles) -> ChangedPlan:
         async with self._reads:
-            head = await self.head_tree()
-            entry = await head.entry(file.path)
-            plan = ChangedPlan(file, entry.sha if entry else "")
+            head = await self.head()
+            followed = plan.layout == NAMED_FOLDER or not self._setup.config.is_plan(plan.files[0])
             try:
-                plan.document = await read_plan(head, file.path, self._setup.privacy, self._max_kib)
+                document = await head.read(plan)
             except Unreadable as problem:
-                plan.problem = str(problem)
-                return plan
-            # Text that was merged outside the plan paths never passed the gate, so it is no baseline.
-            if file.merged_path and self._setup.config.is_plan(file.merged_path):
-                base = await self._base_tree()
-                with suppress(Unreadable):
-                    plan.baseline = await read_plan(base, file.merged_path, self._setup.privacy, self._max_kib)
-            return plan
+                path = plan.path if len(plan.files) > 1 else plan.files[0]
+                return ChangedPlan(path, await self._files(list(plan.files)), followed, problem=str(problem))
+            files = await self._files(document.paths)
+            return ChangedPlan(document.path, files, followed, document, baseline=await self._merged(plan))
 
-    async def head_tree(self) -> GitHubTree:
-        self._head = self._head or asyncio.create_task(GitHubTree.at(self._client, self._pull.head))
+    async def head(self) -> PlanTree:
+        self._head = self._head or asyncio.create_task(self.at(self._pull.head))
         return await self._head
 
-    async def _base_tree(self) -> GitHubTree:
-        self._base = self._base or asyncio.create_task(base_tree(self._client, self._pull))
-        return await self._base
+    async def at(self, commit: str) -> PlanTree:
+        return PlanTree(await GitHubTree.at(self._client, commit), self._setup, self._max_kib)
+
+    async def _plans_at(self, paths: Sequence[str]) -> list[PlanFiles]:
+        plans: dict[str, PlanFiles] = {}
+        taken: set[str] = set()
+        for path in paths:
+            if path not in taken and (plan := await (await self.head()).plan_at(path)):
+                plans[plan.path] = plan
+                taken.update(plan.files)
+        return list(plans.values())
+
+    async def _includers(self, touched: set[str], known: Collection[str], found: list[PlanFiles]) -> list[PlanFiles]:
+        """The plans whose own files are as they were, but which include one that is not."""
+        taken = {path for plan in found for path in plan.files}
+        candidates = list(known)
+        if fragments := sorted(filter(is_fragment, touched - taken)):
+            candidates += likely_includers(self._setup.config, fragments, (await self.head()).tree.sizes)
+        plans = await self._plans_at([path for path in candidates if path not in taken])
+
+        async def is_includer(plan: PlanFiles) -> bool:
+            try:
+                async with self._reads:
+                    return includes_any(await (await self.head()).read(plan), touched)
+            except Unreadable as problem:
+                return plan.files[0] in known or str(problem).startswith(tuple(fragments))
+
+        answers = await asyncio.gather(*map(is_includer, plans))
+        return [plan for plan, answer in zip(plans, answers, strict=True) if answer]
+
+    async def _files(self, paths: list[str]) -> list[PlanFile]:
+        files = []
+        for path, blob in (await (await self.head()).blobs(paths)).items():
+            change = self._changes.get(path)
+            files.append(PlanFile(path=path, blob=blob, hunks=change.hunks if change else [], changed=bool(change)))
+        return files
+
+    async def _merged(self, plan: PlanFiles) -> Document | None:
+        """The plan as the base branch has it. Text that was merged outside the plan paths never passed the gate."""
+        before = (self._changes[path].merged_path if path in self._changes else path for path in plan.files)
+        merged_path = next((path for path in before if path and self._setup.config.is_plan(path)), None)
+        if merged_path:
+            self._base = self._base or asyncio.create_task(self._read_base())
+            with suppress(Unreadable):
+                return await (await self._base).read_at(merged_path)
+        return None
+
+    async def _read_base(self) -> PlanTree:
+        return await self.at(await merge_base(self._client, self._pull.base, self._pull.head))
+
+
+def plan_files(setup: Setup, files: Sequence[ChangedFile], named: Collection[str] = ()) -> list[ChangedFile]:
+    """The added and changed files that config calls plans, or that were named."""
+    kept = (file for file in files if file.status != "removed")
+    return [file for file in kept if setup.config.is_plan(file.path) or any(_is_within(file.path, n) for n in named)]
+
+
+def _names_of(file: ChangedFile) -> list[str]:
+    return [file.path, file.previous_path] if file.previous_path and file.status != "copied" else [file.path]
+
+
+def _is_within(path: str, file_or_folder: str) -> bool:
+    return f"{path}/".startswith(f"{file_or_folder}/")
+
+
+def _outermost(plans: list[ChangedPlan]) -> list[ChangedPlan]:
+    """Leaves out each plan that is only a part of another, such as an included chapter, so that it is reviewed once."""
+    taken: set[str] = set()
+    kept = set()
+    for index, plan in sorted(enumerate(plans), key=lambda each: -len(each[1].files)):
+        if not taken.issuperset(plan.paths):
+            kept.add(index)
+            taken.update(plan.paths)
+    return [plan for index, plan in enumerate(plans) if index in kept]
 
 
 def too_large(files: Sequence[ChangedFile] | None, plan_files: Sequence[ChangedFile]) -> Cause | None:
@@ -94,7 +181,8 @@ def too_large(files: Sequence[ChangedFile] | None, plan_files: Sequence[ChangedF
 
 def other_paths(files: Sequence[ChangedFile], plan_paths: Collection[str]) -> list[str]:
     """The first few files that changed beside the plans: one more than reviewers are shown, to tell of the rest."""
-    return [file.path for file in files if file.path not in plan_paths][: MOST_CHANGED + 1]
+    others = [file.path for file in files if file.status != "removed" and file.path not in plan_paths]
+    return others[: MOST_CHANGED + 1]
 
 
 async def has_moved(client: RepoClient, pull: Pull) -> bool:

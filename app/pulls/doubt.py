@@ -21,7 +21,8 @@ def is_doubtful(config: RepoConfig, path: str, *texts: Document | None) -> bool:
     Waiting for the scoper delays every reviewer by a call, and trusts a small model with the gate. So a file is spared
     that when both its path and its headings are a plan's.
     """
-    if not config.is_guessed_plan(path):
+    other_files = [each for text in texts if text for each in text.paths[1:]]
+    if not config.is_guessed_plan(path) or any(map(config.is_plan, other_files)):
         return False
     has_sections = any(_plan_sections(text) >= SECTIONS_OF_A_PLAN for text in texts if text)
     return not (has_sections and is_numbered_or_proposed(path.lower()))

@@ -39,7 +39,7 @@ def explorer(tmp_path):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_bytes(content if isinstance(content, bytes) else content.encode())
     repository = Repository(Checkout(tmp_path), PrivacyFilter(["Globex"]), RepoConfig(hide=["private/"]))
-    return Explorer(repository, "plan.md")
+    return Explorer(repository, ["plan.md"])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from app.jobs.user_action import UserAction
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.ledger.posts import Proposal
-from app.plans import Document, place, revise
+from app.plans import Document, by_file, place, revise
 from app.privacy import has_placeholder, without_placeholders
 from app.rendering.names import slug
 from app.rendering.render import render
@@ -124,7 +124,7 @@ async def _check_new_files(action: UserAction, texts: dict[str, str]) -> None:
 
 def _edited_plans(action: UserAction, proposals: list[Proposal]) -> dict[str, bytes]:
     documents = action.state.documents
-    files = {}
+    files: dict[str, bytes] = {}
     for path in dict.fromkeys(each.path for each in proposals if each.edits):
         if path not in documents:
             raise _CannotApply("not_allowed", path)
@@ -132,5 +132,5 @@ def _edited_plans(action: UserAction, proposals: list[Proposal]) -> dict[str, by
         placed, refused = place(documents[path], edits)
         if refused:
             raise _CannotApply("clash", path)
-        files[path] = revise(documents[path], placed)
+        files |= {file.path: revise(file, edits) for file, edits in by_file(documents[path], placed)}
     return files

@@ -22,10 +22,12 @@ from app.local import tasks, terminal
 from app.local.decisions import prompt_for_answer, show_decision, terminal_user
 from app.local.ledgers import ledger_artifact, load_ledger
 from app.local.locks import PlanLocks
+from app.local.plan_files import name_of, read_plan
 from app.local.project import STANDARD_INPUT, Project
+from app.local.results import file_as_named
 from app.local.session import Session, project_session
 from app.local.terminal import BadInput, say
-from app.plans import Document, Edit, place, revise
+from app.plans import Document, Edit, by_file, place, revise
 from app.settings import Settings
 
 KIND = "challenge"
@@ -42,11 +44,12 @@ async def _challenge_file(name: str, locks: PlanLocks, *, apply: bool, as_json: 
         raise BadInput("--apply needs a file, not standard input.")
     project = Project.around(None if from_stdin else Path(name))
     setup = project.setup
-    document = project.document(name, Settings.load().max_plan_kib)
+    document = await read_plan(project, name, Settings.load().max_plan_kib)
+    name = name_of(project, name, document)
     locks.take(str(project.root), document, from_stdin=from_stdin)
     local_ledger = load_ledger(str(project.root), document, setup.privacy, from_stdin=from_stdin)
     document = local_ledger.recognise(document, setup.privacy)
-    plan = local_ledger.move_to(document, setup.terms(document.path))
+    plan = local_ledger.move_to(document, setup.terms(*document.paths))
     ledger = local_ledger.ledger
 
     async with project_session(project, KIND, document.path) as session:
@@ -125,24 +128,28 @@ def _save_edits(session: Session, name: str, document: Document, edits: list[Edi
     placed, by_hand = place(document, edits)
     if not placed:
         return SavedEdits(name, plan_state(edits, written=False), by_hand)
-    revised = revise(document, placed)
+    revised = [(file, revise(file, own)) for file, own in by_file(document, placed)]
     # A whole copy would have to hold either the private values or their placeholders. The patch holds neither.
-    copy = None if document.withheld else session.folder / f"revised{Path(document.path).suffix}"
-    if copy:
-        copy.write_bytes(revised)
+    copy = None
+    if len(document.files) == 1 and not document.withheld:
+        copy = session.folder / f"revised{Path(document.path).suffix}"
+        copy.write_bytes(revised[0][1])
     if apply:
-        _overwrite(name, original=revise(document, []), revised=revised, folder=session.folder)
+        _overwrite(name, document, revised, session.folder)
     return SavedEdits(name, plan_state(edits, written=apply), by_hand, copy, session.folder / PATCH_FILE)
 
 
-def _overwrite(name: str, *, original: bytes, revised: bytes, folder: Path) -> None:
-    file = Path(name)
+def _overwrite(name: str, document: Document, revised: list[tuple[Document, bytes]], folder: Path) -> None:
+    """Writes the revised files, or none if any of them has changed since it was read."""
+    names = [file_as_named(name, document.path, file.path) for file, _ in revised]
     try:
-        if file.read_bytes() != original:
-            raise BadInput(f"{name} changed during the challenge, and was left alone. The edits are in {folder}.")
-        file.write_bytes(revised)
+        for each, (file, _) in zip(names, revised, strict=True):
+            if Path(each).read_bytes() != revise(file, []):
+                raise BadInput(f"{each} changed during the challenge, and was left alone. The edits are in {folder}.")
+        for each, (_, content) in zip(names, revised, strict=True):
+            Path(each).write_bytes(content)
     except OSError as error:
-        raise BadInput(f"{name}: {error.strerror}. The edits are in {folder}.") from None
+        raise BadInput(f"{each}: {error.strerror}. The edits are in {folder}.") from None
 
 
 def _print(session: Session, record: RunRecord, result: ChallengeResult, saved: SavedEdits, *, as_json: bool) -> None:

@@ -42,7 +42,7 @@ def _start_on_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...]) 
         return render("challenge", "too_many", len(plans), limit)
     if plans or action.state.obstacle:
         return action.start(ledger, ChallengePlansRequest(), plans)
-    problems = [each.problem for each in action.state.found if not paths or each.file.path in paths]
+    problems = [each.problem for each in action.state.found if not paths or {each.path, *each.paths} & set(paths)]
     return render("replies", "problem", problems[0]) if problems else render("challenge", "no_plan")
 
 

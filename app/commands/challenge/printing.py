@@ -100,6 +100,7 @@ def _point_json(exchange: Exchange) -> dict[str, object]:
         "sources": [quotes.citation_json(citation) for citation in exchange.finding.citations],
         "missing": exchange.finding.missing or None,
         "quote": exchange.anchor and exchange.anchor.quote,
+        "file": (exchange.anchor and exchange.anchor.file) or None,
         "line": exchange.anchor and exchange.anchor.line,
         "outcome": exchange.response.outcome,
         "answer": exchange.answer,

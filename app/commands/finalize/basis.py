@@ -23,6 +23,10 @@ class Basis:
         return [document.path for document in self.documents]
 
     @property
+    def file_paths(self) -> list[str]:
+        return [path for document in self.documents for path in document.paths]
+
+    @property
     def definition_of_done(self) -> list[Finding]:
         return [finding for plan in self.plans for finding in plan.definition_of_done]
 

@@ -39,7 +39,8 @@ async def checklist(panel: Panel, basis: Basis) -> list[Requirement]:
     ]
     items += [Requirement("decision", f"{question} {answer}") for question, answer in decided.items()]
     stated: dict[str, list[Requirement]] = {}
-    for document in basis.documents:
+    files = [file for document in basis.documents for file in document.files]
+    for document in files:
         if document.title in decided:  # the record of a decision that is listed already
             stated[document.path] = []
         elif found := _listed_criteria(document) or _recorded_decision(panel, document):
@@ -47,7 +48,7 @@ async def checklist(panel: Panel, basis: Basis) -> list[Requirement]:
     items += [item for found in stated.values() for item in found]
     # A text that links to listed criteria, such as a design to its requirements, is background to them.
     listed = {path for path, found in stated.items() if any(item.source == "plan" for item in found)}
-    rest = [d for d in basis.documents if d.path not in stated and listed.isdisjoint(references(d).links)]
+    rest = [d for d in files if d.path not in stated and listed.isdisjoint(references(d).links)]
     if rest:
         items += await _listed_by_model(panel, rest)
     return list(dict.fromkeys(items))

@@ -24,15 +24,17 @@ class Implementation:
 async def finalize(panel: Panel, basis: Basis, implementation: Implementation) -> FinalizeResult:
     """Raises Refused if there is nothing to check, or too much."""
     refuse_too_many_plans(len(basis.documents))
-    for path in basis.paths:
+    for path in basis.file_paths:
         panel.require_visible(path)
-    plans = {*basis.paths, *implementation.other_plans}
+    plans = {*basis.file_paths, *implementation.other_plans}
     diff = await diff_of(implementation.files, plans, panel.config, panel.privacy)
     found = await audit(panel, basis, diff)
     return FinalizeResult(
         plans=basis.paths,
         reviewed=basis.reviewed,
-        amended=[file.path for file in implementation.files if file.path in basis.paths and file.status != "added"],
+        amended=[
+            each.path for each in implementation.files if each.path in basis.file_paths and each.status != "added"
+        ],
         items=found.items,
         departures=found.departures,
         skipped=diff.skipped,

@@ -87,7 +87,7 @@ class Case:
         moved = []
         for decision in self.decisions:
             if decision.choice and decision.anchor:
-                found = self.document.find(decision.anchor.quote, near=decision.anchor.line)
+                found = self.document.find_again(decision.anchor)
                 if found is None or found.passage != decision.anchor.passage:
                     moved.append(decision)
         return moved

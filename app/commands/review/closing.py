@@ -51,11 +51,12 @@ def summary_of(judges_summary: str, overruled: bool, revised: Sequence[Finding])
 def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
     """Finds the quote or, failing that, the same words in the same order with other punctuation."""
     near = finding.anchor.line if finding.anchor else None
-    if found := document.find(quote, near=near):
+    file = finding.anchor.file if finding.anchor else ""
+    if found := document.find(quote, near, file):
         return found
     words = re.findall(r"\w+", quote)[:MOST_WORDS]
     same_words = words and re.search(r"\W{0,12}+".join(words), document.text, re.IGNORECASE)
-    return document.find(same_words[0], near=near) if same_words else None
+    return document.find(same_words[0], near, file) if same_words else None
 
 
 def _apply_standing(

@@ -27,6 +27,6 @@ async def is_absent(explorer: Explorer, written: str) -> bool:
     patterns = [rf"\b{re.escape(part)}\b" for part in parts if not re.search(rf"\b{re.escape(part)}\b", all_paths)]
     explorer.coverage.searches += len(patterns)
     return any(
-        holders is not None and all(path == explorer.own_path or _PROSE.search(path) for path in holders)
+        holders is not None and all(path in explorer.own_paths or _PROSE.search(path) for path in holders)
         for holders in await repository.candidates(patterns)
     )

@@ -64,10 +64,10 @@ class Coverage:
 
 @dataclass
 class Explorer:
-    """Looks things up for one piece of work. `own_path` is its plan, which is no evidence about itself."""
+    """Looks things up for one piece of work. `own_paths` are its plan's files, which roles have read already."""
 
     repository: Repository
-    own_path: str = ""
+    own_paths: Sequence[str] = ()
     coverage: Coverage = field(default_factory=Coverage)
 
     async def look_up(self, lookups: Sequence[Lookup], room: int, seen: Lines) -> Filtered:
@@ -138,7 +138,7 @@ class Explorer:
         return "code" if self.repository.searchable else "unsearched"
 
     def everywhere(self, pattern: str) -> Query:
-        return Query(pattern, lambda path: path != self.own_path)
+        return Query(pattern, lambda path: path not in self.own_paths)
 
     def passages(self, files: Sequence[tuple[Document, list[int]]]) -> Passages:
         """The functions around these lines. Lines that are definitions come first."""
@@ -171,7 +171,7 @@ class Explorer:
     def _scope(self, lookup: Lookup) -> Callable[[str], bool]:
         named = set(self.repository.named(lookup.path))
         within = scope(lookup.path)
-        return lambda path: path != self.own_path and (path in named or within(path))
+        return lambda path: path not in self.own_paths and (path in named or within(path))
 
     async def _result(self, lookup: Lookup, hits: Hits | None) -> LookupResult:
         repository = self.repository

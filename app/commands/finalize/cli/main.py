@@ -9,6 +9,7 @@ from app.commands.finalize.result import FinalizeResult
 from app.commands.finalize.use_case import Implementation, finalize
 from app.ledger.ledger import Ledger
 from app.local.ledgers import load_ledger
+from app.local.plan_files import read_plan
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import project_session
 from app.local.terminal import FAILED, PASSED, cost_line, one_line, print_json, progress, say
@@ -23,7 +24,7 @@ JSON_FIELDS = ("plans", "reviewed", "amended", "items", "departures", "skipped",
 
 async def run(names: list[str], base: str | None, *, as_json: bool) -> int:
     project = Project.around()
-    basis = _read_basis(project, names)
+    basis = await _read_basis(project, names)
     implementation = Implementation(working_changes(project, starting_commit(project, base)))
     with progress() as note:
         async with project_session(project, "finalize", basis.paths[0], note) as session:
@@ -37,13 +38,13 @@ async def run(names: list[str], base: str | None, *, as_json: bool) -> int:
     return PASSED if result.verdict == "SHIP" else FAILED
 
 
-def _read_basis(project: Project, names: list[str]) -> Basis:
+async def _read_basis(project: Project, names: list[str]) -> Basis:
     """The named plans, each with what its last review in this project left on record."""
     max_kib = Settings.load().max_plan_kib
     documents: dict[str, Document] = {}
     ledgers: dict[str, Ledger] = {}
     for name in dict.fromkeys(names):
-        document = project.document(name, max_kib)
+        document = await read_plan(project, name, max_kib)
         documents[document.path] = document
         saved = load_ledger(str(project.root), document, project.setup.privacy, from_stdin=name == STANDARD_INPUT)
         ledgers[document.path] = saved.ledger

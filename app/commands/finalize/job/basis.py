@@ -18,6 +18,7 @@ from app.ledger.finalizing import PlanReference
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.plans import Document
+from app.pulls.plan_tree import PlanTree
 
 PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
 LONGEST_PATH = 300
@@ -43,11 +44,15 @@ async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> l
     config = (await pr.setup()).config
     words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
     tails = ("/".join(parts[start:]) for parts in words for start in range(len(parts)))
-    return [path for path in tails if path in tree.sizes and config.is_plan(path)]
+    named = [path for path in (tail.rstrip("/") for tail in tails) if path in tree.entries]
+    return [
+        path for path in named if (config.is_plan(path) if path in tree.sizes else config.plan_of(path, tree.sizes))
+    ]
 
 
 async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> list[Document]:
-    distinct = list(dict.fromkeys(paths))
+    plans = PlanTree(tree, await pr.setup(), pr.settings.max_plan_kib)
+    distinct = list({plan.path if (plan := await plans.plan_at(path)) else path: None for path in paths})
     refuse_too_many_plans(len(distinct))  # before any is fetched
     return [await read_document(pr, tree, path) for path in distinct]
 
@@ -56,7 +61,7 @@ async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basi
     """The plans of another pull request. Stored texts come first, since its branch may be long gone."""
     other = await pr.store.ledgers.find(pr.address.repo.id, str(number))
     known = (other.files or list(other.plans.values())) if other else []
-    plans = [plan for plan in known if path in (None, plan.path)]
+    plans = [plan for plan in known if path in (None, plan.path, *plan.paths)]
     kept = [await pr.earlier_text(plan.path, plan.version) for plan in plans[: MOST_PLANS + 1]]
     if other and plans and all(kept) and len(plans) <= MOST_PLANS:
         paths = {plan.path for plan in plans}

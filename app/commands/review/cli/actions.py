@@ -31,12 +31,15 @@ def show_for_actions(results: Sequence[PlanResult], note: str) -> None:
 
 def _annotate_plan(result: PlanResult) -> None:
     for finding in result.plan.open_findings:
-        fields = {"file": result.name, "title": f"{finding.id} {finding.title}"}
+        fields = {"file": result.file_of(finding.anchor), "title": f"{finding.id} {finding.title}"}
         if finding.anchor and not finding.displaced:
             fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
         _annotate(_level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
     for decision in gate.holding_decisions(result.ledger, result.plan):
-        _annotate("error", {"file": result.name, "title": f"{decision.id} needs a decision"}, decision.question)
+        fields = {"file": result.file_of(decision.anchor), "title": f"{decision.id} needs a decision"}
+        if decision.anchor and decision.anchor.file:
+            fields |= {"line": str(decision.anchor.line), "endLine": str(decision.anchor.end_line)}
+        _annotate("error", fields, decision.question)
 
 
 def _level(finding: Finding) -> str:

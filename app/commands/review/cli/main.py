@@ -57,7 +57,7 @@ async def _select(names: Sequence[str], flags: ReviewFlags, locks: PlanLocks | N
     """The plans in the named files, or in the named pull request."""
     settings = Settings.load()
     if not any(name.lower().startswith(("https://", "http://")) for name in names):
-        yield select_files(names, flags.options, settings.max_plan_kib, locks)
+        yield await select_files(names, flags.options, settings.max_plan_kib, locks)
         return
     if len(names) > 1:
         raise BadInput("Give one pull request's URL, or files, but not both.")
@@ -88,7 +88,7 @@ def _respond(selection: Selection, flags: ReviewFlags) -> dict[str, Responses]:
 
 def _named(subjects: Sequence[Subject], path: str) -> Subject:
     for subject in subjects:
-        if Path(subject.name) == Path(path):
+        if Path(path) in map(Path, (subject.name, *subject.document.paths)):
             return subject
     raise BadInput(f"--plan takes one of these, not {path}: {', '.join(subject.name for subject in subjects)}.")
 

@@ -32,7 +32,7 @@ from app.local.models import model_settings
 from app.local.results import PlanResult
 from app.local.terminal import BadInput
 from app.pulls import coverage
-from app.pulls.changed_plans import PlanReader, has_moved, other_paths, too_large
+from app.pulls.changed_plans import PlanReader, has_moved, other_paths, plan_files, too_large
 from app.pulls.doubt import is_doubtful
 from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_plan_limit
@@ -91,13 +91,12 @@ async def _select(
         return Selection(note=branch.left_out)
     setup = replace(setup, problem=setup.problem or branch.mistake)
     project = f"{pull.repo_name}#{pull.number}"
-    reader = PlanReader(client, pull, setup, max_kib)
     listed = await files_of(client, pull)
     files = listed or []
-    plan_files = reader.plan_files(files)
-    if cause := too_large(listed, plan_files):
+    if cause := too_large(listed, plan_files(setup, files)):
         return Selection(unreviewed=[_never_read(project, Terms(gate=setup.config.gate), cause)])
-    changed = await reader.changed(plan_files)
+    reader = PlanReader(client, pull, setup, max_kib, files)
+    changed = await reader.changed()
     if await has_moved(client, pull):
         raise Refused("The pull request changed while it was being read. Run this again.")
     if not changed:
@@ -105,17 +104,17 @@ async def _select(
         return Selection(note=unmatched + coverage.where_plans_are(setup))
 
     selection = Selection()
-    tree = await reader.head_tree()
-    others = other_paths(files, {each.file.path for each in changed})
+    tree = (await reader.head()).tree
+    others = other_paths(files, {path for each in changed for path in each.paths})
     for each in changed:
-        path = each.file.path
+        path = each.path
         if each.document and not setup.problem:
             subject = open_subject(path, project, setup, tree, each.document, flags.options, locks, each.baseline)
             subject.plan.doubtful = not flags.asked and is_doubtful(setup.config, path, each.document, each.baseline)
             selection.subjects.append(replace(subject, changed_files=others, gated=True))
         else:
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
-            selection.unreviewed.append(_never_read(path, setup.terms(path), cause))
+            selection.unreviewed.append(_never_read(path, setup.terms(*each.paths), cause))
     return selection
 
 

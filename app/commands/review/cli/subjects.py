@@ -13,6 +13,7 @@ from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan, Terms
 from app.local.ledgers import load_with_run
 from app.local.locks import PlanLocks
+from app.local.plan_files import name_of, read_plan
 from app.local.project import STANDARD_INPUT, Project
 from app.local.results import PlanResult
 from app.plans import Document
@@ -46,17 +47,20 @@ class Selection:
     note: str = ""  # why a pull request has no plan to review
 
 
-def select_files(names: Sequence[str], options: ReviewOptions, max_kib: int, locks: PlanLocks | None) -> Selection:
+async def select_files(
+    names: Sequence[str], options: ReviewOptions, max_kib: int, locks: PlanLocks | None
+) -> Selection:
     """Reads every plan before any is reviewed, so that a mistake in one costs nothing."""
     projects: dict[Path, Project] = {}
     subjects: dict[tuple[Path, str], Subject] = {}
     for name in dict.fromkeys(names):
         project = Project.around(None if name == STANDARD_INPUT else Path(name))
         project = projects.setdefault(project.root, project)
-        document = project.document(name, max_kib)
+        document = await read_plan(project, name, max_kib)
         key = (project.root, document.path)
         if key not in subjects:
-            subjects[key] = open_subject(name, str(project.root), project.setup, project, document, options, locks)
+            shown = name_of(project, name, document)
+            subjects[key] = open_subject(shown, str(project.root), project.setup, project, document, options, locks)
     return Selection(list(subjects.values()))
 
 
@@ -78,7 +82,7 @@ def open_subject(
     document = local_ledger.recognise(document, setup.privacy)
     if baseline:
         baseline = local_ledger.recognise(baseline, setup.privacy)
-    local_ledger.move_to(document, _with_flags(setup.terms(document.path), options), baseline)
+    local_ledger.move_to(document, _with_flags(setup.terms(*document.paths), options), baseline)
     return Subject(name, project, setup, tree, document, local_ledger, last_run)
 
 
