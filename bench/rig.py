@@ -17,7 +17,7 @@ from app.store.private import PrivateRedis
 from bench.plans import script_a_usual_review
 from tests.support.stack import stand_ins
 
-PLAN_PANEL = [sys.executable, "-m", "app"]
+PLAN_PANEL = [sys.executable, "-m", "plan_panel"]
 INHERITED = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}  # and no key
 
 

@@ -4,6 +4,8 @@ Many projects have an `app`, `handlers`, `roles` or `templates` of their own. So
 package, where they overwrite and hide nothing, and `main` makes those four names mean ours for this process.
 """
 
+import atexit
+import gc
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -33,6 +35,9 @@ def main() -> None:
         if name.partition(".")[0] in PACKAGES:
             del sys.modules[name]
     sys.meta_path.insert(0, _OwnPackageFinder(_packages_folder()))
+
+    # Python would spend up to half a second, as it exits, looking for garbage among the SDKs' objects.
+    atexit.register(gc.freeze)
 
     from app.cli import main as cli
 

@@ -32,7 +32,7 @@ def start(tmp_path, scratch):
     started = []
 
     def start(*args, **variables):
-        command = [sys.executable, "-m", "app", "demo", *args]
+        command = [sys.executable, "-m", "plan_panel", "demo", *args]
         env = os.environ | {"TMPDIR": str(scratch)} | variables
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen(command, cwd=tmp_path, env=env, text=True, **pipes))

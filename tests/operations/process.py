@@ -55,7 +55,7 @@ class Process:
 @asynccontextmanager
 async def started(*args, env=None, python=(), program=None, cwd=ROOT):
     environment = os.environ | QUICK_TIMINGS | (env or {})
-    command = [program, *args] if program else [sys.executable, *python, "-m", "app", *args]
+    command = [program, *args] if program else [sys.executable, *python, "-m", "plan_panel", *args]
     process = Process(
         await asyncio.create_subprocess_exec(*command, cwd=cwd, env=environment, stderr=asyncio.subprocess.PIPE)
     )

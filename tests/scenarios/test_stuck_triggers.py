@@ -38,6 +38,7 @@ async def let_the_timer_run_out(stack, pr):
     assert timers
     await stack.store.ledgers.update((await stack.ledger(pr)).address, expire)
     await redis.zadd(QUICK, dict.fromkeys(timers, 1))
+    await redis.publish(QUICK, "")  # wakes the worker
     await stack.settle()
 
 
