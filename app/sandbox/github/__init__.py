@@ -1,6 +1,6 @@
 """A strict, stateful GitHub in memory: people act through Python methods, the App through HTTP."""
 
-from app.sandbox.github.faults import RequestRecord
+from app.sandbox.github.faults import RequestRecord, TokenLag
 from app.sandbox.github.git import Symlink
 from app.sandbox.github.installation import SandboxInstallation
 from app.sandbox.github.pull import SandboxPull
@@ -20,4 +20,5 @@ __all__ = [
     "SandboxRepo",
     "SandboxReview",
     "Symlink",
+    "TokenLag",
 ]

@@ -1,16 +1,18 @@
 """Who is calling: the App by its JWT, an installation by its token, or a person by theirs."""
 
+import re
 import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from http import HTTPStatus
 
 import jwt
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from app.sandbox.github.faults import ApiError
+from app.sandbox.github.faults import ApiError, TokenLag
 from app.sandbox.github.installation import SandboxInstallation
 from app.sandbox.github.repo import SandboxRepo
 
@@ -53,6 +55,7 @@ class IssuedToken:
     repository_ids: set[int] | None = None
     expires_at: float = field(default_factory=lambda: time.time() + 3600)
     login: str = "reader"  # of the person
+    lag: TokenLag | None = None
 
     @classmethod
     def personal(cls, permissions: Mapping[str, str]) -> "IssuedToken":
@@ -66,6 +69,11 @@ class IssuedToken:
             raise ApiError(401, "Bad credentials")
         if installation and installation.suspended_at:
             raise ApiError(403, "This installation has been suspended")
+
+    def check_replicated(self, path: str) -> None:
+        if self.lag and self.lag.requests and re.search(self.lag.path_regex, path):
+            self.lag.requests -= 1
+            raise ApiError(self.lag.status, HTTPStatus(self.lag.status).phrase)
 
     def sees(self, repo: SandboxRepo) -> bool:
         in_scope = self.repository_ids is None or repo.id in self.repository_ids

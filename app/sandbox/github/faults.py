@@ -57,6 +57,15 @@ class Fault:
 
 
 @dataclass
+class TokenLag:
+    """How GitHub refuses a token that has not reached all of its servers: the first few requests to some paths."""
+
+    status: int
+    requests: int = 1
+    path_regex: str = ""
+
+
+@dataclass
 class Quota:
     """Requests allowed in a window of real time. With no limit it refuses only after `exhaust`."""
 

@@ -27,6 +27,10 @@ class SandboxPull(SandboxPullState):
         sha = self.repo.write((self.head_sha,), self.repo.objects.store(files), message, written_by or by)
         return self._move_head(sha, by)
 
+    def lag(self, reads: int) -> None:
+        """The next reads show it as it is now, whatever is pushed meanwhile."""
+        self.stale_reads = [payloads.pull_in_full(self)] * reads
+
     def rebase(self, by: str | None = None) -> str:
         """Replays the changes as one commit on the base. Where both changed a file, this side's is kept."""
         self._begin_action()
@@ -168,7 +172,9 @@ class SandboxPull(SandboxPullState):
         pressed = {"identifier": identifier}
         self.repo.emit("check_run", "requested_action", by, check_run=shown, requested_action=pressed)
 
-    def ci(self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "") -> SandboxCheckRun:
+    def ci(
+        self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "", log: str | None = None
+    ) -> SandboxCheckRun:
         """Another app's finished run. The output is its summary, or a mapping of title, summary and text."""
         self._begin_action()
         github = self.repo.github
@@ -179,6 +185,7 @@ class SandboxPull(SandboxPullState):
         run.title = parts.get("title", name)
         run.summary = parts.get("summary", "")
         run.text = parts.get("text", "")
+        run.log = log
         self.repo.save_check(run, "github-actions[bot]")
         return run
 

@@ -66,3 +66,4 @@ class SandboxCheckRun:
     text: str = ""
     actions: list[Json] = field(default_factory=list)
     annotations: list[Json] = field(default_factory=list)
+    log: str | None = None  # of a job in GitHub Actions, until it expires

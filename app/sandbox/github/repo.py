@@ -44,12 +44,17 @@ class SandboxRepo(RepoState):
         existing = next((each for each in self.github.installations.values() if each.owner == self.owner), None)
         installation = self.installation = existing or SandboxInstallation(self.github, self.owner)
         self.github.installations[installation.id] = installation
-        installation.updated_at = self.github.now
+        if installation.selection == "selected":
+            installation.updated_at = self.github.now
         added = [payloads.repo_name(self)]
         if existing:
             lists = {"repositories_added": added, "repositories_removed": []}
             installation.announce(
-                "installation_repositories", "added", repository_selection="selected", requester=None, **lists
+                "installation_repositories",
+                "added",
+                repository_selection=installation.selection,
+                requester=None,
+                **lists,
             )
         else:
             installation.announce("installation", "created", repositories=added)

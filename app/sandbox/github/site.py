@@ -9,7 +9,7 @@ from typing import Literal
 from starlette.responses import Response
 
 from app.sandbox.github.auth import IssuedToken, private_key_pem
-from app.sandbox.github.faults import ApiError, Fault, GitRequest, RequestRecord
+from app.sandbox.github.faults import ApiError, Fault, GitRequest, RequestRecord, TokenLag
 from app.sandbox.github.git import Files
 from app.sandbox.github.repo import RepoRegistry, SandboxRepo
 
@@ -25,6 +25,7 @@ class Site(RepoRegistry):
         self.requests: list[RequestRecord] = []
         self.git_requests: list[GitRequest] = []  # kept apart, since they cost no quota
         self.faults: list[Fault] = []
+        self.token_lag: TokenLag | None = None  # of each new token
         personal = IssuedToken.personal(self.permissions)
         self.personal_token = personal.value
         self.tokens = {personal.value: personal}
@@ -47,6 +48,22 @@ class Site(RepoRegistry):
             with self.held():
                 repo.install()
         return repo
+
+    def ping(self) -> None:
+        """What GitHub sends as soon as an App is registered."""
+        self.emit("ping", {"zen": "Hello", "hook_id": 1, "hook": {"type": "App", "app_id": self.app_id}})
+
+    def rename_account(self, old: str, new: str) -> None:
+        """Renames an organisation. An App that has not asked for `installation_target` hears nothing of it."""
+        if self.owner == old:
+            self.owner = new
+        for installation in self.installations.values():
+            if installation.owner == old:
+                installation.owner = new
+        for repo in self.repos.values():
+            if repo.owner == old:
+                repo.owner = new
+                self.repo_names[repo.full_name.lower()] = repo
 
     def fail(
         self,

@@ -17,7 +17,7 @@ from typing import Any
 from app.sandbox.github.diffs import FileDiff, diff_trees
 from app.sandbox.github.faults import ApiError, Quota
 from app.sandbox.github.git import Changes, Files, GitCommit, Objects
-from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
+from app.sandbox.github.records import Json, SandboxCheckRun, SandboxComment, SandboxReview
 from app.sandbox.github.webhooks import WebhookSender
 
 
@@ -36,6 +36,9 @@ class SiteState(WebhookSender, ABC):
         self.permissions = dict.fromkeys(("checks", "pull_requests"), "write") | dict.fromkeys(
             ("contents", "issues", "metadata", "merge_queues"), "read"
         )
+        self.enterprise = False  # whether `owner` is an enterprise
+        self.homepage = "https://plan-panel.example"  # where a check that has no link of its own leads
+        self.api_versions = ["2022-11-28", "2026-03-10"]  # an earlier one is retired, and a later one unknown
         self._ids = count(3_000_000_000)  # Real ids no longer fit in 32 bits.
 
     @property
@@ -59,6 +62,9 @@ class InstallationState:
         self.suspended_at: datetime | None = None
         self.primary = Quota(window=3600)  # counts every request
         self.secondary = Quota(window=60)  # counts writes
+        self.graphql = Quota(window=3600)
+        self.posting = Quota(window=60)  # counts new comments and reviews, and refuses them with a 422
+        self.selection = "selected"  # or "all"
 
     @property
     def repos(self) -> list[RepoState]:
@@ -85,6 +91,7 @@ class RepoState(ABC):
         self.created_at = github.now
         self.collaborators = {"author": "write", "maintainer": "write", "second": "write", "admin": "admin"}
         self.rules: list[str] = []  # names of the checks that the default branch requires
+        self.can_have_rules = True  # a private repository on GitHub Free cannot
         self.tree_limit = 100_000  # entries of a tree listing
         self.patch_limit = 500_000  # bytes of one file's patch
         self.objects = Objects()
@@ -166,6 +173,7 @@ class SandboxPullState:
         self.id = repo.github.next_id()
         self.branch = f"change-{number}"
         self.base_sha = repo.tip(base)  # As on GitHub, it lags behind the base branch until the next push.
+        self.stale_reads: list[Json] = []  # what the next reads of it answer, before they catch up
         self.former_heads: set[str] = set()
         self.labels: list[str] = []
         self.assignees: list[str] = []

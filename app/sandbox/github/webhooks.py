@@ -29,7 +29,7 @@ class SandboxDelivery:
     action: str
     body: bytes = field(repr=False)
     headers: dict[str, str] = field(repr=False)
-    installation_id: int
+    installation_id: int | None
     repository_id: int | None
     id: int = 0
     redelivery: bool = False
@@ -85,8 +85,8 @@ class WebhookSender:
             "X-GitHub-Delivery": guid,
             "X-Hub-Signature-256": "sha256=" + hmac.digest(self.webhook_secret.encode(), body, "sha256").hex(),
         }
-        ids = payload["installation"]["id"], payload.get("repository", {}).get("id")
-        self.post_later(SandboxDelivery(guid, event, payload["action"], body, headers, *ids))
+        ids = payload.get("installation", {}).get("id"), payload.get("repository", {}).get("id")
+        self.post_later(SandboxDelivery(guid, event, payload.get("action", ""), body, headers, *ids))
 
     def post_later(self, delivery: SandboxDelivery) -> None:
         if self._held is None:

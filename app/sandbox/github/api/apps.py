@@ -1,6 +1,7 @@
 """The App itself: installations, tokens and webhook deliveries."""
 
 import secrets
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -51,6 +52,7 @@ def create_token(call: ApiCall) -> Json:
     value = f"ghs_{call.github.app_id}_{secrets.token_urlsafe(90)}"
     token = IssuedToken(value, {"metadata": "read", **permissions}, installation, _chosen_repos(call, installation))
     token.check_live()
+    token.lag = copy(call.github.token_lag)
     call.github.tokens[value] = token
     expires_at = stamp(datetime.fromtimestamp(token.expires_at, UTC))
     return {
@@ -106,7 +108,7 @@ def _attempt(delivery: SandboxDelivery) -> Json:
         "status": "OK" if delivery.ok else failure,
         "status_code": delivery.status,
         "event": delivery.event,
-        "action": delivery.action,
+        "action": delivery.action or None,
         "installation_id": delivery.installation_id,
         "repository_id": delivery.repository_id,
         "throttled_at": None,

@@ -27,7 +27,9 @@ def create_run(call: ApiCall) -> Json:
     github = call.github
     name = call.body.required("name", str)
     sha = _commit(call, call.body.required("head_sha", str))
-    return _save(call, SandboxCheckRun(github.next_id(), github.app_id, name, sha, github.now))
+    return _save(
+        call, SandboxCheckRun(github.next_id(), github.app_id, name, sha, github.now, details_url=github.homepage)
+    )
 
 
 @routes.on("PATCH", "/repo/check-runs/{id:int}", "checks=write")

@@ -11,16 +11,17 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from app.sandbox.github.api import apps, checks, code, comments, graphql, people, repos, smart_http
+from app.sandbox.github.api import actions, apps, checks, code, comments, graphql, people, repos, smart_http
 from app.sandbox.github.api.fields import Fields
-from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, ApiCall, Route, found, match
+from app.sandbox.github.api.routing import ANY_TOKEN, APP_JWT, NO_CREDENTIAL, ApiCall, Route, found, match
 from app.sandbox.github.auth import check_jwt
 from app.sandbox.github.faults import ApiError, GitRequest, RequestRecord
 from app.sandbox.github.site import Site
 
-_ROUTES = [route for area in (checks, comments, repos, code, apps, people, graphql) for route in area.routes]
+_ROUTES = [route for area in (checks, comments, repos, code, apps, people, actions, graphql) for route in area.routes]
 _IN_REPO = re.compile(r"/(?:repos/(?P<name>[^/]+/[^/]+)|repositories/(?P<id>[0-9]+))(?P<rest>/.*)?", re.DOTALL)
 _ENTERPRISE_PREFIX = "/api/v3"
+_POSTS = re.compile(r"/(?:comments|reviews|replies)$")
 
 
 class Gateway:
@@ -100,12 +101,23 @@ def _parse(content: bytes) -> Fields:
         raise ApiError(400, "Problems parsing JSON") from error
 
 
+def _check_version(call: ApiCall) -> None:
+    known = call.github.api_versions
+    asked = call.request.headers.get("x-github-api-version", known[0])
+    if asked < known[0]:
+        raise ApiError(410, f"API version {asked} is no longer supported.")
+    if asked not in known:
+        reason = f'The version you specified in the "X-GitHub-API-Version" request header, "{asked}", is not supported.'
+        raise ApiError(400, "Bad Request", errors=reason)
+
+
 def _handle(call: ApiCall, path: str) -> Response:
+    _check_version(call)
     address = _IN_REPO.fullmatch(path)
     route, call.params = match(_ROUTES, call.request.method, f"/repo{address['rest'] or ''}" if address else path)
     if route.needs == APP_JWT:
         check_jwt(_credential(call), call.github.app_id)
-    else:
+    elif route.needs != NO_CREDENTIAL:
         _admit_token(call, path)
     if address:
         _enter_repo(call, route, address)
@@ -119,12 +131,15 @@ def _admit_token(call: ApiCall, path: str) -> None:
     if not (token := call.github.tokens.get(_credential(call))):
         raise ApiError(401, "Bad credentials")
     token.check_live()
+    token.check_replicated(path)
     call.token = token
     if token.installation:
         try:
             token.installation.charge(write=call.request.method != "GET" and not path.endswith("/graphql"))
         finally:
             call.reply_headers |= token.installation.primary.headers
+        if call.request.method == "POST" and _POSTS.search(path) and not token.installation.posting.take():
+            raise ApiError(422, "Validation Failed", errors=[{"resource": "PullRequestReview", "code": "abuse"}])
 
 
 def _enter_repo(call: ApiCall, route: Route, address: re.Match[str]) -> None:

@@ -19,6 +19,9 @@ _ERROR_TYPES = {403: "FORBIDDEN", 404: "NOT_FOUND", 409: "STALE_DATA", 422: "UNP
 @routes.on("POST", "/graphql", ANY_TOKEN)
 @routes.on("POST", "/api/graphql", ANY_TOKEN)
 def execute(call: ApiCall) -> Json:
+    if (installation := call.token.installation) and not installation.graphql.take():
+        call.reply_headers |= installation.graphql.headers
+        return {"errors": [{"type": "RATE_LIMIT", "code": "graphql_rate_limit", "message": "API rate limit exceeded"}]}
     operations = {"resolveReviewThread": _resolve, "createCommitOnBranch": _commit, "reviewThreads": _threads}
     try:
         query = call.body.required("query", str)

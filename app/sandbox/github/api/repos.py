@@ -2,6 +2,7 @@
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.routing import ApiCall, Routes, found
+from app.sandbox.github.faults import ApiError
 from app.sandbox.github.records import Json
 
 routes = Routes()
@@ -23,6 +24,8 @@ def _required_checks(call: ApiCall) -> list[str]:
 
 @routes.on("GET", "/repo/rules/branches/{branch:path}", "metadata=read")
 def list_rules(call: ApiCall) -> list[Json]:
+    if not call.repo.can_have_rules:
+        raise ApiError(403, "Upgrade to GitHub Pro or make this repository public to enable this feature.")
     checks = [{"context": name} for name in _required_checks(call)]
     parameters = {"required_status_checks": checks, "strict_required_status_checks_policy": False}
     return [{"type": "required_status_checks", "ruleset_id": 1, "parameters": parameters}] if checks else []
@@ -67,7 +70,8 @@ def list_pulls(call: ApiCall) -> list[Json]:
 
 @routes.on("GET", "/repo/pulls/{number:int}", "pull_requests=read;contents=read")
 def get_pull(call: ApiCall) -> Json:
-    return payloads.pull_in_full(call.pull)
+    pull = call.pull
+    return pull.stale_reads.pop(0) if pull.stale_reads else payloads.pull_in_full(pull)
 
 
 @routes.on("GET", "/repo/pulls/{number:int}/files", "pull_requests=read")

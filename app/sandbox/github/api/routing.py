@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 APP_JWT = "the App's JWT"
 ANY_TOKEN = "any token"
+NO_CREDENTIAL = "no credential"
 
 
 def found(thing: T | None) -> T:

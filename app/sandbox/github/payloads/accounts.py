@@ -61,14 +61,26 @@ def user(github: SiteState, login: str, kind: str = "User") -> Json:
     }
 
 
+def _enterprise(github: SiteState) -> Json:
+    number = crc32(github.owner.encode())
+    return {
+        "id": number,
+        "node_id": f"E_{number}",
+        **dict.fromkeys(("slug", "name"), github.owner),
+        **dict.fromkeys(("html_url", "avatar_url"), f"{github.web_url}/enterprises/{github.owner}"),
+        **dict.fromkeys(("created_at", "updated_at"), "2026-01-01T00:00:00Z"),
+    }
+
+
 def app(github: SiteState, app_id: int) -> Json:
-    slug, owner = (github.slug, github.owner) if app_id == github.app_id else ("github-actions", "github")
+    ours = app_id == github.app_id
+    slug, owner = (github.slug, github.owner) if ours else ("github-actions", "github")
     return {
         "id": app_id,
         "node_id": f"A_{app_id}",
         "slug": slug,
         "name": slug.replace("-", " ").title(),
-        "owner": user(github, owner, "Organization"),
+        "owner": _enterprise(github) if github.enterprise and ours else user(github, owner, "Organization"),
         "description": None,
         **dict.fromkeys(("external_url", "html_url"), f"{github.web_url}/apps/{slug}"),
         **dict.fromkeys(("created_at", "updated_at"), "2026-01-01T00:00:00Z"),
@@ -87,7 +99,7 @@ def installation(installed: InstallationState) -> Json:
         "app_slug": github.slug,
         "target_id": account["id"],
         "target_type": "Organization",
-        "repository_selection": "selected",
+        "repository_selection": installed.selection,
         "access_tokens_url": f"{github.url}/app/installations/{installed.id}/access_tokens",
         "repositories_url": f"{github.url}/installation/repositories",
         "html_url": f"{github.web_url}/settings/installations/{installed.id}",
