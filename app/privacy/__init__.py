@@ -10,6 +10,7 @@ from app.privacy.filter import (
     without_placeholders,
 )
 from app.privacy.invisible import without_invisible
+from app.privacy.scanner import guessing_keys
 
 __all__ = [
     "PLACEHOLDER",
@@ -17,6 +18,7 @@ __all__ = [
     "PrivacyFilter",
     "Scan",
     "Withheld",
+    "guessing_keys",
     "has_placeholder",
     "without_invisible",
     "without_placeholders",

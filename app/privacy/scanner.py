@@ -4,6 +4,8 @@ import re
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -19,6 +21,21 @@ _ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}")
 # Ids are no secrets. The others take in the text around a secret, and our own rules cover them.
 _IGNORED_RULE = re.compile(r"-id$|curl-|credential-uri|connection-string|\.private-key$")
 _loading = threading.Lock()
+_guesses: ContextVar[list[SecretSpan] | None] = ContextVar("guesses", default=None)
+
+
+@contextmanager
+def guessing_keys() -> Iterator[list[SecretSpan]]:
+    """Inside this, the filter never waits for the scanner to load: until it has, whatever may be a key is withheld.
+
+    Yields the list of such guesses. If it stays empty, the filter's results are the usual ones.
+    """
+    guesses: list[SecretSpan] = []
+    outer = _guesses.set(guesses)
+    try:
+        yield guesses
+    finally:
+        _guesses.reset(outer)
 
 
 def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[SecretSpan]:
@@ -27,6 +44,12 @@ def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[SecretSpan
     Each is shown on a line that ends with it, because most of the scanner's patterns miss a key before a full stop,
     a comma or a bracket.
     """
+    guesses = _guesses.get()
+    if guesses is not None and not _scanner.cache_info().currsize:
+        spans = [SecretSpan(start, end, "credential") for start, end in tokens]
+        guesses += spans
+        yield from spans
+        return
     for first in range(0, len(tokens), _BATCH):
         batch = tokens[first : first + _BATCH]
         origins = [_context_start(text, start) for start, _ in batch]

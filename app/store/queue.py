@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from app.store.connection import NOW, Connection
-from app.store.worker import CLAIM_PREFIX, JOB_PREFIX, WAKE, health_key, job_body
+from app.store.worker import ATTEMPTS_PREFIX, CLAIM_PREFIX, JOB_PREFIX, WAKE, health_key, job_body
 
 QUICK = "pp:queue:quick"
 SLOW = "pp:queue:slow"
@@ -39,6 +39,18 @@ if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
 enqueue(ARGV[1])
 redis.call('SET', KEYS[1], 1, 'PX', ARGV[2])
 return 1
+"""
+)
+# Only a job that no worker has ever started: each attempt at it must see the same request.
+_REWRITE = (
+    WAKE
+    + """
+for _, job in ipairs(cjson.decode(ARGV[1])) do
+  if redis.call('EXISTS', ARGV[2] .. job[2], ARGV[3] .. job[2]) == 0 and redis.call('SET', job[1], job[5], 'XX') then
+    redis.call('ZADD', job[3], job[4], job[2])
+    wake(job[3])
+  end
+end
 """
 )
 _BUSY = """
@@ -98,6 +110,10 @@ class Queue:
         """Store a delivery's jobs, once. False if it was stored before."""
         return await self._add_once(f"pp:delivery:{delivery}", jobs, REDELIVERY_WINDOW)
 
+    async def rewrite(self, jobs: Sequence[Job]) -> None:
+        """Give new contents and times to the jobs with these ids, if they have not started."""
+        await self._connection.script(_REWRITE, [], [encode(jobs), CLAIM_PREFIX, ATTEMPTS_PREFIX])
+
     async def set_alarm(self, name: str, job: Job) -> None:
         """Queue a delayed job, unless an earlier alarm of that name has yet to go off."""
         await self._add_once(f"pp:alarm:{name}", [job], job.delay * 0.9)
@@ -114,6 +130,14 @@ class Queue:
 
     async def accepted(self, delivery: str) -> bool:
         return bool(await self._redis.exists(f"pp:delivery:{delivery}"))
+
+    async def note_first_sent(self, delivery: str, at: datetime) -> None:
+        await self._redis.set(f"pp:first-sent:{delivery}", at.isoformat(), nx=True, ex=REDELIVERY_WINDOW)
+
+    async def first_sent(self, delivery: str) -> datetime | None:
+        """When GitHub first tried a delivery that we had to ask for again. GitHub does not say so in the event."""
+        stored = await self._redis.get(f"pp:first-sent:{delivery}")
+        return datetime.fromisoformat(stored.decode()) if stored else None
 
     async def deliveries_checked(self) -> datetime | None:
         """Every delivery before this time is known to have arrived."""

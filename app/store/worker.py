@@ -26,6 +26,7 @@ from app.store.connection import NOW, Connection, NewerFormat, Unavailable
 
 JOB_PREFIX = job_key_prefix
 CLAIM_PREFIX = in_progress_key_prefix
+ATTEMPTS_PREFIX = retry_key_prefix
 FUNCTION = "work"
 POLL_SECONDS = 0.03  # while wake-ups cannot be heard
 LONGEST_SLEEP = 2  # a wake-up can be lost

@@ -1,22 +1,18 @@
 """POST /webhook. A 2xx means that the delivery is stored, or needs nothing."""
 
-import asyncio
 import hashlib
 import hmac
-import time
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
-from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 import handlers
-from app.privacy import PLACEHOLDER, PrivacyFilter
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
-from app.store.queue import Job, Queue
-from handlers.commands import FREE_TEXT
+from app.store.queue import Queue
+from app.web.intake import Intake
 
 SIGNATURE_LENGTH = len("sha256=") + 64
 UNVERIFIED_IN_MEMORY = 256 * 1024  # the rest of a body waits on disk until its signature is known
@@ -30,8 +26,7 @@ class _Refused(Exception):
 class Webhook:
     def __init__(self, settings: Settings, queue: Queue) -> None:
         self.settings = settings
-        self._queue = queue
-        self._privacy = PrivacyFilter()
+        self._intake = Intake(queue)
 
     async def receive(self, request: Request) -> Response:
         secret = self.settings.github_webhook_secret
@@ -49,12 +44,8 @@ class Webhook:
             return Response(status_code=204)
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()
-        stamp = {"delivery": delivery, "received": time.time()}
-        filtered = [await self._filtered(each.model_dump(mode="json")) for each in requests]
-        # Commands of one comment are started in the order in which they were typed.
-        jobs = [Job("request", {"request": each, **stamp}, delay=index / 2) for index, each in enumerate(filtered)]
         try:
-            await self._queue.accept(delivery, jobs)
+            await self._intake.store(delivery, requests)
         except Unavailable:
             return PlainTextResponse("Redis is unavailable, so the delivery was not stored.", 503)
         except NewerFormat as error:
@@ -81,17 +72,3 @@ class Webhook:
     def _limit(self, size: int) -> None:
         if size > self.settings.max_delivery_mb * 2**20:
             raise _Refused(f"A delivery may be {self.settings.max_delivery_mb:g} MB at most.", 413)
-
-    async def _filtered(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """Puts typed text through the privacy filter, so that no secret in a comment reaches Redis."""
-        for holder in (fields, fields.get("command", {})):
-            for name in holder.keys() & FREE_TEXT:
-                # In a thread, because the first text that may hold a key loads the scanner.
-                holder[name] = str(await asyncio.to_thread(self._privacy, holder[name]))
-        if fields.get("text_before") and await self._holds_a_secret(fields["text_before"]):
-            fields["text_before"] = ""  # it is of use only letter for letter, so it is kept whole or not at all
-        return fields
-
-    async def _holds_a_secret(self, text: str) -> bool:
-        filtered = await asyncio.to_thread(self._privacy, text)
-        return not set(PLACEHOLDER.findall(filtered)) <= set(PLACEHOLDER.findall(text))
