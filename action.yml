@@ -18,12 +18,15 @@ inputs:
 runs:
   using: composite
   steps:
+    # A pull request joins the merge queue only after this job has passed on it, so there it is not paid for again.
     - id: python
+      if: github.event_name != 'merge_group' || inputs.pull-request != ''
       uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
     - name: Install Plan Panel
+      if: steps.python.outcome == 'success'
       shell: bash
       env:
         PYTHONPATH: ""
@@ -33,6 +36,7 @@ runs:
         "$PYTHON" -m venv plan-panel
         plan-panel/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
     - name: Review the plans
+      if: steps.python.outcome == 'success'
       shell: bash
       env:
         PYTHONPATH: ""

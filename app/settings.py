@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     month_budget: float = Field(200, ge=0)
 
     provider_calls: int = Field(128, gt=0)  # at once, across all workers
-    installation_runs: int = Field(10, gt=0)  # likewise
+    installation_runs: int | None = Field(None, gt=0)  # likewise; without it, a share that grows while there is room
     worker_runs: int = Field(500, gt=0)
     writes_per_minute: int = Field(80, gt=0)
     lease_seconds: float = Field(30, gt=0)

@@ -60,6 +60,23 @@ async def _twenty_at_once(rig):
     yield Row("Memory after load, all processes", rig.memory_mib(), "MiB", at_most=238)
 
 
+async def _twenty_in_one_repository(rig):
+    [repo] = await warm_repos(rig, 1)
+    rig.models.server.latency, rig.github.concurrent = 2, True
+
+    async def seconds_to_post(seeds):
+        pulls = [repo.open_pr({PATH.replace("refunds", f"plan-{seed}"): plan_of(14, seed)}) for seed in seeds]
+        seconds = await timed(lambda: all(map(all_posted, pulls)))
+        await rig.stack.settle()
+        return seconds
+
+    alone = await seconds_to_post([299])
+    together = await seconds_to_post(range(300, 320))
+    rig.models.server.latency, rig.github.concurrent = 0, False
+    note = f"one alone takes {alone:.1f} s"
+    yield Row("20 at once in one repository", together, "s", at_most=round(alone + 3, 1), note=note)
+
+
 async def _ticks(rig):
     usual = rig.models.replies["judge"]
     rig.models.answers("judge", lambda request: usual(request) | {"decisions": [dilemma(FLAW, ["N1"])]})
@@ -84,7 +101,7 @@ async def measure(_plans):
     async with rigged() as rig:
         await rig.start()
         rig.github.latency = GITHUB_LATENCY
-        for part in (_one_at_a_time, _twenty_at_once, _ticks):
+        for part in (_one_at_a_time, _twenty_at_once, _twenty_in_one_repository, _ticks):
             async for row in part(rig):
                 yield row
 

@@ -20,6 +20,7 @@ from app.local.models import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url
+from app.store.requirements import check_requirements
 from app.web.model_key import missing_model_warning
 
 BAD_SETTINGS = 2
@@ -131,6 +132,7 @@ def run_web(host: str, port: int, *, with_worker: bool) -> None:
         listener = _listen(host, port)
         async with redis_url(settings) as url, aclosing(Connection(url)) as connection:
             with suppress(*Unavailable):  # webhooks get a 503 until it is there
+                await check_requirements(connection)
                 await connection.claim_format()
             async with _serving(create_app(settings, connection, invitation), listener):
                 _tell(f"Listening on {_url(host, listener)}")

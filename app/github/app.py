@@ -2,15 +2,17 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from githubkit.auth.app import AppAuth
 
 from app.code.copies import Copies
-from app.github.client import RepoClient, pages
+from app.github.client import NEW_TOKEN_REFUSALS, REQUESTS_AT_ONCE, RepoClient, clock_of, pages
 from app.github.errors import Denied, Missing, Rejected
 from app.github.object_cache import ObjectCache
 from app.github.shapes import Identity, Installation, WebhookDelivery
@@ -20,6 +22,7 @@ from app.settings import Settings, SettingsError
 from handlers.requests import Repo
 
 TOKEN_SECONDS = 50 * 60
+IDENTITY_SECONDS = 3600  # the App can be renamed or given to another owner
 
 
 class App:
@@ -35,6 +38,8 @@ class App:
         self._new_token_seconds = settings.new_token_seconds
         self._cache = ObjectCache()
         self._identity: Identity | None = None
+        self._identity_expires = 0.0
+        self._slots: dict[int, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
         # Tokens stay in this process: never in Redis, never in a log.
         self._tokens: dict[tuple[int, int | None], Token] = {}
         self._minting: dict[tuple[int, int | None], asyncio.Lock] = {}
@@ -43,8 +48,10 @@ class App:
         """A read as the App, not as one of its installations."""
         return (await self.transport.send("GET", path, self._auth.get_jwt(), params=params)).json()
 
-    async def identity(self) -> Identity:
-        self._identity = self._identity or Identity.model_validate(await self.get("/app"))
+    async def identity(self, *, fresh: bool = False) -> Identity:
+        if self._identity is None or fresh or self._identity_expires < time.time():
+            self._identity = Identity.model_validate(await self.get("/app"))
+            self._identity_expires = time.time() + IDENTITY_SECONDS
         return self._identity
 
     async def token(self, installation: int, repo_id: int | None, *, fresh: bool = False) -> Token:
@@ -71,16 +78,18 @@ class App:
         async def credentials(fresh: bool) -> Token:
             return await self.token(repo.installation, repo.id, fresh=fresh)
 
-        return RepoClient(self.transport, repo.name, credentials, self._cache, cache_scope=repo.id)
+        return RepoClient(self.transport, repo.name, credentials, self._cache, repo.id, self._slots[repo.installation])
 
     async def installation(self, installation: int) -> Installation:
-        return Installation.model_validate(await self.get(f"/app/installations/{installation}"))
+        response = await self.transport.send("GET", f"/app/installations/{installation}", self._auth.get_jwt())
+        return Installation.model_validate(response.json() | {"read_at": clock_of(response.headers)})
 
     async def repositories(self, installation: int) -> AsyncIterator[Repo]:
-        token = (await self.token(installation, None)).value
+        token = await self.token(installation, None)
 
         async def fetch(path: str, params: dict[str, Any] | None) -> Any:
-            return await self.transport.send("GET", path, token, params=params)
+            send = partial(self.transport.send, "GET", path, token.value, params=params)
+            return await token.retry_while_new(send, NEW_TOKEN_REFUSALS)
 
         async for page in pages(fetch, "/installation/repositories", {}):
             for each in page["repositories"]:

@@ -1,5 +1,6 @@
 """Requests about one repository."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from datetime import UTC, datetime
@@ -10,14 +11,17 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel
 
-from app.github.errors import Denied, RateLimited, Rejected, Unauthorized
+from app.github.errors import Denied, GitHubError, Missing, PostingTooFast, Rejected, Unauthorized
 from app.github.object_cache import ObjectCache
+from app.github.quota import HourlyQuota
 from app.github.tokens import Token
-from app.github.transport import SECONDARY_LIMIT_WAIT, Transport
+from app.github.transport import SECONDARY_LIMIT_WAIT, TOO_FAST, Transport
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
 Fetch = Callable[[str, dict[str, Any] | None], Awaitable[httpx.Response]]
+REQUESTS_AT_ONCE = 32  # for one installation in one process; GitHub allows 100 from all workers together
+NEW_TOKEN_REFUSALS = (Denied, Missing)  # from any one of GitHub's servers, even after another has taken the token
 
 
 async def pages(fetch: Fetch, path: str, params: dict[str, Any]) -> AsyncIterator[Any]:
@@ -31,6 +35,21 @@ async def pages(fetch: Fetch, path: str, params: dict[str, Any]) -> AsyncIterato
         query = {**query, **httpx.URL(response.links["next"]["url"]).params}
 
 
+def clock_of(headers: httpx.Headers) -> datetime:
+    date = headers.get("date")
+    return parsedate_to_datetime(date) if date else datetime.now(UTC).replace(microsecond=0)
+
+
+def _graphql_failure(error: dict[str, Any], quota: HourlyQuota | None) -> GitHubError:
+    message = error.get("message", "")
+    if error.get("type") in ("RATE_LIMIT", "RATE_LIMITED"):
+        # GraphQL has a quota of its own, and only writes use it, so reads and checks can go on.
+        return PostingTooFast(quota.seconds_to_reset if quota and not quota.remaining else SECONDARY_LIMIT_WAIT)
+    if TOO_FAST.search(message):
+        return PostingTooFast(SECONDARY_LIMIT_WAIT)
+    return Denied(message) if error.get("type") == "FORBIDDEN" else Rejected(message)
+
+
 class RepoClient:
     """Calls GitHub's API with paths relative to one repository. `credentials(True)` must give a fresh token."""
 
@@ -41,6 +60,7 @@ class RepoClient:
         credentials: Callable[[bool], Awaitable[Token]],
         cache: ObjectCache,
         cache_scope: Hashable = None,
+        slots: asyncio.Semaphore | None = None,
     ) -> None:
         self._transport = transport
         self._cache = cache
@@ -48,33 +68,45 @@ class RepoClient:
         self.api_url = transport.base_url
         self.credentials = credentials
         self.name = name
-        self._date = ""
+        self._slots = slots or asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._last_headers = httpx.Headers()
 
     @property
     def clock(self) -> datetime:
         """GitHub's time at its last reply: the only clock that comment times can be compared with."""
-        return parsedate_to_datetime(self._date) if self._date else datetime.now(UTC).replace(microsecond=0)
+        return clock_of(self._last_headers)
 
-    async def _send(self, method: str, url: str, params: dict[str, Any] | None, json: object) -> httpx.Response:
-        send = partial(self._transport.send, method, url, params=params, json=json, decided_at=time.monotonic())
+    @property
+    def quota(self) -> HourlyQuota | None:
+        """As of the last reply."""
+        return HourlyQuota.of(self._last_headers)
 
-        async def send_with(token: Token) -> httpx.Response:
-            # Once a token has been accepted, a 403 is an answer and not worth waiting out.
-            worth_retrying = () if token.accepted else (Denied,)
-            response = await token.retry_while_new(partial(send, token.value), worth_retrying)
-            token.accepted = True
-            return response
+    async def _send(
+        self,
+        method: str,
+        url: str,
+        params: dict[str, Any] | None,
+        json: object,
+        waits_out: tuple[type[GitHubError], ...] = NEW_TOKEN_REFUSALS,
+    ) -> httpx.Response:
+        decided_at = time.monotonic()
+
+        async def send(token: Token) -> httpx.Response:
+            async with self._slots:
+                return await self._transport.send(
+                    method, url, token.value, params=params, json=json, decided_at=decided_at
+                )
 
         token = await self.credentials(False)
         try:
-            response = await send_with(token)
+            response = await token.retry_while_new(partial(send, token), waits_out)
         except Denied as refusal:
             # The token may have expired, or be older than a newly granted permission.
             fresh = await self.credentials(True)
-            if not isinstance(refusal, Unauthorized):
-                fresh.accepted = True  # two tokens agree, so a second 403 is no delay
-            response = await send_with(fresh)
-        self._date = response.headers.get("date", "")
+            if not isinstance(refusal, Unauthorized) and fresh.permissions == token.permissions:
+                fresh.new_until = 0  # the refusal is real, and must not be waited out with one token after another
+            response = await fresh.retry_while_new(partial(send, fresh), waits_out)
+        self._last_headers = response.headers
         return response
 
     async def _fetch(self, path: str, params: dict[str, Any] | None) -> httpx.Response:
@@ -82,6 +114,17 @@ class RepoClient:
 
     async def get(self, path: str, **params: object) -> Any:
         return (await self._fetch(path, params)).json()
+
+    async def get_or_none(self, path: str) -> Any:
+        """For a shortcut that may lead nowhere. None proves nothing, since a new token's 404 is not waited out."""
+        try:
+            return (await self._send("GET", f"/repos/{self.name}{path}", None, None, waits_out=(Denied,))).json()
+        except (Missing, Rejected):
+            return None
+
+    async def download_end(self, path: str, most_bytes: int) -> bytes | None:
+        token = await self.credentials(False)
+        return await self._transport.download_end(f"/repos/{self.name}{path}", token.value, most_bytes)
 
     async def all(self, shape: type[M], path: str, within: str | None = None, **params: object) -> list[M]:
         found = pages(self._fetch, path, params)
@@ -92,11 +135,10 @@ class RepoClient:
 
     async def graphql(self, query: str, **variables: object) -> Any:
         url = f"{self._transport.base_url.removesuffix('/v3')}/graphql"
-        reply = (await self._send("POST", url, None, {"query": query, "variables": variables})).json()
-        for error in reply.get("errors") or ():
-            if error.get("type") == "RATE_LIMITED":
-                raise RateLimited(SECONDARY_LIMIT_WAIT)
-            raise (Denied if error.get("type") == "FORBIDDEN" else Rejected)(error.get("message", ""))
+        response = await self._send("POST", url, None, {"query": query, "variables": variables})
+        reply = response.json()
+        if errors := reply.get("errors"):
+            raise _graphql_failure(errors[0], HourlyQuota.of(response.headers))
         return reply["data"]
 
     async def cached(self, key: Hashable, load: Callable[[], Awaitable[T]], size: Callable[[T], int]) -> T:

@@ -15,6 +15,10 @@ class RateLimited(GitHubError):
         self.seconds = seconds
 
 
+class PostingTooFast(RateLimited):
+    """GitHub takes no new comments or commits for now, for up to an hour. Reads and checks still work."""
+
+
 class Denied(GitHubError):
     """The credentials are wrong, or the App may not do this here."""
 
@@ -29,6 +33,10 @@ class Missing(GitHubError):
 
 class Rejected(GitHubError):
     """GitHub understood the request and will not take it."""
+
+
+class UnknownVersion(Rejected):
+    """The server does not speak the version of the API that was asked for."""
 
 
 NOT_WRITTEN = (RateLimited, Denied, Missing, Rejected)  # after any other error, a write may have gone through

@@ -1,15 +1,15 @@
 """How the App and a repository are set up on GitHub. Only `doctor` asks."""
 
-from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from app.github.app import App
 from app.github.client import RepoClient
 from app.github.errors import Denied, Missing
-from app.github.shapes import WebhookDelivery
+from app.github.shapes import ACCOUNT_NAME, WebhookDelivery
 from handlers.requests import Repo
 
 PAGE = 100
@@ -24,7 +24,7 @@ class InstalledAccount(BaseModel):
     """An installation, with what its owner has granted so far."""
 
     id: int
-    owner: str = Field("", validation_alias=AliasPath("account", "login"))
+    owner: str = Field("", validation_alias=ACCOUNT_NAME)
     permissions: dict[str, str] = {}
     suspended_at: str | None = None
 
@@ -59,12 +59,22 @@ async def installed_repository(app: App, name: str) -> Repo | None:
     return None
 
 
-async def read_branch(client: RepoClient, name: str) -> tuple[str, list[RequiredCheck]]:
-    """Its newest commit, and the checks that classic protection and rulesets require."""
+@dataclass(frozen=True)
+class BranchRules:
+    commit: str  # its newest
+    required: list[RequiredCheck]  # by classic protection and by rulesets
+    needs_paid_plan: bool  # before any check can be required
+
+
+async def read_branch(client: RepoClient, name: str) -> BranchRules:
     branch = await client.get(f"/branches/{quote(name)}")
     checks: list[Any] = branch.get("protection", {}).get("required_status_checks", {}).get("checks", [])
-    with suppress(Denied, Missing):  # some plans and older servers have no rulesets
+    needs_paid_plan = False
+    try:
         for rule in await client.get(f"/rules/branches/{quote(name)}", per_page=PAGE):
             if rule["type"] == "required_status_checks":
                 checks += rule["parameters"]["required_status_checks"]
-    return branch["commit"]["sha"], [RequiredCheck.model_validate(check) for check in checks]
+    except (Denied, Missing) as refusal:  # some plans and older servers have no rulesets
+        needs_paid_plan = "Upgrade to GitHub" in str(refusal)
+    required = [RequiredCheck.model_validate(check) for check in checks]
+    return BranchRules(branch["commit"]["sha"], required, needs_paid_plan)

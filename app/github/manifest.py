@@ -14,22 +14,25 @@ PERMISSIONS = {
     "merge_queues": "read",
     "metadata": "read",
 }
+# Never used, but an organisation's ruleset offers only Apps that have it as the source of a required check.
+FOR_RULESETS = {"statuses": "write"}
 # Every App gets the first two, and `checks: write` brings the others.
 SENT_UNASKED = {"installation", "installation_repositories", "check_run", "check_suite"}
 EVENTS = sorted(handlers.EVENTS - SENT_UNASKED)
 LONGEST_NAME = 34
 
 
-def manifest(owner: str, webhook_url: str, redirect_url: str, *, commits: bool, public: bool) -> dict[str, Any]:
-    hook = urlsplit(webhook_url)
+def manifest(
+    owner: str, webhook_url: str, redirect_url: str, *, commits: bool, public: bool, site: str = "https://github.com"
+) -> dict[str, Any]:
     return {
         "name": f"Plan Panel {owner}"[:LONGEST_NAME].strip(),
         "description": "Reviews plans and RFCs, and blocks the merge while a design flaw stands.",
-        "url": f"{hook.scheme}://{hook.hostname}",
+        "url": f"{site}/{owner}",  # anyone can see the homepage, so it must not give the webhook's host away
         "hook_attributes": {"url": webhook_url},
         "redirect_url": redirect_url,
         "public": public,
-        "default_permissions": PERMISSIONS | ({"contents": "write"} if commits else {}),
+        "default_permissions": PERMISSIONS | FOR_RULESETS | ({"contents": "write"} if commits else {}),
         "default_events": EVENTS,
     }
 

@@ -3,16 +3,18 @@
 import re
 from datetime import datetime
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 REQUESTER = re.compile(r"\b(?:(?:requested|started|triggered|initiated) by|on behalf of)[\s:*\[]{1,8}@([\w-]+)", re.I)
+ACCOUNT_NAME = AliasChoices(AliasPath("account", "login"), AliasPath("account", "slug"))  # an enterprise has a slug
 
 
 class Identity(BaseModel):
     id: int
     slug: str
     owner: str = Field("", validation_alias=AliasPath("owner", "login"))
+    enterprise: str = Field("", validation_alias=AliasPath("owner", "slug"))  # in place of `owner`, if one owns it
     permissions: dict[str, str] = {}
     events: list[str] = []
 
@@ -23,7 +25,10 @@ class Identity(BaseModel):
 
 class Installation(BaseModel):
     id: int
+    owner: str = Field("", validation_alias=ACCOUNT_NAME)
+    repository_selection: str = "selected"
     updated_at: datetime
+    read_at: datetime  # on GitHub's clock
 
 
 class WebhookDelivery(BaseModel):
@@ -132,6 +137,7 @@ class CheckRun(BaseModel):
     external_id: str | None = None
     conclusion: str | None = None
     app: int | None = Field(None, validation_alias=AliasPath("app", "id"))
+    app_slug: str | None = Field(None, validation_alias=AliasPath("app", "slug"))
     title: str | None = Field(None, validation_alias=AliasPath("output", "title"))
     summary: str | None = Field(None, validation_alias=AliasPath("output", "summary"))
     text: str | None = Field(None, validation_alias=AliasPath("output", "text"))

@@ -18,7 +18,6 @@ class Token:
     permissions: dict[str, str] = field(default_factory=dict)
     expires: float = math.inf
     new_until: float = 0  # before this time, a refusal may only mean that the token is new
-    accepted: bool = False  # by the REST API
 
     @property
     def is_new(self) -> bool:

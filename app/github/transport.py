@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
@@ -18,12 +19,26 @@ from githubkit import GitHub
 from githubkit.exception import RateLimitExceeded, RequestError, RequestFailed
 from githubkit.throttling import BaseThrottler
 
-from app.github.errors import Denied, GitHubError, Missing, RateLimited, Rejected, Unauthorized, Unreachable
+from app.github.errors import (
+    Denied,
+    GitHubError,
+    Missing,
+    PostingTooFast,
+    RateLimited,
+    Rejected,
+    Unauthorized,
+    UnknownVersion,
+    Unreachable,
+)
 
-API_VERSION = "2022-11-28"  # the fields we use are the same in later ones, which older Enterprise Servers refuse
+API_VERSION = "2026-03-10"
+FIRST_API_VERSION = "2022-11-28"  # all that an older Enterprise Server knows; the fields in use are the same
 CONNECTIONS = 64
 SECONDARY_LIMIT_WAIT = 60
 RETRY_PAUSE = 0.2
+DOWNLOAD_SECONDS = 30
+ABOUT_THE_VERSION = re.compile(r"api[ -]version", re.I)
+TOO_FAST = re.compile(r'"code":\s*"abuse"|was submitted too quickly')
 
 
 @cache
@@ -95,6 +110,7 @@ class Transport:
         self.base_url = base_url
         self.write_within = write_within
         self._pool = _SharedPool(base_url)
+        self._version = API_VERSION
         self.client = GitHub(
             base_url=base_url,
             timeout=20,
@@ -117,9 +133,7 @@ class Transport:
         """Sends a request, and raises a GitHubError if it fails. A read that gets no answer is tried once more."""
         # A whole address saves httpx from parsing it twice.
         url = self.base_url.rstrip("/") + path if path.startswith("/") else path
-        headers = {"X-GitHub-Api-Version": API_VERSION}
-        if token:
-            headers["Authorization"] = f"Bearer {token}"
+        headers = self._headers(token)
         body = None
         if json is not None:
             body = _ExpiringBody(dumps(json).encode(), decided_at + self.write_within)
@@ -127,11 +141,19 @@ class Transport:
             headers["Content-Length"] = str(len(body.data))
         try:
             return await self._send_once(method, url, params, headers, body)
+        except UnknownVersion:
+            self._version = FIRST_API_VERSION
         except Unreachable:
             if method != "GET":
                 raise
-        await asyncio.sleep(RETRY_PAUSE)
-        return await self._send_once(method, url, params, headers, body)
+            await asyncio.sleep(RETRY_PAUSE)
+        return await self._send_once(method, url, params, headers | self._headers(token), body)
+
+    def _headers(self, token: str | None) -> dict[str, str]:
+        headers = {"X-GitHub-Api-Version": self._version}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        return headers
 
     async def _send_once(
         self, method: str, url: str, params: dict[str, Any] | None, headers: dict[str, str], body: _ExpiringBody | None
@@ -142,6 +164,20 @@ class Transport:
         except RequestError as failure:
             raise _classify(failure) from None
         return response.raw_response
+
+    async def download_end(self, path: str, token: str, most_bytes: int) -> bytes | None:
+        """The end of a download of any size, or None if it fails. A redirect to another host gets no token."""
+        client = httpx.AsyncClient(transport=self._pool, follow_redirects=True, timeout=DOWNLOAD_SECONDS)
+        download = client.stream("GET", self.base_url + path, headers=self._headers(token))
+        end = bytearray()
+        try:
+            async with asyncio.timeout(DOWNLOAD_SECONDS), client, download as response:
+                async for chunk in response.raise_for_status().aiter_bytes():
+                    end += chunk
+                    del end[:-most_bytes]
+        except (httpx.HTTPError, TimeoutError):
+            return None
+        return bytes(end)
 
     async def aclose(self) -> None:
         await self._pool.connections.aclose()
@@ -156,6 +192,12 @@ def _classify(failure: RequestError[Any]) -> GitHubError:
     text = failure.response.text[:300]
     if status == 429 or (status == 403 and "rate limit" in text.lower()):
         return RateLimited(SECONDARY_LIMIT_WAIT)
+    if status == 422 and TOO_FAST.search(failure.response.text):
+        return PostingTooFast(SECONDARY_LIMIT_WAIT)
+    if status == 400 and ABOUT_THE_VERSION.search(text):
+        return UnknownVersion(f"GitHub answered 400: {text}")
+    if status == 410 and ABOUT_THE_VERSION.search(text):
+        return Rejected("GitHub has retired the version of its API that this release uses. Upgrade Plan Panel.")
     if status >= 500:
         return Unreachable(f"GitHub answered {status}.")
     kinds: dict[int, type[GitHubError]] = {401: Unauthorized, 403: Denied, 404: Missing, 410: Missing, 451: Missing}

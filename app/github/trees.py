@@ -3,7 +3,8 @@
 from base64 import b64decode
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from app.github.client import RepoClient
 from app.github.errors import Missing
@@ -33,13 +34,28 @@ async def read_blob(client: RepoClient, sha: str) -> bytes:
     return await client.cached(("blob", sha), load, len)
 
 
+def _entries(reply: dict[str, Any]) -> dict[str, TreeEntry]:
+    return {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
+
+
 async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> tuple[dict[str, TreeEntry], bool]:
     async def load() -> tuple[dict[str, TreeEntry], bool]:
         reply = await client.get(f"/git/trees/{sha}", **({"recursive": 1} if recursive else {}))
-        entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
-        return entries, reply.get("truncated", False)
+        return _entries(reply), reply.get("truncated", False)
 
     return await client.cached(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
+
+
+async def _folder_listing(client: RepoClient, sha: str, folder: str) -> dict[str, TreeEntry]:
+    """Lists a folder at any depth in one request. Empty if that did not work, which proves nothing."""
+
+    async def load() -> dict[str, TreeEntry]:
+        reply = await client.get_or_none(f"/git/trees/{sha}:{quote(folder, safe='')}")
+        return _entries(reply) if reply else {}
+
+    if {"", ".", ".."} & set(folder.split("/")):
+        return {}
+    return await client.cached(("folder", sha, folder), load, lambda found: len(found) * ENTRY_BYTES)
 
 
 @dataclass
@@ -60,6 +76,12 @@ class GitHubTree:
     async def entry(self, path: str) -> TreeEntry | None:
         if path in self.entries or not self.truncated:
             return self.entries.get(path)
+        folder, _, name = path.rpartition("/")
+        if siblings := await _folder_listing(self.client, self.sha, folder):
+            return siblings.get(name)
+        return await self._walk_to(path)
+
+    async def _walk_to(self, path: str) -> TreeEntry | None:
         found: TreeEntry | None = TreeEntry("040000", self.sha, 0)
         for name in path.split("/"):
             if found is None or not found.folder:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from app.github.client import RepoClient
+from app.github.manifest import site_of
 from app.github.shapes import PostedComment, Pull
 from app.ledger.posts import Check, Post
 
@@ -24,8 +25,11 @@ def _check_fields(check: Check) -> dict[str, Any]:
     return {"status": "completed", "conclusion": check.conclusion, "actions": [RERUN_BUTTON], **output}
 
 
-async def create_check(client: RepoClient, name: str, head: str, external_id: str, check: Check) -> int:
-    fields = {"name": name, "head_sha": head, "external_id": external_id, **_check_fields(check)}
+async def create_check(client: RepoClient, name: str, head: str, external_id: str, check: Check, number: int) -> int:
+    """The check links to pull request `number`, where its findings are answered, and not to the App's homepage."""
+    repo_page = f"{site_of(client.api_url)}/{client.name}"
+    link = f"{repo_page}/pull/{number}" if number else repo_page
+    fields = {"name": name, "head_sha": head, "external_id": external_id, "details_url": link, **_check_fields(check)}
     return int((await client.write("POST", "/check-runs", fields))["id"])
 
 

@@ -80,7 +80,7 @@ async def _apply_branches(state: PullState, *, may_read: bool) -> None:
         state.looked_in = branch.left_out
 
 
-async def refresh(pr: PullContext, push: Push | None = None) -> None:
+async def refresh(pr: PullContext, push: Push | None = None) -> PullState:
     """Read the pull request, bring its ledger up to date, and start a review if one is due."""
     state = await read(pr)
 
@@ -91,6 +91,7 @@ async def refresh(pr: PullContext, push: Push | None = None) -> None:
         schedule_review(ledger, state, retry=True, in_a_burst=in_a_burst)
 
     await pr.update(change)
+    return state
 
 
 async def _missing_permissions(pr: PullContext) -> list[str]:

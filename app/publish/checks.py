@@ -96,7 +96,7 @@ class Checks:
         await self._store.shown.save_check(lease, self._repo, head, name, shown)
         try:
             if shown.id is None:
-                shown.id = await writes.create_check(self._client, name, head, shown.external_id, check)
+                shown.id = await writes.create_check(self._client, name, head, shown.external_id, check, number)
             else:
                 await writes.update_check(self._client, shown.id, check)
         except NOT_WRITTEN:

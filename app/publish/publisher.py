@@ -1,6 +1,7 @@
 """Makes a pull request show what its ledger says. Publishing again changes nothing."""
 
 import asyncio
+import random
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import structlog
 
 from app.github.app import App
 from app.github.client import RepoClient
-from app.github.errors import Denied, Unauthorized
+from app.github.errors import Denied, PostingTooFast, Unauthorized
 from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
 from app.ledger.posts import Post
@@ -122,18 +123,23 @@ class Publisher:
         if ledger.silent:
             return
         repo = self.address.repo
+        posting = f"writes:{repo.installation}"
         sender = PostSender(
             ledger,
             page,
             Conversation(self.client, self.address.number),
             login=(await self.app.identity()).login,
             save_receipts=lambda: self.store.shown.save_page(lease, self.address, page),
-            pace=lambda: self.store.locks.pace(repo.installation, self.writes_per_minute),
+            pace=lambda: self.store.locks.pace(posting, self.writes_per_minute),
             wait_out=lease.wait_out,
         )
         token = await self.app.token(repo.installation, repo.id)
         try:
             await show_comments(sender, may_resolve=token.permissions.get("contents") == "write")
+        except PostingTooFast as limit:
+            log.warning("comments are throttled", seconds=limit.seconds)
+            await self.store.locks.pause(posting, limit.seconds)
+            raise Later(limit.seconds + random.random()) from None
         except Unauthorized:
             raise
         except Denied as refusal:  # locked since it was last read: the check still holds the report

@@ -31,6 +31,10 @@ Unavailable = (RedisError,)
 Full = OutOfMemoryError
 REDIS_IS_FULL = "Redis has reached `maxmemory`. Raise it, or free some memory with `plan-panel runs purge`."
 RETRY_PAUSE = 0.25
+UNTRUSTED = (
+    "The certificate of the server at REDIS_URL is not trusted. Add `?ssl_ca_certs=FILE` to the URL, or "
+    "`?ssl_cert_reqs=none` if the host signs its own and publishes none, as Heroku does."
+)
 log = structlog.get_logger()
 
 # Every script starts with this, since a newer release may take the data over while this one runs.
@@ -53,6 +57,10 @@ class NewerFormat(Exception):
             f"The stored data has format {found}, and this release reads up to {FORMAT}. "
             "Nothing was changed. Upgrade Plan Panel."
         )
+
+
+class UntrustedCertificate(ConnectionError):
+    """No wait mends this."""
 
 
 def _reporting_closed_sockets(base: type[AbstractConnection]) -> type[AbstractConnection]:
@@ -80,6 +88,8 @@ class _Redis(Redis):
             try:
                 return await super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
             except (ConnectionError, TimeoutError, OSError) as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    raise UntrustedCertificate(UNTRUSTED) from None
                 if isinstance(error, AuthenticationError) or not self.patient:
                     raise error if isinstance(error, RedisError) else ConnectionError(error) from None
                 if time.monotonic() - self.last_outage > 15:

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from uuid import uuid4
 
 from app.store.connection import NOW, Connection, Unavailable
@@ -53,6 +54,13 @@ return 0
 HOUR_IN_FULL_MINUTES = 500 / 80  # GitHub allows 80 new comments a minute, and 500 an hour
 PLACES_KEPT = 2
 LONGEST_WAIT_FOR_A_PLACE = 20
+UNLIMITED = 2**31
+
+
+@dataclass(frozen=True)
+class Places:
+    share: int
+    while_idle: int  # work may go beyond its share while fewer than this many places are taken in all
 
 
 class Lease:
@@ -125,12 +133,17 @@ class Locks:
                 del self._users[name], self._local_queues[name]
 
     @asynccontextmanager
-    async def share(self, name: str, capacity: int, party: object, waited: float) -> AsyncIterator[None]:
-        """Take one of `capacity` places, or send the job back to the queue. No party can take them all."""
-        lease = Lease(self._connection, f"pp:lock:{name}", self._seconds, party)
-        if not await lease.take(capacity, kept=min(PLACES_KEPT, capacity // 2)):
+    async def share(self, name: str, places: Places, party: object, waited: float) -> AsyncIterator[None]:
+        """Take a place in the share that is named, or else an idle one, or send the job back to the queue.
+
+        No party can take all of a share. Work within its share never waits for work that has gone beyond.
+        """
+        own = Lease(self._connection, f"pp:lock:{name}", self._seconds, party)
+        among_all = Lease(self._connection, "pp:lock:every-share", self._seconds)
+        within_share = await own.take(places.share, kept=min(PLACES_KEPT, places.share // 2))
+        if not await among_all.take(UNLIMITED if within_share else places.while_idle):
             raise Later(random.uniform(0.5, min(max(2, waited / 15), LONGEST_WAIT_FOR_A_PLACE)))
-        async with self._holding(lease):
+        async with self._holding(own), self._holding(among_all):
             yield
 
     @asynccontextmanager
@@ -146,15 +159,20 @@ class Locks:
         """True for one caller in that time."""
         return bool(await self._redis.set(f"pp:turn:{name}", 1, nx=True, px=int(seconds * 1000)))
 
-    async def pace(self, installation: int, per_minute: int) -> None:
-        """Counts one new comment, or puts the job off until GitHub's limits allow it."""
+    async def pace(self, name: str, per_minute: int) -> None:
+        """Counts one more, or puts the job off until the limits for a minute and an hour allow it."""
+        await self.respect_pause(name)
         limits = [per_minute, 60_000, int(per_minute * HOUR_IN_FULL_MINUTES), 3_600_000]
-        if wait := await self._connection.script(_PACE, [f"pp:writes:{installation}"], [uuid4().hex, *limits]):
+        if wait := await self._connection.script(_PACE, [f"pp:{name}"], [uuid4().hex, *limits]):
             raise Later(wait / 1000 + random.random())
 
-    async def pause(self, installation: int, seconds: float) -> None:
-        await self._redis.set(f"pp:paused:{installation}", 1, px=max(1, int(seconds * 1000)))
+    async def pause(self, name: int | str, seconds: float) -> None:
+        """Holds up all the work of an installation, by its id, or the one kind of work that is named."""
+        await self._redis.set(f"pp:paused:{name}", 1, px=max(1, int(seconds * 1000)))
 
-    async def respect_pause(self, installation: int) -> None:
-        if (wait := await self._redis.pttl(f"pp:paused:{installation}")) > 0:
-            raise Later(wait / 1000)
+    async def seconds_paused(self, name: int | str) -> float:
+        return max(0, int(await self._redis.pttl(f"pp:paused:{name}"))) / 1000
+
+    async def respect_pause(self, name: int | str) -> None:
+        if wait := await self.seconds_paused(name):
+            raise Later(wait)

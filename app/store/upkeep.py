@@ -18,8 +18,12 @@ class Durability:
     evicts: bool
 
 
-async def durability(connection: Connection) -> Durability:
-    info = await connection.redis.info()
+async def durability(connection: Connection) -> Durability | None:
+    """None if the server will not say."""
+    try:
+        info = await connection.redis.info()
+    except ResponseError:
+        return None
     fsync = None
     with suppress(ResponseError):
         fsync = (await connection.redis.config_get("appendfsync")).get("appendfsync")
@@ -36,7 +40,8 @@ async def purge(connection: Connection, repo_id: int) -> None:
         async for key in redis.scan_iter(repo_key(repo_id, "*"), 1000):
             deletions.unlink(key)
         await deletions.hdel(REPOSITORIES, repo_id).execute()
-    if (await durability(connection)).append_only:
+    kept = await durability(connection)
+    if kept is None or kept.append_only:
         await _rewrite_file(connection)
 
 

@@ -141,6 +141,7 @@ class SetupPages:
             f"{self._origin}{DONE}",
             commits=choices.commits,
             public=bool(self._settings.allowed_owners),
+            site=choices.site,
         )
         relayed = not webhook_url.has_our_path(choices.webhook)
         return page("confirm", posts_to=choices.site, choices=choices, manifest=wanted, state=state, relayed=relayed)

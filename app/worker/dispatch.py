@@ -12,7 +12,8 @@ from app.jobs.reading import refresh
 from app.ledger.ledger import Address, Ledger
 from app.store.queue import Job
 from app.store.worker import Attempt
-from app.worker import catalogue, installations, people, sweeper
+from app.worker import catalogue, installations, people, pushes, sweeper
+from app.worker.owners import is_served
 from app.worker.runs import carry_out
 from handlers.requests import Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
 
@@ -93,13 +94,14 @@ class JobAttempt:
             await service.store.locks.respect_pause(pr.address.repo.installation)
             await self._on_pull(pr)
         elif isinstance(request, Installed):
-            await installations.installed(service, request)
+            self.installation = request.installation
+            await installations.installed(service, request, self.payload["delivery"], self.payload["received"])
         elif isinstance(request, Rerun):
             await self._queue_for_each_pull(request)
         elif self.name == "adopt_repository":
-            await installations.adopt_repository(
-                service, Repo.model_validate(self.payload["repo"]), self.payload["since"]
-            )
+            repo = Repo.model_validate(self.payload["repo"])
+            self.installation = repo.installation
+            await installations.adopt_repository(service, repo, self.payload["since"], self.payload.get("waiting"))
         elif self.name == "fetch_missed":
             await sweeper.fetch_missed(service)
         elif self.name == "sweep":
@@ -108,8 +110,8 @@ class JobAttempt:
     async def _served(self, request: Request) -> bool:
         if isinstance(request, Uninstalled):
             return False  # its jobs end as they find their tokens refused, and its data stays
-        owner = request.owner if isinstance(request, Installed) else request.repo.owner
-        return self.service.settings.serves(owner, (await self.service.app.identity()).owner)
+        source = request if isinstance(request, Installed) else request.repo
+        return await is_served(self.service, source.installation, source.owner)
 
     async def _on_pull(self, pr: PullContext) -> None:
         if self.request and self.request.type in FROM_PEOPLE:
@@ -123,8 +125,12 @@ class JobAttempt:
             await sweeper.requeue_and_publish(pr)
         elif self.name == "adopt":
             await installations.adopt(pr, self.payload["since"])
+        elif self.name == "await_push":
+            await pushes.look_again(pr, PullChanged.model_validate(self.payload["event"]), self.payload["waited"])
+        elif isinstance(self.request, PullChanged):
+            await pushes.pull_changed(pr, self.request)
         else:
-            await refresh(pr, self.request.push if isinstance(self.request, PullChanged) else None)
+            await refresh(pr)
             await catalogue.conclude(pr)
 
     async def _queue_for_each_pull(self, request: Rerun) -> None:

@@ -15,8 +15,9 @@ from app.llm import Models, ModelSettings
 from app.migration.in_redis.main import upgrade_store
 from app.rendering import render
 from app.settings import Settings, SettingsError
-from app.store.connection import REDIS_IS_FULL, Connection, Full, NewerFormat, Unavailable
+from app.store.connection import REDIS_IS_FULL, Connection, Full, NewerFormat, Unavailable, UntrustedCertificate
 from app.store.queue import QUICK, SLOW, Job
+from app.store.requirements import check_requirements
 from app.store.store import Store
 from app.store.worker import LeasedWorker
 from app.worker.recovery import perform
@@ -51,8 +52,13 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
             raise refusals.exceptions[0] from None
 
 
+async def _prepare(store: Store) -> None:
+    await check_requirements(store.connection)
+    await upgrade_store(store)
+
+
 async def _upgrade_unless_stopped(store: Store, stop: asyncio.Event) -> None:
-    upgrading = asyncio.create_task(upgrade_store(store))
+    upgrading = asyncio.create_task(_prepare(store))
     stopping = asyncio.create_task(stop.wait())
     try:
         await asyncio.wait([upgrading, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -60,6 +66,8 @@ async def _upgrade_unless_stopped(store: Store, stop: asyncio.Event) -> None:
             upgrading.result()
     except Full:
         raise SettingsError(REDIS_IS_FULL) from None
+    except UntrustedCertificate as error:
+        raise SettingsError(str(error)) from None
     except Unavailable as error:
         raise SettingsError(f"The server at REDIS_URL refuses this worker ({type(error).__name__}).") from None
     finally:

@@ -9,7 +9,7 @@ from functools import partial
 import structlog
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
-from app.github.errors import Denied, Missing, RateLimited, Rejected, Unauthorized, Unreachable
+from app.github.errors import Denied, Missing, PostingTooFast, RateLimited, Rejected, Unauthorized, Unreachable
 from app.github.pulls import read_pull
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.user_action import identify
@@ -48,7 +48,7 @@ async def perform(service: Service, attempt: Attempt) -> None:
         await _succeeds(service, lambda: _give_up(job_attempt))
     except RateLimited as limit:
         log.warning("rate limited", seconds=limit.seconds)
-        if job_attempt.installation:
+        if job_attempt.installation and not isinstance(limit, PostingTooFast):
             await service.store.locks.pause(job_attempt.installation, limit.seconds)
         raise Later(limit.seconds + random.random()) from None
     except (Unreachable, Unauthorized, NewerFormat, *Unavailable) as error:
@@ -145,7 +145,7 @@ async def _give_up(job_attempt: JobAttempt) -> None:
     request = job_attempt.request
     if pr is None:
         return
-    reads_the_pull = job_attempt.name in ("refresh", "adopt") or (
+    reads_the_pull = job_attempt.name in ("refresh", "adopt", "await_push") or (
         request and request.type in ("pull_changed", "merge_queued")
     )
     head = ""

@@ -8,7 +8,20 @@ from app.ledger.ledger import Ledger
 from app.llm import NoAnswer
 from app.plans import Unreadable
 from app.rendering.render import render
+from app.settings import Settings
+from app.store.locks import Places
 from app.worker import catalogue
+
+INSTALLATION_SHARE = 10
+CALLS_AT_ONCE_IN_A_RUN = 3
+
+
+def _places(settings: Settings) -> Places:
+    """An installation may go beyond its share until that would make others wait, for a worker or for a provider."""
+    if settings.installation_runs:
+        return Places(settings.installation_runs, while_idle=0)
+    room = min(settings.worker_runs // 2, settings.provider_calls // CALLS_AT_ONCE_IN_A_RUN)
+    return Places(INSTALLATION_SHARE, while_idle=room)
 
 
 async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
@@ -16,7 +29,7 @@ async def carry_out(pr: PullContext, run_id: str, waited: float) -> None:
     address = pr.address
     await store.spending.release(address, run_id)  # whatever a killed attempt had reserved
     if run := pr.ledger.run(run_id):
-        places = pr.settings.installation_runs
+        places = _places(pr.settings)
         async with store.locks.share(f"runs:{address.repo.installation}", places, address.repo.id, waited):
             try:
                 await _attempt(RunContext(pr, run))

@@ -53,6 +53,8 @@ async def fetch_missed(service: Service) -> None:
             if await queue.accepted(delivery.guid):
                 continue
             oldest_missed = min(oldest_missed, delivery.delivered_at)
+            if delivery.event in ("installation", "installation_repositories"):
+                await queue.note_first_sent(delivery.guid, delivery.delivered_at)
             # A delivery that keeps failing is asked for less and less often.
             wait = service.settings.lease_seconds * 2 ** min(attempts[delivery.guid] - 1, 8)
             if await service.store.locks.first_in(f"redeliver:{delivery.guid}", wait):

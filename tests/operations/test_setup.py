@@ -126,6 +126,7 @@ async def test_the_app_asks_for_the_least_unless_told_to_commit(visitor):
     await visitor.register()
     manifest = visitor.pages.manifest
     assert {name for name, level in manifest["default_permissions"].items() if level == "write"} == {
+        "statuses",
         "checks",
         "pull_requests",
     }

@@ -3,16 +3,19 @@
 from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
 
+import handlers
 from app.cli.doctor.config import check_config
 from app.cli.doctor.results import DoctorResult
 from app.github import inspection, manifest
 from app.github.app import App
 from app.github.errors import Denied, GitHubError, Missing
-from app.github.inspection import InstalledAccount, RequiredCheck
+from app.github.inspection import BranchRules, InstalledAccount
 from app.github.shapes import Identity
 from app.publish.checks import CHECK_NAME
 from app.settings import Settings, SettingsError
+from app.worker.owners import may_serve
 
+NEW_TOKEN_SECONDS = 5  # doctor meets real refusals, and someone is waiting for it
 APP_SETTINGS = "In the App's settings on GitHub"
 UNREACHABLE = "Check GITHUB_API_URL and the network, then try again."
 DELIVERY_FIXES = {
@@ -27,7 +30,7 @@ async def check_github(settings: Settings, repository: str | None) -> list[Docto
         fix = "Set the App's variables, or run `plan-panel serve` with none of them and open the link that it prints."
         return [DoctorResult("Credentials", "failed", f"Not set: {', '.join(missing)}.", fix)]
     try:
-        app = App(settings)
+        app = App(settings.model_copy(update={"new_token_seconds": min(settings.new_token_seconds, NEW_TOKEN_SECONDS)}))
     except SettingsError as error:
         return [
             DoctorResult("Credentials", "failed", str(error), f"{APP_SETTINGS}, generate a private key and use that.")
@@ -81,15 +84,32 @@ def _events(identity: Identity) -> DoctorResult:
 
 
 async def _installations(app: App, identity: Identity, settings: Settings) -> list[DoctorResult]:
-    results = [_installation(account, identity, settings) for account in await inspection.accounts(app)]
-    fix = f"{APP_SETTINGS}, choose Install App."
-    return results or [DoctorResult("Installation", "failed", "The App is installed nowhere.", fix)]
+    accounts = await inspection.accounts(app)
+    if not accounts:
+        fix = f"{APP_SETTINGS}, choose Install App."
+        return [DoctorResult("Installation", "failed", "The App is installed nowhere.", fix)]
+    served = [account for account in accounts if may_serve(settings, identity, account.owner)]
+    return [*(_installation(account, identity, settings) for account in accounts), _logs(identity, served)]
+
+
+def _logs(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
+    """Whether `/stuck` can read the logs of GitHub Actions. It works without them, so this never fails."""
+    if "actions" not in identity.permissions:
+        detail = (
+            f"Optional: `/stuck` does not read failed jobs' logs. {APP_SETTINGS}, grant Actions: read "
+            "under Permissions & events to allow it, then accept the change on each installation."
+        )
+    elif behind := ", ".join(account.owner for account in accounts if "actions" not in account.permissions):
+        detail = f"Optional: `/stuck` reads failed jobs' logs once the App's new permissions are accepted on {behind}."
+    else:
+        detail = "`/stuck` reads failed jobs' logs."
+    return DoctorResult("CI logs", "ok", detail)
 
 
 def _installation(account: InstalledAccount, identity: Identity, settings: Settings) -> DoctorResult:
     owner = account.owner
     page = f"In the settings of {account.owner}, under GitHub Apps"
-    if not settings.serves(owner, identity.owner):
+    if not may_serve(settings, identity, owner):
         fix = f"To serve it, add {owner} to PLAN_PANEL_ALLOWED_OWNERS."
         return DoctorResult("Installation", "warning", f"Events from {owner} are ignored.", fix)
     if account.suspended_at:
@@ -114,6 +134,8 @@ async def _webhook(app: App) -> list[DoctorResult]:
 async def _deliveries(app: App) -> list[DoctorResult]:
     attempts = await inspection.latest_deliveries(app)
     arrived = {each.guid for each in attempts if 200 <= each.status_code < 300}
+    # A new App's ping can come before set-up has ended. Nothing waits for it, or for any event that we do not read.
+    attempts = [each for each in attempts if each.guid in arrived or handlers.reads(each.event, each.action)]
     lost = [each for each in attempts if each.guid not in arrived]
     if not lost:
         return [DoctorResult("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
@@ -135,14 +157,19 @@ async def _repository(app: App, identity: Identity, name: str) -> list[DoctorRes
         fix = "Check the name, and add the repository to the App's installation."
         return [DoctorResult("Repository", "failed", f"The App is not installed on {name}.", fix)]
     client = app.client(repo)
-    commit, required = await inspection.read_branch(client, repo.default_branch)
-    config = await check_config(client, commit, repo.default_branch)
-    return [*config, _gate(required, identity, repo.default_branch)]
+    rules = await inspection.read_branch(client, repo.default_branch)
+    config = await check_config(client, rules.commit, repo.default_branch)
+    return [*config, _gate(rules, identity, repo.default_branch)]
 
 
-def _gate(required: list[RequiredCheck], identity: Identity, branch: str) -> DoctorResult:
-    sources = {each.app for each in required if each.context == CHECK_NAME}
+def _gate(rules: BranchRules, identity: Identity, branch: str) -> DoctorResult:
+    sources = {each.app for each in rules.required if each.context == CHECK_NAME}
     fix = f"In Settings → Rules → Rulesets, require `{CHECK_NAME}` on {branch}, with {identity.slug} as its source."
+    if not sources and rules.needs_paid_plan:
+        detail = "GitHub Free cannot require a check in a private repository, so it blocks nothing."
+        return DoctorResult("Required check", "failed", detail, "Move to GitHub Pro or Team, or make it public.")
+    if "statuses" not in identity.permissions:
+        fix += " An organisation's ruleset offers the App only once it has Commit statuses: write."
     if not sources:
         return DoctorResult("Required check", "failed", f"{branch} does not require it, so it blocks nothing.", fix)
     if sources - {identity.id, None, -1}:  # the last two stand for any source

@@ -14,6 +14,7 @@ from app.local.terminal import BadInput
 from app.privacy import PrivacyFilter
 from app.settings import Settings, SettingsError
 from app.store.queue import QUICK, Queue
+from app.store.requirements import check_requirements
 from app.store.upkeep import Durability, durability
 
 LONGEST_QUICK_WAIT = 60
@@ -26,6 +27,7 @@ async def check_store(settings: Settings) -> list[DoctorResult]:
     where = "The server at REDIS_URL" if settings.redis_url else f"The private server in {settings.data_dir / 'redis'}"
     try:
         async with open_store(settings) as store:
+            await check_requirements(store.connection)
             kept = _persistence(await durability(store.connection))
             return [DoctorResult("Redis", "ok", f"{where} answers."), kept, await _worker(store.queue)]
     except (BadInput, SettingsError) as error:
@@ -33,11 +35,16 @@ async def check_store(settings: Settings) -> list[DoctorResult]:
         return [DoctorResult("Redis", "failed", str(error), fix)]
 
 
-def _persistence(redis: Durability) -> DoctorResult:
+def _persistence(redis: Durability | None) -> DoctorResult:
+    with_the_host = "Check with its host that it evicts no keys and keeps a replica or a log of writes. Take backups."
     safest = "Set `appendonly yes` and `appendfsync always` in Redis's config."
+    if redis is None:
+        return DoctorResult("Persistence", "warning", "Redis denies INFO, so its settings are unknown.", with_the_host)
     if redis.evicts:
         fix = "Set `maxmemory-policy noeviction` in Redis's config."
         return DoctorResult("Persistence", "failed", "Redis drops keys when its memory is full.", fix)
+    if not redis.append_only and redis.fsync is None:
+        return DoctorResult("Persistence", "warning", "This hosted Redis keeps no append-only file.", with_the_host)
     if not redis.append_only:
         return DoctorResult("Persistence", "failed", "A restart of Redis loses recent findings and decisions.", safest)
     if redis.fsync not in ("always", None):
