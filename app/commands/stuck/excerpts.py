@@ -19,10 +19,13 @@ class Excerpter:
     hidden_code: HiddenCode
 
     def __call__(self, text: str, chars: int = SHORT) -> str:
-        """What a model may see of the text."""
+        """What a model may see of the text, in about so many characters."""
+        return shorten(self.whole(text), chars)
+
+    def whole(self, text: str) -> str:
         raw = LINE_END.sub("\n", COLOUR.sub("", text))
         filtered = Document.of("record.md", raw, self.privacy).text
-        return shorten(self.hidden_code.remove(raw, filtered).strip(), chars)
+        return self.hidden_code.remove(raw, filtered).strip()
 
 
 def shorten(text: str, chars: int) -> str:

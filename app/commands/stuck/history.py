@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from app.commands.stuck.ci_logs import telling_lines
 from app.commands.stuck.excerpts import LONG, SHORT, Excerpter, shorten
 from app.commands.stuck.hidden_code import HiddenCode
 from app.commands.stuck.sources import (
@@ -97,7 +98,7 @@ def _sendable(config: RepoConfig, hidden: set[str], notes: Sequence[WorkNote]) -
 async def _commit_entry(panel: Panel, commit: PastCommit, hidden: set[str], excerpt: Excerpter) -> RecordEntry:
     visible = [path for path in commit.files if path not in hidden]
     checks = {
-        str(panel.privacy(check.name)): excerpt(_check_text(panel.config, hidden, check))
+        str(panel.privacy(check.name)): excerpt(_check_text(panel.config, hidden, check)) + await _log(check, excerpt)
         for check in commit.failed_checks
     }
     return RecordEntry(
@@ -115,6 +116,12 @@ def _check_text(config: RepoConfig, hidden: set[str], check: FailedCheck) -> str
     if len(annotations) < len(check.annotations):
         annotations.append("It also reports errors in hidden files.")
     return "\n".join([check.output, *annotations])
+
+
+async def _log(check: FailedCheck, excerpt: Excerpter) -> str:
+    if not check.log:
+        return ""
+    return f"\n\nFrom its log:\n{telling_lines(await asyncio.to_thread(excerpt.whole, check.log))}"
 
 
 async def _changes(panel: Panel, commit: PastCommit, paths: list[str]) -> dict[str, str]:

@@ -29,6 +29,7 @@ class FailedCheck:
     name: str
     output: str
     annotations: Sequence[WorkNote] = ()
+    log: str = ""  # of the steps that failed
 
 
 @dataclass(frozen=True)
