@@ -123,7 +123,7 @@ async def comparison_names_merge_base(trial: Trial) -> str:
 
 
 async def head_is_default_branch(trial: Trial) -> str:
-    tip, _required = await inspection.read_branch(trial.client, trial.repo.default_branch)
+    tip = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
     if await probes.root_entries(trial.client, "HEAD") != await probes.root_entries(trial.client, tip):
         raise Failed("The tree at `HEAD` is not the default branch's.")
     return "The tree at `HEAD` is the default branch's."

@@ -23,7 +23,7 @@ STATUS_COMMAND = "/panel status"
 
 
 async def open_pull(trial: Trial) -> str:
-    start, _required = await inspection.read_branch(trial.client, trial.repo.default_branch)
+    start = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
     try:
         await trial.scratch.open(start)
     except (Denied, Missing) as refusal:
