@@ -102,7 +102,7 @@ async def test_g5_naming_the_path_in_config_undoes_the_scopers_word(repo, scoper
 async def test_g5_a_real_plan_beside_the_page_decides_the_check(repo, scoper):
     pr = await repo.open_pr({PAGE: PRICES, PATH: REFUNDS})
     assert pr.check.conclusion == "failure"
-    assert f"`/panel {PAGE}`" in pr.summary.body
+    assert f"`{PAGE}` does not read like a plan" in pr.summary.body
 
 
 async def test_g5_a_scoper_that_seats_a_specialist_has_not_ended_the_review(repo, models, scoper):
