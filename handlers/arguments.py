@@ -26,10 +26,11 @@ class UsageError(Exception):
 class ArgumentReader:
     """A cursor over the rest of a command's line. `below` is the text from there to the next command."""
 
-    def __init__(self, line: str, below: str) -> None:
+    def __init__(self, line: str, below: str, *, in_thread: bool = False) -> None:
         self._line = line
         self._at = 0
         self.below = below
+        self.in_thread = in_thread
 
     def peek(self) -> str | None:
         """The next word, less its quotes or closing punctuation. None at the end of the line."""

@@ -53,7 +53,7 @@ class FinalizeCommand(FrozenModel):
 
 class DecideCommand(FrozenModel):
     name: Literal["decide"] = "decide"
-    decision: str
+    decision: str  # like each id below, it is empty where the thread supplies it
     option: str | None = None
     text: str = ""  # the reason, or with no option an answer of one's own
 
@@ -68,6 +68,12 @@ class DismissCommand(FrozenModel):
     name: Literal["dismiss"] = "dismiss"
     finding: str
     text: str
+
+
+class ReopenCommand(FrozenModel):
+    name: Literal["reopen"] = "reopen"
+    finding: str
+    text: str = ""
 
 
 class OverrideCommand(FrozenModel):
@@ -122,6 +128,7 @@ Command = Annotated[
     | DecideCommand
     | DisputeCommand
     | DismissCommand
+    | ReopenCommand
     | OverrideCommand
     | FeedbackCommand
     | ApplyCommand
@@ -137,4 +144,4 @@ Command = Annotated[
 
 class ParsedCommand(NamedTuple):
     command: Command
-    mention: str | None = None  # the login that a phrase was addressed to
+    mention: str | None = None  # the login that it was addressed to

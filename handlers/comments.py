@@ -4,7 +4,8 @@ from pydantic import AwareDatetime
 
 from handlers.commands import MistypedCommand
 from handlers.mail import own_words
-from handlers.parsing import parse
+from handlers.mentions import mentions_in
+from handlers.parsing import commands_in
 from handlers.payloads import CommentPayload, Id, RepoEvent, UserPayload
 from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replied, Repo, Request, Sender
 from handlers.ticks import is_unclear_pick, read_edit, read_reply
@@ -60,20 +61,22 @@ def read_comment(event: CommentEvent, number: int, place: Place) -> list[Request
 
 
 def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Comment) -> list[Request]:
-    if commands := parse(body):
-        return [
-            Commanded(repo=repo, number=number, sender=sender, comment=comment, command=command, mention=mention)
-            for command, mention in commands
-        ]
-    decision, letters = read_reply(body)
-    requests: list[Request] = []
-    if not letters and is_unclear_pick(body):
+    own = own_words(body)
+    commands = commands_in(own, in_thread=comment.place == "thread")
+    addressed = {each.mention for each in commands}
+    mentions = tuple(login for login in mentions_in(own) if login not in addressed)
+    requests: list[Request] = [
+        Commanded(repo=repo, number=number, sender=sender, comment=comment, command=command, mention=mention)
+        for command, mention in commands
+    ]
+    reply = Replied(repo=repo, number=number, sender=sender, comment=comment, text=own.text, mentions=mentions)
+    if commands:
+        # They may all be another bot's, with a question to us beside them.
+        return [*requests, reply] if mentions and None not in addressed else requests
+    decision, letters = read_reply(own)
+    if not letters and is_unclear_pick(own):
         mistake = MistypedCommand(problem=_UNCLEAR_PICK, usage=f"/panel decide {decision or 'D1'} LETTER")
         requests.append(Commanded(repo=repo, number=number, sender=sender, comment=comment, command=mistake))
-    if comment.place == "review" and not letters:
+    if comment.place == "review" and not (letters or mentions):
         return requests
-    text = own_words(body).text
-    reply = Replied(
-        repo=repo, number=number, sender=sender, comment=comment, text=text, decision=decision, letters=letters
-    )
-    return [*requests, reply]
+    return [*requests, reply.model_copy(update={"decision": decision, "letters": letters})]

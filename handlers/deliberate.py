@@ -13,15 +13,18 @@ from handlers.commands import (
     MistypedCommand,
     OverrideCommand,
     ParsedCommand,
+    ReopenCommand,
 )
 from handlers.stance import refuses
 
 _OPEN_THE_GATE = ("override", "dismiss", "decide")
-_MUST_BE_MEANT = (*_OPEN_THE_GATE, "dispute", "apply", "cancel", "pause")
+_MUST_BE_MEANT = (*_OPEN_THE_GATE, "dispute", "reopen", "apply", "cancel", "pause")
+_ARGUE = ("dispute", "reopen")  # their reasons may take any form: neither opens the gate on its own
 # One of those up to its reason, with the punctuation in between.
 _COMMAND_WORDS = re.compile(
-    rf".*?(?:override|apply|cancel|pause|(?:dismiss|dispute)\W++\D++\d++"
-    rf"|decide\W++\D++\d++\W++(?:(?:option|вариант)\W++)?\w++)(?:[\s\u200b`*)'”{PUNCTUATION}]|\"(?!\S)|{DASH})*+",
+    rf".*?(?:override|apply|cancel|pause|(?:dismiss|dispute|reopen)(?:\W++(?:finding\W++)?F-?\d++)?"
+    rf"|decide(?:\W++(?:decision\W++)?D-?\d++)?\W++(?:(?:option|вариант)\W++)?\w++)"
+    rf"(?:[\s\u200b`*)'”{PUNCTUATION}]|\"(?!\S)|{DASH})*+",
     re.I,
 )
 
@@ -30,6 +33,7 @@ class CommandInContext(NamedTuple):
     """A command, and the writer's prose from there to the next one."""
 
     parsed: ParsedCommand
+    line_number: int
     words: str  # its line up to the reason
     reason: str  # the rest of its line
     below: list[str]
@@ -49,26 +53,28 @@ def keep_deliberate(typed: list[CommandInContext], preamble: list[str]) -> list[
     """
     refused = any(map(refuses, preamble)) or any(map(_is_refused, typed))
     in_place = True  # whatever makes one command an example or someone else's does the same for those after it
-    meant: list[ParsedCommand] = []
-    doubted: list[Command] = []
+    doubted_lines: set[int] = set()  # a doubt about one of a line's choices holds for them all
     for previous, each in zip([None, *typed], typed, strict=False):
         command = each.parsed.command
         in_place = in_place and each.surely_own and _starts_afresh(each, previous, preamble)
         buried = command.name in _OPEN_THE_GATE and not intent.opens_the_comment(preamble)
         if command.name in _MUST_BE_MEANT and (buried or not in_place or _is_talk(each, refused)):
-            doubted.append(command)
-        else:
-            meant.append(each.parsed)
-    if doubted:
-        meant.append(ParsedCommand(_ask_again(doubted)))
-    return meant
+            doubted_lines.add(each.line_number)
+    meant = [each.parsed for each in typed if each.line_number not in doubted_lines]
+    doubted: dict[str | None, list[Command]] = {}  # by whom they address, which may be another bot
+    for each in typed:
+        if each.line_number in doubted_lines and each.parsed.command.name in _MUST_BE_MEANT:
+            doubted.setdefault(each.parsed.mention, []).append(each.parsed.command)
+    return meant + [ParsedCommand(_ask_again(commands), mention) for mention, commands in doubted.items()]
 
 
-def in_context(parsed: ParsedCommand, line: str, below: list[str], *, surely_own: bool) -> CommandInContext:
+def in_context(
+    parsed: ParsedCommand, line_number: int, line: str, below: list[str], *, surely_own: bool
+) -> CommandInContext:
     """Splits a command's line where its reason starts."""
     match = _COMMAND_WORDS.match(line) if parsed.command.name in _MUST_BE_MEANT else None
     words = match[0] if match else line
-    return CommandInContext(parsed, words, line[len(words) :], below, surely_own)
+    return CommandInContext(parsed, line_number, words, line[len(words) :], below, surely_own)
 
 
 def _starts_afresh(typed: CommandInContext, previous: CommandInContext | None, preamble: list[str]) -> bool:
@@ -82,14 +88,14 @@ def _starts_afresh(typed: CommandInContext, previous: CommandInContext | None, p
 
 
 def _is_refused(typed: CommandInContext) -> bool:
-    """Whether the writer says no to the command. A dispute argues, and an answer may be "No", so neither counts."""
-    return typed.name != "dispute" and intent.is_refused("" if typed.name == "answer" else typed.reason, typed.below)
+    """Whether the writer says no to the command. An argument does not count, nor an answer, which may be "No"."""
+    return typed.name not in _ARGUE and intent.is_refused("" if typed.name == "answer" else typed.reason, typed.below)
 
 
 def _is_talk(typed: CommandInContext, refused: bool) -> bool:
     if re.search("[?？]", typed.words):
         return True
-    if typed.name == "dispute":  # a judge weighs its reason, whatever the form
+    if typed.name in _ARGUE:
         return False
     if refused:
         return True
@@ -117,7 +123,7 @@ def _ask_again(doubted: list[Command]) -> MistypedCommand:
 def _spelled(command: Command) -> str:
     """The command as it is typed, up to its reason."""
     if isinstance(command, DecideCommand):
-        return f"/panel decide {command.decision} {command.option or 'other'}"
-    if isinstance(command, DismissCommand | DisputeCommand):
-        return f"/panel {command.name} {command.finding}"
+        return " ".join(filter(None, ["/panel decide", command.decision, command.option or "other"]))
+    if isinstance(command, DismissCommand | DisputeCommand | ReopenCommand):
+        return f"/panel {command.name} {command.finding}".rstrip()
     return f"/panel {command.name}"

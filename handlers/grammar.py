@@ -33,51 +33,62 @@ from handlers.commands import (
     ParsedCommand,
     PauseCommand,
     Rating,
+    ReopenCommand,
     ResumeCommand,
     ReviewCommand,
     StatusCommand,
     StuckCommand,
     StuckTier,
 )
-from handlers.phrases import PHRASE
+from handlers.heads import Head
 
-_INDENT = re.compile(r"[\s\u200b\ufeff]*+")
-_SLASH = re.compile(
-    rf"[/／](?a:(panel{DASH}feedback|panel|plan{DASH}review|plan{DASH}panel|su{DASH}plan|challenge|consult|stuck|finali[sz]e))"
-    r"(?:[.,:!?。，：！？]*+(?!\S)|[，：]|(?=[–—]|--))",
-    re.I,
-)
-_ALIASES = {
-    "panel": "review",
-    "plan-review": "review",
-    "plan-panel": "review",
-    "panel-feedback": "feedback",
-    "su-plan": "consult",
-    "finalise": "finalize",
-}
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+_QUOTED_REASON = re.compile(r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|`[^`]*+`')
+# What stands between two choices: punctuation or "and", or only a space after the first one's letter.
+_NEXT_CHOICE = re.compile(
+    r"(?:[,;.&+，；、](?: ?(?:and|и)\b)?| (?:and|и|&) |(?<=\d [A-Da-d]) ) *+"
+    r"(?=(?:(?:/panel )?decide )?#?[Dd]-?[0-9]{1,6}:? (?:option )?(?:[A-ZАВС]\b(?!['’-])|[a-d](?![\w'’-]| \w)|other\b))"
+    r"(?:(?:/panel )?decide )?"
+)
 
 
-def match_start(line: str) -> re.Match[str] | None:
-    """Matches the slash command or the @-phrase that opens a line."""
-    start = len(line) - len(_INDENT.sub("", line, count=1))
-    return _SLASH.match(line, start) or PHRASE.match(line, start)
-
-
-def read_command(head: re.Match[str], below: str) -> ParsedCommand:
-    """Reads the command that `match_start` found. `below` is the text from the next line to the next command."""
-    words = ArgumentReader(head.string[head.end() :], below)
-    if head.re is PHRASE:
-        return ParsedCommand(_phrase(str(head.lastgroup), words), head["login"].lower())
-    name = re.sub(DASH, "-", head[1].lower())
-    name = _ALIASES.get(name, name)
-    if name == "review" and (words.peek() or "").lower() in _GRAMMAR:
-        name = words.take().lower()
+def read_command(head: Head, below: str, *, in_thread: bool = False) -> ParsedCommand:
+    """Reads the command that `find_head` found. `below` is the text from the next line to the next command."""
+    words = ArgumentReader(head.rest, below, in_thread=in_thread)
+    if head.in_a_sentence:
+        return ParsedCommand(_phrase(head.name, words), head.mention)
+    name = _full_name(head, words)
+    if head.mistyped:
+        problem = f"There is no command {as_code(head.mistyped)}."
+        return ParsedCommand(MistypedCommand(problem=problem, usage=usage_of(name)), head.mention)
     if words.peek_flag() in ("help", "h"):
-        return ParsedCommand(HelpCommand())
-    return ParsedCommand(_command(name, words))
+        return ParsedCommand(HelpCommand(), head.mention)
+    return ParsedCommand(_command(name, words), head.mention)
+
+
+def split_choices(head: Head) -> list[Head]:
+    """One head for each choice in `decide D1 B, D2 A`. Any other command stays whole."""
+    words = ArgumentReader(head.rest, "")
+    if head.mistyped or _full_name(head, words) != "decide":
+        return [head]
+    rest = words.rest()
+    # A quoted reason is blanked, so that an id in it starts nothing.
+    breaks = list(_NEXT_CHOICE.finditer(_QUOTED_REASON.sub(lambda quoted: "_" * len(quoted[0]), rest)))
+    starts = [0, *(each.end() for each in breaks)]
+    ends = [*(each.start() for each in breaks), len(rest)]
+    return [head._replace(name="decide", rest=rest[start:end]) for start, end in zip(starts, ends, strict=True)]
+
+
+def usage_of(name: str) -> str:
+    return _GRAMMAR[name][1]
+
+
+def _full_name(head: Head, words: ArgumentReader) -> str:
+    """The command's name, which after `/panel` is the next word if that is one."""
+    is_named = head.name == "review" and (words.peek() or "").lower() in _GRAMMAR
+    return words.take().lower() if is_named else head.name
 
 
 def _phrase(name: str, words: ArgumentReader) -> Command:
@@ -131,7 +142,7 @@ def _unknown_subcommand(word: str) -> MistypedCommand:
     hint = did_you_mean(word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
     return MistypedCommand(
-        problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=_GRAMMAR[meant][1]
+        problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=usage_of(meant)
     )
 
 
@@ -206,8 +217,18 @@ def _as_id(letter: str, word: str) -> str | None:
 
 
 def _id(letter: str, words: ArgumentReader) -> str:
-    if found := _as_id(letter, words.take()):
+    """Takes the id. In a thread it may be left out, unless the words seem to name something else."""
+    if (words.peek() or "").lower() in ("finding", "decision") and re.match(
+        r"\s*+\w++\W++[FD]-?\d", words.rest(), re.I
+    ):
+        words.take()
+    if found := _as_id(letter, words.peek() or ""):
+        words.take()
         return found
+    if words.in_thread and not re.match(
+        r"\W*+(?:[FD]\W?\d|(?:all|both)\W*+(?:$|findings|blockers|of))", words.rest(), re.I
+    ):
+        return ""
     raise UsageError(f"The id comes first, as in `{letter}1`.")
 
 
@@ -216,6 +237,13 @@ def _finding(words: ArgumentReader) -> str:
     if _as_id("F", words.peek() or ""):
         raise UsageError("Name one finding in each command. A comment can hold several commands, one to a line.")
     return finding
+
+
+def _reason(words: ArgumentReader) -> str:
+    reason = words.required_text("reason")
+    if re.fullmatch(r"(?:(?:this|that|it|one|finding|please)\b\W*+)++", reason, re.I):
+        raise UsageError("The reason is missing.")
+    return reason
 
 
 def _decide(words: ArgumentReader) -> DecideCommand:
@@ -234,10 +262,11 @@ def _decide(words: ArgumentReader) -> DecideCommand:
 
 
 def _feedback(words: ArgumentReader) -> FeedbackCommand:
-    subject = words.take()
+    from_thread = words.in_thread and (words.peek() or "").lower() in get_args(Rating)
+    subject = "" if from_thread else words.take()
     typed = words.take().lower()
     rating = next((rating for rating in get_args(Rating) if rating == typed), None)
-    if rating is None or not re.fullmatch(r"#?[\w-]{1,64}", subject):
+    if rating is None or not (from_thread or re.fullmatch(r"#?[\w-]{1,64}", subject)):
         raise UsageError("Name a role or a finding, then `useful`, `wrong` or `noise`.")
     return FeedbackCommand(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
 
@@ -257,13 +286,14 @@ _GRAMMAR: dict[str, tuple[Callable[[ArgumentReader], Command], str]] = {
     "finalize": (_finalize, "/finalize [#PR|PATH]"),
     "decide": (_decide, "/panel decide D1 (B [REASON] | other TEXT)"),
     "dispute": (
-        lambda words: DisputeCommand(finding=_finding(words), text=words.required_text("reason")),
+        lambda words: DisputeCommand(finding=_finding(words), text=_reason(words)),
         "/panel dispute F3 REASON",
     ),
     "dismiss": (
-        lambda words: DismissCommand(finding=_finding(words), text=words.required_text("reason")),
+        lambda words: DismissCommand(finding=_finding(words), text=_reason(words)),
         "/panel dismiss F3 REASON",
     ),
+    "reopen": (lambda words: ReopenCommand(finding=_finding(words), text=words.text()), "/panel reopen F3 [REASON]"),
     "override": (lambda words: OverrideCommand(text=words.required_text("reason")), "/panel override REASON"),
     "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
     "apply": (_apply, "/panel apply"),

@@ -61,6 +61,7 @@ _FENCE = re.compile(r" {0,3}(?:```[^`]*+$|~~~)")
 class OwnWords(NamedTuple):
     lines: list[str]
     certain: int  # so many of the lines are surely the writer's; the rest could be an earlier message
+    whole: list[str]  # the lines of the comment as it came
 
     @property
     def text(self) -> str:
@@ -106,7 +107,7 @@ def own_words(body: str) -> OwnWords:
     while by_mail and kept and _RULE.fullmatch(kept[-1].strip()):
         kept.pop()
     kept = without_signature(kept, by_mail=by_mail)
-    return OwnWords(kept, min(doubts, default=len(kept)))
+    return OwnWords(kept, min(doubts, default=len(kept)), lines)
 
 
 def _end_of_first_paragraph(lines: list[str]) -> int:

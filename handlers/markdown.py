@@ -38,6 +38,19 @@ def quote_depths(lines: list[str], columns: Mapping[int, int]) -> dict[int, int]
     return {index: max(depth, raw[index]) for index, depth in plain.items() if index in raw}
 
 
+def prose_of(lines: list[str]) -> str:
+    """The text that stands outside quotes, code, links and hidden comments."""
+    html = cmarkgfm.markdown_to_html("\n".join(lines), Options.CMARK_OPT_UNSAFE)
+    pieces = []
+    opened: Counter[str] = Counter()
+    for closing, tag, text in re.findall(r"(?s)<!--.*?(?:-->|\Z)|<(/?)([a-z]++)[^<>]*+>|([^<]++)", html.lower()):
+        if tag:
+            opened[tag] = max(0, opened[tag] + (-1 if closing else 1))
+        elif not any(opened[name] for name in (*_NOT_PROSE, "blockquote", "a")):
+            pieces.append(text)
+    return " ".join(pieces)
+
+
 def _find_labels(html: str, label: str) -> dict[int, int]:
     depths = {}
     opened: Counter[str] = Counter()

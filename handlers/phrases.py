@@ -19,8 +19,4 @@ _PHRASES = {
 _ANY_PHRASE = "|".join(f"(?P<{name}>{'|'.join(forms)})" for name, forms in _PHRASES.items()).replace(" ", r"\s++")
 
 # The last group that matched names the command.
-PHRASE = re.compile(
-    r"@(?P<login>(?a:[a-z0-9][a-z0-9_-]{0,38}+))(?:\[bot\])?[\s,:，：]*+"
-    rf"(?:(?:please|пожалуйста|请)[\s,，]*+)?(?:{_ANY_PHRASE})",
-    re.I,
-)
+PHRASE = re.compile(_ANY_PHRASE, re.I)

@@ -56,7 +56,7 @@ class Commanded(OnPull):
     sender: Sender
     comment: Comment
     command: Command
-    mention: str | None = None  # whom a set phrase addressed, in lower case, without "@" or "[bot]"
+    mention: str | None = None  # whom it addressed, in lower case, without "@" or "[bot]"
 
 
 class Replied(OnPull):
@@ -66,6 +66,7 @@ class Replied(OnPull):
     text: str
     decision: str | None = None
     letters: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()  # in lower case, without "@" or "[bot]"
 
 
 class Edited(OnPull):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from handlers.arguments import DASH, latin
-from handlers.mail import own_words
+from handlers.mail import OwnWords
 from handlers.markdown import quote_depths, split_lines
 from handlers.signatures import is_name, without_courtesies
 
@@ -58,13 +58,12 @@ def read_edit(old: str | None, new: str) -> BoxChange:
     return BoxChange(tuple(sorted(after - before)), tuple(sorted(before - after)), tampered)
 
 
-def read_reply(body: str) -> Pick:
+def read_reply(own: OwnWords) -> Pick:
     """The options that a new comment picks. The writer's own words count before what they quote."""
-    own = own_words(body)
     lines = own.lines[: own.certain]
     unquoted = [line for line in lines if not line.lstrip().startswith(">")]
     # The comment that is being answered says which decision is meant, even from a mail's history.
-    titles = {match["decision"] for line in split_lines(body) if (match := _TITLE.match(line))}
+    titles = {match["decision"] for line in own.whole if (match := _TITLE.match(line))}
     named = titles or set(_NAMED.findall("\n".join(unquoted)))
     if bare := _BARE_PICK.fullmatch(latin("\n".join(without_courtesies(unquoted)))):
         picks = [bare]
@@ -75,9 +74,9 @@ def read_reply(body: str) -> Pick:
     return Pick(decision, tuple(sorted({pick["letter"].upper() for pick in picks})))
 
 
-def is_unclear_pick(body: str) -> bool:
+def is_unclear_pick(own: OwnWords) -> bool:
     """Whether a letter stands above a name and more words, which may be a signature or a second thought."""
-    lines = without_courtesies([line for line in own_words(body).lines if not line.lstrip().startswith(">")])
+    lines = without_courtesies([line for line in own.lines if not line.lstrip().startswith(">")])
     return len(lines) > 1 and _BARE_PICK.fullmatch(latin(lines[0])) is not None and is_name(lines[1])
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from app.ledger.decisions import LETTERS, OWN_ANSWER
 from app.local.terminal import BadInput, one_line
 from handlers.commands import Command, DecideCommand, DismissCommand, MistypedCommand
-from handlers.grammar import match_start, read_command
+from handlers.grammar import read_command
+from handlers.heads import find_head
 from handlers.intent import is_in_quotes
 from handlers.parsing import parse
 
@@ -85,7 +86,7 @@ def parse_prompt_answer(decision: str, typed: str) -> DecisionResponse:
 
 
 def _read_command(line: str) -> Command:
-    head = match_start(line)
+    head = find_head(line)
     assert head is not None
     return read_command(head, "").command
 

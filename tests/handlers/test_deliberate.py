@@ -5,7 +5,7 @@ import pytest
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
 from handlers.parsing import parse
-from handlers.ticks import is_unclear_pick, read_reply
+from tests.support.comments import is_unclear_pick, read_reply
 
 MEANT = [
     "LGTM, thanks.\n\n/panel override not applicable, the processor dedupes",

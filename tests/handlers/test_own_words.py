@@ -5,7 +5,7 @@ import pytest
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
 from handlers.parsing import parse
-from handlers.ticks import read_reply
+from tests.support.comments import read_reply
 from tests.support.mail import ADDRESS, FOOTER, INTRODUCTIONS, SIGNATURES, mailed
 
 EARLIER = "> F1 blocks this\n\n/panel override hurry\n\n- [x] **A.** Keep it simple"

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handlers.ticks import read_edit, read_reply
+from handlers.ticks import read_edit
+from tests.support.comments import read_reply
 
 
 def decision(ticked=""):
