@@ -45,6 +45,9 @@ from handlers.heads import Head
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+_NOUN_BEFORE_ID = re.compile(r"\s*+(?:finding|decision)\W++[FD]-?\d", re.I)
+_NAMES_OTHERS = re.compile(r"\W*+(?:[FD]\W?\d|(?:all|both)\W*+(?:$|findings|blockers|of))", re.I)
+_ONLY_POINTS = re.compile(r"(?:(?:this|that|it|one|finding|please)\b\W*+)++", re.I)
 _QUOTED_REASON = re.compile(r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|`[^`]*+`')
 # What stands between two choices: punctuation or "and", or only a space after the first one's letter.
 _NEXT_CHOICE = re.compile(
@@ -218,16 +221,12 @@ def _as_id(letter: str, word: str) -> str | None:
 
 def _id(letter: str, words: ArgumentReader) -> str:
     """Takes the id. In a thread it may be left out, unless the words seem to name something else."""
-    if (words.peek() or "").lower() in ("finding", "decision") and re.match(
-        r"\s*+\w++\W++[FD]-?\d", words.rest(), re.I
-    ):
+    if _NOUN_BEFORE_ID.match(words.rest()):
         words.take()
     if found := _as_id(letter, words.peek() or ""):
         words.take()
         return found
-    if words.in_thread and not re.match(
-        r"\W*+(?:[FD]\W?\d|(?:all|both)\W*+(?:$|findings|blockers|of))", words.rest(), re.I
-    ):
+    if words.in_thread and not _NAMES_OTHERS.match(words.rest()):
         return ""
     raise UsageError(f"The id comes first, as in `{letter}1`.")
 
@@ -239,11 +238,12 @@ def _finding(words: ArgumentReader) -> str:
     return finding
 
 
-def _reason(words: ArgumentReader) -> str:
+def _dismiss(words: ArgumentReader) -> DismissCommand:
+    finding = _finding(words)
     reason = words.required_text("reason")
-    if re.fullmatch(r"(?:(?:this|that|it|one|finding|please)\b\W*+)++", reason, re.I):
+    if not finding and _ONLY_POINTS.fullmatch(reason):
         raise UsageError("The reason is missing.")
-    return reason
+    return DismissCommand(finding=finding, text=reason)
 
 
 def _decide(words: ArgumentReader) -> DecideCommand:
@@ -286,13 +286,10 @@ _GRAMMAR: dict[str, tuple[Callable[[ArgumentReader], Command], str]] = {
     "finalize": (_finalize, "/finalize [#PR|PATH]"),
     "decide": (_decide, "/panel decide D1 (B [REASON] | other TEXT)"),
     "dispute": (
-        lambda words: DisputeCommand(finding=_finding(words), text=_reason(words)),
+        lambda words: DisputeCommand(finding=_finding(words), text=words.required_text("reason")),
         "/panel dispute F3 REASON",
     ),
-    "dismiss": (
-        lambda words: DismissCommand(finding=_finding(words), text=_reason(words)),
-        "/panel dismiss F3 REASON",
-    ),
+    "dismiss": (_dismiss, "/panel dismiss F3 REASON"),
     "reopen": (lambda words: ReopenCommand(finding=_finding(words), text=words.text()), "/panel reopen F3 [REASON]"),
     "override": (lambda words: OverrideCommand(text=words.required_text("reason")), "/panel override REASON"),
     "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
