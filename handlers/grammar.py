@@ -84,8 +84,9 @@ def split_choices(head: Head) -> list[Head]:
     return [head._replace(name="decide", rest=rest[start:end]) for start, end in zip(starts, ends, strict=True)]
 
 
-def usage_of(name: str) -> str:
-    return _GRAMMAR[name][1]
+def usage_of(name: str, finding: str | None = None, decision: str | None = None) -> str:
+    """How a command is typed, with these ids in place of the examples."""
+    return _GRAMMAR[name][1].replace("F3", finding or "F3").replace("D1", decision or "D1")
 
 
 def _full_name(head: Head, words: ArgumentReader) -> str:

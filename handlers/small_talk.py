@@ -4,16 +4,18 @@ import re
 
 from handlers.mentions import MENTION
 
-# A comment that is made of these words alone asks nothing and argues nothing.
-_PLEASANTRIES = re.compile(
-    r"thanks?|thx|ty|you|a|lot|many|much|so|very|cheers|ok|okay|k|ack|noted|done|fixed|addressed|resolved|updated"
-    r"|pushed|in|now|will|do|fix|on|it|got|good|great|nice|cool|catch|point|fair|enough|agreed?|makes|sense|lgtm|sgtm"
-    r"|yes|yep|yeah|sure|right|true|and|all|[0-9a-f]{7,40}|1"
-    r"|danke|vielen|dank|erledigt|behoben|stimmt|merci|beaucoup|fait|corrigé|gracias|muchas|hecho|listo|vale"
-    r"|obrigad[oa]|feito|grazie|fatto|спасибо|большое|готово|исправил[аи]?|поправил[аи]?|сделано|понял[а]?|принято"
-    r"|согласен|согласна|ок|да|хорошо|谢谢|多谢|好的|收到|已修复|已修改|明白了?|ありがとう(?:ございます)?|了解(?:です)?"
-    r"|修正しました|감사합니다"
+# A comment that is made of these alone asks nothing and argues nothing. Where one starts another, the longer is first.
+_PLEASANTRY = (
+    r"(?:many )?(?:thanks|thank you)(?: a lot| so much| very much| all)?|thx|ty|cheers|ok|okay|ack|noted|got it|on it"
+    r"|(?:all )?(?:done|fixed|addressed|resolved|updated|pushed)(?: it| now)?(?: in [0-9a-f]{7,40})?"
+    r"|will (?:do|fix)(?: it| this)?|(?:good|great|nice|fair)(?: catch| point| enough)?|cool|agreed?|makes sense"
+    r"|lgtm|sgtm|yes|yep|yeah|sure|right|true|1"
+    r"|danke|vielen dank|erledigt|behoben|stimmt|merci(?: beaucoup)?|corrigé|(?:muchas )?gracias|hecho|listo|vale"
+    r"|obrigad[oa]|feito|grazie|fatto|спасибо(?: большое)?|готово|(?:ис|по)правил[аи]?|сделано|поняла?|принято"
+    r"|согласен|согласна|ок|да|хорошо|谢谢|多谢|好的|收到|已修复|已修改|明白了?"
+    r"|ありがとう(?:ございます)?|了解(?:です)?|修正しました|감사합니다"
 )
+_PLEASANTRIES = re.compile(rf"(?:(?:{_PLEASANTRY}) )*+")
 _NOT_WORDS = re.compile(rf"{MENTION}|:[a-z0-9_+-]++:", re.I)  # mentions, and emoji by name
 
 
@@ -27,13 +29,13 @@ def has_question_mark(text: str) -> bool:
 
 
 def is_only_a_mention(text: str) -> bool:
-    return re.fullmatch(rf"{MENTION}[\s.,:!?]*+", text.strip(), re.I) is not None
+    return re.fullmatch(rf"{MENTION}[\s.,:!?^👆]*+", text.strip(), re.I) is not None
 
 
 def is_small_talk(text: str) -> bool:
     """Whether it is thanks, "done", a thumb or the like, and no more."""
     words = re.findall(r"\w++", _NOT_WORDS.sub(" ", unquoted_text(text)).lower())
-    return not has_question_mark(text) and all(map(_PLEASANTRIES.fullmatch, words))
+    return not has_question_mark(text) and _PLEASANTRIES.fullmatch(" ".join([*words, ""])) is not None
 
 
 def opens_with_a_mention(text: str) -> bool:

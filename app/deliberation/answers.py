@@ -32,6 +32,9 @@ class Proof(BaseModel):
 
 RestsOnCode = Annotated[bool, Field(description="Whether your reason turns on what today's code does.")]
 Proofs = Annotated[list[Proof], Field(description="If it rests on code: the one to three places that show it.")]
+PlanQuote = Annotated[
+    str, Field(description="The sentence or clause of the plan that shows it, copied exactly. Or empty.")
+]
 
 
 class ProposedFinding(BaseModel):
@@ -200,8 +203,10 @@ class Weighing(BaseModel):
 
 class Appeal(Looking):
     reason: str = Field(description="At most 3 sentences, addressed to the person.")
+    quote: PlanQuote
     rests_on_code: RestsOnCode
     proof: Proofs
+    on_their_word: bool = Field(description="Whether withdrawing means trusting what neither plan nor code shows.")
     withdraw: bool
 
 

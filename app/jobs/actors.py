@@ -10,11 +10,13 @@ from app.store.shown import Page
 ABOUT_THE_PERSON = {
     Declined.NEEDS_WRITE_ACCESS: "needs_write",
     Declined.PLAN_CHANGED: "changed",
+    Declined.PULL_CLOSED: "closed",
     Declined.REVIEW_RUNNING: "wait_to_override",
 }
 ABOUT_THE_FINDING = {
     Declined.NO_OPEN_FINDING: "no_such_finding",
     Declined.DISPUTED_ALREADY: "disputed_already",
+    Declined.NO_HEARING_LEFT: "no_hearing_left",
     Declined.EDIT_NOT_REVIEWED: "dispute_unreviewed",
     Declined.QUOTE_HIDDEN: "dispute_hidden",
 }
@@ -39,8 +41,12 @@ def explain(declined: Declined, action: UserAction, finding_id: str = "") -> str
     if declined == Declined.NOTHING_TO_OVERRIDE:
         return render("replies", "nothing_to_override")
     if declined in ABOUT_THE_FINDING:
-        return render("replies", ABOUT_THE_FINDING[declined], finding_id)
+        return explain_for_finding(declined, finding_id)
     return render("replies", ABOUT_THE_PERSON[declined], action.who)
+
+
+def explain_for_finding(declined: Declined, finding_id: str) -> str:
+    return render("replies", ABOUT_THE_FINDING[declined], finding_id)
 
 
 def is_own_thread(thread: int | None, ledger: Ledger, page: Page, finding_id: str) -> bool:

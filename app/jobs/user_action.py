@@ -16,7 +16,7 @@ from app.jobs.scheduling import schedule_review
 from app.jobs.syncing import sync_ledger
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
-from app.ledger.runs import DisputeRequest, RunRequest
+from app.ledger.runs import RunRequest
 from app.publish.outbox import say
 from app.rendering.render import render
 from handlers.requests import Sender
@@ -24,7 +24,8 @@ from handlers.requests import Sender
 
 def identify(request: BaseModel) -> str:
     """Name a request by its content, so that it counts once. A delivery's own id is not signed."""
-    return hashlib.sha256(request.model_dump_json(exclude={"repo", "text_before"}).encode()).hexdigest()[:16]
+    content = request.model_dump_json(exclude={"repo", "text_before", "mentions"})
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 async def admit(pr: PullContext, sender: Sender) -> Access | None:
@@ -93,14 +94,7 @@ class UserAction:
         """Start a run in this person's name, or return the reply that says why not."""
         if self.state.obstacle:
             return render("replies", "cannot", self.state.obstacle)
-        if any(_is_same_work(run.request, request) for run in ledger.runs):
+        if any(request.is_same_work(run.request) for run in ledger.runs):
             return render("replies", "busy")
         ledger.start_run(request, self.who, plans)
         return None
-
-
-def _is_same_work(running: RunRequest, wanted: RunRequest) -> bool:
-    """One run of each command goes at a time, except that each finding can have its own dispute."""
-    if isinstance(running, DisputeRequest) and isinstance(wanted, DisputeRequest):
-        return running.finding == wanted.finding
-    return running.kind == wanted.kind

@@ -9,7 +9,8 @@ from app.ledger.findings import new_uid
 from app.ledger.plans import Mode
 from app.ledger.stuck import Trigger
 
-RunKind = Literal["review", "dispute", "challenge", "draft", "consult", "finalize", "stuck"]
+RunKind = Literal["review", "dispute", "challenge", "draft", "consult", "finalize", "stuck", "ask"]
+LONGEST_MESSAGE = 8_000  # characters of a question or an objection
 
 
 class _Request(BaseModel):
@@ -19,6 +20,10 @@ class _Request(BaseModel):
     noun: ClassVar[str]  # for the trail: "started a ..."
 
     thread: int | None = None  # the review thread that the command was typed in, where the answer goes
+
+    def is_same_work(self, other: "_Request") -> bool:
+        """Whether the two may not run at once."""
+        return self.kind == other.kind
 
 
 class ReviewRequest(_Request):
@@ -39,6 +44,25 @@ class DisputeRequest(_Request):
     type: Literal["dispute"] = "dispute"
     finding: str
     argument: str
+    in_conversation: bool = False  # it was a reply or a mention, not a command
+    earlier: list[str] = []  # what people said before it, in the same thread
+
+    def is_same_work(self, other: _Request) -> bool:
+        return isinstance(other, DisputeRequest) and other.finding == self.finding
+
+
+class AskRequest(_Request):
+    """Reads a comment that may be meant for the App, and answers it if it is."""
+
+    kind = "ask"
+    noun = "conversation"
+
+    type: Literal["ask"] = "ask"
+    text: str
+    comment: int | None  # its id; a review's is of another series, and is left out
+    subject: str = ""  # the id of the finding or decision in whose thread it stands
+    addressed: bool = False  # it mentions the App
+    expects_answer: bool = False  # plainly enough to be told why there is none
 
 
 class TaskRequest(_Request):
@@ -135,6 +159,7 @@ ResumableRequest = ChallengeTaskRequest | DraftRequest | ConsultRequest
 RunRequest = (
     ReviewRequest
     | DisputeRequest
+    | AskRequest
     | ChallengePlansRequest
     | ChallengeTextRequest
     | EstimateRequest

@@ -61,6 +61,16 @@ def parse_finding_response(flag: str, typed: str) -> FindingResponse:
     return FindingResponse(finding, command.text)
 
 
+def parse_reopening(typed: str) -> FindingResponse:
+    """Reads `--reopen`, whose reason may be left out."""
+    try:
+        finding, _, reason = _split_id("F", typed)
+        _refuse_second_id(finding, reason, typed)
+    except Unclear as why:
+        raise BadInput(f"--reopen takes one finding, such as F3. {why} You gave: {typed}") from None
+    return FindingResponse(finding, reason)
+
+
 def parse_decision_response(typed: str) -> DecisionResponse:
     """Reads `--decide`: the forms of `/panel decide`, and `D1=ANSWER` with a letter or one's own words."""
     try:

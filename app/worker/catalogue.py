@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 from app.commands.apply import job as apply
+from app.commands.ask.job import main as ask
 from app.commands.challenge import job as challenge
 from app.commands.challenge import task_job as challenge_task
 from app.commands.consult import job as consult
@@ -33,6 +34,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "decide": decide.decide,
     "dispute": dispute.ask,
     "dismiss": waive.dismiss,
+    "reopen": waive.reopen,
     "override": waive.override,
     "apply": apply.apply,
     "feedback": controls.feedback,
@@ -46,6 +48,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
 RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
     runs.ReviewRequest: review.run,
     runs.DisputeRequest: dispute.run,
+    runs.AskRequest: ask.run,
     runs.ChallengePlansRequest: challenge.run_on_plans,
     runs.ChallengeTextRequest: challenge.run_on_text,
     runs.ChallengeTaskRequest: challenge_task.run,

@@ -4,6 +4,8 @@ import asyncio
 from datetime import UTC, datetime
 from functools import partial
 
+from app.commands.ask.job import intake as ask
+from app.commands.controls import job as controls
 from app.commands.decide import job as decide
 from app.commands.review.job import main as review
 from app.github.shapes import Access
@@ -13,15 +15,17 @@ from app.jobs.reading import read
 from app.jobs.syncing import sync_ledger
 from app.jobs.user_action import UserAction, admit, identify
 from app.ledger.ledger import Ledger
+from app.ledger.runs import LONGEST_MESSAGE, AskRequest
 from app.plans import Document
 from app.publish import repairs
 from app.publish.boards import decision_at
 from app.publish.checks import CHECK_NAME
 from app.publish.outbox import say
 from app.rendering.render import render
-from app.worker import catalogue
+from app.worker import catalogue, talk
 from handlers import commands
 from handlers.requests import Commanded, Deleted, Edited, Replied, Rerun, ThreadResolved
+from handlers.small_talk import has_question_mark, is_only_a_mention
 
 CommentRequest = Commanded | Replied | Edited | Deleted
 
@@ -42,11 +46,15 @@ def _visible(action: UserAction, text: str) -> str:
 
 def _allowed_without_write(request: Commanded, ledger: Ledger) -> bool:
     """Whether this is the author, with one of the few commands that need no write access."""
-    own = request.sender.login.lower() == ledger.author.lower()
-    covered = isinstance(request.command, commands.DisputeCommand) and bool(ledger.approved_by)
-    return own and (
-        covered or isinstance(request.command, commands.StatusCommand | commands.HelpCommand | commands.MistypedCommand)
-    )
+    if isinstance(request.command, commands.DisputeCommand):
+        return _is_covered_author(request.sender.login, ledger)
+    is_free = isinstance(request.command, commands.StatusCommand | commands.HelpCommand | commands.MistypedCommand)
+    return is_free and request.sender.login.lower() == ledger.author.lower()
+
+
+def _is_covered_author(login: str, ledger: Ledger) -> bool:
+    """Whether this is the author, and a writer's `/panel` lets them spend on disputes and questions."""
+    return login.lower() == ledger.author.lower() and bool(ledger.approved_by)
 
 
 async def _turn_away(pr: PullContext, login: str) -> None:
@@ -58,7 +66,7 @@ async def _turn_away(pr: PullContext, login: str) -> None:
 
 
 async def commanded(pr: PullContext, request: Commanded, received: float) -> None:
-    if request.mention and request.mention != (await pr.service.app.identity()).slug.lower():
+    if request.mention and request.mention not in await talk.our_names(pr):
         return None
     access, ledger = await asyncio.gather(admit(pr, request.sender), pr.load())
     if access is None:
@@ -69,6 +77,8 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
     if not (access.writes or _allowed_without_write(request, pr.ledger)):
         return await _turn_away(pr, request.sender.login)
     command = request.command
+    if request.comment.thread:
+        command = talk.with_subject(command, talk.subject_of(pr.ledger, await _our_key(pr, request.comment.thread)))
     action = await _action(
         pr, request, received, access, command.paths if isinstance(command, commands.ReviewCommand) else ()
     )
@@ -78,15 +88,16 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
 
 
 async def replied(pr: PullContext, request: Replied, received: float) -> None:
-    """Take a comment as a choice or as an answer, if it is one. Most are neither, and cost no request."""
+    """Take a comment as a choice, an answer or conversation. Most are none of these, and cost no request."""
     ledger = await pr.load()
     in_a_thread = bool(request.comment.thread)
     decision = await _decision_meant(pr, request)
     picks = bool(request.letters and (decision or (ledger.open_decisions and not in_a_thread)))
     was_asked = ledger.waiting_for(request.sender.login) is not None
-    answers = was_asked and not picks and not in_a_thread and bool(request.text.strip())
-    for_us = answers or (picks and ledger.decisions)
-    access = await admit(pr, request.sender) if for_us else None
+    answers = was_asked and not picks and request.comment.place == "conversation" and bool(request.text.strip())
+    if not (answers or (picks and ledger.decisions)):
+        return await _converse(pr, request, received)
+    access = await admit(pr, request.sender)
     if access is None:
         return await _look_at_boards(pr)
     if not access.writes:
@@ -96,6 +107,34 @@ async def replied(pr: PullContext, request: Replied, received: float) -> None:
         await decide.choose(action, decision, request.letters)
     else:
         await action.commit(lambda ledger: tasks.take_answer(action, ledger, _visible(action, request.text)))
+    return await catalogue.conclude(pr)
+
+
+async def _converse(pr: PullContext, request: Replied, received: float) -> None:
+    """Pass on a mention, or a reply in a thread that the App began or was called into."""
+    thread = request.comment.thread
+    login = request.sender.login
+    addressed = bool(request.mentions) and not (await talk.our_names(pr)).isdisjoint(request.mentions)
+    key = await _our_key(pr, thread) if thread else None
+    in_our_thread = key is not None or (thread is not None and thread in pr.ledger.talk)
+    if not talk.may_be_for_us(request, addressed=addressed, in_our_thread=in_our_thread):
+        return await _look_at_boards(pr)
+    access = await admit(pr, request.sender)
+    if access is None or not (access.writes or _is_covered_author(login, pr.ledger)):
+        return await (_turn_away(pr, login) if addressed else _look_at_boards(pr))
+    action = await _action(pr, request, received, access)
+    if thread is None and is_only_a_mention(request.text):
+        await controls.show_help(action, commands.HelpCommand())
+    elif text := _visible(action, request.text).strip()[:LONGEST_MESSAGE]:
+        asked = AskRequest(
+            text=text,
+            comment=None if request.comment.place == "review" else request.comment.id,
+            thread=thread,
+            subject=talk.subject_of(pr.ledger, key),
+            addressed=addressed,
+            expects_answer=addressed or has_question_mark(text),
+        )
+        await ask.take(action, asked)
     return await catalogue.conclude(pr)
 
 
@@ -153,7 +192,7 @@ async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: f
     """Say that resolving a blocker's thread does not close the blocker."""
     key = None if request.sender.bot else await _our_key(pr, request.thread)
     finding = (await pr.load()).finding(key or "")
-    if key and finding and finding.blocker:
+    if key and finding and finding.blocker and pr.ledger.open:
         await pr.update(lambda ledger: say(ledger, f"{key}.resolved", render("replies", "resolved", key), under=key))
         await pr.publisher.publish()
 

@@ -44,7 +44,8 @@ async def pause(action: UserAction, command: commands.PauseCommand | commands.Re
 
 
 async def show_help(action: UserAction, _: commands.HelpCommand) -> None:
-    await action.reply(render("replies", "help"))
+    conversation = action.state.setup.config.conversation
+    await action.commit(lambda ledger: render("replies", "help", ledger, conversation))
 
 
 async def explain_mistake(action: UserAction, mistake: commands.MistypedCommand) -> None:

@@ -13,7 +13,7 @@ from handlers.commands import DisputeCommand
 
 async def ask(action: UserAction, command: DisputeCommand) -> None:
     def act(ledger: Ledger) -> str | None:
-        plan = check_dispute(ledger, command.finding, action.state.documents)
+        plan = check_dispute(ledger, command.finding, action.state.documents, command.text)
         if isinstance(plan, Declined):
             return explain(plan, action, command.finding)
         request = DisputeRequest(finding=command.finding, argument=command.text, thread=action.thread)
@@ -27,7 +27,14 @@ async def run(context: RunContext, request: DisputeRequest) -> None:
     assert located is not None  # the run is dropped with its plan
     plan, finding = located
     document = await context.document(plan)
-    arbitration = await hear_dispute(await context.panel(), document, finding, request.argument)
+    arbitration = await hear_dispute(
+        await context.panel(),
+        document,
+        finding,
+        request.argument,
+        earlier=request.earlier,
+        must_quote=request.in_conversation,
+    )
     page = await context.pr.store.shown.page(context.pr.address)
 
     def record(ledger: Ledger) -> str:

@@ -19,6 +19,7 @@ def command(
     dismiss: Annotated[
         list[str] | None, typer.Option(metavar="'F3 REASON'", help="Close a finding of the last review.")
     ] = None,
+    reopen: Annotated[list[str] | None, typer.Option(metavar="F3", help="Undo a dismissal or a withdrawal.")] = None,
     dispute: Annotated[
         list[str] | None, typer.Option(metavar="'F3 REASON'", help="Ask the arbiter to withdraw a finding.")
     ] = None,
@@ -50,7 +51,9 @@ def command(
 
     async def review() -> int:
         options = ReviewOptions(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
-        responses = Responses.parse(dismiss=dismiss or [], decide=decide or [], dispute=dispute or [])
+        responses = Responses.parse(
+            dismiss=dismiss or [], decide=decide or [], dispute=dispute or [], reopen=reopen or []
+        )
         flags = ReviewFlags(options, responses, plan, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
         return await review_files(files, flags)
 

@@ -1,1 +1,1 @@
-"""Dismisses a finding, or overrides the gate."""
+"""Dismisses a finding, undoes that, or overrides the gate."""

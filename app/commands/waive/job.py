@@ -1,13 +1,16 @@
-"""/panel dismiss and /panel override."""
+"""/panel dismiss, /panel reopen and /panel override."""
+
+from typing import Literal
 
 from app.archive import Feedback
 from app.commands.waive import use_case
 from app.jobs.actors import actor_of, explain, is_own_thread
 from app.jobs.user_action import UserAction
 from app.ledger.actor import Declined
+from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
 from app.rendering.render import render
-from handlers.commands import DismissCommand, OverrideCommand
+from handlers.commands import DismissCommand, OverrideCommand, ReopenCommand
 
 
 async def dismiss(action: UserAction, command: DismissCommand) -> None:
@@ -22,23 +25,45 @@ async def dismiss(action: UserAction, command: DismissCommand) -> None:
         return render("replies", "dismissed", result)
 
     await action.commit(act, shared=True)
-    await _learn_from_dismissal(action, command)
-
-
-async def _learn_from_dismissal(action: UserAction, command: DismissCommand) -> None:
-    """Keeps a dismissal as feedback for later reviews. It goes by the ledger, so that a repeated job keeps it too."""
     finding = action.pr.ledger.finding(command.finding)
     if finding and finding.status == "dismissed" and finding.waiver and finding.waiver.at == action.at:
-        feedback = Feedback(
-            id=action.id,
-            who=action.who,
-            at=action.at,
-            rating="dismissed",
-            roles=finding.roles,
-            title=finding.title,
-            why=command.text,
-        )
-        await action.pr.archive.add_feedback(feedback)
+        await _keep_as_feedback(action, finding, "dismissed", command.text)
+
+
+async def reopen(action: UserAction, command: ReopenCommand) -> None:
+    page = await action.pr.store.shown.page(action.pr.address)
+
+    def act(ledger: Ledger) -> str | None:
+        result = use_case.reopen(ledger, actor_of(action), command.finding, command.text)
+        if result == Declined.NOT_SET_ASIDE:
+            return render("replies", "not_set_aside", command.finding, ledger.finding(command.finding))
+        if isinstance(result, Declined):
+            return explain(result, action)
+        outdated = all(plan.version != result.version for plan in ledger.plans.values())
+        if is_own_thread(action.thread, ledger, page, result.id):
+            return render("replies", "outdated", result.id) if outdated else None
+        return render("replies", "reopened", result, action.who, outdated)
+
+    await action.commit(act, shared=True)
+    finding = action.pr.ledger.finding(command.finding)
+    if finding and finding.open and finding.waived_at and finding.waived_at >= action.at:
+        await _keep_as_feedback(action, finding, "reopened", command.text)
+
+
+async def _keep_as_feedback(
+    action: UserAction, finding: Finding, rating: Literal["dismissed", "reopened"], why: str
+) -> None:
+    """Teaches later reviews, which get the newest word. Callers go by the ledger, so a repeated job keeps it too."""
+    feedback = Feedback(
+        id=action.id,
+        who=action.who,
+        at=finding.waived_at or action.at,
+        rating=rating,
+        roles=finding.roles,
+        title=finding.title,
+        why=why,
+    )
+    await action.pr.archive.add_feedback(feedback)
 
 
 async def override(action: UserAction, command: OverrideCommand) -> None:

@@ -1,6 +1,6 @@
-"""The rules for dismissing a finding and for overriding the gate."""
+"""The rules for dismissing a finding, for undoing that, and for overriding the gate."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from app.ledger.actor import Actor, Declined
 from app.ledger.findings import Finding, Waiver
@@ -9,6 +9,8 @@ from app.ledger.ledger import Ledger
 
 def dismiss(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding | Declined:
     """Closes an open finding on a person's word, and returns it."""
+    if not ledger.open:
+        return Declined.PULL_CLOSED
     plan, finding = ledger.locate(finding_id) or (None, None)
     if not (plan and finding and finding.open):
         return Declined.NO_OPEN_FINDING
@@ -16,14 +18,33 @@ def dismiss(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding 
         return Declined.NEEDS_RIGHT_TO_WAIVE
     if not actor.saw(ledger, plan.seen_at):
         return Declined.PLAN_CHANGED
+    at = _after_last_change(finding, actor.at)
     finding.waive("dismissed", actor.waiver(why, plan.version))
+    finding.waived_at = at
     ledger.settle(plan)
     ledger.log(actor.who, f"dismissed {finding.id}", why)
     return finding
 
 
+def reopen(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding | Declined:
+    """Undoes a dismissal or a withdrawal, and returns the finding. It opens no gate, so any writer may."""
+    if not ledger.open:
+        return Declined.PULL_CLOSED
+    plan, finding = ledger.locate(finding_id) or (None, None)
+    if not (plan and finding and finding.status in ("dismissed", "withdrawn")):
+        return Declined.NOT_SET_ASIDE
+    finding.reopen(_after_last_change(finding, actor.at))
+    finding.reason = ""
+    finding.refuted_by = []
+    ledger.settle(plan)
+    ledger.log(actor.who, f"reopened {finding.id}", why)
+    return finding
+
+
 def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: datetime | None) -> Waiver | Declined:
     """Opens the gate for the current texts. `shown` is the ledger's fingerprint when a result was last shown."""
+    if not ledger.open:
+        return Declined.PULL_CLOSED
     if not (ledger.files or ledger.hold):
         return Declined.NOTHING_TO_OVERRIDE
     if not actor.may_waive:
@@ -39,6 +60,11 @@ def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: da
     ledger.hold_override = for_the_commit if ledger.hold else None
     ledger.log(actor.who, "overrode the gate", why)
     return for_the_commit
+
+
+def _after_last_change(finding: Finding, at: datetime) -> datetime:
+    """Between pull requests the newest waiver or undoing wins, and GitHub stamps only whole seconds."""
+    return max(at, finding.waived_at + timedelta(microseconds=1)) if finding.waived_at else at
 
 
 def _holds_the_merge(ledger: Ledger, finding: Finding) -> bool:

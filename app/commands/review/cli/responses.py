@@ -1,4 +1,4 @@
-"""--dismiss, --decide and --dispute: what a person says to the last review."""
+"""--dismiss, --reopen, --decide and --dispute: what a person says to the last review."""
 
 import shlex
 from collections.abc import Sequence
@@ -7,11 +7,17 @@ from dataclasses import dataclass
 from app.commands.decide.use_case import Decided, choose
 from app.commands.dispute.use_case import check_dispute
 from app.commands.review.cli.subjects import Subject
-from app.commands.waive.use_case import dismiss
+from app.commands.waive.use_case import dismiss, reopen
 from app.ledger.actor import Declined
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
-from app.local.answers import DecisionResponse, FindingResponse, parse_decision_response, parse_finding_response
+from app.local.answers import (
+    DecisionResponse,
+    FindingResponse,
+    parse_decision_response,
+    parse_finding_response,
+    parse_reopening,
+)
 from app.local.decisions import terminal_user
 from app.local.terminal import BadInput
 
@@ -21,15 +27,17 @@ class Responses:
     dismissals: list[FindingResponse]
     choices: list[DecisionResponse]
     disputes: list[FindingResponse]
+    reopenings: list[FindingResponse]
 
     @classmethod
-    def parse(cls, *, dismiss: list[str], decide: list[str], dispute: list[str]) -> "Responses":
+    def parse(cls, *, dismiss: list[str], decide: list[str], dispute: list[str], reopen: list[str]) -> "Responses":
         responses = cls(
             dismissals=[parse_finding_response("--dismiss", typed) for typed in dismiss],
             choices=[parse_decision_response(typed) for typed in decide],
             disputes=[parse_finding_response("--dispute", typed) for typed in dispute],
+            reopenings=[parse_reopening(typed) for typed in reopen],
         )
-        named = [each.finding for each in (*responses.dismissals, *responses.disputes)]
+        named = [each.finding for each in (*responses.dismissals, *responses.disputes, *responses.reopenings)]
         named += [choice.decision for choice in responses.choices]
         if repeated := next((name for name in named if named.count(name) > 1), None):
             raise BadInput(f"{repeated} is named twice. Give one answer to it.")
@@ -41,10 +49,11 @@ class Responses:
             dismissals=[each for each in self.dismissals if _owner(each.finding, among) is subject],
             choices=[each for each in self.choices if _owner(each.decision, among) is subject],
             disputes=[each for each in self.disputes if _owner(each.finding, among) is subject],
+            reopenings=[each for each in self.reopenings if _owner(each.finding, among) is subject],
         )
 
     def __bool__(self) -> bool:
-        return bool(self.dismissals or self.choices or self.disputes)
+        return bool(self.dismissals or self.choices or self.disputes or self.reopenings)
 
 
 def _owner(name: str, subjects: Sequence[Subject]) -> Subject:
@@ -67,12 +76,13 @@ def apply_responses(subject: Subject, responses: Responses) -> None:
         raise BadInput(f"{subject.name} has not been reviewed here yet. Review it first.")
     for choice in responses.choices:
         decide(subject, choice)
-    for response in responses.dismissals:
-        result = dismiss(ledger, terminal_user(), response.finding, subject.setup.privacy(response.reason))
-        if isinstance(result, Declined):
-            raise BadInput(explain(result, ledger, response.finding))
+    for act, typed in ((dismiss, responses.dismissals), (reopen, responses.reopenings)):
+        for response in typed:
+            result = act(ledger, terminal_user(), response.finding, subject.setup.privacy(response.reason))
+            if isinstance(result, Declined):
+                raise BadInput(explain(result, ledger, response.finding))
     for response in responses.disputes:
-        checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document})
+        checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document}, response.reason)
         # An edit is reviewed before the dispute is heard.
         if isinstance(checked, Declined) and checked != Declined.EDIT_NOT_REVIEWED:
             raise BadInput(explain(checked, ledger, response.finding))
@@ -95,7 +105,9 @@ def explain(declined: Declined, ledger: Ledger, name: str) -> str:
     match declined:
         case Declined.NO_OPEN_FINDING if finding:
             return f"{name} is closed already: it is {finding.status}."
-        case Declined.NO_OPEN_FINDING:
+        case Declined.NOT_SET_ASIDE if finding:
+            return f"{name} is {finding.status}. Only a dismissed or withdrawn finding can be reopened."
+        case Declined.NO_OPEN_FINDING | Declined.NOT_SET_ASIDE:
             still_open = [each.id for plan in ledger.plans.values() for each in plan.open_findings]
             return f"There is no finding {name}. {_what_is_open(still_open)}"
         case Declined.NO_SUCH_DECISION if decision:
@@ -105,7 +117,10 @@ def explain(declined: Declined, ledger: Ledger, name: str) -> str:
         case Declined.NO_SUCH_OPTION if decision:
             return _list_options(decision)
         case Declined.DISPUTED_ALREADY:
-            return f"{name} has been disputed on this text already. Change the plan, or use --dismiss."
+            advice = "Name a file or quote a passage that it has not seen, change the plan, or use --dismiss."
+            return f"{name} has been disputed on this text already, and the arbiter needs new evidence. {advice}"
+        case Declined.NO_HEARING_LEFT:
+            return f"{name} has had all its hearings on this text. Change the plan, or use --dismiss."
         case Declined.EDIT_NOT_REVIEWED:
             return f"The dispute of {name} was not heard, because the plan has changed and has no review yet."
         case Declined.QUOTE_HIDDEN:

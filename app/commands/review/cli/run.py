@@ -73,7 +73,7 @@ async def _review(subject: Subject, options: ReviewOptions, session: Session) ->
 
 async def _dispute(subject: Subject, response: FindingResponse, session: Session) -> DisputeResult:
     ledger = subject.ledger
-    checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document})
+    checked = check_dispute(ledger, response.finding, {subject.plan.path: subject.document}, response.reason)
     if isinstance(checked, Declined):  # the review has just closed the finding, or has failed
         return DisputeResult(response.finding, "not heard", explain(checked, ledger, response.finding))
     finding = checked.finding(response.finding)
@@ -87,7 +87,7 @@ async def _dispute(subject: Subject, response: FindingResponse, session: Session
 def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
     """The scope and the judge's minutes that the standing result came with."""
     record = subject.last_run
-    if record and record.kind == "challenge":  # which passes the review on without its files
+    if record and record.kind in ("challenge", "ask"):  # which pass the review on without its files
         earlier = saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path))
-        record = next((run for _, run in earlier if run.kind != "challenge"), None)
+        record = next((run for _, run in earlier if run.kind not in ("challenge", "ask")), None)
     return {name: text for name, text in record.artifacts.items() if name in EMPTY_ARTIFACTS} if record else {}

@@ -1,0 +1,1 @@
+"""Answers what people say to the App in their own words."""

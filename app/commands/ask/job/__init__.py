@@ -1,0 +1,1 @@
+"""Conversation on a pull request."""

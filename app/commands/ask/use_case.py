@@ -1,0 +1,115 @@
+"""Answers a question from the plan, the thread and the code, with quotes that code has checked."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from app.commands.ask.listening import Intent, Message, overview
+from app.deliberation.answers import PlanQuote, Proofs, RestsOnCode
+from app.deliberation.evidence import brief
+from app.deliberation.looking.turns import Allowance, Looking
+from app.deliberation.panel import Panel
+from app.deliberation.plan_context import gather_plan_context
+from app.deliberation.proof import cite
+from app.deliberation.replying import cite_plan, in_language_of, read_named_files
+from app.ledger import gate
+from app.ledger.decisions import Decision
+from app.ledger.findings import Citation, Finding
+from app.ledger.ledger import Ledger
+from app.llm import InvalidAnswer
+from app.plans import Document
+
+ONE_LOOK = Allowance(turns=1, room=8_000)
+LINES_AROUND = 3
+MEND = (
+    "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
+)
+
+
+class Response(Looking):
+    answer: str = Field(description="One paragraph of at most 5 short sentences, addressed to the person.")
+    quote: PlanQuote
+    rests_on_code: RestsOnCode
+    proof: Proofs
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    citations: list[Citation]  # from the plan, then from the code
+    unproved: bool  # it speaks of code that could not be quoted
+
+
+async def answer(panel: Panel, ledger: Ledger, document: Document, message: Message, intent: Intent) -> Answer:
+    """Changes nothing. An answer that rests on code gets two tries to quote it."""
+    panel = in_language_of("message", panel)
+    finding = intent.finding
+    plan_context = await gather_plan_context(panel, document, focus=message.text)
+    inquiry = plan_context.inquiry(panel, ONE_LOOK if plan_context.thorough.turns else plan_context.thorough)
+    await inquiry.read_cited([finding] if finding else [])
+    await read_named_files(inquiry, message.text)
+    sections = {
+        "result": _result(ledger),
+        "findings-and-decisions": overview(ledger),
+        "finding": finding and _finding(panel, finding),
+        "decision": intent.decision and _decision(intent.decision),
+        "this-thread-is-on": "" if message.subject else _place(document, message),
+        "earlier-comments": list(message.earlier),
+        "message": {"from": message.who, "text": message.text},
+    }
+    for second_chance in ({}, {"mend-this": MEND}):
+        response = await inquiry.ask(
+            "responder", Response, plan_context.briefing, sections | second_chance, check=_check, max_tokens=4_000
+        )
+        from_code = await cite(plan_context.explorer, response.proof)
+        unproved = response.rests_on_code and not from_code
+        if not unproved:
+            break
+    from_plan = cite_plan(panel, document, response.quote)
+    if finding and finding.anchor and message.subject:  # its thread shows that quote already
+        from_plan = [each for each in from_plan if each.anchor.quote != finding.anchor.quote]
+    return Answer(response.answer, [*from_plan, *from_code], unproved)
+
+
+def _check(response: Response) -> None:
+    if not response.answer.strip():
+        raise InvalidAnswer("`answer` is empty.")
+
+
+def _result(ledger: Ledger) -> dict[str, object]:
+    """Each plan's verdict, as the gate works it out."""
+    return {
+        plan.path: {
+            "verdict": gate.plan_verdict(ledger, plan),
+            "holds the merge": plan.is_file and gate.plan_conclusion(ledger, plan) not in gate.PASSING,
+            "blockers": [finding.id for finding in plan.blockers],
+            "decisions that hold the merge": [decision.id for decision in gate.holding_decisions(ledger, plan)],
+            "overridden": plan.overridden,
+            "not reviewed because of": plan.cause.kind if plan.cause else None,
+        }
+        for plan in ledger.plans.values()
+    }
+
+
+def _finding(panel: Panel, finding: Finding) -> dict[str, object]:
+    shown = {"id": finding.id, "blocker": finding.blocker, "status": finding.status, **brief(finding, panel.config)}
+    if not finding.open:
+        shown["closed because"] = finding.reason or (finding.waiver.why if finding.waiver else "")
+    return shown
+
+
+def _decision(decision: Decision) -> dict[str, object]:
+    shown = decision.model_dump(include={"id", "question", "background", "recommended", "reason"})
+    options = {letter: {"text": option.text, **option.details} for letter, option in decision.lettered.items()}
+    return shown | {"options": options, "chosen": decision.choice.text if decision.choice else None}
+
+
+def _place(document: Document, message: Message) -> str:
+    """The lines that someone's own thread is on. Those of another file are left for the model to look up."""
+    if message.line is None:
+        return message.path
+    place = f"{message.path}, line {message.line}"
+    if message.path != document.path:
+        return place
+    lines = document.text.split("\n")[max(message.line - LINES_AROUND, 0) : message.line]
+    return "\n".join([f"{place}, which is the last of these:", *lines])

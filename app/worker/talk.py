@@ -1,0 +1,56 @@
+"""Which comments may be meant for the App, told with no request to GitHub and no model."""
+
+from app.jobs.pull_context import PullContext
+from app.ledger.ledger import Ledger
+from handlers.commands import (
+    Command,
+    DecideCommand,
+    DismissCommand,
+    DisputeCommand,
+    FeedbackCommand,
+    MistypedCommand,
+    ReopenCommand,
+)
+from handlers.grammar import usage_of
+from handlers.requests import Replied
+from handlers.small_talk import is_only_a_mention, is_small_talk, opens_with_a_mention
+
+PRODUCT_NAME = "plan-panel"
+
+
+async def our_names(pr: PullContext) -> set[str]:
+    """Each operator's App has a slug of its own, but people also type the name that they know from the docs."""
+    return {PRODUCT_NAME, (await pr.service.app.identity()).slug.lower()}
+
+
+def subject_of(ledger: Ledger, key: str | None) -> str:
+    """The id of the finding or decision whose thread our post `key` began, if it began one."""
+    name = (key or "").partition(".")[0]
+    return name if ledger.finding(name) or ledger.decision(name) else ""
+
+
+def may_be_for_us(request: Replied, *, addressed: bool, in_our_thread: bool) -> bool:
+    """A bot never is heard, even one that may give commands: two bots could answer each other for ever."""
+    if request.sender.bot:
+        return False
+    if addressed:
+        return is_only_a_mention(request.text) or not is_small_talk(request.text)
+    return in_our_thread and not is_small_talk(request.text) and not opens_with_a_mention(request.text)
+
+
+def with_subject(command: Command, subject: str) -> Command:
+    """The command with the id that its thread supplies, if it was typed without one."""
+    match command:
+        case DecideCommand(decision=""):
+            field, letter = "decision", "D"
+        case DismissCommand(finding="") | DisputeCommand(finding="") | ReopenCommand(finding=""):
+            field, letter = "finding", "F"
+        case FeedbackCommand(subject=""):
+            field, letter = "subject", "F"
+        case _:
+            return command
+    if subject.startswith(letter):
+        return command.model_copy(update={field: subject})
+    noun = "decision" if letter == "D" else "finding"
+    problem = f"This is not a {noun}'s thread, so the id comes first."
+    return MistypedCommand(problem=problem, usage=usage_of(command.name))
