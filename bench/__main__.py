@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import code, commands, intake, local, money, service, storage
+from bench import code, commands, intake, local, money, service, storage, talk
 from bench.plans import plan_of
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "storage": storage.measure,
     "code": code.measure,
     "money": money.measure,
+    "talk": talk.measure,
     "local": local.measure,
     "commands": commands.measure,
     "shapes": commands.measure_shapes,

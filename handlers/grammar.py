@@ -84,9 +84,10 @@ def split_choices(head: Head) -> list[Head]:
     return [head._replace(name="decide", rest=rest[start:end]) for start, end in zip(starts, ends, strict=True)]
 
 
-def usage_of(name: str, finding: str | None = None, decision: str | None = None) -> str:
-    """How a command is typed, with these ids in place of the examples."""
-    return _GRAMMAR[name][1].replace("F3", finding or "F3").replace("D1", decision or "D1")
+def usage_of(name: str, subject: str = "") -> str:
+    """How a command is typed, with the id of a finding or a decision in place of the example."""
+    usage = _GRAMMAR[name][1]
+    return re.sub(rf"\b{subject[0]}[0-9]\b", subject, usage) if subject else usage
 
 
 def _full_name(head: Head, words: ArgumentReader) -> str:

@@ -5,6 +5,7 @@ import gc
 import typer
 
 from app.cli.options import demo, doctor, evaluate, init, runs, selftest, serve, stats
+from app.commands.ask import options as ask
 from app.commands.challenge import options as challenge
 from app.commands.consult import options as consult
 from app.commands.draft import options as draft
@@ -22,6 +23,7 @@ cli = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 cli.command("review")(review.command)
+cli.command("ask")(ask.command)
 cli.command("challenge")(challenge.command)
 cli.command("draft")(draft.command)
 cli.command("consult")(consult.command)

@@ -3,9 +3,9 @@
 import pytest
 
 from app.ledger.talk import MOST_ANSWERS
+from app.sandbox.models import Failure
 from tests.support import shop
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
-from tests.support.providers import Status
 from tests.support.script import blocker, dilemma, section
 from tests.support.talking import hears, says
 
@@ -214,7 +214,7 @@ async def test_config_and_the_budget_stop_talk_which_is_said_once(stack, models,
 
 
 async def test_a_failure_is_told_only_to_someone_who_asked(pr, models):
-    models.answers("listener", Status(400))
+    models.answers("listener", Failure(400))
     await pr.reply(pr.thread("F1"), "I will talk to Sam about it")
     assert pr.replies(pr.thread("F1")) == []
     await pr.reply(pr.thread("F1"), "Why?")

@@ -21,9 +21,7 @@ from app.plans import Document
 
 ONE_LOOK = Allowance(turns=1, room=8_000)
 LINES_AROUND = 3
-MEND = (
-    "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
-)
+MEND = "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
 
 
 class Response(Looking):

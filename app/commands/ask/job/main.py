@@ -119,7 +119,8 @@ async def _pass_to_arbiter(context: RunContext, request: AskRequest, message: Me
 
 async def _name_command(context: RunContext, request: AskRequest, intent: Intent) -> None:
     """Talk never gives a command, since a model's reading of it could open the gate or spend money."""
-    usage = usage_of(intent.command, intent.finding and intent.finding.id, intent.decision and intent.decision.id)
+    subject = intent.finding or intent.decision
+    usage = usage_of(intent.command, subject.id if subject else "")
 
     def act(ledger: Ledger) -> None:
         if intent.command == "help":
