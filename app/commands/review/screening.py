@@ -9,6 +9,8 @@ from app.ledger.plans import Outcome
 
 async def screen(panel: Panel, case: Case) -> Scope:
     """Shows it the whole text, since an edit alone cannot tell. The same answer seats the panel if it is a plan."""
+    for path in case.document.paths:
+        panel.require_visible(path)
     edit = None if case.needs_whole_panel or case.edit is None else case.edit.diff
     return await scope(panel, {"path": case.document.path, "plan": case.document.text, "edit": edit})
 
