@@ -64,6 +64,12 @@ class SandboxPull(SandboxPullState):
         self.base_sha = self.repo.tip(base)
         self.announce("edited", by, changes=changes)
 
+    def describe(self, body: str, by: str | None = None) -> None:
+        self._begin_action()
+        earlier = self.body
+        self.body = body
+        self.announce("edited", by, changes={"body": {"from": earlier}})
+
     # Its life
 
     def ready(self, by: str | None = None) -> None:
