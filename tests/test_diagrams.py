@@ -126,6 +126,11 @@ HTML = '<foreignObject><div xmlns="http://www.w3.org/1999/xhtml">Whole<br/>label
             svg("API", "Bank", inside='<g transform="translate(90)"><path d="m0 20h-80" marker-end="url(#m)"/></g>'),
             f"API\nBank\n{BY_POSITION}\nBank -> API",
         ),
+        (
+            "a.svg",
+            svg(inside='<g id="e1" data-qualified-name="A"/><g data-entity-1="e1" data-entity-2="B"/>'),
+            "A -- B",
+        ),
         ("a.svg", f'\n<?xml version="1.0" encoding="UTF-16"?>{svg("Käse")}', "Käse"),
     ],
 )

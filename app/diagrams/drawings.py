@@ -24,5 +24,5 @@ def drawing_text(path: str, text: str) -> str:
     except DAMAGED:
         raise UnreadableDiagram("it is damaged") from None
     if not lines:
-        raise UnreadableDiagram("it has no words, only shapes")
+        raise UnreadableDiagram("it has no words as text, only shapes")
     return "\n".join(lines)

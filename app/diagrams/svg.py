@@ -21,6 +21,7 @@ _BOILERPLATE = re.compile(r"Text is not SVG|Viewer does not support|Created with
 
 @dataclass
 class _Reading:
+    entities: dict[str, str]  # PlantUML's names, by id
     lines: list[str] = field(default_factory=list)
     labels: list[tuple[Point, str]] = field(default_factory=list)
     arrows: list[tuple[Point, Point, bool, bool]] = field(default_factory=list)  # its ends, and the head at each
@@ -40,7 +41,8 @@ class _Reading:
         elif start := element.get("data-entity-1") or element.get("data-participant-1"):  # as PlantUML does
             end = element.get("data-entity-2") or element.get("data-participant-2", "")
             label = " ".join(map(_words, element.iterfind(".//{*}text")))
-            self.lines.append(arrow(start, end, label, forward=False))
+            first, last = (self.entities.get(key, key) for key in (start, end))
+            self.lines.append(arrow(first, last, label, forward=False))
         else:
             # A switch holds the same words again, for viewers that cannot show its first child.
             only_the_first = name == "switch" and any(map(_words, element[:1]))
@@ -79,7 +81,8 @@ def svg_lines(root: Element, text: str) -> list[str]:
         return drawio_lines(ElementTree.fromstring(root.attrib["content"]))
     if scene := embedded_scene(text):
         return excalidraw_lines(scene)
-    reading = _Reading()
+    named = root.iterfind(".//*[@data-qualified-name][@id]")
+    reading = _Reading({each.attrib["id"]: each.attrib["data-qualified-name"] for each in named})
     reading.visit(root, 0j)
     return [*reading.lines, *reading.arrow_lines()]
 
