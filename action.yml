@@ -34,7 +34,11 @@ runs:
       working-directory: ${{ runner.temp }}
       run: |
         "$PYTHON" -m venv plan-panel
-        plan-panel/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
+        case "$PLAN_PANEL_CLOUDS $PLAN_PANEL_MODEL_SMALL $PLAN_PANEL_MODEL_STANDARD $PLAN_PANEL_MODEL_TOP" in
+          *[Bb]edrock*) extras="[bedrock]" ;;
+          *) extras="" ;;
+        esac
+        plan-panel/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH$extras"
     - name: Review the plans
       if: steps.python.outcome == 'success'
       shell: bash

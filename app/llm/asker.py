@@ -45,6 +45,7 @@ class Call(BaseModel):
     outcome: Outcome = "ok"
     answer: str = ""
     substitution: str = ""  # Why this model answered in place of another.
+    left_out: list[str] = []  # The options that the model refuses.
 
 
 def substitutions_in(calls: list[Call]) -> list[str]:
@@ -238,6 +239,7 @@ class Asker:
         call = Call(role=question.role, model=str(request.model), **asdict(usage))
         call.usd = self.models.price(request.model, usage)
         call.outcome = outcome
+        call.left_out = sorted(self.models.refused_options(request.model, request.answer))
         if reply.sent_at is not None:
             call.seconds = time.monotonic() - reply.sent_at
             self.calls.append(call)

@@ -38,6 +38,7 @@ async def test_i4_only_the_options_that_a_model_refuses_are_left_out_and_it_is_a
     first, last = server.requests[0], server.requests[-1]
     assert (last.options, last.schema_title) == (first.options - refused, "Opinion")
     assert (len(server.requests), len(asker.calls)) == (len(refused) + 2, 2)
+    assert asker.calls[0].left_out == sorted(refused)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def test_the_environment_outranks_what_was_saved(monkeypatch):
 
 
 def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs/operations.md").read_text(encoding="utf-8")
+    manual = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("operations", "models"))
     fields = Settings.model_fields | ModelSettings.model_fields
     variables = [field.validation_alias or f"PLAN_PANEL_{name.upper()}" for name, field in fields.items()]
     assert [variable for variable in variables if f"`{variable}`" not in manual] == []

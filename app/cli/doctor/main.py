@@ -5,8 +5,9 @@ import re
 from dataclasses import asdict
 
 from app.cli.doctor.github import check_github
+from app.cli.doctor.models import check_models
 from app.cli.doctor.results import DoctorResult
-from app.cli.doctor.service import check_models, check_store
+from app.cli.doctor.service import check_store
 from app.local.terminal import FAILED, PASSED, BadInput, console, plain, print_json
 from app.settings import Settings
 

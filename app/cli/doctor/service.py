@@ -1,26 +1,14 @@
-"""Doctor's checks of Redis, the workers and the models."""
-
-import asyncio
-from contextlib import aclosing
-from typing import get_args
-
-from pydantic import BaseModel
+"""Doctor's checks of Redis and the workers."""
 
 from app.cli.doctor.results import DoctorResult
 from app.cli.runs.sources import open_store
-from app.llm import Asker, InMemoryLimit, Model, Models, NoAnswer, Question, Tier
-from app.local.models import model_settings
 from app.local.terminal import BadInput
-from app.privacy import PrivacyFilter
 from app.settings import Settings, SettingsError
 from app.store.queue import QUICK, Queue
 from app.store.requirements import check_requirements
 from app.store.upkeep import Durability, durability
 
 LONGEST_QUICK_WAIT = 60
-MODEL_SECONDS = 60
-PROBE_BUDGET = 1
-PROBE = ("You answer in JSON.", "This tests the connection.", "Your role: doctor\n\nSet `ready` to true.")
 
 
 async def check_store(settings: Settings) -> list[DoctorResult]:
@@ -61,33 +49,3 @@ async def _worker(queue: Queue) -> DoctorResult:
         detail = f"{jobs} quick jobs are waiting, the oldest for {waited:.0f} s."
         return DoctorResult("Worker", "warning", detail, "Read the workers' logs, or add a worker.")
     return DoctorResult("Worker", "ok", "A worker is running.")
-
-
-class Readiness(BaseModel):
-    ready: bool
-
-
-async def check_models() -> list[DoctorResult]:
-    try:
-        settings = model_settings()
-    except SettingsError as error:
-        return [DoctorResult("Model", "failed", str(error), "Correct that variable.")]
-    brief = settings.model_copy(update={"model_timeout": min(settings.model_timeout, MODEL_SECONDS)})
-    async with aclosing(Models(brief)) as models:
-        # With no model for a tier, asking the tier itself gives the sentence that says what to set.
-        uses: dict[Model | None, list[Tier]] = {}
-        for tier in get_args(Tier):
-            for model in [*(settings.named_models()[tier] or models.chain(tier))] or [None]:
-                uses.setdefault(model, []).append(tier)
-        return await asyncio.gather(*(_probe(models, model, tiers) for model, tiers in uses.items()))
-
-
-async def _probe(models: Models, model: Model | None, tiers: list[Tier]) -> DoctorResult:
-    system, prefix, task = map(PrivacyFilter(), PROBE)
-    question = Question("doctor", tiers[0], system, prefix, task, Readiness, max_tokens=1000, effort="low", model=model)
-    try:
-        await Asker(models, InMemoryLimit(PROBE_BUDGET, "doctor")).ask(question)
-    except NoAnswer as error:
-        cause, _, fix = str(error).rpartition(": ")
-        return DoctorResult("Model", "failed", f"{cause}.", fix[:1].upper() + fix[1:])
-    return DoctorResult("Model", "ok", f"{model} answers ({', '.join(tiers)}).")
