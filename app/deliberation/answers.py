@@ -42,6 +42,10 @@ class ProposedFinding(BaseModel):
     failure: str = Field(description="How it goes wrong: the trigger, the steps and the harm, in at most 3 sentences.")
     title: str = Field(description="The flaw as a statement, in at most 12 words.")
     fix: str = Field(description="The smallest change to the plan that removes it, in at most 2 sentences.")
+    rewrite: str = Field(
+        default="",
+        description="If rewording `quote` is the whole fix: the plan text to stand in its exact place. Else empty.",
+    )
     severity: Severity
     kind: Kind
     basis: Literal["plan", "code", "guess"] = Field(
