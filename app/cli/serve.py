@@ -3,7 +3,6 @@
 import asyncio
 import os
 import resource
-import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterator
@@ -16,6 +15,7 @@ import uvloop
 from starlette.types import ASGIApp
 
 from app import logs
+from app.cli.signals import on_stop_signal
 from app.local.models import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
@@ -49,9 +49,7 @@ def _tell(line: str) -> None:
 
 def _stop_on_signals() -> asyncio.Event:
     stop = asyncio.Event()
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else (signal.SIGHUP,))):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    on_stop_signal(stop.set)
     return stop
 
 

@@ -15,10 +15,11 @@ from app.cli.selftest.preparing import repository_name
 from app.cli.selftest.report import publishable
 from app.sandbox.github.api import smart_http
 from app.sandbox.github.auth import IssuedToken
-from app.sandbox.models import Failure
+from app.sandbox.models import Failure, Raw
 from tests.operations.process import ROOT
 from tests.support.script import blocker, dilemma
 from tests.support.stack import until
+from tests.support.talking import hears, says
 
 FLAW = "sends the payout again with a new key"
 FIX = "sends the payout again with the same key"
@@ -85,12 +86,14 @@ async def test_it_passes_and_leaves_only_a_merged_pull_request(selftest, github,
     models.finds(blocker(FLAW))
     models.judges(decisions=[dilemma(TRADE_OFF)])
     models.confirms_fixed("F1", FIX)
+    says(models, "Keep the key.")
 
     report = await selftest(input="y\n", GITHUB_API_URL=f"{github.url}/api/v3")
 
     assert (report.status, report.named("failed")) == (0, set()), report.out
     assert report.named("not checked") == {"prices", "oldest-redis"}
     assert report.named("ok") >= {"open", "review", "reply", "tick", "push", "merge", "clean-up"}
+    assert report["reply"] == "The App answered a question in a finding's thread."
     assert (report["review"][:4], report["push"][:4]) == ("FAIL", "PASS")
     assert re.search(r"create the branches .*about \$0\.\d\d to .*at most \$15\.00.*Go ahead\?", report.err, re.S)
     assert not re.search(r"acme|127\.0\.0\.1|github_pat_", report.out)
@@ -121,7 +124,7 @@ def break_events(github, change):
     github.emit = changed
 
 
-async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatch):
+async def test_broken_events_and_reads_fail_by_name(selftest, github, models, monkeypatch):
     def change(payload):
         if payload["action"] == "edited":
             payload["sender"] = payload["comment"]["user"]
@@ -149,6 +152,8 @@ async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatc
     answering(github, reply)
     send = smart_http.objects_to_send
     monkeypatch.setattr(smart_http, "objects_to_send", lambda *wanted: send(*wanted[:-1], float("inf")))
+    models.finds(blocker(FLAW))
+    hears(models, "none")
 
     report = await selftest("--yes")
 
@@ -162,10 +167,13 @@ async def test_broken_events_and_reads_fail_by_name(selftest, github, monkeypatc
         "agent-names-requester",
         "merge-queue",
     }, report.out
+    assert ("reply" in report.named("not checked"), "did not take it for a question" in report["reply"]) == (True, True)
     assert "names the App as its sender. Assumed: The sender" in report["edit-names-editor"]
 
 
-async def test_the_other_assumptions_fail_by_name_and_so_does_the_tick(selftest, github, models, monkeypatch):
+async def test_the_other_assumptions_fail_by_name_and_so_do_the_reply_and_the_tick(
+    selftest, github, models, monkeypatch
+):
     def reply(request):
         if request.path.endswith("/check-runs") and "self-test" in request.query:
             return JSONResponse({"message": "Unknown filter"}, 422)
@@ -179,11 +187,15 @@ async def test_the_other_assumptions_fail_by_name_and_so_does_the_tick(selftest,
     require = IssuedToken.require
     monkeypatch.setattr(IssuedToken, "require", lambda token, need: need == "contents=write" or require(token, need))
     monkeypatch.setattr("app.sandbox.models.cache.PromptCache.store", lambda *_: None)
+    models.finds(blocker(FLAW))
     models.judges(decisions=[dilemma(TRADE_OFF)])
+    hears(models, "question")
+    models.answers("responder", Raw("No JSON"))
 
     report = await selftest("--yes")
 
     assert report.named("failed") == {
+        "reply",
         "tick",
         "newest-check-wins",
         "edit-has-earlier-text",
@@ -191,6 +203,7 @@ async def test_the_other_assumptions_fail_by_name_and_so_does_the_tick(selftest,
         "head-is-default-branch",
         "prompt-cache",
     }, report.out
+    assert report["reply"].startswith("That could not be answered")
 
 
 async def test_a_refused_model_and_a_refused_merge_are_named_and_cleaned_up(selftest, github, models):

@@ -1,8 +1,6 @@
 """Asks, plays the steps, checks the assumptions, cleans up and prints the report."""
 
 import asyncio
-import signal
-import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +13,7 @@ from app.cli.selftest.assumptions import ASSUMPTIONS
 from app.cli.selftest.preparing import intentions, personal_token, prepared, repository_name
 from app.cli.selftest.results import Failed, NotChecked, SelftestResult
 from app.cli.selftest.trial import Trial
+from app.cli.signals import on_stop_signal
 from app.github.errors import GitHubError, RateLimited, Unreachable
 from app.local import prompts
 from app.local.terminal import FAILED, PASSED, BadInput, console, plain, say
@@ -69,7 +68,7 @@ async def _play_and_clean_up(trial: Trial) -> bool:
     """Returns whether it got to the end."""
     trial.results = {name: SelftestResult(name, "not checked", "The self-test was interrupted.") for name in PARTS}
     playing = asyncio.create_task(_play(trial))
-    _cancel_on_signals(playing)
+    on_stop_signal(playing.cancel)  # only that task, so a second Ctrl-C does not cut the clean-up short
     try:
         await asyncio.wait([playing])
     finally:
@@ -78,15 +77,6 @@ async def _play_and_clean_up(trial: Trial) -> bool:
         return False
     playing.result()  # raises what it raised
     return True
-
-
-def _cancel_on_signals(task: asyncio.Task[None]) -> None:
-    """Only the task is cancelled, so a second Ctrl-C does not cut the clean-up short."""
-    if threading.current_thread() is not threading.main_thread():  # only the main thread gets signals
-        return
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else (signal.SIGHUP,))):
-        asyncio.get_running_loop().add_signal_handler(number, task.cancel)
 
 
 async def _play(trial: Trial) -> None:

@@ -14,9 +14,11 @@ from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.posts import Post
+from app.ledger.runs import AskRequest
 from app.publish.boards import board_key
 from app.publish.checks import CHECK_NAME
-from app.publish.sender import MARKER, SUMMARY
+from app.publish.sender import MARKER, SUMMARY, without_marker
+from app.rendering.render import render
 
 FINDING = r"F\d+"
 STATUS_COMMAND = "/panel status"
@@ -43,16 +45,35 @@ async def review(trial: Trial) -> str:
 async def reply(trial: Trial) -> str:
     trial.require("open")
     finding = await _post(trial, FINDING, threads_only=True)
-    if finding:
-        thread = finding.id
-        asked = await trial.conversation.reply(thread, STATUS_COMMAND)
-        seen = f"The App answered `{STATUS_COMMAND}` in a finding's thread."
-    else:
-        asked = await start_thread(trial, STATUS_COMMAND)
-        thread = asked.id
-        seen = f"The App answered `{STATUS_COMMAND}` in a new thread. No finding had one to reply in."
-    await trial.wait_for("an answer in the thread", partial(_answer, trial, thread, asked.id), models=bool(finding))
-    return seen
+    if finding and trial.config.conversation:
+        return await _ask_about(trial, finding)
+    asked = await start_thread(trial, STATUS_COMMAND)
+    await trial.wait_for("an answer in the thread", partial(_answer, trial, asked.id, asked.id))
+    why = "config turns conversation off" if finding else "no finding has a thread"
+    return f"The App answered `{STATUS_COMMAND}` in a new thread. No question was put, since {why}."
+
+
+async def _ask_about(trial: Trial, finding: PostedComment) -> str:
+    """Asks a question in the finding's thread. The run's record tells an answer from an apology."""
+    asked = await trial.conversation.reply(finding.id, str(render("selftest", "question")))
+    answer = partial(_answer, trial, finding.id, asked.id)
+
+    async def result() -> str | None:
+        return next((record.result for record in await trial.runs() if record.kind == AskRequest.kind), None)
+
+    async def dealt_with() -> object:
+        return await result() or await answer()
+
+    await trial.wait_for("the service to read the question", dealt_with, models=True)
+    outcome = await result()
+    if outcome not in ("answered", "failed", None):
+        raise NotChecked(f"The service read the reply, but its model did not take it for a question ({outcome}).")
+    said = without_marker((await trial.wait_for("an answer in the thread", answer)).body or "")
+    if outcome == "failed":
+        raise Failed(said)
+    if outcome is None:
+        raise NotChecked(f"The App replied without asking a model: {said}")
+    return "The App answered a question in a finding's thread."
 
 
 async def tick(trial: Trial) -> str:
