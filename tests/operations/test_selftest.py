@@ -104,13 +104,15 @@ async def test_it_passes_and_leaves_only_a_merged_pull_request(selftest, github,
     assert repo.checks(branches["main"]) == []
 
 
-async def test_a_model_that_finds_nothing_and_a_config_that_waits_are_no_failure(selftest, github):
+async def test_a_model_that_finds_nothing_and_a_config_that_waits_are_no_failure(selftest, github, models):
+    models.server.unsupported = {"claude-haiku-5-5": {"effort"}}
     github.permissions["contents"] = "write"
     github.repo(files={CONFIG: "paths: [design/**]\ntrigger: command\n"})
     report = await selftest("--yes", by="maintainer")
     assert (report.status, report.named("failed")) == (0, set()), report.out
     assert report.named("not checked") >= {"tick", "fork-commits", "agent-names-requester", "merge-queue"}
     assert "no decision" in report["tick"]
+    assert "refused effort. The review did without" in report["model-options"]
     assert report.named("ok") >= {"review", "reply", "push", "merge", "resolving-needs-contents"}
 
 
@@ -216,6 +218,19 @@ async def test_a_refused_model_and_a_refused_merge_are_named_and_cleaned_up(self
     assert report.named("not checked") >= {"tick", "push", "merge"}
     assert ("NOT REVIEWED (rejected)" in report["review"], "corp" in report.out) == (True, False)
     assert (list(repo.branches), repo.pulls[1].state, repo.pulls[1].merged_by) == (["main"], "closed", None)
+
+
+async def test_a_pull_request_that_someone_points_at_the_default_branch_is_not_merged(selftest, github):
+    def retarget(request):
+        if request.path.endswith("/check-runs") and "The newer run" in str(request.body):
+            repo.pulls[1].change_base("main")
+
+    repo = github.repo()
+    branches = dict(repo.branches)
+    answering(github, retarget)
+    report = await selftest("--yes")
+    assert "another base branch" in report["merge"]
+    assert (repo.branches, repo.pulls[1].state) == (branches, "closed")
 
 
 async def test_a_pull_request_whose_answer_was_lost_is_closed_and_leftovers_are_named(selftest, github):

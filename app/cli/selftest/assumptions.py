@@ -39,7 +39,11 @@ ASSUMPTIONS = (
     Assumption(
         "enterprise-server", "Its GraphQL and git addresses follow from `GITHUB_API_URL`.", github.enterprise_server
     ),
-    Assumption("model-options", "The models take the effort, schema and cache options sent.", service.model_options),
+    Assumption(
+        "model-options",
+        "A model takes the effort, schema and cache options, or answers without those that it refuses.",
+        service.model_options,
+    ),
     Assumption("prompt-cache", "Reviewers read the shared prompt from the provider's cache.", service.prompt_cache),
     Assumption("prices", "The prices of genai-prices are those on the bill.", service.prices),
     Assumption("oldest-redis", "Redis 6.0 is enough.", service.oldest_redis),

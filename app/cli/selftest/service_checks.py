@@ -15,7 +15,7 @@ async def model_options(trial: Trial) -> str:
         raise NotChecked(f"{refused} refused a request, and a fallback served. `plan-panel doctor` gives the reason.")
     trial.require("review")
     if left_out := sorted({f"{call.model} refused {option}" for call in calls for option in call.left_out}):
-        raise NotChecked(f"{'; '.join(left_out)}. The review did without.")
+        return f"{'; '.join(left_out)}. The review did without."
     return f"Taken by {', '.join(sorted(answered))}."
 
 
