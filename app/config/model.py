@@ -140,6 +140,10 @@ class RepoConfig(Section):
         """Whether this file may be a plan or part of one, by its path alone. If not, `plan_of` finds none for it."""
         return self._plan_rules.takes(path)
 
+    def may_have_siblings(self, path: str) -> bool:
+        """Whether a layout takes this file. If not, it stands alone, and no list of the tree's paths is needed."""
+        return self._plan_rules.in_a_layout(path)
+
     def plan_of(self, path: str, paths: Collection[str]) -> PlanFiles | None:
         """The plan that a file, a deleted file or a folder belongs to, unless nothing of it is left among `paths`.
 

@@ -21,7 +21,10 @@ class PlanRules:
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
-        return self._takes_alone(path) or any(self._is_part(home, path) for home in self._homes(path))
+        return self._takes_alone(path) or self.in_a_layout(path)
+
+    def in_a_layout(self, path: str) -> bool:
+        return any(self._is_part(home, path) for home in self._homes(path))
 
     def usual_files(self, folder: str) -> list[str]:
         """The files that a layout spells out for this folder, whether or not they exist."""

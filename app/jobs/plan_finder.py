@@ -52,23 +52,30 @@ async def read_document(pr: PullContext, tree: GitHubTree, path: str, *, alone: 
 
 
 class PlanFinder:
-    def __init__(self, pr: PullContext, pull: Pull, setup: Setup, known: Ledger) -> None:
+    """`files` are all that the pull request changes, and `named` those that someone asked to have treated as plans."""
+
+    def __init__(
+        self,
+        pr: PullContext,
+        pull: Pull,
+        setup: Setup,
+        known: Ledger,
+        files: Sequence[ChangedFile],
+        named: Collection[str],
+    ) -> None:
         self._pr = pr
-        self._pull = pull
-        self._setup = setup
         self._known = known
+        self._files = files
+        self._named = sorted({*named, *(plan.path for plan in known.known_files if plan.followed)})
+        self._reader = PlanReader(pr.client, pull, setup, pr.settings.max_plan_kib, files)
+        self.plan_files = plan_files(setup, files, self._named)
 
-    def plan_files(self, files: Sequence[ChangedFile], named: Collection[str]) -> list[ChangedFile]:
-        self._named = sorted({*named, *(plan.path for plan in self._known.known_files if plan.followed)})
-        self._reader = PlanReader(self._pr.client, self._pull, self._setup, self._pr.settings.max_plan_kib, files)
-        return plan_files(self._setup, files, self._named)
-
-    async def find(self, files: Sequence[ChangedFile], plan_files: Sequence[ChangedFile]) -> list[Found]:
+    async def find(self) -> list[Found]:
         with_includes = [plan.main_file for plan in self._known.files if len(plan.files) > 1]
         changed = await asyncio.gather(*map(self._recognise, await self._reader.changed(self._named, with_includes)))
         found = [each for each in changed if not await self._pr.archive.notes.get(record_note(each.version))]
-        present = {file.path for file in plan_files} | {path for each in found for path in each.paths}
-        other_files = [file for file in files if file.path not in present and file.status != "removed"]
+        present = {file.path for file in self.plan_files} | {path for each in found for path in each.paths}
+        other_files = [file for file in self._files if file.path not in present and file.status != "removed"]
         for plan in self._known.known_files:
             if plan.main_file not in present and all(each.path != plan.path for each in found):
                 # Only a blocker is worth following out of the plan paths.
@@ -149,7 +156,9 @@ class PlanFinder:
         ledgers = pr.store.ledgers
         if address.queue_commit:
             origin = await ledgers.find(address.repo.id, str(address.number))
-            return [origin.snapshot(origin.plans[document.path])] if origin and document.path in origin.plans else []
+            if origin is None:
+                return []
+            return [origin.snapshot(plan) for plan in forerunners(origin, document.paths, skip=origin.shelved)]
         version = None if baseline else await ledgers.latest_version(address.repo.id, document.path)
         old = await pr.earlier_text(document.path, version) if version else None
         if version is None or old is None or compare(old, document).share >= SAME_DOCUMENT / 2:

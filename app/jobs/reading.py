@@ -40,19 +40,18 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     if pull.state != "open" or not state.covered:
         return state
 
-    finder = PlanFinder(pr, pull, setup, known)
     files = await files_of(client, pull, in_queue=bool(address.queue_commit))
-    plan_files = finder.plan_files(files or [], named)
-    if cause := too_large(files, plan_files):
+    finder = PlanFinder(pr, pull, setup, known, files or [], named)
+    if cause := too_large(files, finder.plan_files):
         state.hold = cause
         if address.queue_commit and (origin := await pr.store.ledgers.find(address.repo.id, str(address.number))):
             state.hold_override = origin.hold_override
-    elif "contents" in lacking and plan_files:
-        state.hold = state.obstacle
+    elif "contents" in lacking:
+        state.hold = state.obstacle if finder.plan_files else None
     else:
-        state.found, _ = await asyncio.gather(finder.find(files or [], plan_files), _confirm_unmoved(pr, pull))
+        state.found, _ = await asyncio.gather(finder.find(), _confirm_unmoved(pr, pull))
     if state.found:
-        state.changed_files = other_paths(files or [], state.paths)
+        state.changed_files = other_paths(files or [], state.file_paths)
     if state.found and pull.from_fork and not known.approved_by:
         state.outsider = not (await access_of(client, pull.author)).writes
     if not (state.found or state.hold or "contents" in lacking):

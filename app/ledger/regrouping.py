@@ -10,10 +10,13 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 
 
-def forerunners(ledger: Ledger, paths: Sequence[str], present: Collection[str]) -> list[Plan]:
-    """The plans, now gone, that held the main one of `paths` or had their own among them. Its heir comes first."""
-    gone = [plan for plan in ledger.known_files if plan.path not in present]
-    related = [plan for plan in gone if plan.main_file in paths or paths[0] in plan.paths]
+def forerunners(ledger: Ledger, paths: Sequence[str], skip: Collection[str]) -> list[Plan]:
+    """The plans that held the main one of `paths`, which come first, or whose own main file is among them.
+
+    `skip` names those that cannot be forerunners, such as the ones that are still there.
+    """
+    plans = [plan for plan in ledger.known_files if plan.path not in skip]
+    related = [plan for plan in plans if plan.main_file in paths or paths[0] in plan.paths]
     return sorted(related, key=lambda plan: (paths[0] not in plan.paths, -len(plan.files)))
 
 

@@ -10,7 +10,7 @@ from app.config.layouts import PlanFiles
 from app.local.project import STANDARD_INPUT, Project
 from app.local.terminal import BadInput
 from app.plans import Document, Unreadable, max_file_bytes
-from app.pulls.plan_reading import is_plan_of_one_file, no_plan_in, plan_named, read_plan_files
+from app.pulls.plan_reading import no_plan_in, plan_named, read_plan_files
 
 MOST_UNLISTED = 5_000
 
@@ -25,7 +25,7 @@ async def read_plan(project: Project, name: str, max_kib: int) -> Document:
         plan = plan_named(project.setup.config, path, _paths_with(project, named))
         if not plan.layout:
             raise BadInput(no_plan_in(name))
-    elif is_plan_of_one_file(project.setup.config, path) or not named.exists():
+    elif not (project.setup.config.may_have_siblings(path) and named.exists()):
         plan = PlanFiles(path, (path,))
     else:
         plan = plan_named(project.setup.config, path, _paths_with(project, named.parent))

@@ -11,6 +11,7 @@ from app.plans.splitter import split_parts
 from app.plans.ticks import chosen_lines
 
 _MAX_SECTION = 200
+_STARTED_TASK = re.compile(r"^([ \t]*+[-*+] )\[[-~]\]", re.MULTILINE)  # as Kiro marks one
 _FIRST_FIELD = re.compile(r"[\w-]+ ?[:=]|#")
 # A few words at most, so that no part of the design can be put there unread.
 _STATUS = re.compile(r""" *+(- )?status ?[:=] *+["']?[^\W\d]+(?:[ -][^\W\d]+){0,2}["']?$""", re.IGNORECASE)
@@ -25,10 +26,12 @@ class Block:
     substance: str
 
 
-def split_blocks(text: str, format: Format) -> list[Block]:
+def split_blocks(text: str, format: Format, *, is_task_file: bool = False) -> list[Block]:
+    if is_task_file:
+        text = _STARTED_TASK.sub(r"\1[ ]", text)
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     parts = _parts([line.rstrip().expandtabs(4) for line in text.split("\n")], format)
-    chosen = chosen_lines(parts)
+    chosen = chosen_lines(parts, is_task_file)
     blocks = []
     section = ""
     for part in parts:

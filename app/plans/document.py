@@ -58,6 +58,7 @@ class Document:
     stored_version: str = ""  # set where the text is on record under another digest
     context: tuple[str, ...] = ()  # files that bind this plan without being part of it
     left_out: tuple[str, ...] = ()  # files of this plan that no model may read
+    is_task_file: bool = False  # it is a larger plan's list of tasks, so its ticks only track the work
 
     @classmethod
     def read(
@@ -147,7 +148,7 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return split_blocks(self.text, Format.of(self.path))
+        return split_blocks(self.text, Format.of(self.path), is_task_file=self.is_task_file)
 
     @cached_property
     def substance_digest(self) -> str:

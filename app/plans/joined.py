@@ -97,6 +97,7 @@ def join(path: str, files: Sequence[Document], privacy: PrivacyFilter) -> Docume
     """The plan named `path`, the main file first. A single file stays as it is, with its own path and digest."""
     if len(files) == 1:
         return files[0]
+    files = [replace(file, is_task_file=file.path.lower().endswith("/tasks.md")) for file in files]
     labels = tuple(" ".join(privacy(file.path).split()) for file in files)
     shown: list[str] = []
     written: list[str] = []

@@ -29,6 +29,7 @@ _TASKS_LABEL = re.compile(
 )
 _STAGE_LABEL = re.compile(r"\W*(?:(?:phase|stage|step|task|milestone) \d|tasks:|implementation\b)", re.IGNORECASE)
 _LEAD_IN = re.compile(r"[:：?？][*_]*$|\b(?:options|alternatives|choose|pick|select|decision)\b", re.IGNORECASE)
+_ASKS_TO_CHOOSE = re.compile(r"[?？][*_]*$|\b(?:choose|pick|select) (?:one|any)\b", re.IGNORECASE)
 _LONGEST_LABEL = 120
 
 
@@ -38,9 +39,11 @@ class _BoxList:
     headings: list[str]  # that it stands under, the nearest last
     items: list[TextPart] = field(default_factory=list)
 
-    def is_tasks(self) -> bool:
+    def is_tasks(self, in_task_file: bool) -> bool:
         if self._mostly(_OPTION_ITEM):
             return False
+        if in_task_file and not _ASKS_TO_CHOOSE.search(self.lead):
+            return True
         if self._mostly(_STEP_ITEM) or _TASKS_LABEL.fullmatch(self.lead):
             return True
         # These boxes complete a sentence or answer a question, whatever the heading says.
@@ -57,11 +60,12 @@ class _BoxList:
         return 2 * sum(bool(pattern.match(item.body[:_LONGEST_LABEL])) for item in self.items) > len(self.items)
 
 
-def chosen_lines(parts: list[TextPart]) -> set[int]:
+def chosen_lines(parts: list[TextPart], in_task_file: bool) -> set[int]:
     """The first line of each ticked item that is not a task."""
     if not any(part.ticked for part in parts):
         return set()
-    return {item.line for boxes in _box_lists(parts) if not boxes.is_tasks() for item in boxes.items if item.ticked}
+    choices = (boxes for boxes in _box_lists(parts) if not boxes.is_tasks(in_task_file))
+    return {item.line for boxes in choices for item in boxes.items if item.ticked}
 
 
 def _box_lists(parts: list[TextPart]) -> Iterator[_BoxList]:

@@ -25,12 +25,6 @@ def plan_named(config: RepoConfig, path: str, paths: Collection[str]) -> PlanFil
     return config.plan_of(path, paths) or _named_folder(path, paths) or PlanFiles(path, (path,))
 
 
-def is_plan_of_one_file(config: RepoConfig, path: str) -> bool:
-    """Whether the path alone says that it has no siblings, which saves a look at the whole tree."""
-    plan = config.plan_of(path, [path])
-    return not plan.layout if plan else not config.is_plan(path)
-
-
 def no_plan_in(folder: str) -> str:
     return f"{folder} is a folder, but not that of one plan. Name a plan's own folder, or a file."
 

@@ -8,7 +8,7 @@ from app.deliberation.setup import Setup
 from app.github.plan_files import load_file, paths_around
 from app.github.trees import GitHubTree
 from app.plans import Document, Unreadable
-from app.pulls.plan_reading import is_plan_of_one_file, no_plan_in, plan_named, read_plan_files
+from app.pulls.plan_reading import no_plan_in, plan_named, read_plan_files
 
 
 class PlanTree:
@@ -26,7 +26,7 @@ class PlanTree:
         """The plan that this file, folder or deleted file belongs to. A file outside any is a plan of its own."""
         entry = await self.tree.entry(path)
         is_file = entry is not None and not entry.folder
-        if (is_file or entry is None) and is_plan_of_one_file(self._setup.config, path):
+        if (is_file or entry is None) and not self._setup.config.may_have_siblings(path):
             return PlanFiles(path, (path,)) if is_file else None
         nearby = await paths_around(self.tree, path) if self.tree.truncated else []
         index = PathIndex({*self.index, *nearby}) if nearby else self.index

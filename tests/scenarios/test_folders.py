@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.consulting import BUILT, KEYED, verifies
 from tests.support.drafting import accept, argues, objection
 from tests.support.folders import (
     CHANGE,
@@ -169,3 +170,28 @@ async def test_a_lax_rule_for_one_file_does_not_cover_the_plan(stack, models):
     models.finds(blocker(REQUIREMENT))
     repo = stack.repo(files={CONFIG: "rules:\n  - paths: [plan.md]\n    gate: advisory\n"})
     assert (await repo.open_pr(SPEC_KIT)).check.conclusion == "failure"
+
+
+async def test_a_tree_too_large_to_list_still_gives_every_sibling(stack, models):
+    repo = stack.repo(files=SPEC_KIT | {f"app/{number}.py": "pass\n" for number in range(10)})
+    repo.raw.tree_limit = 8
+    await repo.open_pr({f"{FEATURE}/tasks.md": MENDED_TASKS})
+    assert REQUIREMENT in section(models.asked("rechecker")[0], "plan")
+
+
+async def test_a_dispute_reads_the_whole_folder(repo, models):
+    models.finds(blocker(WRONG_TASK))
+    pr = await repo.open_pr(OPENSPEC)
+    await pr.comment("/panel dispute F1 The design overrides it.")
+    assert RULE in section(models.asked("arbiter")[0], "plan")
+
+
+@pytest.mark.parametrize(("name", "has_second_slice"), [("", True), ("/design.md", True), ("/spec-1-send.md", False)])
+async def test_finalize_checks_a_whole_folder_or_the_one_slice_that_is_named(stack, models, name, has_second_slice):
+    slices = {"spec-1-send.md": KEYED, "spec-2-show.md": "Merchants see each refund"}
+    specs = {path: f"# Slice\n\n## Acceptance criteria\n\n- {text}\n" for path, text in slices.items()}
+    verifies(models)
+    pr = await stack.repo(files=inside("docs/plans/refunds", specs | {"design.md": DESIGN})).open_pr(BUILT)
+    await pr.comment(f"/finalize docs/plans/refunds{name}")
+    items = list(section(models.asked("verifier")[0], "items").values())
+    assert items == list(slices.values())[: 1 + has_second_slice]

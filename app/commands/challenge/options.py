@@ -6,12 +6,12 @@ from app.local.options import Answer, Json
 
 
 def command(
-    file: Annotated[str | None, typer.Argument(help="The plan, or `-` for standard input.")] = None,
+    file: Annotated[str | None, typer.Argument(help="The plan's file or folder, or `-` for standard input.")] = None,
     from_task: Annotated[
         str | None, typer.Option(metavar="TEXT", help="First write the plan, as a new file in the `drafts` folder.")
     ] = None,
     answer: Answer = None,
-    apply: Annotated[bool, typer.Option("--apply", help="Make the edits in FILE itself.")] = False,
+    apply: Annotated[bool, typer.Option("--apply", help="Make the edits in the plan itself.")] = False,
     as_json: Json = False,
 ) -> None:
     """Have one model attack a plan and another answer each point. You see what is yours to decide.

@@ -43,7 +43,7 @@ async def checklist(panel: Panel, basis: Basis) -> list[Requirement]:
     for document in files:
         if document.title in decided:  # the record of a decision that is listed already
             stated[document.path] = []
-        elif found := _listed_criteria(document) or _recorded_decision(panel, document):
+        elif found := listed_criteria(document) or _recorded_decision(panel, document):
             stated[document.path] = found
     items += [item for found in stated.values() for item in found]
     # A text that links to listed criteria, such as a design to its requirements, is background to them.
@@ -54,7 +54,7 @@ async def checklist(panel: Panel, basis: Basis) -> list[Requirement]:
     return list(dict.fromkeys(items))
 
 
-def _listed_criteria(document: Document) -> list[Requirement]:
+def listed_criteria(document: Document) -> list[Requirement]:
     """The acceptance criteria, if they are a plain list. For any other shape it gives none, and a model lists them."""
     items = []
     depth = 0  # of the criteria's heading, while in their section

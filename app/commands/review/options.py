@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 def command(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Plans, `-` for standard input, or a pull request's URL.")
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="Plans' files or folders, `-` for standard input, or a pull request's URL."
+        ),
     ],
     lite: Annotated[bool, typer.Option("--lite", help="Only the architect and QA.")] = False,
     ultra: Annotated[bool, typer.Option("--ultra", help="Add other vendors' models.")] = False,

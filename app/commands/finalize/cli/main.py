@@ -1,11 +1,13 @@
 """plan-panel finalize: checks the working tree against plans, and prints the result."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 from app.commands.finalize.basis import Basis
 from app.commands.finalize.cli.changes import starting_commit, working_changes
 from app.commands.finalize.diffs import CodeQuote
 from app.commands.finalize.result import FinalizeResult
+from app.commands.finalize.slices import narrowed
 from app.commands.finalize.use_case import Implementation, finalize
 from app.ledger.ledger import Ledger
 from app.local.ledgers import load_ledger
@@ -50,7 +52,8 @@ async def _read_basis(project: Project, names: list[str]) -> Basis:
         ledgers[document.path] = saved.ledger
     plans = [plan for ledger in ledgers.values() for plan in ledger.plans.values()]
     decisions = [decision for ledger in ledgers.values() for decision in ledger.decisions]
-    return Basis(list(documents.values()), plans, decisions)
+    basis = Basis(list(documents.values()), plans, decisions)
+    return narrowed(basis, [project.path_of(Path(name)) for name in names])
 
 
 def _as_json(result: FinalizeResult) -> dict[str, object]:

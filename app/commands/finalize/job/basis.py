@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.commands.finalize.basis import MOST_PLANS, Basis, refuse_too_many_plans
+from app.commands.finalize.slices import narrowed
+from app.config.path_index import PathIndex
 from app.deliberation.panel import Refused
 from app.github.errors import Missing
 from app.github.pulls import changed_files, read_pull
@@ -26,11 +28,11 @@ LONGEST_PATH = 300
 
 async def find_basis(pr: PullContext, pull: Pull, own: list[str], named: PlanReference) -> Basis:
     if named.pull:
-        return await _basis_of_pull(pr, named.pull, named.path)
+        return narrowed(await _basis_of_pull(pr, named.pull, named.path), [named.path or ""])
     tree = await GitHubTree.at(pr.client, pull.head)
     paths = [named.path] if named.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
     if paths:
-        return await _with_record(pr, await _read_plans(pr, tree, paths))
+        return narrowed(await _with_record(pr, await _read_plans(pr, tree, paths)), paths)
     numbers = PULL_NAMED.findall((pull.body or "").replace(f"{pull.repo_url}/pull/", "#"))
     for number in list(dict.fromkeys(numbers))[:MOST_PLANS]:
         other = await pr.store.ledgers.find(pr.address.repo.id, number)
@@ -40,13 +42,16 @@ async def find_basis(pr: PullContext, pull: Pull, own: list[str], named: PlanRef
 
 
 async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> list[str]:
-    """The plan paths in a description, whether on their own or at the end of a link."""
+    """The plans' files and folders in a description, whether on their own or at the end of a link."""
     config = (await pr.setup()).config
     words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
     tails = ("/".join(parts[start:]) for parts in words for start in range(len(parts)))
-    named = [path for path in (tail.rstrip("/") for tail in tails) if path in tree.entries]
+    entries = {path: tree.entries[path] for tail in tails if (path := tail.rstrip("/")) in tree.entries}
+    index = PathIndex(tree.sizes) if any(entry.folder for entry in entries.values()) else ()
     return [
-        path for path in named if (config.is_plan(path) if path in tree.sizes else config.plan_of(path, tree.sizes))
+        path
+        for path, entry in entries.items()
+        if (config.plan_of(path, index) if entry.folder else config.is_plan(path))
     ]
 
 

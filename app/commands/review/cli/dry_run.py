@@ -14,6 +14,7 @@ from app.llm import Asker, InMemoryLimit, Models, count_tokens
 from app.local import terminal
 from app.local.models import model_settings
 from app.local.terminal import say
+from app.plans import Document
 
 
 async def _preview(models: Models, subject: Subject, options: ReviewOptions) -> dict[str, object]:
@@ -41,7 +42,7 @@ async def _preview(models: Models, subject: Subject, options: ReviewOptions) -> 
         "unread": plan_context.unread,
         "read_in_part": sorted(plan_context.explorer.coverage.files),
         "searches_the_code": panel.repository.searchable and panel.repository.has_code,
-        "withheld": [f"{span.kind} at line {span.line}" for span in document.withheld],
+        "withheld": [f"{span.kind} at {_line_in(document, span.line)}" for span in document.withheld],
         "tokens": tokens,
         "estimated_usd": round(cost, 2) if models.vendors else None,
         "text": plan_context.briefing,
@@ -72,3 +73,8 @@ def _show(preview: dict[str, object]) -> None:
         shown = ", ".join(value) if isinstance(value, list) else str(value)
         if shown:
             say(f"{label}: {shown}")
+
+
+def _line_in(document: Document, line: int) -> str:
+    file, number = document.place_of(line)
+    return f"line {number} of {file}" if file else f"line {number}"
