@@ -22,7 +22,8 @@ from app.settings import Settings
 
 async def run(name: str, question: str, *, as_json: bool) -> int:
     with PlanLocks() as locks:
-        [subject] = select_files([name], ReviewOptions(), Settings.load().max_plan_kib, locks).subjects
+        selection = await select_files([name], ReviewOptions(), Settings.load().max_plan_kib, locks)
+        [subject] = selection.subjects
         message = _message(subject, question)
         if review := subject.plan.review:
             subject.plan.terms = review.terms  # its flags are not typed again here
