@@ -42,5 +42,6 @@
 # redact: ["Project Nightjar"]  # names that no model sees
 # hide: ["secrets/**", "*.pem"]  # files that no model may read or find
 # search: true  # false keeps models from searching the code
+# pictures: false  # true sends the pictures that a plan shows or links, which no filter can read
 # conversation: true  # false leaves mentions and replies unanswered; commands still work
 # budget: {run: 2, pr: 6}  # US dollars; only lower than the operator's

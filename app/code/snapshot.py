@@ -1,7 +1,7 @@
 """The files of one commit, read from a copy on this machine's disk."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from io import FileIO
 
 from app.code import reading
@@ -18,9 +18,12 @@ class CommitTree:
         self.sizes = sizes
         self._contents = contents
         self._offsets = offsets
+        self.read_large: Callable[[str], Awaitable[bytes]] | None = None  # reads a file that was not fetched
 
     async def read(self, path: str) -> bytes:
         data = self._content(path)
+        if data is None and self.read_large and path in self.sizes:
+            return await self.read_large(path)
         if data is None:
             why = f"over {LARGEST_FILE // 1024:,} KiB, and was not fetched" if path in self.sizes else "missing"
             raise Unreadable(f"{path} is {why}.")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
 LARGEST_FILE = 2**20  # a larger one is listed, but is not searched and may not be readable
+LARGEST_DIAGRAM = 10 * 2**20
 
 
 class Tree(Protocol):

@@ -30,6 +30,7 @@ from app.config.path_index import PathIndex
 from app.config.paths import SUFFIXES, is_configured_plan, matches
 from app.config.patterns import covers
 from app.config.plan_rules import PlanRules
+from app.diagrams.kinds import is_diagram
 
 CONFIG_PATH = ".github/plan-panel.yml"
 MAX_CONFIG_BYTES = 64 * 1024
@@ -124,6 +125,9 @@ class RepoConfig(Section):
     language: Text | None = Field(default=None, description="The language of reviews. The plan's own, if not set.")
     redact: Redacted = Field(default=(), description="Names to withhold from models.")
     search: bool = Field(default=True, description="Whether models may search and read the repository's code.")
+    pictures: bool = Field(
+        default=False, description="Whether to send the pictures that a plan shows or links. No filter can read them."
+    )
     hide: HiddenGlobs = Field(default=(), description="Files that no model may read or find, as gitignore patterns.")
     waivers: Waivers = Field(
         default=(),
@@ -232,7 +236,8 @@ class RepoConfig(Section):
 
     def may_quote(self, path: str) -> bool:
         """Whether a model may be shown lines of this file."""
-        return not self.is_hidden(path) and (self.search or path.lower().endswith(SUFFIXES) or self.is_context(path))
+        no_code = path.lower().endswith(SUFFIXES) or is_diagram(path)
+        return not self.is_hidden(path) and (self.search or no_code or self.is_context(path))
 
     def allows_bot(self, login: str) -> bool:
         return login.lower().removesuffix("[bot]") in {bot.lower().removesuffix("[bot]") for bot in self.bots}

@@ -19,6 +19,13 @@ from app.llm import NoAnswer
 LESSER_POINTS_A_ROLE = 5
 HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it as still true."
 
+FILES_CHANGED = (
+    "These have changed since it was last ruled on, and may mend it though the plan is the same. If one does, it is "
+    "fixed, and `quote` is the words of that file that show it, as they now stand, or empty if the mend is a deletion. "
+    "It is still open if the flaw has "
+    "only moved to other lines or another file."
+)
+
 
 async def to_finding(plan_context: PlanContext, role: str, point: ProposedFinding) -> Finding:
     citations = await cite(plan_context.explorer, point.proof)
@@ -94,14 +101,20 @@ def brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
         shown["proof"] = [quoted(each) if config.may_quote(each.path) else HIDDEN_PROOF for each in finding.citations]
     if finding.missing:
         shown["in no file"] = finding.missing
+    if changed := list(filter(config.may_quote, finding.changed_files)):
+        shown["changed files"] = {"paths": changed, "note": FILES_CHANGED}
+    if finding.mended:
+        shown["was mended by"] = [quoted(each) for each in finding.mended_by if config.may_quote(each.path)]
     if finding.unproved:
         shown["unproved"] = "It turns on code for which it has no checked quote."
     return shown
 
 
 def to_recheck(plan: Plan) -> list[Finding]:
-    """The open findings that an edit may have fixed: those last seen on another text."""
-    return [f for f in plan.open_findings if f.version != plan.version and f.roles != [FILTER_ROLE]]
+    """The open findings that were last seen on another text, and any whose files have changed since."""
+    edited = [f for f in plan.open_findings if f.version != plan.version or f.stale or f.kept_open]
+    perhaps_back = [finding for finding in plan.findings if finding.stale and not finding.open]
+    return [finding for finding in [*edited, *perhaps_back] if finding.roles != [FILTER_ROLE]]
 
 
 def teams_word(decisions: Sequence[Decision], precedents: Sequence[str]) -> dict[str, object]:

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from app.config import ConfigError, RepoConfig
 from app.config.roles import Role
 from app.deliberation.repository import Repository
-from app.llm import THINKING_TOKENS, Answered, Asker, Model, Models, Question, Tier
+from app.llm import THINKING_TOKENS, Answered, Asker, Image, Model, Models, Question, Tier
 from app.privacy import Filtered, PrivacyFilter
 
 T = TypeVar("T")
@@ -51,6 +51,7 @@ class Panel:
     lessons: Sequence[str] = ()
     progress: Progress = silently
     changed_files: Sequence[str] = ()  # by the pull request, beside its plans
+    description: str = ""  # the pull request's, with its title
 
     @property
     def team_roles(self) -> list[str]:
@@ -103,6 +104,7 @@ class Panel:
         max_tokens: int = 12_000,
         evidence: Sequence[Filtered] = (),
         cached_evidence: int = 0,
+        images: Sequence[Image] = (),
     ) -> Answered[A]:
         """`material` comes first, so that roles who share it (and `answer`) can share one cached prefix."""
         brief = self.roles[role]
@@ -125,6 +127,7 @@ class Panel:
             cache=cache,
             evidence=tuple(evidence),
             cached_evidence=cached_evidence,
+            images=tuple(images),
         )
         label = f"{role} ({model or vendor})" if model or vendor else role
         self.progress(label, "started")

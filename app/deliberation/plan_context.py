@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from app.deliberation.description import for_reviewers
+from app.deliberation.diagrams import Diagrams, read_diagrams
 from app.deliberation.looking import turns
 from app.deliberation.looking.cost import BYTES_A_TOKEN
 from app.deliberation.looking.excerpts import Lines
@@ -16,6 +18,7 @@ from app.deliberation.looking.turns import NO_LOOKING, Allowance, Inquiry
 from app.deliberation.panel import Panel
 from app.deliberation.repository import NOT_TEXT, Repository, is_document
 from app.llm import count_tokens
+from app.llm.images import MOST_TOKENS
 from app.plans import Document, references
 from app.privacy import Filtered
 
@@ -43,9 +46,23 @@ class PlanContext:
     briefed: Lines
     thorough: Allowance
     focused: Allowance
+    diagrams: Diagrams
 
     def inquiry(self, panel: Panel, allowance: Allowance, *, briefed: bool = True) -> Inquiry:
-        return Inquiry(panel, self.explorer, allowance, set(self.briefed) if briefed else set())
+        seen = set(self.briefed) if briefed else set()
+        return Inquiry(panel, self.explorer, allowance, seen, images=list(self.diagrams.pictures.values()))
+
+    @property
+    def tokens(self) -> int:
+        """The size of what a reviewer starts from."""
+        return count_tokens(self.briefing) + MOST_TOKENS * len(self.diagrams.pictures)
+
+    @property
+    def unread_diagrams(self) -> dict[str, str]:
+        """Why each went unread, by every role or by one whose model turned out to take no pictures."""
+        roles = ", ".join(sorted(self.explorer.coverage.without_pictures))
+        unseen = dict.fromkeys(self.diagrams.pictures if roles else (), f"the model of {roles} takes no pictures")
+        return self.diagrams.unread | unseen
 
 
 async def gather_plan_context(panel: Panel, document: Document, focus: str | None = None) -> PlanContext:
@@ -54,12 +71,14 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
         panel.require_visible(path)
     repository = panel.repository
     project = await asyncio.to_thread(describe_project, panel)
-    named = _named_files(repository, document)
+    diagrams = await read_diagrams(panel, document)
+    named = [path for path in _named_files(repository, document) if path not in diagrams.read]
     sources, unread = await _read_whole(panel, document, named)
     files = {path: panel.compose({"repository-file": _labelled(panel, source)}) for path, source in sources.items()}
     guidance = [files.pop(path) for path in GUIDANCE if path in files and path not in named]
     about = panel.compose({"project": project, "team-feedback": list(panel.lessons)})
-    material = _joined([*_the_plan(panel, document), *files.values(), about])
+    pull = panel.compose({"pull-request": for_reviewers(panel.description)})
+    material = _joined([*_the_plan(panel, document), pull, *diagrams.sections(panel), *files.values(), about])
 
     explorer = Explorer(repository, document.paths)
     size = len(focus or document.text)
@@ -80,7 +99,7 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
     if not repository.has_code:
         thorough = Allowance(1, RELATED_ALONE) if others else NO_LOOKING
         focused = NO_LOOKING
-    return PlanContext(document, sources, unread, material, briefing, explorer, seen, thorough, focused)
+    return PlanContext(document, sources, unread, material, briefing, explorer, seen, thorough, focused, diagrams)
 
 
 def describe_project(panel: Panel) -> str:

@@ -4,16 +4,19 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import PurePosixPath
 
 import chardet
 
-from app.code.tree import LARGEST_FILE, SearchableTree, Tree
+from app.code.tree import LARGEST_DIAGRAM, LARGEST_FILE, SearchableTree, Tree
 from app.config import RepoConfig
 from app.config.paths import SUFFIXES
 from app.deliberation.looking.places import place
-from app.plans import Document
+from app.diagrams.drawings import drawing_text
+from app.diagrams.kinds import UnreadableDiagram, is_diagram, is_drawing, is_picture
+from app.plans import Document, Unreadable
 from app.privacy import PrivacyFilter, has_placeholder
 
 CREDENTIAL_FILE = re.compile(
@@ -66,7 +69,8 @@ class Repository:
 
     @cached_property
     def has_code(self) -> bool:
-        return any(not (is_document(path) or NOT_TEXT.search(path) or HOUSEKEEPING.search(path)) for path in self.paths)
+        others = (path for path in self.paths if not (is_document(path) or is_diagram(path)))
+        return any(not (NOT_TEXT.search(path) or HOUSEKEEPING.search(path)) for path in others)
 
     def named(self, name: str) -> list[str]:
         """The files that a whole or partial path may mean."""
@@ -91,6 +95,12 @@ class Repository:
             self._documents = dict([*self._documents.items(), *fresh.items()][-DOCUMENTS_KEPT:])
         return {path: document for path, document in found.items() if document}
 
+    async def unfiltered(self, path: str) -> bytes:
+        """A readable file's bytes, of which only a picture may reach a model as it is. Raises Unreadable."""
+        if not self.readable(path) or self.sizes[path] > LARGEST_DIAGRAM:
+            raise Unreadable(f"{path} cannot be read.")
+        return await self._tree.read(path)
+
     async def candidates(self, patterns: Sequence[str]) -> list[list[str] | None]:
         """For each pattern, the files whose unfiltered text matches. Nothing of this may reach a model as it is."""
         if self._engine is None or not patterns:
@@ -98,7 +108,8 @@ class Repository:
         return await self._engine.files_matching(patterns)
 
     def _is_text(self, path: str) -> bool:
-        return self.readable(path) and self.sizes[path] <= LARGEST_FILE and not NOT_TEXT.search(path)
+        has_words = is_drawing(path) or not (NOT_TEXT.search(path) or is_picture(path))
+        return self.readable(path) and self.sizes[path] <= LARGEST_FILE and has_words
 
     async def _read(self, paths: Sequence[str]) -> Mapping[str, bytes]:
         if self._engine:
@@ -106,14 +117,19 @@ class Repository:
         return dict(zip(paths, await asyncio.gather(*map(self._tree.read, paths)), strict=True))
 
     def _filtered(self, files: Mapping[str, bytes]) -> dict[str, Document | None]:
-        return {path: self._as_document(path, data) for path, data in files.items()}
+        documents: dict[str, Document | None] = dict.fromkeys(files)
+        for path, data in files.items():
+            with suppress(UnreadableDiagram):
+                documents[path] = self.as_document(path, data)
+        return documents
 
-    def _as_document(self, path: str, data: bytes) -> Document | None:
+    def as_document(self, path: str, data: bytes) -> Document | None:
+        """The filtered text of a file. That of a drawing is its words and arrows, or UnreadableDiagram."""
         # Unlike a plan, it is never written back, so a wrong guess at one accent costs nothing.
         text = data.decode(chardet.detect(data, max_bytes=LARGEST_FILE)["encoding"] or "utf-8", "replace")
         if "\0" in text or not text.strip():
             return None
-        document = Document.of(path, text, self.privacy)
+        document = Document.of(path, drawing_text(path, text) if is_drawing(path) else text, self.privacy)
         return None if document.problem else document
 
     @cached_property

@@ -8,8 +8,11 @@ from app.code.copies import Copies
 from app.code.fetching import AccessRefused, Remote
 from app.code.git import GitError
 from app.code.snapshot import CommitTree
+from app.code.tree import LARGEST_DIAGRAM
 from app.github.client import RepoClient
 from app.github.tokens import Token
+from app.github.trees import GitHubTree, read_blob
+from app.plans import Unreadable
 
 
 class NoCode(Exception):
@@ -24,13 +27,23 @@ def clone_url(api_url: str, name: str) -> str:
     return f"{api.scheme}://{api.netloc.removeprefix('api.')}{api.path}/{name}.git"
 
 
+async def _read_large(client: RepoClient, commit: str, path: str) -> bytes:
+    """Reads a file that was too large to fetch, such as a screenshot, through the API."""
+    entry = await (await GitHubTree.at(client, commit)).entry(path)
+    if entry is None or entry.size > LARGEST_DIAGRAM:
+        raise Unreadable(f"{path} is too large.")
+    return await read_blob(client, entry.sha)
+
+
 async def fetch_code(copies: Copies, copy_name: str, client: RepoClient, commit: str) -> CommitTree:
     """Fetches a commit's files. GitHub serves a fork's or the merge queue's from the base repository too."""
     url = clone_url(client.api_url, client.name)
 
     async def fetch_with(token: Token) -> CommitTree:
         fetch = partial(copies.open, copy_name, Remote(url, token.value), commit)
-        return await token.retry_while_new(fetch, (AccessRefused,))
+        code = await token.retry_while_new(fetch, (AccessRefused,))
+        code.read_large = partial(_read_large, client, commit)
+        return code
 
     try:
         with suppress(AccessRefused):

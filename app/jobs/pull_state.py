@@ -7,6 +7,7 @@ from app.deliberation.setup import Setup
 from app.github.shapes import Pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_context import PullContext
+from app.ledger.cited_files import CitedFiles
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Snapshot
@@ -25,6 +26,7 @@ class PullState:
     looked_in: str = ""  # what to say if there is no plan
     found: list[Found] = field(default_factory=list)
     changed_files: list[str] = field(default_factory=list)  # beside the plans, if there are any
+    cited_files: CitedFiles = field(default_factory=CitedFiles)
     hold: Cause | None = None  # why its plans cannot be listed
     hold_override: Waiver | None = None  # in the merge queue: the pull request's own
     obstacle: Cause | None = None  # stops every run

@@ -18,6 +18,9 @@ from app.ledger.ledger import Address, Ledger
 from app.ledger.plans import Cause
 from app.pulls import coverage
 from app.pulls.changed_plans import has_moved, other_paths, too_large
+from app.pulls.cited_files import cited_files_at
+from app.store.ledgers import refresh_job
+from app.store.queue import Job
 from app.store.worker import Later
 from handlers.requests import Push
 
@@ -52,6 +55,8 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
         state.found, _ = await asyncio.gather(finder.find(), _confirm_unmoved(pr, pull))
     if state.found:
         state.changed_files = other_paths(files or [], state.file_paths)
+        plans = [*known.known_files, *(snapshot.plan for found in state.found for snapshot in found.snapshots)]
+        state.cited_files = await cited_files_at(client, pull.head, setup, plans, files or [])
     if state.found and pull.from_fork and not known.approved_by:
         state.outsider = not (await access_of(client, pull.author)).writes
     if not (state.found or state.hold or "contents" in lacking):
@@ -89,7 +94,12 @@ async def refresh(pr: PullContext, push: Push | None = None) -> PullState:
         in_a_burst = sync_ledger(ledger, state)
         schedule_review(ledger, state, retry=True, in_a_burst=in_a_burst)
 
-    await pr.update(change)
+    def read_again(ledger: Ledger) -> list[Job]:
+        """A review that ended during this read may rest on files that the read did not look at."""
+        missed = ledger.last_review != state.known.last_review and any(plan.rests_on_files for plan in ledger.files)
+        return [refresh_job(ledger.address)] if missed else []
+
+    await pr.update(change, read_again)
     return state
 
 

@@ -25,7 +25,7 @@ def schedule_review(ledger: Ledger, state: PullState, *, retry: bool, in_a_burst
 
 
 def _is_due(ledger: Ledger, plan: Plan, retry: bool) -> bool:
-    if plan.reviewed or plan.ruled_out or plan.exempt or plan.overridden or ledger.reviewing(plan):
+    if plan.up_to_date or plan.ruled_out or plan.exempt or plan.overridden or ledger.reviewing(plan):
         return False
     if plan.cause is None:
         return True

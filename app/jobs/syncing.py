@@ -2,9 +2,11 @@
 
 import time
 
+from app.deliberation.description import describe_pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_state import PullState
 from app.ledger import lineage, regrouping
+from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
 from app.publish.outbox import say
@@ -62,6 +64,7 @@ def _copy_head(ledger: Ledger, state: PullState) -> None:
     ledger.advisory = state.setup.config.gate == "advisory"
     ledger.looked_in = state.looked_in
     ledger.changed_files = state.changed_files
+    ledger.description = describe_pull(state.pull.title, state.pull.body, state.setup.privacy) if state.found else ""
     ledger.hold = state.hold
     if state.hold_override:
         ledger.hold_override = state.hold_override.model_copy(update={"version": head})
@@ -100,7 +103,9 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan.baseline = baseline
     plan.earlier_pulls |= state.pulls_before(found)
     lineage.advance(ledger, plan, found.version)
+    own = {finding.uid for finding in plan.findings}
     lineage.inherit(ledger, plan, found.snapshots)
+    note_changes(ledger, plan, state.cited_files, inherited={finding.uid for finding in plan.findings} - own)
     if found.document:
         lineage.follow(ledger, plan, found.document)
     else:

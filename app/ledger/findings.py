@@ -47,6 +47,17 @@ class Hearing(BaseModel):
     reason: str
 
 
+class FileMark(BaseModel):
+    """Names a file's content. Both fields are empty where there is no file."""
+
+    blob: str = ""
+    substance: str = ""
+
+    def same_as(self, other: "FileMark | None") -> bool:
+        # The substance is that of the filtered text, so a change of config can give one blob two.
+        return other is not None and (self.substance == other.substance or "" != self.blob == other.blob)
+
+
 class Finding(BaseModel):
     """One flaw in a plan, with its quotes and whether it is still open."""
 
@@ -62,6 +73,7 @@ class Finding(BaseModel):
     displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
     citations: list[Citation] = []
     missing: str = ""  # a name that the plan relies on, and that code has found to be in no file
+    missing_at: str = ""  # the commit at which that last held
     unproved: bool = Field(default=False, exclude=True)  # it rests on code and has no proof yet; never stored
     rank: int = 0
     missed_earlier: bool = False
@@ -70,6 +82,11 @@ class Finding(BaseModel):
     version: str  # the text on which a model last ruled on it
     reason: str = ""  # the model's, for closing it
     fixed_by: Anchor | None = None
+    mended: bool = False  # a change outside the plan closed it, and so another may bring it back
+    mended_by: list[Citation] = []
+    ruled_on: dict[str, FileMark] = {}  # the files on which it rests, when a model last ruled on it
+    stood_on: dict[str, FileMark] = {}  # the same, when a model last ruled that it stands
+    changed_files: dict[str, FileMark] = {}  # those that have changed since the last ruling, as they are now
     refuted_by: list[Citation] = []
     kept_open: KeptOpen | None = None  # why code did not let a model close it
     waiver: Waiver | None = None
@@ -93,6 +110,25 @@ class Finding(BaseModel):
     @property
     def blocker(self) -> bool:
         return self.open and self.is_design_flaw
+
+    @property
+    def watched(self) -> bool:
+        """Whether a change to one of its files can close it, or open it again."""
+        return self.open or (self.mended and self.status not in WAIVED)
+
+    @property
+    def watched_paths(self) -> set[str]:
+        return {*self.ruled_on, *(citation.path for citation in [*self.citations, *self.mended_by])}
+
+    @property
+    def quotes(self) -> list[tuple[str, str]]:
+        """The path and words of each quote that shows it to be open, or mended."""
+        return [(each.path, each.anchor.quote) for each in (self.citations if self.open else self.mended_by)]
+
+    @property
+    def stale(self) -> bool:
+        """Whether it has to be asked about again, because one of its files has changed."""
+        return self.watched and bool(self.changed_files)
 
     @property
     def order(self) -> tuple[bool, int, int]:

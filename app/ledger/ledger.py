@@ -64,6 +64,7 @@ class Ledger(BaseModel):
     may_commit: bool = True  # /panel apply can work here
     looked_in: str = ""
     changed_files: list[str] = []  # the first few beside the plans
+    description: str = ""  # its title and description, filtered; kept only while it has a plan
     hold: Cause | None = None  # the list of plans itself is in doubt
     advisory: bool = False  # then even a hold blocks nothing
     hold_override: Waiver | None = None
@@ -189,7 +190,8 @@ class Ledger(BaseModel):
         for index, finding in enumerate(plan.findings):
             if (newer := revised.get(finding.uid)) and newer.waived_at == finding.waived_at:
                 disputes = {"disputed_on": finding.disputed_on, "hearings": finding.hearings}
-                stamp = {"closed_in": "" if newer.open else run_id, **disputes}
+                closed_in = run_id if finding.open else finding.closed_in
+                stamp = {"closed_in": "" if newer.open else closed_in, **disputes}
                 plan.findings[index] = newer.model_copy(update=stamp, deep=True)
         for finding in sorted(outcome.raised, key=lambda finding: finding.order):
             self.add_finding(plan, finding).raised_in = run_id
@@ -197,9 +199,10 @@ class Ledger(BaseModel):
         if outcome.review:
             stamp = {"run": run_id, "commit": self.head}
             plan.review = outcome.review.model_copy(update=stamp)
+            plan.changed_diagrams = {}
             plan.cause = None
             plan.retries = 0
-        elif not plan.reviewed:
+        elif not plan.up_to_date:
             plan.cause = Cause(kind="partial")
         self.settle(plan)
 

@@ -100,7 +100,8 @@ def _supersedes(theirs: Finding, mine: Finding, version: str) -> bool:
         return theirs.open and theirs.version == version  # the arbiter read another text; it stood on this one
     if mine.status in WAIVED or theirs.status in WAIVED or theirs.version != version:
         return False
-    return mine.version != version or (theirs.open and not mine.open)
+    # A mend lies in files that their pull request need not have.
+    return mine.version != version or (theirs.open and not (mine.open or mine.mended))
 
 
 def _inherit_decisions(ledger: Ledger, plan: Plan, snapshot: Snapshot) -> None:

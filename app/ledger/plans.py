@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding, Waiver
+from app.ledger.findings import FileMark, Finding, Waiver
 from app.plans import Anchor
 
 Mode = Literal["lite", "standard", "ultra"]
@@ -135,6 +135,8 @@ class Review(BaseModel):
     gaps: list[str] = []
     read: list[str] = []
     unread: list[str] = []
+    unread_diagrams: dict[str, str] = {}  # and why
+    diagrams: dict[str, FileMark] = {}  # as they stood, those that were missing or damaged too
     code: CodeCheck | None = None
     idle_patterns: list[str] = []  # of config, which match no file
     substitutions: list[str] = []  # which models answered in place of others, and why
@@ -182,6 +184,7 @@ class Plan(BaseModel):
 
     review: Review | None = None
     findings: list[Finding] = []
+    changed_diagrams: dict[str, FileMark] = {}  # since the review, as they are now
     precedents: list[str] = []  # what people settled when the merged version was reviewed
     cause: Cause | None = None
     retries: int = 0
@@ -215,7 +218,28 @@ class Plan(BaseModel):
 
     @property
     def reviewed(self) -> bool:
+        """Whether a review covers this text, its diagrams, and the files on which its blockers turn."""
+        if self.changed_diagrams or any(finding.stale and finding.is_design_flaw for finding in self.findings):
+            return False
         return self.review is not None and self.review.version == self.version and self.can_build_on(self.review)
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether there is nothing to ask. A stale finding that is no blocker is asked about, but holds no merge."""
+        return self.reviewed and not any(finding.stale for finding in self.findings)
+
+    @property
+    def diagrams(self) -> dict[str, FileMark]:
+        return self.review.diagrams if self.review else {}
+
+    @property
+    def watched_paths(self) -> set[str]:
+        """The files outside the plan on which its review rests."""
+        return set(self.diagrams).union(*(finding.watched_paths for finding in self.findings if finding.watched))
+
+    @property
+    def rests_on_files(self) -> bool:
+        return bool(self.watched_paths) or any(finding.missing for finding in self.open_findings)
 
     def can_build_on(self, review: Review) -> bool:
         return review.baseline in (None, self.baseline) and review.meets(self.terms)

@@ -125,6 +125,7 @@ def _review_notes(result: PlanResult, report: Report) -> list[str]:
     notes: list[str] = []
     if report.code_check:
         notes.append(render("coverage", "checked", report.code_check))
+    notes += [f"Diagram not read: {path} ({why})." for path, why in report.unread_diagrams.items()]
     if report.idle_patterns:
         notes.append(f"No file matches {', '.join(report.idle_patterns)}. Check the config.")
     if report.at_ceiling:

@@ -22,7 +22,7 @@ from app.publish.report import Report
 WORST_STATUS_FIRST = (terminal.FAILED, terminal.UNSETTLED, terminal.PASSED)
 DECISION_FIELDS = {"id", "question", "options", "recommended", "priority"}
 REVIEW_FIELDS = {"mode", "seats", "summary", "confidence", "questions", "conflicts", "gaps", "consensus"}
-REVIEW_FIELDS |= {"read", "unread", "code", "idle_patterns", "substitutions"}
+REVIEW_FIELDS |= {"read", "unread", "unread_diagrams", "code", "idle_patterns", "substitutions"}
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ def finding_json(result: PlanResult, finding: Finding) -> dict[str, object]:
         "end_line": placed and placed.end_line,
         "source": sources[0] if sources else None,
         "sources": sources,
+        "mended_by": [citation_json(citation) for citation in finding.mended_by],
         "missing": finding.missing or None,
     }
 

@@ -215,6 +215,11 @@ class Report:
         return reduce(CodeCheck.plus, checks) if checks else None
 
     @property
+    def unread_diagrams(self) -> dict[str, str]:
+        reviews = [plan.review for plan in self.plans if plan.review and plan.reviewed]
+        return {path: why for review in reviews for path, why in review.unread_diagrams.items()}
+
+    @property
     def idle_patterns(self) -> list[str]:
         reviews = [plan.review for plan in self.plans if plan.review and plan.reviewed]
         return list(dict.fromkeys(pattern for review in reviews for pattern in review.idle_patterns))

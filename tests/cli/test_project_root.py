@@ -57,7 +57,7 @@ async def test_e17_a_run_from_a_subfolder_that_was_taken_for_the_root_is_found(c
 async def test_e17_no_ignored_file_of_a_zip_is_sent(cli):
     plan = f"{REFUNDS}\nSee `pay.py` and `local.py`.\n"
     cli.write({PATH: plan, ".gitignore": "local.py\n", "local.py": "LOCAL = 1\n", "pay.py": "PAY = 1\n"})
-    sent = (await cli("review", PATH, "--dry-run")).out
+    sent = (await cli("review", PATH, "--show-text")).out
     assert "PAY = 1" in sent and "LOCAL = 1" not in sent
 
 

@@ -146,9 +146,11 @@ async def test_e5_a_misnamed_config_is_refused_before_its_names_can_be_sent(cli)
 
 async def test_a_dry_run_shows_what_would_leave_and_asks_nobody(cli):
     cli.write({"plan.md": f"{REFUNDS}\nAsk dana@tillbrook.io.\n"})
-    result = await cli("review", "plan.md", "--dry-run")
-    assert FLAW in result.out and "dana@" not in result.out
-    assert "Roles: architect, qa" in result.out and re.search(r"Estimated USD: 0\.\d", result.out)
+    brief = await cli("review", "plan.md", "--dry-run")
+    assert re.match(r"plan.md\nRoles: architect, qa\n.*\nEstimated USD: 0\.\d\d\n", brief.out)
+    assert FLAW not in brief.out and "--show-text" in brief.out
+    whole = await cli("review", "plan.md", "--dry-run", "--show-text")
+    assert whole.out.index("Estimated USD") < whole.out.index(FLAW) and "dana@" not in whole.out
     assert (cli.models.requests, cli.run_folders) == ([], [])
 
 

@@ -19,7 +19,7 @@ async def status(action: UserAction, _: commands.StatusCommand) -> None:
 async def cancel(action: UserAction, _: commands.CancelCommand) -> None:
     def act(ledger: Ledger) -> str:
         for plan in ledger.plans.values():
-            if ledger.reviewing(plan) and not plan.reviewed:
+            if ledger.reviewing(plan) and not plan.up_to_date:
                 plan.cause = Cause(kind="cancelled", detail=action.who)
         stopped = len(ledger.runs) + len(ledger.waiting_runs)
         # Someone who cancels their own work leaves other people's waiting runs alone.

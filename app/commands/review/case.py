@@ -12,6 +12,8 @@ from app.ledger.plans import Mode, Plan
 from app.plans import Change, Document, compare
 
 DRIFT_FOR_A_FULL_REVIEW = 1 / 3
+SAME_TEXT = "None to the plan's text. Only files that it or its findings rest on have changed."
+DIAGRAMS_CHANGED = "These have changed since the last review. Treat what they now show as part of the edit."
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,16 @@ class Case:
         return self.options.fresh_look or self.edit is None or self.drifted or uncertain or first_ultra
 
     @property
+    def only_files_changed(self) -> bool:
+        """Whether the text is as it was reviewed, and what has changed is a diagram or a finding's evidence."""
+        same_text = self.previous is not None and self.previous.digest == self.document.digest
+        return same_text and not self.needs_whole_panel
+
+    @property
     def focus(self) -> str | None:
         """The edit, if only that is to be held against the code."""
+        if self.only_files_changed:
+            return "\n".join(finding.title for finding in to_recheck(self.plan)) or self.document.title
         as_if_new = self.needs_whole_panel and self.baseline is None and self.drifted
         return self.edit.diff if self.edit and not as_if_new else None
 
@@ -108,4 +118,8 @@ class Case:
         }
 
     def binding(self) -> dict[str, object]:
-        return teams_word(self.decisions, self.plan.precedents) | {"edit": self.edit.diff if self.edit else None}
+        redrawn = list(self.plan.changed_diagrams) if self.edit else []
+        return teams_word(self.decisions, self.plan.precedents) | {
+            "edit": SAME_TEXT if self.only_files_changed else self.edit and self.edit.diff,
+            "changed-diagrams": redrawn and {"paths": redrawn, "note": DIAGRAMS_CHANGED},
+        }

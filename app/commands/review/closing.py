@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from app.commands.review.mending import Mend, mend_of
 from app.deliberation.answers import Standing
 from app.deliberation.evidence import requote
 from app.deliberation.panel import Panel
@@ -31,16 +32,29 @@ async def apply_standings(
 ) -> list[Finding]:
     """The findings after an edit. The quote of a fix gets a second chance, as a finding's does."""
     document = plan_context.document
+    standings = {each.id: _still_mended(each) for each in findings if not each.open} | dict(standings)
     answered = [(finding, standings[finding.id]) for finding in findings if finding.id in standings]
+    mends = {finding.id: await mend_of(plan_context.explorer, finding, standing) for finding, standing in answered}
+    # The text on which a finding stood cannot be its fix.
+    answered = [(finding, standing) for finding, standing in answered if finding.version != document.digest]
     quoted = {finding.id: _find(document, standing.quote, finding) for finding, standing in answered}
     lost = {
         finding.id: {"title": f"The fix for: {finding.title}", "fix": standing.reason, "quote": standing.quote}
         for finding, standing in answered
-        if standing.state == "fixed" and quoted[finding.id] is None
+        if standing.state == "fixed" and not (quoted[finding.id] or mends[finding.id])
     }
     for key, quote in (await requote(panel, plan_context, lost)).items():
         quoted[key] = document.find(quote)
-    return [_apply_standing(each, standings.get(each.id), quoted.get(each.id), document, change) for each in findings]
+    return [
+        _apply_standing(each, standings.get(each.id), quoted.get(each.id), mends.get(each.id), document, change)
+        for each in findings
+    ]
+
+
+def _still_mended(finding: Finding) -> Standing:
+    """What silence says of a mended finding: it stays closed if its mend can still be shown."""
+    quote = finding.mended_by[0].anchor.quote if finding.mended_by else ""
+    return Standing(id=finding.id, reason=finding.reason, state="fixed" if quote else "gone", quote=quote)
 
 
 def summary_of(judges_summary: str, overruled: bool, revised: Sequence[Finding]) -> str:
@@ -60,9 +74,15 @@ def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
 
 
 def _apply_standing(
-    finding: Finding, standing: Standing | None, quoted: Anchor | None, document: Document, change: Change | None
+    finding: Finding,
+    standing: Standing | None,
+    quoted: Anchor | None,
+    mend: Mend | None,
+    document: Document,
+    change: Change | None,
 ) -> Finding:
-    after = finding.model_copy(update={"version": document.digest, "kept_open": None}, deep=True)
+    as_open = {"status": "open", "reason": "", "mended": False, "mended_by": [], "kept_open": None}
+    after = finding.model_copy(update=as_open | {"version": document.digest}, deep=True)
     still_there = finding.anchor is not None and not finding.displaced
     hidden = finding.anchor is not None and document.conceals(finding.anchor.quote)
     if standing is None or standing.state == "open":
@@ -71,6 +91,11 @@ def _apply_standing(
             after.displaced = False
     elif hidden:
         after.kept_open = "hidden"
+    elif mend and not (quoted if standing.state == "fixed" else finding.displaced):
+        after.status = standing.state
+        after.reason = standing.reason
+        after.mended = True
+        after.mended_by = mend.citations
     elif standing.state == "fixed" and quoted is None:
         after.kept_open = "unquoted"
         after.version = finding.version  # so that a forced review asks about it again
@@ -81,6 +106,9 @@ def _apply_standing(
         after.status = standing.state
         after.reason = standing.reason
         after.fixed_by = quoted if standing.state == "fixed" else None
-    if after.blocker and after.anchor and (finding.displaced or (change and change.touches(after.anchor))):
+    tried_a_fix = after.anchor and (finding.displaced or (change and change.touches(after.anchor)))
+    if after.open and not finding.open:
+        after.returns += 1
+    elif after.blocker and tried_a_fix and finding.version != document.digest:
         after.failed_fixes += 1
     return after

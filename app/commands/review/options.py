@@ -36,7 +36,12 @@ def command(
     now: Annotated[
         bool, typer.Option("--now", help="Review a pull request that config `trigger` or the plan limit holds back.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be sent, and the likely cost.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the roles and the likely cost. Ask no model.")
+    ] = False,
+    show_text: Annotated[
+        bool, typer.Option("--show-text", help="A dry run, with the text that would be sent.")
+    ] = False,
     as_json: Json = False,
     github: Annotated[bool, typer.Option("--github", help="Write GitHub Actions annotations and a summary.")] = False,
 ) -> None:
@@ -57,7 +62,16 @@ def command(
         responses = Responses.parse(
             dismiss=dismiss or [], decide=decide or [], dispute=dispute or [], reopen=reopen or []
         )
-        flags = ReviewFlags(options, responses, plan, now=now, dry_run=dry_run, as_json=as_json, for_actions=github)
+        flags = ReviewFlags(
+            options,
+            responses,
+            plan,
+            now=now,
+            dry_run=dry_run or show_text,
+            as_json=as_json,
+            for_actions=github,
+            show_text=show_text,
+        )
         return await review_files(files, flags)
 
     terminal.run(review())

@@ -1,14 +1,15 @@
 """After an edit: one look at what changed and at each open finding, and the judge only if a critical moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from app.commands.review.case import Case
 from app.commands.review.closing import apply_standings, standings_by_id, summary_of
 from app.commands.review.judging import decisions_of, judge
+from app.commands.review.mending import mend_of
 from app.commands.review.reviewers import Reviewers, RoleFindings
 from app.commands.review.rulings import RuledFindings, admissible
 from app.commands.review.seating import scope, seating
-from app.deliberation.answers import Adherence, Recheck, Scope
+from app.deliberation.answers import Adherence, Recheck, Scope, Standing
 from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.panel import Panel, together
 from app.deliberation.plan_context import PlanContext
@@ -28,6 +29,7 @@ async def recheck(panel: Panel, case: Case, plan_context: PlanContext, seats: Se
     house_rules = {name: panel.roles[name].text for name in seats if name in panel.team_roles}
     sections = {"team-checklists": house_rules, **case.record(panel.config), "decisions-to-recheck": moved}
     inquiry = plan_context.inquiry(panel, plan_context.focused)
+    await inquiry.read_cited(finding for finding in to_recheck(case.plan) if finding.stale)
     return await inquiry.ask("rechecker", Recheck, plan_context.briefing, sections, check=check)
 
 
@@ -55,6 +57,8 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
         return [RoleFindings.of("rechecker", answers[0].findings, answers[0].lookups)]
 
     async def ask_new_roles() -> list[RoleFindings]:
+        if case.only_files_changed:
+            return []
         scoped = screened or await scope(panel, subject)
         artifacts["scope.json"] = scoped.model_dump_json(indent=2)
         wanted = seating(panel, case, scoped).seats
@@ -65,13 +69,13 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
     reports = [each for group in await together([ask_rechecker(), ask_new_roles()]) for each in group]
     findings = await anchored(panel, plan_context, [(each.role, each.points) for each in reports])
     standings = standings_by_id(answers[0].earlier)
-    open_before = to_recheck(case.plan)
+    rechecked = to_recheck(case.plan)
     outcome = Outcome(review=None, artifacts=artifacts)
     review = _continue_review(case, earlier, seats)
     overruled = False
 
-    closes_critical = any(f.severity == "critical" and standings[f.id].state != "open" for f in open_before)
-    if closes_critical or any(finding.severity == "critical" for finding in findings):
+    moves_critical = await _moves_a_critical(plan_context, rechecked, standings)
+    if moves_critical or any(finding.severity == "critical" for finding in findings):
         ruled = await judge(
             panel, case, plan_context, findings, [lookup for each in reports for lookup in each.lookups]
         )
@@ -80,13 +84,25 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
         _take_judgment(case, ruled, outcome, review)
     else:
         outcome.raised = _new_and_from_the_edit(case, findings)
-    outcome.revised += await apply_standings(panel, plan_context, open_before, standings, case.recent)
+    outcome.revised += await apply_standings(panel, plan_context, rechecked, standings, case.recent)
     review.summary = summary_of(review.summary, overruled, outcome.revised)
     if "judge.md" not in outcome.artifacts and (outcome.raised or any(not each.open for each in outcome.revised)):
         review.summary = ""  # the last judge's, which no longer fits
     outcome.review = review
     place_decisions(case, outcome, answers[0].decisions)
     return outcome
+
+
+async def _moves_a_critical(
+    plan_context: PlanContext, findings: Sequence[Finding], standings: Mapping[str, Standing]
+) -> bool:
+    """Whether these answers would close an open critical, or leave a mended one without its mend."""
+    for finding in findings:
+        standing = standings[finding.id]
+        stays = standing.state == "open" if finding.open else await mend_of(plan_context.explorer, finding, standing)
+        if finding.severity == "critical" and not stays:
+            return True
+    return False
 
 
 def _take_judgment(case: Case, ruled: RuledFindings, outcome: Outcome, review: Review) -> None:
@@ -121,6 +137,6 @@ def _continue_review(case: Case, earlier: Review | None, seats: dict[str, str]) 
             "terms": case.plan.terms,
             "seats": seats or {"rechecker": ""},
             "trivial": earlier.trivial and seats == earlier.seats,
-            "consensus": None,
+            "consensus": earlier.consensus if case.only_files_changed else None,
         }
     )

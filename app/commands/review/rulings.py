@@ -202,7 +202,7 @@ def admissible(finding: Finding, case: Case, from_edit: bool | None) -> bool:
     After an edit it must come from that edit. Only a blocker may be raised late, and not against merged text.
     """
     critical = finding.severity == "critical"
-    if case.edit is None:
+    if case.edit is None or (case.plan.changed_diagrams and from_edit is not False):
         return critical or finding.anchor is not None
     if not critical:
         change = case.recent if case.baseline and case.recent else case.edit

@@ -1,8 +1,10 @@
 """Reviews a plan in the way that its history calls for."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 
 from app.commands.review.case import Case, ReviewOptions
+from app.commands.review.mending import follow_moved_files, note_files_ruled_on
 from app.commands.review.rereview import place_decisions, recheck, review_edit
 from app.commands.review.screening import not_a_plan, screen
 from app.commands.review.whole_review import review_whole
@@ -18,14 +20,14 @@ from app.deliberation.vendors import OneVendor, outside_vendors
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger, Spend
 from app.ledger.plans import Cause, CauseKind, Outcome, Plan
-from app.llm import NoAnswer, count_tokens
+from app.llm import NoAnswer
 from app.plans import Document, Unreadable
 
 NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
 
 
 def needs_review(plan: Plan, options: ReviewOptions) -> bool:
-    return options.fresh_look or not (plan.reviewed or plan.ruled_out)
+    return options.fresh_look or not (plan.up_to_date or plan.ruled_out)
 
 
 def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Spend) -> None:
@@ -36,7 +38,7 @@ def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Sp
     elif isinstance(result, Outcome):
         ledger.record(plan, result, spend.run)
         ledger.last_review = spend
-    elif not plan.reviewed:
+    elif not plan.up_to_date:
         plan.cause = result
         plan.retries += 1
 
@@ -71,6 +73,8 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         if ended := not_a_plan(scoped):
             return ended
     plan_context = await gather_plan_context(panel, case.document, case.focus)
+    if any(finding.stale for finding in case.plan.findings):
+        case = replace(case, plan=await follow_moved_files(plan_context.explorer, case.plan))
     if case.needs_whole_panel:
         _check_cost_and_vendors(panel, case, plan_context)
         outcome = await review_whole(panel, case, plan_context, scoped)
@@ -79,7 +83,8 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
     else:
         outcome = await review_edit(panel, case, plan_context, scoped)
     if outcome.review:
-        outcome.review.read = list(plan_context.sources)
+        outcome.review.read = [*plan_context.diagrams.read, *plan_context.sources]
+        outcome.review.unread_diagrams = plan_context.unread_diagrams
         outcome.review.unread = plan_context.unread
         idle = panel.config.unmatched(panel.repository.sizes, ("context", "hide"))
         outcome.review.idle_patterns = [str(pattern) for pattern in idle]
@@ -88,6 +93,7 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         earlier = outcome.review.code if case.focus else None
         checked = plan_context.explorer.code_check()
         outcome.review.code = earlier.plus(checked) if earlier else checked
+    await note_files_ruled_on(panel.repository, outcome, plan_context.diagrams.watched)
     leaked, revoked = credential_findings(case.plan, case.document)
     outcome.raised += leaked
     outcome.revised += revoked
@@ -108,7 +114,7 @@ def cause_of(failure: Exception) -> Cause:
 
 
 def _check_cost_and_vendors(panel: Panel, case: Case, plan_context: PlanContext) -> None:
-    reading = estimate(panel.models, count_tokens(plan_context.briefing), case.mode)
+    reading = estimate(panel.models, plan_context.tokens, case.mode)
     panel.afford(reading + looking_cost(panel, len(case.document.text)), "The review")
     if case.mode == "ultra" and panel.models.vendors:
         outside_vendors(panel)

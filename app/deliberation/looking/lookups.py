@@ -60,6 +60,7 @@ class Coverage:
     unreadable: set[str] = field(default_factory=set)
     timed_out: int = 0
     unproved: int = 0
+    without_pictures: set[str] = field(default_factory=set)  # roles whose model could not be sent them
 
 
 @dataclass

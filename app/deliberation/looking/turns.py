@@ -10,11 +10,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
+from app.deliberation.looking.changed import read_changed
 from app.deliberation.looking.excerpts import Lines
 from app.deliberation.looking.lookups import Explorer, Lookup
 from app.deliberation.panel import Panel, Sections
 from app.ledger.findings import Citation, Finding
-from app.llm import InvalidAnswer, Model, Tier
+from app.llm import Image, InvalidAnswer, Model, Tier
 from app.privacy import Filtered
 
 
@@ -77,6 +78,7 @@ class Inquiry:
     turns_taken: int = 0
     shared: int = 0  # blocks of evidence that other roles hold too
     answered_by: Model | None = None  # the last question
+    images: Sequence[Image] = ()
 
     @property
     def turns_left(self) -> int:
@@ -85,7 +87,9 @@ class Inquiry:
     def branch(self, allowance: Allowance) -> "Inquiry":
         """Another role's inquiry, which starts from what this one has read. It reads that from the cache."""
         evidence = list(self.evidence)
-        return Inquiry(self.panel, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence))
+        return Inquiry(
+            self.panel, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence), images=self.images
+        )
 
     def add(self, sections: Sections) -> None:
         if block := self.panel.compose(sections):
@@ -95,7 +99,9 @@ class Inquiry:
         return await self.explorer.look_up(lookups, self.allowance.room, self.seen)
 
     async def read_cited(self, findings: Iterable[Finding]) -> None:
-        """Adds the code around what these findings quote, as it stands now."""
+        """Adds the code around what these findings quote, and their files that have changed, as they stand now."""
+        findings = list(findings)
+        self.add({"changed-files": await read_changed(self.explorer, findings, self.seen)})
         await self.read_around([citation for finding in findings for citation in finding.citations])
 
     async def read_around(self, citations: Sequence[Citation]) -> None:
@@ -140,9 +146,12 @@ class Inquiry:
                 max_tokens=max_tokens,
                 evidence=self.evidence,
                 cached_evidence=max(cached, self.shared),
+                images=self.images,
             )
             reply = asked.value
             self.answered_by = asked.model
+            if self.images and not self.panel.models.takes_images(asked.model):
+                self.explorer.coverage.without_pictures.add(role)
             if not (reply.lookups and self.turns_left):
                 return reply
             self.turns_taken += 1

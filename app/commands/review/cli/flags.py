@@ -15,6 +15,7 @@ class ReviewFlags:
     dry_run: bool
     as_json: bool
     for_actions: bool
+    show_text: bool
 
     @property
     def asked(self) -> bool:

@@ -36,7 +36,7 @@ async def _review(names: list[str], flags: ReviewFlags, locks: PlanLocks | None)
             check_roles(flags.options.roles, subject.setup.roles)
         responses = _respond(selection, flags)
         if flags.dry_run:
-            await show_dry_run(selection, flags.options, as_json=flags.as_json)
+            await show_dry_run(selection, flags.options, as_json=flags.as_json, with_text=flags.show_text)
             _report_failures(selection.unreviewed)
             return exit_status(selection.unreviewed)
         reviewed = await _run_all(selection.subjects, flags.options, responses)

@@ -13,6 +13,7 @@ from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.subjects import Selection, Subject, open_subject
 from app.commands.review.use_case import needs_review
 from app.config import RepoConfig, builtin_roles
+from app.deliberation.description import describe_pull
 from app.deliberation.panel import Refused
 from app.deliberation.setup import Setup
 from app.github.client import RepoClient
@@ -24,6 +25,7 @@ from app.github.remote import NoCode, fetch_code
 from app.github.shapes import Pull
 from app.github.tokens import Token
 from app.github.transport import Transport
+from app.ledger.cited_files import note_changes
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Cause, Plan, Terms
 from app.llm import Models
@@ -33,6 +35,7 @@ from app.local.results import PlanResult
 from app.local.terminal import BadInput
 from app.pulls import coverage
 from app.pulls.changed_plans import PlanReader, has_moved, other_paths, plan_files, too_large
+from app.pulls.cited_files import cited_files_at
 from app.pulls.doubt import is_doubtful
 from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_plan_limit
@@ -106,12 +109,15 @@ async def _select(
     selection = Selection()
     tree = (await reader.head()).tree
     others = other_paths(files, {path for each in changed for path in each.paths})
+    description = describe_pull(pull.title, pull.body, setup.privacy)
     for each in changed:
         path = each.path
         if each.document and not setup.problem:
             subject = open_subject(path, project, setup, tree, each.document, flags.options, locks, each.baseline)
             subject.plan.doubtful = not flags.asked and is_doubtful(setup.config, path, each.document, each.baseline)
-            selection.subjects.append(replace(subject, changed_files=others, gated=True))
+            cited_files = await cited_files_at(client, pull.head, setup, [subject.plan], files)
+            note_changes(subject.ledger, subject.plan, cited_files)
+            selection.subjects.append(replace(subject, changed_files=others, description=description, gated=True))
         else:
             cause = Cause(kind="unreadable" if each.problem else "config", detail=each.problem or setup.problem)
             selection.unreviewed.append(_never_read(path, setup.terms(*each.paths), cause))

@@ -8,8 +8,10 @@ from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.responses import explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
+from app.deliberation.cited_files import search_cited_files
 from app.deliberation.panel import Progress
 from app.ledger.actor import Declined
+from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Spend
 from app.ledger.plans import Cause, Outcome
 from app.local import terminal
@@ -37,6 +39,8 @@ async def run_plan(
     )
     async with opening as session:
         session = replace(session, panel=replace(session.panel, changed_files=subject.changed_files))
+        if not subject.gated:  # a pull request's were read before its code was fetched
+            note_changes(subject.ledger, plan, await search_cited_files(session.panel.repository, plan))
         if not needs_review(plan, options):
             artifacts |= _artifacts_of_last_review(subject)
         elif isinstance(result := await _review(subject, options, session), Outcome):
@@ -62,7 +66,7 @@ async def _review(subject: Subject, options: ReviewOptions, session: Session) ->
     result: Outcome | Cause
     try:
         case = await open_case(subject.document, subject.plan, subject.ledger.decisions, options, earlier_text)
-        result = await review(session.panel, case)
+        result = await review(replace(session.panel, description=subject.description), case)
     except NO_REVIEW as error:
         result = cause_of(error)
     seconds = (datetime.now(UTC) - session.started).total_seconds()

@@ -29,6 +29,7 @@ class Subject:
     local_ledger: LocalLedger
     last_run: RunRecord | None  # the one that saved the ledger
     changed_files: Sequence[str] = ()  # by its pull request, beside the plans
+    description: str = ""  # its pull request's
     gated: bool = False  # config `gate` sets the exit status, as it does for a pull request
 
     @property

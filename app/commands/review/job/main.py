@@ -3,7 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -105,6 +105,8 @@ async def run(context: RunContext, request: ReviewRequest) -> None:
         try:
             async with slots:
                 panel = await context.panel(path, note_progress)
+                if plan.is_file:
+                    panel = replace(panel, description=context.ledger.description)
                 document = await context.document(plan)
                 texts[path] = document.text
                 decisions = context.ledger.decisions_on(plan)
@@ -173,7 +175,7 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
             record_review(ledger, plan, result, context.spend)
             if isinstance(result, Outcome) and result.not_a_plan and not plan.ruled_out:
                 ledger.start_run(ReviewRequest(), plans=[plan])  # someone asked for it while the scoper read
-            if isinstance(result, Cause) and plan.reviewed:
+            if isinstance(result, Cause) and plan.reviewed and context.run.sender:
                 context.say(ledger, render("replies", "result_stands", result.detail))
             if isinstance(result, Outcome) and path in reformatted and reformatted[path].digest == plan.version:
                 lineage.follow(ledger, plan, reformatted[path])
@@ -195,6 +197,8 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
             for plan in ledger.files
             if plan.path in results and plan.cause and plan.cause.passes_by_itself
         ]
+        if ledger.head != context.ledger.head and any(plan.rests_on_files for plan in ledger.files):
+            waits.append(0)  # a push during the run may have changed a file that nobody was watching yet
         return [refresh_job(ledger.address, min(waits))] if waits else []
 
     # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
