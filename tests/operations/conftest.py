@@ -2,9 +2,19 @@ import os
 from unittest.mock import patch
 
 import pytest
+from redis import Redis
 
 from tests.support.plans import FLAW, PATH, REFUNDS, WEAK
 from tests.support.script import blocker, warning
+
+
+@pytest.fixture(autouse=True)
+def durable_redis(redis_url):
+    """Set up as an operator should, since `doctor` checks it. Other tests do not wait for the disk."""
+    with Redis.from_url(redis_url) as redis:
+        redis.config_set("appendfsync", "always")
+        yield
+        redis.config_set("appendfsync", "no")
 
 
 @pytest.fixture
