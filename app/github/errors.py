@@ -9,6 +9,10 @@ class Unreachable(GitHubError):
     """A 5xx, a timeout or a dropped connection. A write may have gone through."""
 
 
+class WriteTooLate(Unreachable):
+    """A write waited so long that it may be out of date, and was not sent. Its job must start again."""
+
+
 class RateLimited(GitHubError):
     def __init__(self, seconds: float) -> None:
         super().__init__(f"GitHub's rate limit: wait {seconds:.0f} s.")
@@ -39,4 +43,5 @@ class UnknownVersion(Rejected):
     """The server does not speak the version of the API that was asked for."""
 
 
-NOT_WRITTEN = (RateLimited, Denied, Missing, Rejected)  # after any other error, a write may have gone through
+# After any other error, a write may have gone through.
+NOT_WRITTEN = (RateLimited, Denied, Missing, Rejected, WriteTooLate)

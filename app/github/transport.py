@@ -29,6 +29,7 @@ from app.github.errors import (
     Unauthorized,
     UnknownVersion,
     Unreachable,
+    WriteTooLate,
 )
 
 API_VERSION = "2026-03-10"
@@ -136,6 +137,8 @@ class Transport:
         headers = self._headers(token)
         body = None
         if json is not None:
+            if time.monotonic() > decided_at + self.write_within:
+                raise WriteTooLate("The write was decided on too long ago.")
             body = _ExpiringBody(dumps(json).encode(), decided_at + self.write_within)
             headers["Content-Type"] = "application/json"
             headers["Content-Length"] = str(len(body.data))

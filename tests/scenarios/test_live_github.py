@@ -6,11 +6,12 @@ import pytest
 
 from app.github import manifest
 from app.github.app import App
-from app.github.errors import Rejected
+from app.github.errors import NOT_WRITTEN, Rejected, Unreachable
 from app.sandbox.github import TokenLag
 from app.settings import Settings
 from app.store.queue import QUICK, Job
 from app.worker import installations, pushes
+from handlers.requests import Repo
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED, variant
 from tests.support.processes import markers
 from tests.support.script import blocker
@@ -73,6 +74,18 @@ async def test_i5_a_passing_404_neither_turns_a_maintainer_away_nor_skips_an_ins
     github.fail("GET", "/permission$", 404)
     await pr.comment("/panel override Fine")
     assert pr.check.conclusion == "success"
+
+
+async def test_i5_a_write_that_is_refused_until_it_is_out_of_date_is_known_not_to_have_arrived(idle_stack):
+    github = idle_stack.github
+    repo = github.repo()
+    github.token_lag = TokenLag(403, 1000)
+    app = App(Settings(**github.env(), lease_seconds=0.2))
+    client = app.client(Repo(id=repo.id, name=repo.full_name, installation=repo.installation.id, default_branch="main"))
+    async with aclosing(app.transport):
+        with pytest.raises(NOT_WRITTEN) as refusal:
+            await client.write("POST", "/check-runs", {})
+    assert isinstance(refusal.value, Unreachable)  # so its job is tried again
 
 
 async def test_i6_a_push_that_the_api_does_not_show_yet_gets_its_check(repo, models):
