@@ -1,5 +1,7 @@
 """A change to a pull request that can move its check. It counts whoever sent it."""
 
+from pydantic import AwareDatetime
+
 from handlers.payloads import Numbered, RepoEvent, Sha, UserPayload
 from handlers.requests import PullChanged, Push, Request
 from handlers.values import FrozenModel
@@ -23,8 +25,12 @@ class _PullChanges(FrozenModel):
     base: FrozenModel | None = None
 
 
+class _ChangedPull(Numbered):
+    updated_at: AwareDatetime | None = None
+
+
 class _PullRequestEvent(RepoEvent):
-    pull_request: Numbered
+    pull_request: _ChangedPull
     changes: _PullChanges | None = None
     sender: UserPayload | None = None
     before: Sha | None = None
@@ -41,4 +47,6 @@ def read(payload: object) -> list[Request]:
     event = _PullRequestEvent.model_validate(payload)
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
         return []
-    return [PullChanged(repo=event.repo, number=event.pull_request.number, action=event.action, push=event.push)]
+    pull = event.pull_request
+    pushed_at = pull.updated_at if event.push else None
+    return [PullChanged(repo=event.repo, number=pull.number, action=event.action, push=event.push, at=pushed_at)]

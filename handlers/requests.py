@@ -49,6 +49,7 @@ class PullChanged(OnPull):
     type: Literal["pull_changed"] = "pull_changed"
     action: str
     push: Push | None = None
+    at: datetime | None = None  # of the push
 
 
 class Commanded(OnPull):

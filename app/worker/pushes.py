@@ -34,10 +34,10 @@ async def look_again(pr: PullContext, event: PullChanged, waited: float) -> None
 
 
 def _lags_behind(pull: Pull, event: PullChanged) -> bool:
-    """Whether it was read as it was before the push."""
+    """Whether it was read as it was before the push. After two quick pushes, that can be before both."""
     if event.push is None or pull.state != "open" or pull.head == event.push.after:
         return False
-    return pull.head == event.push.before
+    return pull.head == event.push.before or (event.at is not None and pull.updated_at < event.at)
 
 
 async def _look_again_later(pr: PullContext, event: PullChanged, waited: float) -> None:

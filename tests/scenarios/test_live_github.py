@@ -95,6 +95,15 @@ async def test_i6_a_push_that_the_api_does_not_show_yet_gets_its_check(repo, mod
     assert (pr.check.conclusion, markers(pr), len(models.requests)) == ("failure", ONE_REVIEW, 4)
 
 
+async def test_i6_the_api_may_be_two_pushes_behind(stack, repo, github):
+    pr = await repo.open_pr(CODE)
+    pr.raw.lag(reads=3)
+    with github.held():
+        pr.raw.push({"src/app.py": "one\n"})
+    await pr.push({"src/app.py": "two\n"})
+    assert pr.check.conclusion == "success"
+
+
 async def test_i6_a_push_that_was_taken_back_is_looked_for_cheaply_and_not_for_ever(stack, repo, github, monkeypatch):
     monkeypatch.setattr(pushes, "PATIENCE_SECONDS", 0.08)
     pr = await repo.open_pr(CODE)
