@@ -1,4 +1,7 @@
-"""What people do on a pull request: commands, replies, ticks, and changes to our comments."""
+"""What people do on a pull request: commands, replies, ticks, and changes to our comments.
+
+Each function gets a pull request whose ledger has just been loaded.
+"""
 
 import asyncio
 from datetime import UTC, datetime
@@ -68,10 +71,10 @@ async def _turn_away(pr: PullContext, login: str) -> None:
 async def commanded(pr: PullContext, request: Commanded, received: float) -> None:
     if request.mention and request.mention not in await talk.our_names(pr):
         return None
-    access, ledger = await asyncio.gather(admit(pr, request.sender), pr.load())
+    access = await admit(pr, request.sender)
     if access is None:
         return None
-    if not ledger.head and not access.writes:
+    if not pr.ledger.head and not access.writes:
         state = await read(pr)  # to learn who the author is
         await pr.update(lambda ledger: sync_ledger(ledger, state))
     if not (access.writes or _allowed_without_write(request, pr.ledger)):
@@ -89,7 +92,7 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
 
 async def replied(pr: PullContext, request: Replied, received: float) -> None:
     """Take a comment as a choice, an answer or conversation. Most are none of these, and cost no request."""
-    ledger = await pr.load()
+    ledger = pr.ledger
     in_a_thread = bool(request.comment.thread)
     decision = await _decision_meant(pr, request)
     picks = bool(request.letters and (decision or (ledger.open_decisions and not in_a_thread)))
@@ -167,7 +170,7 @@ async def changed_comment(pr: PullContext, request: Edited | Deleted, received: 
     key = await _our_key(pr, comment_id)
     if key is None or request.sender.login == (await pr.service.app.identity()).login:
         return
-    is_board = decision_at(await pr.load(), key) is not None
+    is_board = decision_at(pr.ledger, key) is not None
     if isinstance(request, Edited) and not request.tampered:
         if is_board and (request.ticked or request.unticked):
             await _ticked(pr, request, received, key)
@@ -191,7 +194,7 @@ async def _ticked(pr: PullContext, request: Edited, received: float, key: str) -
 async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: float) -> None:
     """Say that resolving a blocker's thread does not close the blocker."""
     key = None if request.sender.bot else await _our_key(pr, request.thread)
-    finding = (await pr.load()).finding(key or "")
+    finding = pr.ledger.finding(key or "")
     if key and finding and finding.blocker and pr.ledger.open:
         await pr.update(lambda ledger: say(ledger, f"{key}.resolved", render("replies", "resolved", key), under=key))
         await pr.publisher.publish()
