@@ -5,7 +5,7 @@ from app.jobs.plan_finder import read_document
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Plan
+from app.ledger.plans import Plan, list_files
 from app.plans import Document, Unreadable
 
 
@@ -36,6 +36,8 @@ def chosen_plans(action: UserAction, ledger: Ledger, paths: tuple[str, ...], loo
         terms = action.state.setup.terms(*document.paths)
         blank = Plan(path=document.path, is_file=False, version=document.digest, terms=terms)
         plan = ledger.plans.setdefault(document.path, blank)
+        if not plan.is_file:
+            plan.files = list_files(document)
         lineage.follow(ledger, plan, document)
         plan.seen_at = plan.seen_at or action.at
     own = [each for each in action.state.documents.values() if not paths or any(map(each.is_named, paths))]

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from app.ledger import lineage
 from app.ledger.ledger import Address, Ledger
-from app.ledger.plans import Plan, PlanFile, Terms
+from app.ledger.plans import Plan, Terms, list_files
 from app.ledger.versions import renew_passages, spare_version
 from app.plans import Document, restore
 from app.privacy import PrivacyFilter
@@ -35,7 +35,7 @@ class LocalLedger(BaseModel):
     def move_to(self, document: Document, terms: Terms, baseline: Document | None = None) -> Plan:
         """Moves the plan to this text, and keeps only the texts that its next review will need."""
         plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
-        plan.files = [PlanFile(path=path, blob="") for path in document.paths if len(document.files) > 1]
+        plan.files = list_files(document)
         plan.terms = terms
         plan.baseline = baseline.digest if baseline else None
         plan.cause = None

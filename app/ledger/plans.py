@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from app.ledger.decisions import Decision
 from app.ledger.findings import FileMark, Finding, Waiver
-from app.plans import Anchor
+from app.plans import Anchor, Document
 
 Mode = Literal["lite", "standard", "ultra"]
 MODES: tuple[Mode, ...] = ("lite", "standard", "ultra")
@@ -163,6 +163,11 @@ class PlanFile(BaseModel):
     changed: bool = True  # by the pull request; only such a file can take a thread
 
 
+def list_files(document: Document) -> list[PlanFile]:
+    """`Plan.files` for a text that is not a pull request's own. One file needs no list."""
+    return [PlanFile(path=path, blob="") for path in document.paths] if len(document.files) > 1 else []
+
+
 def blob_of(blobs: Sequence[str]) -> str:
     """Names the exact bytes of a plan's files. For one file it is git's own name."""
     return hashlib.sha256(" ".join(blobs).encode()).hexdigest() if len(blobs) > 1 else "".join(blobs)
@@ -172,7 +177,7 @@ class Plan(BaseModel):
     """What a ledger knows about one plan. Its text is a `Document`."""
 
     path: str  # its folder, or else its main file
-    files: list[PlanFile] = []  # the main one first; empty for a text that is not one of a pull request's files
+    files: list[PlanFile] = []  # the main one first; see also `list_files`
     is_file: bool = True  # a description or a comment is reviewed, but never moves the gate
     followed: bool = False  # a plan outside the plan paths: it was moved there, or someone named it
     version: str  # digest of the text's substance

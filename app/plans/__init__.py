@@ -5,7 +5,7 @@ from app.plans.changes import Change, compare
 from app.plans.document import Anchor, Document, Unreadable, check_file_size, max_file_bytes
 from app.plans.edits import Edit, Placed, by_file, patch, place, revise
 from app.plans.includes import includes
-from app.plans.joined import join, restore
+from app.plans.joined import join, restore, without_files
 from app.plans.links import References, references
 
 __all__ = [
@@ -28,4 +28,5 @@ __all__ = [
     "references",
     "restore",
     "revise",
+    "without_files",
 ]

@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -121,6 +121,14 @@ def restore(path: str, text: str, privacy: PrivacyFilter) -> Document:
     if len(parts) < 2 or not is_whole:
         return Document.of(path, text, privacy)
     return join(path, [Document.of(label, "\n".join(lines), privacy) for label, lines in parts], privacy)
+
+
+def without_files(document: Document, is_left_out: Callable[[str], bool], privacy: PrivacyFilter) -> Document | None:
+    """The same version of a plan, less some of its files. None if no file is left."""
+    kept = [file for file in document.files if not is_left_out(file.path)]
+    if len(kept) == len(document.files):
+        return document
+    return join(document.path, kept, privacy).as_version(document.digest) if kept else None
 
 
 def _split(lines: list[str]) -> Iterator[tuple[str, list[str]]]:

@@ -166,6 +166,13 @@ async def test_a_sibling_that_cannot_be_read_holds_the_whole_plan(stack, models,
     assert reason in pr.summary.body.replace("\\", "")
 
 
+async def test_deleting_a_hidden_sibling_does_not_show_it_in_the_edit(stack, models):
+    repo = stack.repo(files=SPEC_KIT | {CONFIG: "hide: [spec.md]"})
+    await repo.open_pr({SPEC_FILE: None, f"{FEATURE}/tasks.md": MENDED_TASKS})
+    assert RIGHT_TASK in section(models.asked("rechecker")[0], "edit")
+    assert not any("five days" in request.text for request in models.requests)
+
+
 async def test_a_lax_rule_for_one_file_does_not_cover_the_plan(stack, models):
     models.finds(blocker(REQUIREMENT))
     repo = stack.repo(files={CONFIG: "rules:\n  - paths: [plan.md]\n    gate: advisory\n"})

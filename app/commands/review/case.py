@@ -1,7 +1,7 @@
 """What is under review, and how far the review should go."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.config import RepoConfig
@@ -9,7 +9,8 @@ from app.deliberation.credentials import FILTER_ROLE
 from app.deliberation.evidence import brief, teams_word, to_recheck
 from app.ledger.decisions import Decision
 from app.ledger.plans import Mode, Plan
-from app.plans import Change, Document, compare
+from app.plans import Change, Document, compare, without_files
+from app.privacy import PrivacyFilter
 
 DRIFT_FOR_A_FULL_REVIEW = 1 / 3
 SAME_TEXT = "None to the plan's text. Only files that it or its findings rest on have changed."
@@ -39,6 +40,16 @@ class Case:
     baseline: Document | None = None  # the merged text that this one edits
     previous: Document | None = None  # the text of the last review
     last_whole: Document | None = None  # the text that the whole panel last read
+
+    def without_hidden_files(self, config: RepoConfig, privacy: PrivacyFilter) -> "Case":
+        """Takes them out of the earlier texts. The edit would otherwise show one that has just left the plan."""
+
+        def visible(earlier: Document | None) -> Document | None:
+            return earlier and without_files(earlier, config.is_hidden, privacy)
+
+        return replace(
+            self, baseline=visible(self.baseline), previous=visible(self.previous), last_whole=visible(self.last_whole)
+        )
 
     @property
     def mode(self) -> Mode:

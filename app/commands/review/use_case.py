@@ -68,6 +68,7 @@ async def open_case(
 async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outcome:
     """Reviews the whole plan or its edit. Raises one of NO_REVIEW if it cannot. `scoped` skips the scoper."""
     check_roles([*case.plan.terms.roles, *case.options.roles], panel.roles)
+    case = case.without_hidden_files(panel.config, panel.privacy)
     if scoped is None and case.plan.may_be_no_plan:
         scoped = await screen(panel, case)
         if ended := not_a_plan(scoped):

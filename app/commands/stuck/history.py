@@ -66,7 +66,7 @@ async def build_history(panel: Panel, request: StuckRequest, sources: StuckSourc
         if text := excerpt(note.text, LONG if note.long else SHORT):
             entries.append(RecordEntry(source=panel.privacy(note.source), text=text))
     cases = [case.model_copy(update={"chosen": excerpt(case.chosen)}) for case in sources.earlier_cases[-MOST_CASES:]]
-    plans = [each for each in sources.plans if not config.is_hidden(each.plan.path)]
+    plans = [each for each in sources.plans if not any(map(config.is_hidden, each.plan.paths))]
     return StuckHistory(
         trigger=render("stuck", "trigger", request.trigger),
         tier=render("stuck", "tier", request.tier, sources.tier_raised),
