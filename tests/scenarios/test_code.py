@@ -25,7 +25,7 @@ async def test_f1_a_flaw_in_a_file_that_the_plan_never_names_is_a_blocker_with_i
     first, second, third = models.asked("architect")
     assert "User.by_name" in first.text and REBUILD not in first.text
     assert "src/admin/edit.py\n4 def edit_user(old, form):\n5 " in shown(second) and f"6 {REBUILD}" in shown(second)
-    assert third.usage.cache_read > second.usage.cache_read > 0
+    assert third.usage.cache_read > first.usage.cache_write > 0 and second.usage.cache_read > 0
     assert "db.save_every_column(user)" in section(models.asked("judge")[0], "cited-code")
 
     assert pr.check.conclusion == "failure"
