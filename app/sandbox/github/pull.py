@@ -10,6 +10,7 @@ from app.sandbox.github.discussion import Discussion
 from app.sandbox.github.git import Files
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
 from app.sandbox.github.state import SandboxPullState
+from app.sandbox.github.suggestions import files_with_suggestions
 
 _CI_APP_ID = 15368
 
@@ -26,6 +27,18 @@ class SandboxPull(SandboxPullState):
         by = by or self.author
         sha = self.repo.write((self.head_sha,), self.repo.objects.store(files), message, written_by or by)
         return self._move_head(sha, by)
+
+    def commit_suggestion(self, *comments: SandboxComment, by: str | None = None) -> str:
+        """Commits one comment's suggestion, or a batch of them, and resolves their threads. Raises CannotCommit."""
+        by = by or self.author
+        files = files_with_suggestions(self, comments)
+        subject = f"Update {comments[0].path}" if len(comments) == 1 else "Apply suggestions from code review"
+        suggesters = dict.fromkeys(comment.author for comment in comments)
+        credits = "\n".join(f"Co-authored-by: {login} <{login}@example.com>" for login in suggesters)
+        sha = self.push(files, f"{subject}\n\n{credits}", by)
+        for comment in comments:
+            self.discussion.resolve(comment, by)
+        return sha
 
     def lag(self, reads: int) -> None:
         """The next reads show it as it is now, whatever is pushed meanwhile."""
