@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from app.plans.document import Document
+from app.plans.layout import fit, keeps_structure
 from app.plans.markup import is_balanced
 from app.plans.quotes import Span
 from app.plans.source import BOM
@@ -57,11 +58,18 @@ def _place_in_file(doc: Document, edits: Sequence[Edit]) -> list[Placed]:
         parts = []
         done = doc.line_starts[line - 1]
         for span in spans:
-            parts += [doc.text[done : span.start], _replacement(accepted[span])]
+            parts += [doc.text[done : span.start], _replacement(doc, span, accepted[span])]
             done = span.end
         new_lines = "".join(parts) + doc.text[done:].partition("\n")[0]
         placed += [Placed(accepted[span], line, end_line, new_lines, doc.path) for span in spans]
     return placed
+
+
+def changes_words(doc: Document, placed: Placed) -> bool:
+    """Whether the edit does more than wrap its lines anew, or drop markup that its quote left out."""
+    lines = doc.files[doc.paths.index(placed.path)].source.lines[placed.line - 1 : placed.end_line]
+    words_before = " ".join(lines).split()
+    return placed.edit.quote.split() != placed.edit.replacement.split() and words_before != placed.new_lines.split()
 
 
 def by_file(doc: Document, placed: Sequence[Placed]) -> list[tuple[Document, list[Placed]]]:
@@ -128,23 +136,23 @@ def _overlap(one: Span, other: Span) -> bool:
     return one.start < other.end and other.start < one.end
 
 
-def _replacement(edit: Edit) -> str:
-    """The replacement, less the space around it that the quote has too, since the span holds none."""
+def _replacement(doc: Document, span: Span, edit: Edit) -> str:
+    """The replacement as it fits the span, which holds none of the space around the quote."""
     text = without_invisible(edit.replacement).replace("\r\n", "\n").replace("\r", "\n")
     lead = edit.quote[: len(edit.quote) - len(edit.quote.lstrip())]
     trail = edit.quote[len(edit.quote.rstrip()) :]
-    return text.removeprefix(lead).removesuffix(trail)
+    return fit(doc, span, edit.quote, text.removeprefix(lead).removesuffix(trail))
 
 
 def _is_safe(doc: Document, span: Span, edit: Edit) -> bool:
     line, end_line = doc.lines_of(span)
-    text = _replacement(edit)
+    text = _replacement(doc, span, edit)
     untouched = doc.altered_lines.isdisjoint(range(line, end_line + 1))
     # A document rebuilt from filtered text has placeholders on lines that look unaltered.
     written = "\n".join([text, *doc.source.lines[line - 1 : end_line]])
     # To git, a file with CR alone is one line, which a suggestion would replace whole.
     writable = doc.source.can_hold(text) and not doc.source.ends_lines_with_cr
-    return untouched and writable and not has_placeholder(written)
+    return untouched and writable and not has_placeholder(written) and keeps_structure(doc, span, edit.quote, text)
 
 
 def _sharing_lines(doc: Document, spans: list[Span]) -> list[list[Span]]:

@@ -1,0 +1,46 @@
+"""Decides whether an edit can be a GitHub suggestion, which replaces whole lines at a click with nobody checking."""
+
+import hashlib
+from dataclasses import dataclass
+
+from app.plans.document import Document
+from app.plans.edits import Edit, Placed, changes_words, place
+from app.plans.source import BOM
+
+LONGEST = 12_000  # characters; a comment that is too long gets cut, and half a suggestion would be committed as it is
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """New text for some lines of one file. It is right only for the bytes that git names `blob`."""
+
+    path: str
+    blob: str
+    line: int
+    end_line: int
+    text: str
+
+
+def suggest(doc: Document, edit: Edit) -> Suggestion | None:
+    placed, _ = place(doc, [edit])
+    if not (placed and changes_words(doc, placed[0]) and can_suggest(doc, placed[0])):
+        return None
+    [each] = placed
+    return Suggestion(each.path, _blob(_file(doc, each)), each.line, each.end_line, each.new_lines)
+
+
+def can_suggest(doc: Document, placed: Placed) -> bool:
+    """Whether GitHub would write exactly these lines. It writes UTF-8, and a byte-order mark is part of line 1."""
+    source = _file(doc, placed).source
+    loses_mark = placed.line == 1 and source.content.startswith(BOM)
+    fits_a_fence = len(placed.new_lines) <= LONGEST and "`" * 250 not in placed.new_lines
+    return source.encoding == "utf-8" and fits_a_fence and not loses_mark
+
+
+def _file(doc: Document, placed: Placed) -> Document:
+    return doc.files[doc.paths.index(placed.path)]
+
+
+def _blob(file: Document) -> str:
+    data = file.source.content.encode()
+    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
