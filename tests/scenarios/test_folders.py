@@ -202,3 +202,14 @@ async def test_finalize_checks_a_whole_folder_or_the_one_slice_that_is_named(sta
     await pr.comment(f"/finalize docs/plans/refunds{name}")
     items = list(section(models.asked("verifier")[0], "items").values())
     assert items == list(slices.values())[: 1 + has_second_slice]
+
+
+async def test_a_merged_folder_or_one_of_no_known_layout_is_reviewed_when_named(stack, models):
+    models.finds(blocker(WRONG_TASK))
+    pr = await stack.repo(files=OPENSPEC).open_pr(inside("notes", {"design.md": DESIGN, "tasks.md": TASKS}))
+    await pr.comment(f"/panel {CHANGE}/design.md")
+    assert pr.check.conclusion == "success" and f"{TASKS_FILE}?plain=1#L5" in pr.summary.body
+
+    await pr.comment("/panel notes/")
+    await pr.push({"src/app.py": "pass\n"})
+    assert (pr.check.conclusion, pr.thread("F2").path) == ("failure", "notes/tasks.md")
