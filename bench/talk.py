@@ -7,7 +7,7 @@ from bench.plans import HOW, WHY, plan_of
 from bench.rig import Row, rigged, timed
 from tests.support import shop
 from tests.support.plans import FIX, PATH
-from tests.support.talking import hears, says
+from tests.support.talking import hears, says, scouts
 
 ANSWER = {"answer": f"{WHY} {HOW}", "quote": "The processor remembers a key for a day"}
 
@@ -39,7 +39,7 @@ async def measure(_plans):
             requests.append(len(rig.github.requests) - before)
         yield Row("Question to answer, less model time", median(waits), "s", note=f"{max(requests)} GitHub requests")
 
-        models.answers("responder", shop.looks([shop.read("src/guard.py")], then=ANSWER))
+        scouts(models, shop.read("src/admin/edit.py"), shop.search("keep_"))
         usd, note = await _cost(rig, pr, "Does the code guard against it?")
         yield Row("An answer that first reads code", 100 * usd / review, "% of a review", at_most=20, note=note)
 

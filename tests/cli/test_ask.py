@@ -24,7 +24,7 @@ async def test_h1_a_question_needs_no_review_and_is_answered_with_checked_quotes
         f"   {shop.PATH}:3: {shop.CLAIM}",
         f"   src/guard.py:2: {GUARD}",
     ]
-    assert (result.status, cli.models.roles_asked()) == (0, ["responder"])
+    assert (result.status, cli.models.roles_asked()) == (0, ["responder", "scout"])
 
 
 async def test_h2_an_objection_is_a_dispute_that_is_remembered_and_can_be_undone(cli, project):

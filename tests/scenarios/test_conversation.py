@@ -7,7 +7,7 @@ from app.sandbox.models import Failure
 from tests.support import shop
 from tests.support.plans import FLAW, PATH, REFUNDS, REFUNDS_FIXED
 from tests.support.script import blocker, dilemma, section
-from tests.support.talking import hears, says
+from tests.support.talking import hears, says, scouts
 
 CONFIG = ".github/plan-panel.yml"
 WHY = "A retry after a timeout looks new to the processor."
@@ -64,7 +64,9 @@ async def test_h1_an_answer_quotes_only_code_that_is_there_and_stays_text(shop_p
     assert not any(part in reply for part in ("invented", "\n/panel", "@maintainer", "https://example.com"))
 
     says(models, "It is locked.", rests_on_code=True, proof=[shop.proof("row.lock()", "src/guard.py")])
+    scouts(models, shop.search("keep_unlisted"))
     await pr.reply(thread, "And is it locked?")
+    assert GUARD in section(models.asked("responder")[-1], "lookups")
     assert "could not be quoted" in pr.last_word and "row.lock" not in pr.last_word
 
 

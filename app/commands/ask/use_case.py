@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from app.commands.ask.listening import Intent, Message, overview
 from app.deliberation.answers import PlanQuote, Proofs, RestsOnCode
 from app.deliberation.evidence import brief
-from app.deliberation.looking.turns import Allowance, Looking
-from app.deliberation.panel import Panel
+from app.deliberation.looking.lookups import Lookup
+from app.deliberation.looking.turns import Allowance, Inquiry
+from app.deliberation.panel import Panel, Sections
 from app.deliberation.plan_context import gather_plan_context
 from app.deliberation.proof import cite
 from app.deliberation.replying import cite_plan, in_language_of, read_named_files
@@ -18,13 +19,18 @@ from app.ledger.findings import Citation, Finding
 from app.ledger.ledger import Ledger
 from app.llm import InvalidAnswer
 from app.plans import Document
+from app.privacy import Filtered
 
-ONE_LOOK = Allowance(turns=1, room=8_000)
+SCOUTING = Allowance(turns=2, room=4_500)
 LINES_AROUND = 3
 MEND = "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
 
 
-class Response(Looking):
+class Scouting(BaseModel):
+    lookups: list[Lookup] = Field(description="Up to 4. Empty if no more code is needed.")
+
+
+class Response(BaseModel):
     answer: str = Field(description="One paragraph of at most 5 short sentences, addressed to the person.")
     quote: PlanQuote
     rests_on_code: RestsOnCode
@@ -43,7 +49,7 @@ async def answer(panel: Panel, ledger: Ledger, document: Document, message: Mess
     panel = in_language_of("message", panel)
     finding = intent.finding
     plan_context = await gather_plan_context(panel, document, focus=message.text)
-    inquiry = plan_context.inquiry(panel, ONE_LOOK if plan_context.thorough.turns else plan_context.thorough)
+    inquiry = plan_context.inquiry(panel, SCOUTING)
     await inquiry.read_cited([finding] if finding else [])
     await read_named_files(inquiry, message.text)
     sections = {
@@ -55,10 +61,19 @@ async def answer(panel: Panel, ledger: Ledger, document: Document, message: Mess
         "earlier-comments": list(message.earlier),
         "message": {"from": message.who, "text": message.text},
     }
+    if plan_context.thorough.turns and panel.repository.searchable:
+        await _scout(inquiry, plan_context.briefing, sections)
     for second_chance in ({}, {"mend-this": MEND}):
-        response = await inquiry.ask(
-            "responder", Response, plan_context.briefing, sections | second_chance, check=_check, max_tokens=4_000
+        asked = await panel.answer(
+            "responder",
+            Response,
+            plan_context.briefing,
+            sections | second_chance,
+            check=_check,
+            max_tokens=4_000,
+            evidence=inquiry.evidence,
         )
+        response = asked.value
         from_code = await cite(plan_context.explorer, response.proof)
         unproved = response.rests_on_code and not from_code
         if not unproved:
@@ -67,6 +82,17 @@ async def answer(panel: Panel, ledger: Ledger, document: Document, message: Mess
     if finding and finding.anchor and message.subject:  # its thread shows that quote already
         from_plan = [each for each in from_plan if each.anchor.quote != finding.anchor.quote]
     return Answer(response.answer, [*from_plan, *from_code], unproved)
+
+
+async def _scout(inquiry: Inquiry, briefing: Filtered, sections: Sections) -> None:
+    """A small model does the looking, so that the dearer one reads the plan only once."""
+    for _ in range(SCOUTING.turns):
+        asked = await inquiry.panel.answer(
+            "scout", Scouting, briefing, sections, max_tokens=2_000, evidence=inquiry.evidence
+        )
+        if not asked.value.lookups:
+            return
+        inquiry.add({"lookups": await inquiry.look_up(asked.value.lookups)})
 
 
 def _check(response: Response) -> None:
