@@ -30,4 +30,6 @@ async def read_named_files(inquiry: Inquiry, words: str) -> None:
 def cite_plan(panel: Panel, plan: Document, quote: str) -> list[Citation]:
     """The quote in the plan's own words, or nothing if the plan does not hold it."""
     anchor = plan.find(quote)
-    return [Citation(path=plan.path, anchor=anchor, commit=panel.repository.commit)] if anchor else []
+    if anchor is None:
+        return []
+    return [Citation(path=anchor.file or plan.paths[0], anchor=anchor, commit=panel.repository.commit)]

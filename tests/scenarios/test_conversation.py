@@ -70,6 +70,14 @@ async def test_h1_an_answer_quotes_only_code_that_is_there_and_stays_text(shop_p
     assert "could not be quoted" in pr.last_word and "row.lock" not in pr.last_word
 
 
+async def test_code_that_config_has_since_hidden_does_not_leave_with_the_thread(shop_pr, stack, models):
+    says(models, WHY)
+    shop_pr.repo.commit({CONFIG: "hide: [src/admin/]\n"})
+    await shop_pr.reply(shop_pr.thread("F1"), "Why?")
+    assert WHY in shop_pr.last_word
+    assert not any(shop.REBUILD in request.text for request in models.requests)
+
+
 async def test_h1_a_mention_is_answered_anywhere_under_the_apps_real_name(idle_stack, monkeypatch):
     stack = idle_stack
     monkeypatch.setattr(stack.github, "slug", "acme-panel")

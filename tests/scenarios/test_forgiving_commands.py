@@ -3,7 +3,7 @@
 import pytest
 
 from app.archive import lessons
-from tests.support.plans import FLAW, PATH, REFUNDS, WEAK
+from tests.support.plans import FIX, FLAW, PATH, REFUNDS, WEAK
 from tests.support.script import blocker, dilemma
 
 
@@ -71,3 +71,14 @@ async def test_a_merged_pull_request_takes_no_waiver(pr, stack):
         assert "merged or closed" in pr.last_word
     [plan] = (await stack.ledger(pr)).files
     assert (plan.findings[0].status, plan.override) == ("open", None)
+
+
+@pytest.mark.parametrize(("contents", "offered"), [("read", False), ("write", True)])
+async def test_apply_is_offered_only_where_it_can_work(stack, models, contents, offered):
+    stack.github.permissions["contents"] = contents
+    models.finds(blocker(FLAW))
+    models.judges(decisions=[dilemma(FLAW, ["N1"], rewrite=FIX)])
+    pr = await stack.repo().open_pr({PATH: REFUNDS})
+    await pr.reply(pr.board("D1"), "B")
+    await pr.comment("/panel help")
+    assert ["/panel apply" in each for each in (pr.replies(pr.board("D1"))[0], pr.last_word)] == [offered, offered]

@@ -105,7 +105,8 @@ def _checked(heard: Heard, ledger: Ledger, message: Message) -> Intent:
         about = message.subject
     plan, finding = ledger.locate(about) or (None, None)
     decision = ledger.decision(about)
-    paths = [plan and plan.path, decision and decision.path, message.path, heard.plan, *ledger.plans]
+    under_the_thread = [each.path for each in ledger.plans.values() if message.path in each.paths]
+    paths = [plan and plan.path, decision and decision.path, *under_the_thread, heard.plan, *ledger.plans]
     path = next((path for path in paths if isinstance(path, str) and path in ledger.plans), "")
     # Only an open finding can be withdrawn. Any other disagreement gets an answer.
     kind = "question" if heard.kind == "objection" and not (finding and finding.open) else heard.kind

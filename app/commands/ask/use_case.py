@@ -22,7 +22,7 @@ from app.plans import Document
 from app.privacy import Filtered
 
 SCOUTING = Allowance(turns=2, room=4_500)
-LINES_AROUND = 3
+LINES_ABOVE = 2
 MEND = "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
 
 
@@ -133,7 +133,8 @@ def _place(document: Document, message: Message) -> str:
     if message.line is None:
         return message.path
     place = f"{message.path}, line {message.line}"
-    if message.path != document.path:
+    file = next((file for file in document.files if file.path == message.path), None)
+    if file is None:
         return place
-    lines = document.text.split("\n")[max(message.line - LINES_AROUND, 0) : message.line]
+    lines = file.text.split("\n")[max(message.line - LINES_ABOVE - 1, 0) : message.line]
     return "\n".join([f"{place}, which is the last of these:", *lines])

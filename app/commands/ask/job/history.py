@@ -11,7 +11,8 @@ from app.ledger.runs import AskRequest
 from app.plans import Document
 from app.privacy import PrivacyFilter
 from app.rendering.escape import clip
-from handlers.mail import own_words
+from handlers.mail import own_words, plain_lines
+from handlers.small_talk import unquoted_text
 
 MOST_COMMENTS = 8
 LONGEST_COMMENT = 1_500
@@ -37,8 +38,9 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
     # An answer of ours to the comment before may have come after this one.
     earlier = [each for each in comments if each.author == ours or _is_earlier_person(each, request)]
     start = comments[0] if request.thread and comments else _Said(id=0)
-    # A thread on a hidden file quotes that file.
-    shown = [] if start.path and setup.config.is_hidden(start.path) else _first_and_last(earlier)
+    if start.path and setup.config.is_hidden(start.path):  # its thread may quote it
+        start = _Said(id=0)
+        earlier = []
     return Message(
         who=context.run.sender,
         text=request.text,
@@ -46,7 +48,7 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
         subject=request.subject,
         path=start.path,
         line=start.line,
-        earlier=[_as_text(each, ours, setup.privacy) for each in shown],
+        earlier=[_as_text(each, ours, setup.privacy) for each in _first_and_last(earlier)],
     )
 
 
@@ -60,4 +62,8 @@ def _first_and_last(comments: Sequence[_Said]) -> list[_Said]:
 
 def _as_text(comment: _Said, ours: str, privacy: PrivacyFilter) -> str:
     visible = Document.of("comment", own_words(comment.body or "").text, privacy).text.strip()
-    return f"{OUR_NAME if comment.author == ours else '@' + comment.author}: {clip(visible, LONGEST_COMMENT)}"
+    if comment.author != ours:
+        return f"@{comment.author}: {clip(visible, LONGEST_COMMENT)}"
+    # What we quoted is left out, since config may have hidden its file by now.
+    without_code = "\n".join(plain_lines([line.lstrip() for line in visible.split("\n")]))
+    return f"{OUR_NAME}: {clip(unquoted_text(without_code), LONGEST_COMMENT)}"
