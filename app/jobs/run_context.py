@@ -88,7 +88,7 @@ class RunContext:
         assert document is not None
         return document
 
-    async def panel(self, path: str | None = None, progress: Progress = silently) -> Panel:
+    async def panel(self, path: str | None = None, progress: Progress = silently, *, with_code: bool = True) -> Panel:
         """Make a panel with its own cap on cost. With `path`, it stops asking when that plan changes."""
         pr = self.pr
         models = pr.service.models
@@ -99,7 +99,7 @@ class RunContext:
         forced = isinstance(self.run.request, ReviewRequest) and self.run.request.force
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)
-        tree = await self.code() if setup.config.search and models.vendors else await self.tree()
+        tree = await self.code() if with_code and setup.config.search and models.vendors else await self.tree()
         panel = setup.panel(asker, tree, cap, progress, lessons(await pr.archive.feedback()))
         return replace(panel, changed_files=self.ledger.changed_files)
 

@@ -29,7 +29,7 @@ async def run(context: RunContext, request: AskRequest) -> None:
         return await context.finish(lambda _: "over the limit")
     message = await message_of(context, request)
     try:
-        intent = await listen(await context.panel(), context.ledger, message)
+        intent = await listen(await context.panel(with_code=False), context.ledger, message)
     except NoAnswer as failure:
         return await _fail(context, request, failure, quietly=not request.expects_answer)
     if intent.kind == "none":
