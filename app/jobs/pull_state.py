@@ -30,7 +30,7 @@ class PullState:
     hold: Cause | None = None  # why its plans cannot be listed
     hold_override: Waiver | None = None  # in the merge queue: the pull request's own
     obstacle: Cause | None = None  # stops every run
-    may_commit: bool = True  # the App has `contents: write`, and the branch is not in a fork
+    may_commit: bool = False  # the App has `contents: write`, and the branch is not in a fork
     outsider: bool = False  # it comes from a fork, by someone without write access
     writers: set[str] = field(default_factory=set)  # found to have written or pushed a plan
 

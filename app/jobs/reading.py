@@ -37,6 +37,7 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     if address.queue_commit:
         pull = _as_queued(pull, address)
     state = PullState(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
+    state.may_commit = (await pr.permissions()).get("contents") == "write" and not pull.from_fork
     if pull.state == "open":
         await _apply_branches(state, may_read="contents" not in lacking)
     state.obstacle = _obstacle(pr, pull, state.setup, lacking)
