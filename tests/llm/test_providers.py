@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -146,3 +147,22 @@ async def test_a_local_server_never_gets_the_openai_key(connect, question, serve
     monkeypatch.setenv("OPENAI_API_KEY", server.env("openai")["OPENAI_API_KEY"])
     asker = connect("local", "openai", PLAN_PANEL_LOCAL_URL=server.url)
     assert (await asker.answer(question())).model.provider == "local"
+
+
+async def test_a_server_that_drops_each_connection_after_one_stream_loses_no_call(connect, question, server, good):
+    chunk = {"choices": [{"delta": {"content": json.dumps(good)}, "finish_reason": "stop"}]}
+    events = f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode()
+
+    async def answer_once(reader, writer):
+        head = await reader.readuntil(b"\r\n\r\n")
+        await reader.readexactly(int(re.search(rb"content-length: (\d+)", head.lower())[1]))
+        writer.write(b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(events), events))
+        await reader.read(1)
+        writer.close()
+
+    async with await asyncio.start_server(answer_once, "127.0.0.1") as llama:
+        server.url = f"http://127.0.0.1:{llama.sockets[0].getsockname()[1]}"
+        asker = connect("local")
+        for task in ("One.", "Two."):
+            await asker.ask(question(task))
+    assert [call.outcome for call in asker.calls] == ["ok", "ok"]

@@ -15,6 +15,8 @@ STOPS: dict[str, Stop] = {"length": "cut_off", "content_filter": "refused", "err
 
 
 class ChatClient(OpenAIClient):
+    idle_connections = 0  # llama.cpp closes one after each stream, unannounced, and the next call on it would be lost.
+
     async def stream(self, request: ProviderRequest, reply: Reply) -> None:
         images: list[Any] = [{"type": "image_url", "image_url": {"url": image.data_url}} for image in request.images]
         body: CompletionCreateParamsStreaming = {

@@ -11,7 +11,7 @@ import openai
 from app.llm.prices import TokenUsage
 from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.providers.faults import read_error, request_id
-from app.llm.providers.transport import connection_error, http_client
+from app.llm.providers.transport import IDLE_CONNECTIONS, connection_error, http_client
 from app.llm.settings import ModelSettings, reveal
 
 if TYPE_CHECKING:
@@ -28,8 +28,10 @@ class _ErrorEvent(Exception):
 
 
 class OpenAIClient:
+    idle_connections = IDLE_CONNECTIONS
+
     def __init__(self, key: str | None, url: str, settings: ModelSettings) -> None:
-        http = http_client(settings.model_timeout)
+        http = http_client(settings.model_timeout, self.idle_connections)
         self._sdk = openai.AsyncOpenAI(api_key=key, base_url=url, max_retries=0, http_client=http)
 
     async def _post(

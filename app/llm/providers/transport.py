@@ -8,7 +8,7 @@ import httpx2
 from app.llm.errors import ProviderError, TimedOut
 
 CONNECT_SECONDS = 15
-LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)  # The slots cap the connections.
+IDLE_CONNECTIONS = 100
 
 
 @cache
@@ -20,14 +20,15 @@ def ssl_context() -> SSLContext:
         raise ProviderError("the trusted certificates cannot be read", "certificate") from None
 
 
-def http_client(silence_seconds: float) -> httpx2.AsyncClient:
+def http_client(silence_seconds: float, idle_connections: int = IDLE_CONNECTIONS) -> httpx2.AsyncClient:
     """A client that gives up only when nothing arrives. It counts bytes, as the SDKs hide a thinking model's pings."""
     timeout = httpx2.Timeout(silence_seconds, connect=CONNECT_SECONDS)
 
     async def set_timeout(request: httpx2.Request) -> None:
         request.extensions["timeout"] = timeout.as_dict()  # Each SDK puts its own on every request.
 
-    return httpx2.AsyncClient(verify=ssl_context(), limits=LIMITS, event_hooks={"request": [set_timeout]})
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=idle_connections)  # The slots are the cap.
+    return httpx2.AsyncClient(verify=ssl_context(), limits=limits, event_hooks={"request": [set_timeout]})
 
 
 def connection_error(error: BaseException) -> ProviderError:
