@@ -22,6 +22,7 @@ class Scope(BaseModel):
     complexity: Literal["trivial", "moderate", "complex"]
     tags: list[str]
     seats: list[Seat]
+    proposal: str = ""
 
 
 class Proof(BaseModel):

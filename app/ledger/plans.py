@@ -127,6 +127,7 @@ class Review(BaseModel):
     mode: Mode
     seats: dict[str, str]  # role, and why it sat
     trivial: bool = False
+    proposal: str = ""  # what the plan proposes, or the edit if there is a `baseline`
     summary: str = ""
     confidence: float = 1
     vague: bool = False

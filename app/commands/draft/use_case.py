@@ -54,6 +54,7 @@ async def _review_and_revise(panel: Panel, task: Task, versions: list[DraftVersi
     """Adds each revision to `versions` as it is made, so that a failure loses none."""
     scoped = await scope(panel, {"plan": versions[0].document.text})
     await _review(panel, versions[0], None, scoped)
+    scoped = scoped.model_copy(update={"proposal": ""})  # the seats hold for a revision; this may not
     while (stop := _reason_to_stop(versions)) is None:
         last = versions[-1]
         revised = await revise_plan(panel, task, last)

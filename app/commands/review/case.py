@@ -99,6 +99,11 @@ class Case:
         as_if_new = self.needs_whole_panel and self.baseline is None and self.drifted
         return self.edit.diff if self.edit and not as_if_new else None
 
+    @property
+    def changes_since_merge(self) -> str | None:
+        """The edit to a merged plan, if that is what is proposed."""
+        return self.edit.diff if self.baseline and self.edit else None
+
     def _since(self, earlier: Document | None) -> Change | None:
         return compare(earlier, self.document) if earlier else None
 

@@ -48,9 +48,16 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
     assert case.edit is not None
     earlier = case.plan.review if case.previous else None
     seats = dict(earlier.seats) if earlier else {}
-    subject: dict[str, object] = {"title": case.document.title, "edit": case.edit.diff}
+    # The edit to a merged plan is always shown whole, so what it proposes is said afresh.
+    earlier_proposal = earlier.proposal if earlier and not case.baseline else None
+    subject: dict[str, object] = {
+        "title": case.document.title,
+        "edit": case.edit.diff,
+        "earlier-proposal": earlier_proposal,
+    }
     artifacts: dict[str, str] = {}
     answers: list[Recheck] = []
+    scopes: list[Scope] = []
 
     async def ask_rechecker() -> list[RoleFindings]:
         answers.append(await recheck(panel, case, plan_context, list(seats) or list(panel.team_roles)))
@@ -60,6 +67,7 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
         if case.only_files_changed:
             return []
         scoped = screened or await scope(panel, subject)
+        scopes.append(scoped)
         artifacts["scope.json"] = scoped.model_dump_json(indent=2)
         wanted = seating(panel, case, scoped).seats
         new = {role: why for role, why in wanted.items() if why and role not in seats}
@@ -72,6 +80,8 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
     rechecked = to_recheck(case.plan)
     outcome = Outcome(review=None, artifacts=artifacts)
     review = _continue_review(case, earlier, seats)
+    # An edit alone cannot tell what a whole plan proposes.
+    review.proposal = scopes[0].proposal if earlier_proposal or case.baseline else ""
     overruled = False
 
     moves_critical = await _moves_a_critical(plan_context, rechecked, standings)

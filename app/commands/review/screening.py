@@ -11,8 +11,10 @@ async def screen(panel: Panel, case: Case) -> Scope:
     """Shows it the whole text, since an edit alone cannot tell. The same answer seats the panel if it is a plan."""
     for path in case.document.paths:
         panel.require_visible(path)
-    edit = None if case.needs_whole_panel or case.edit is None else case.edit.diff
-    return await scope(panel, {"path": case.document.path, "plan": case.document.text, "edit": edit})
+    # A section named `edit` also limits the seats to what the edit brings in.
+    section = "changes-since-merge" if case.needs_whole_panel else "edit"
+    subject = {"path": case.document.path, "plan": case.document.text}
+    return await scope(panel, {**subject, section: case.changes_since_merge})
 
 
 def not_a_plan(scoped: Scope) -> Outcome | None:

@@ -20,7 +20,8 @@ async def review_whole(panel: Panel, case: Case, plan_context: PlanContext, scop
 
     async def scoped_roles() -> list[RoleFindings]:
         nonlocal scoped
-        scoped = scoped or await scope(panel, {"plan": case.document.text})
+        subject: dict[str, object] = {"plan": case.document.text, "changes-since-merge": case.changes_since_merge}
+        scoped = scoped or await scope(panel, subject)
         return await together(findings_of(role) for role in seating(panel, case, scoped).seats if role not in early)
 
     # The first roles warm the provider's cache while the scoper runs.
@@ -56,6 +57,7 @@ async def review_whole(panel: Panel, case: Case, plan_context: PlanContext, scop
             mode=seated.mode,
             seats=seated.seats,
             trivial=seated.trivial,
+            proposal=scoped.proposal,
             summary=summary_of(judgment.summary, ruled.overruled, outcome.revised),
             confidence=judgment.confidence,
             vague=judgment.too_vague,
