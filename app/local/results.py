@@ -72,7 +72,10 @@ class PlanResult:
         strictly_failed = self.gated and gate.plan_conclusion(self.ledger, self.plan) == "failure"
         if self.verdict == Verdict.FAIL or strictly_failed:
             return terminal.FAILED
-        return terminal.UNSETTLED if self.failure or self._is_unsettled else terminal.PASSED
+        # As in the App, a lesser finding that could not be asked about again holds no merge.
+        review_stands = self.gated and self.plan.reviewed and not self.plan.up_to_date
+        failed = self.failure and not review_stands
+        return terminal.UNSETTLED if failed or self._is_unsettled else terminal.PASSED
 
     @property
     def _is_unsettled(self) -> bool:

@@ -166,3 +166,15 @@ async def test_g4_the_terminal_and_the_action_agree(cli):
                 asked = len(cli.models.requests)
                 seen.append(((await cli("review", name, env=env)).status, len(cli.models.requests) - asked))
             assert seen == [(1, 0), (0, 2), (0, 0), (1, 2)]
+
+
+async def test_g4_nor_does_the_action_fail_for_a_warning_that_could_not_be_asked_about(cli):
+    cli.models.finds(warning(CLAIM, basis="code", proof=[proof()]))
+    cli.models.answers("rechecker", Failure(400))
+    async with GitHub.running() as github:
+        pull = github.repo("acme/shop", FILES).open_pr({PATH: PLAN})
+        env = {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": github.personal_token}
+        await cli("review", "https://github.com/acme/shop/pull/1", env=env)
+        pull.push(MENDED)
+        result = await cli("review", "https://github.com/acme/shop/pull/1", env=env)
+    assert (result.status, len(cli.models.asked("rechecker"))) == (0, 1)

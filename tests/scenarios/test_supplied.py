@@ -8,7 +8,7 @@ from PIL import Image
 from app.sandbox.github import GitHub
 from tests.support.diagrams import picture, svg
 from tests.support.plans import FLAW, PATH, REFUNDS
-from tests.support.script import blocker, section
+from tests.support.script import blocker, section, warning
 
 CONFIG = ".github/plan-panel.yml"
 FOLDER = PATH.rpartition("/")[0]
@@ -114,6 +114,24 @@ async def test_g9_a_changed_diagram_is_reviewed_as_an_edit_and_moving_a_box_is_f
     models.confirms_fixed("F1", quote="Pay exactly once")
     await pr.push({flow: svg("Queue", "Pay exactly once")})
     assert pr.check.conclusion == "success"
+
+
+async def test_g9_a_diagram_that_changes_with_a_merged_plan_is_part_of_the_edit(stack, models):
+    flow = f"{FOLDER}/flow.svg"
+    repo = stack.repo("acme/drawn", {PATH: showing("flow.svg"), flow: svg("Pay once")})
+    models.answers("rechecker", {"findings": [warning(SHOWS)]})
+    pr = await repo.open_pr({PATH: showing("flow.svg").replace("# ", "# New: ", 1), flow: svg("Pay late")})
+    assert section(models.asked("rechecker")[0], "changed-diagrams")["paths"] == [flow]
+    assert pr.check.title == "PASS: 1 warning"
+
+
+async def test_g9_each_file_of_a_folder_has_its_diagrams_read(repo, models):
+    change = "openspec/changes/refunds"
+    files = {"proposal.md": REFUNDS, "design.md": "# Design\n\n![Flow](flow.svg)\n", "flow.svg": svg("Pay once")}
+    pr = await repo.open_pr({f"{change}/{name}": text for name, text in files.items()})
+    await pr.push({f"{change}/flow.svg": svg("Pay twice")})
+    assert "Pay once" in section(models.asked("architect")[0], "diagram")
+    assert "Pay twice" in section(models.asked("rechecker")[0], "diagram")
 
 
 async def test_g9_the_terminal_prices_pictures_and_notices_a_changed_diagram(cli):

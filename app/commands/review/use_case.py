@@ -18,6 +18,7 @@ from app.deliberation.panel import Panel, Refused
 from app.deliberation.plan_context import PlanContext, gather_plan_context
 from app.deliberation.vendors import OneVendor, outside_vendors
 from app.ledger.decisions import Decision
+from app.ledger.findings import FileMark
 from app.ledger.ledger import Ledger, Spend
 from app.ledger.plans import Cause, CauseKind, Outcome, Plan
 from app.llm import NoAnswer
@@ -74,6 +75,8 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         if ended := not_a_plan(scoped):
             return ended
     plan_context = await gather_plan_context(panel, case.document, case.focus)
+    if case.baseline and not case.previous:
+        case = _with_diagrams_edited(case, set(plan_context.diagrams.read).intersection(panel.changed_files))
     if any(finding.stale for finding in case.plan.findings):
         case = replace(case, plan=await follow_moved_files(plan_context.explorer, case.plan))
     if case.needs_whole_panel:
@@ -99,6 +102,12 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
     outcome.raised += leaked
     outcome.revised += revoked
     return outcome
+
+
+def _with_diagrams_edited(case: Case, paths: set[str]) -> Case:
+    """Counts the diagrams that a pull request changes as part of its edit to a merged plan."""
+    changed = dict.fromkeys(sorted(paths), FileMark())
+    return replace(case, plan=case.plan.model_copy(update={"changed_diagrams": changed})) if paths else case
 
 
 def looking_cost(panel: Panel, size: int) -> float:
