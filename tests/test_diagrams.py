@@ -22,11 +22,12 @@ from tests.support.diagrams import picture, svg
 FLOW = "docs/img/flow.svg"
 SPACED = "docs/img/my flow.PNG"
 SERVED = "site/static/pics/served.png"
-FILES = {FLOW, SPACED, SERVED, "docs/img/seq.puml"}
+FILES = {FLOW, SPACED, SERVED, "docs/img/seq.puml", "docs/rfc/globex-flow.svg"}
 
 
 def linked(suffix, text):
-    return linked_diagrams(Document.of(f"docs/rfc/a.{suffix}", f"Title\n\n{text}\n", PrivacyFilter(())), FILES)
+    privacy = PrivacyFilter(("Globex",))
+    return linked_diagrams(Document.of(f"docs/rfc/a.{suffix}", f"Title\n\n{text}\n", privacy), FILES, privacy)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,7 @@ def linked(suffix, text):
         ("md", '<picture><source srcset="../img/flow.svg 2x"></picture>', FLOW),
         ("md", '<object data="../img/flow.svg"></object>', FLOW),
         ("md", '{{< figure src="/pics/served.png" >}}', SERVED),
+        ("md", "![Globex](globex-flow.svg)", "docs/rfc/globex-flow.svg"),
         ("md", "![[flow.svg|300]]", FLOW),
         ("md", "```{figure} ../img/flow.svg\n```", FLOW),
         ("md", "![](https://github.com/acme/shop/blob/feat/x/docs/img/flow.svg?raw=true)", FLOW),

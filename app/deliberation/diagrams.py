@@ -48,7 +48,7 @@ class Diagrams:
 
 async def read_diagrams(panel: Panel, plan: Document) -> Diagrams:
     """The diagrams of each of a plan's files. One that it includes is part of its text already."""
-    linked = [linked_diagrams(file, panel.repository.sizes) for file in plan.files]
+    linked = [linked_diagrams(file, panel.repository.sizes, panel.privacy) for file in plan.files]
     diagrams = Diagrams(unread={address: why for each in linked for address, why in each.elsewhere.items()})
     for path in dict.fromkeys(path for each in linked for path in each.paths if path not in plan.paths):
         try:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from app.diagrams.kinds import is_diagram
 from app.plans import Document
 from app.plans.figures import figures
+from app.privacy import PrivacyFilter, has_placeholder
 
 _URL = re.compile(r"(?:[a-z][\w+.-]*:)?//|data:", re.IGNORECASE)
 _FILE_ON_GITHUB = re.compile(r"https?://(?:raw\.[^/]+/[^/]+/[^/]+|[^/]+/[^/]+/[^/]+/(?:blob|raw))/(.+)")
@@ -25,15 +26,20 @@ class LinkedDiagrams:
     awaited: list[str] = field(default_factory=list)  # where the missing ones would be
 
 
-def linked_diagrams(document: Document, files: Collection[str]) -> LinkedDiagrams:
+def linked_diagrams(document: Document, files: Collection[str], privacy: PrivacyFilter) -> LinkedDiagrams:
     linked = LinkedDiagrams()
     paths: dict[str, None] = {}
+    by_filtered_path: dict[str, str] = {}
     for figure in list(dict.fromkeys(figures(document)))[:MOST_LINKS]:
         address = unquote(re.split(r"[#?]", figure.address)[0]).replace("\\", "/")
         address = re.sub(r"(?<=\w) +\d[\d.]*[wx]\b.*", "", address) if not is_diagram(address) else address  # srcset
         if not (figure.embedded or is_diagram(address)):
             continue
-        if path := next((each for each in _readings(document.path, address, files) if each in files), None):
+        readings = _readings(document.path, address, files)
+        if has_placeholder(address):  # the filter has withheld a name in it
+            by_filtered_path = by_filtered_path or {str(privacy(path)): path for path in filter(is_diagram, files)}
+            readings = (by_filtered_path.get(privacy(each), each) for each in readings)
+        if path := next((each for each in readings if each in files), None):
             paths[path] = None
         elif address.startswith("data:"):
             linked.elsewhere[f"a picture in {document.path}"] = "it is pasted into the text, and is no file"
