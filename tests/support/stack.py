@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from unittest.mock import patch
 
 from app.llm import ModelSettings
-from app.sandbox.github import GitHub, SandboxPull
+from app.sandbox.github import GitHub, SandboxIssue
 from app.sandbox.server import serving
 from app.settings import Settings
 from app.store.backup import record_lines
@@ -112,7 +112,7 @@ class Stack:
 
 
 class Watched:
-    """A repository or pull request whose actions wait until the service has dealt with them. `.raw` does not wait."""
+    """A repository, issue or pull request whose actions wait for the service to deal with them. `.raw` does not."""
 
     READS = ("file", "checks", "check_named")
 
@@ -127,14 +127,14 @@ class Watched:
         async def act(*args, **options):
             result = attribute(*args, **options)
             await self.stack.settle(runs=not self.stack.models.holding)
-            return Watched(self.stack, result) if isinstance(result, SandboxPull) else result
+            return Watched(self.stack, result) if isinstance(result, SandboxIssue) else result
 
         return act
 
     @property
     def posts(self):
         """Everything that the App has posted, oldest first."""
-        everything = [*self.raw.comments, *self.raw.review_comments, *self.raw.reviews]
+        everything = [*self.raw.comments_by_id.values(), *getattr(self.raw, "reviews", ())]
         return sorted((post for post in everything if post.author == GitHub.bot), key=lambda post: post.id)
 
     def marked(self, key):

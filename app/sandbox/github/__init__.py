@@ -3,6 +3,7 @@
 from app.sandbox.github.faults import RequestRecord, TokenLag
 from app.sandbox.github.git import Symlink
 from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.issue import SandboxIssue
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
 from app.sandbox.github.repo import SandboxRepo
@@ -16,6 +17,7 @@ __all__ = [
     "SandboxComment",
     "SandboxDelivery",
     "SandboxInstallation",
+    "SandboxIssue",
     "SandboxPull",
     "SandboxRepo",
     "SandboxReview",

@@ -1,31 +1,60 @@
-"""The comments and reviews of one pull request, and the events that they cause, whoever writes them."""
+"""The comments of an issue, a pull request's reviews, and the events that they cause, whoever writes them."""
 
 from dataclasses import replace
 from typing import Any
 
 from app.sandbox.github import payloads
 from app.sandbox.github.records import CommentEdit, SandboxComment, SandboxReview
-from app.sandbox.github.state import SandboxPullState
+from app.sandbox.github.state import SandboxIssueState, SandboxPullState
 
 
-class Discussion:
-    def __init__(self, pull: SandboxPullState) -> None:
-        self._pull = pull
-        self._repo = pull.repo
-        self._github = pull.repo.github
-        self.comments = pull.comments_by_id
-        self.reviews = pull.reviews_by_id
+class IssueDiscussion:
+    def __init__(self, issue: SandboxIssueState) -> None:
+        self._issue = issue
+        self._repo = issue.repo
+        self._github = issue.repo.github
+        self.comments = issue.comments_by_id
 
     def draft(self, body: str, by: str, **place: Any) -> SandboxComment:
         return SandboxComment(self._github.next_id(), by, body, self._github.now, **place)
 
     def post(self, comment: SandboxComment) -> SandboxComment:
-        if comment.path and comment.review_id is None:
-            self._open_review("", comment.author, "COMMENTED", self._pull.head_sha, [comment]).implicit = True
         self.comments[comment.id] = comment
-        self._repo.comment_pulls[comment.id] = self._pull.number
+        self._repo.comment_pulls[comment.id] = self._issue.number
         self._announce("created", comment, comment.author)
         return comment
+
+    def edit(self, comment: SandboxComment, body: str, by: str) -> None:
+        before = comment.body
+        if body != before:
+            comment.edits.append(CommentEdit(by, before, self._github.now))
+            comment.body = body
+            self._announce("edited", comment, by, changes={"body": {"from": before}})
+
+    def delete(self, comment: SandboxComment, by: str) -> None:
+        del self.comments[comment.id], self._repo.comment_pulls[comment.id]
+        self._announce("deleted", comment, by)
+
+    def _announce(self, action: str, comment: SandboxComment, by: str, **fields: Any) -> None:
+        issue = self._issue
+        issue.updated_at = self._github.now
+        fields["comment"] = payloads.comment(issue, comment)
+        if comment.path and isinstance(issue, SandboxPullState):
+            self._repo.emit("pull_request_review_comment", action, by, pull_request=payloads.pull(issue), **fields)
+        else:
+            self._repo.emit("issue_comment", action, by, issue=payloads.issue(issue), **fields)
+
+
+class Discussion(IssueDiscussion):
+    def __init__(self, pull: SandboxPullState) -> None:
+        super().__init__(pull)
+        self._pull = pull
+        self.reviews = pull.reviews_by_id
+
+    def post(self, comment: SandboxComment) -> SandboxComment:
+        if comment.path and comment.review_id is None:
+            self._open_review("", comment.author, "COMMENTED", self._pull.head_sha, [comment]).implicit = True
+        return super().post(comment)
 
     def reply(self, to: SandboxComment, body: str, by: str) -> SandboxComment:
         if not to.path:
@@ -43,17 +72,6 @@ class Discussion:
             for comment in comments:
                 self.post(comment)
         return review
-
-    def edit(self, comment: SandboxComment, body: str, by: str) -> None:
-        before = comment.body
-        if body != before:
-            comment.edits.append(CommentEdit(by, before, self._github.now))
-            comment.body = body
-            self._announce("edited", comment, by, changes={"body": {"from": before}})
-
-    def delete(self, comment: SandboxComment, by: str) -> None:
-        del self.comments[comment.id], self._repo.comment_pulls[comment.id]
-        self._announce("deleted", comment, by)
 
     def thread(self, comment: SandboxComment) -> list[SandboxComment]:
         root = comment.in_reply_to or comment.id
@@ -81,11 +99,3 @@ class Discussion:
         for comment in comments:
             comment.review_id = review.id
         return review
-
-    def _announce(self, action: str, comment: SandboxComment, by: str, **fields: Any) -> None:
-        self._pull.updated_at = self._github.now
-        fields["comment"] = payloads.comment(self._pull, comment)
-        if comment.path:
-            self._repo.emit("pull_request_review_comment", action, by, pull_request=payloads.pull(self._pull), **fields)
-        else:
-            self._repo.emit("issue_comment", action, by, issue=payloads.issue(self._pull), **fields)

@@ -1,6 +1,5 @@
 """A pull request, and what people do to it. Where `by` is optional, it is the author."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from app.sandbox.github import payloads
 from app.sandbox.github.discussion import Discussion
 from app.sandbox.github.git import Files
+from app.sandbox.github.issue import SandboxIssue
 from app.sandbox.github.records import SandboxCheckRun, SandboxComment, SandboxReview
 from app.sandbox.github.state import SandboxPullState
 from app.sandbox.github.suggestions import files_with_suggestions
@@ -15,7 +15,7 @@ from app.sandbox.github.suggestions import files_with_suggestions
 _CI_APP_ID = 15368
 
 
-class SandboxPull(SandboxPullState):
+class SandboxPull(SandboxPullState, SandboxIssue):
     @cached_property
     def discussion(self) -> Discussion:
         return Discussion(self)
@@ -77,12 +77,6 @@ class SandboxPull(SandboxPullState):
         self.base_sha = self.repo.tip(base)
         self.announce("edited", by, changes=changes)
 
-    def describe(self, body: str, by: str | None = None) -> None:
-        self._begin_action()
-        earlier = self.body
-        self.body = body
-        self.announce("edited", by, changes={"body": {"from": earlier}})
-
     # Its life
 
     def ready(self, by: str | None = None) -> None:
@@ -106,21 +100,9 @@ class SandboxPull(SandboxPullState):
         self.assignees = list(logins)
         self.announce("assigned" if logins else "unassigned", by)
 
-    def lock(self, by: str = "maintainer") -> None:
-        self._begin_action()
-        self.locked = True
-        self.announce("locked", by)
-
     def close(self, by: str | None = None) -> None:
-        self._begin_action()
-        self.closed_at = self.repo.github.now
         self.repo.merge_queue.pop(self.number, None)
-        self.announce("closed", by)
-
-    def reopen(self, by: str | None = None) -> None:
-        self._begin_action()
-        self.closed_at = None
-        self.announce("reopened", by)
+        super().close(by)
 
     def merge(self, by: str = "maintainer") -> str:
         """Merges whatever the checks say, as an admin can."""
@@ -146,10 +128,6 @@ class SandboxPull(SandboxPullState):
 
     # Talk
 
-    def comment(self, body: str, by: str = "maintainer") -> SandboxComment:
-        self._begin_action()
-        return self.discussion.post(self.discussion.draft(body, by))
-
     def review(self, body: str, by: str = "maintainer") -> SandboxReview:
         self._begin_action()
         return self.discussion.review(body, by, "COMMENTED", self.head_sha, [])
@@ -157,20 +135,6 @@ class SandboxPull(SandboxPullState):
     def reply(self, comment: SandboxComment, body: str, by: str = "maintainer") -> SandboxComment:
         self._begin_action()
         return self.discussion.reply(comment, body, by)
-
-    def edit(self, comment: SandboxComment, body: str, by: str = "maintainer") -> None:
-        self._begin_action()
-        self.discussion.edit(comment, body, by)
-
-    def tick(self, comment: SandboxComment, letter: str, by: str = "maintainer") -> None:
-        self.edit(comment, _set_box(comment.body, letter, ticked=True), by)
-
-    def untick(self, comment: SandboxComment, letter: str, by: str = "maintainer") -> None:
-        self.edit(comment, _set_box(comment.body, letter, ticked=False), by)
-
-    def delete(self, comment: SandboxComment, by: str = "maintainer") -> None:
-        self._begin_action()
-        self.discussion.delete(comment, by)
 
     def resolve(self, comment: SandboxComment, by: str = "maintainer") -> None:
         self._begin_action()
@@ -192,21 +156,37 @@ class SandboxPull(SandboxPullState):
         self.repo.emit("check_run", "requested_action", by, check_run=shown, requested_action=pressed)
 
     def ci(
-        self, name: str, conclusion: str = "success", output: str | Mapping[str, str] = "", log: str | None = None
+        self,
+        name: str,
+        conclusion: str | None = "success",
+        output: str | Mapping[str, str] = "",
+        log: str | None = None,
     ) -> SandboxCheckRun:
-        """Another app's finished run. The output is its summary, or a mapping of title, summary and text."""
+        """Another app's run, unfinished without a conclusion. The output is its summary, or its title, summary and text."""
         self._begin_action()
         github = self.repo.github
         parts = {"summary": output} if isinstance(output, str) else output
         run = SandboxCheckRun(
             github.next_id(), _CI_APP_ID, name, self.head_sha, github.now, "completed", conclusion, github.now
         )
+        if conclusion is None:
+            run.status = "in_progress"
+            run.completed_at = None
         run.title = parts.get("title", name)
         run.summary = parts.get("summary", "")
         run.text = parts.get("text", "")
         run.log = log
         self.repo.save_check(run, "github-actions[bot]")
         return run
+
+    def report_status(self, context: str, state: str) -> None:
+        """A commit status, as CI outside GitHub sets it."""
+        if state not in ("error", "failure", "pending", "success"):
+            raise ValueError(f"A status cannot be {state!r}")
+        self._begin_action()
+        status = {"id": self.repo.github.next_id(), "context": context, "state": state}
+        self.repo.statuses.setdefault(self.head_sha, {})[context.lower()] = status
+        self.repo.emit("status", None, "jenkins[bot]", sha=self.head_sha, **status)
 
     # Consequences
 
@@ -222,9 +202,6 @@ class SandboxPull(SandboxPullState):
         self.updated_at = self.repo.github.now
         shown = payloads.pull_in_full(self)
         self.repo.emit("pull_request", action, by or self.author, number=self.number, pull_request=shown, **fields)
-
-    def _begin_action(self) -> None:
-        self.repo.github.clock.advance()
 
     def _move_head(self, sha: str, by: str) -> str:
         if not self.fork:
@@ -243,12 +220,3 @@ class SandboxPull(SandboxPullState):
         if not (self.check and self.check.conclusion):
             raise ValueError("GitHub shows buttons only on a completed check")
         return self.check
-
-
-def _set_box(body: str, letter: str, ticked: bool) -> str:
-    old, new = (" ", "x") if ticked else ("xX", " ")
-    box = rf"(?m)^( *[-*+] \[)[{old}](\] [*_]*{re.escape(letter)}\b)"
-    edited, found = re.subn(box, rf"\g<1>{new}\g<2>", body, count=1)
-    if not found:
-        raise ValueError(f"The comment has no {'empty' if ticked else 'ticked'} box {letter}")
-    return edited

@@ -6,6 +6,7 @@ from typing import Any
 from app.sandbox.github import payloads
 from app.sandbox.github.git import Files
 from app.sandbox.github.installation import SandboxInstallation
+from app.sandbox.github.issue import SandboxIssue
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.records import SandboxCheckRun
 from app.sandbox.github.state import RepoState, SiteState
@@ -13,8 +14,10 @@ from app.sandbox.github.state import RepoState, SiteState
 _PERMISSION_FOR_EVENT = {
     "check_run": "checks",
     "issue_comment": "issues",
+    "issues": "issues",
     "merge_group": "merge_queues",
     "repository": "metadata",
+    "status": "statuses",
 }
 
 
@@ -38,6 +41,11 @@ class SandboxRepo(RepoState):
         super().__init__(github, full_name, files)
         self.installation: SandboxInstallation | None = None
         self.pulls: dict[int, SandboxPull] = {}
+        self.issues: dict[int, SandboxIssue] = {}  # those that are not pull requests
+
+    @property
+    def next_number(self) -> int:
+        return len(self.pulls) + len(self.issues) + 1
 
     def install(self) -> SandboxInstallation:
         self.github.clock.advance()
@@ -84,6 +92,13 @@ class SandboxRepo(RepoState):
         self.move(branch, sha, by)
         return sha
 
+    def open_issue(self, body: str = "", title: str = "A need", by: str = "author") -> SandboxIssue:
+        self.github.clock.advance()
+        issue = SandboxIssue(self, self.next_number, by, title, body)
+        self.issues[issue.number] = issue
+        issue.announce("opened", by)
+        return issue
+
     def open_pr(
         self,
         files: Files | None = None,
@@ -99,7 +114,7 @@ class SandboxRepo(RepoState):
         self.github.clock.advance()
         if files or not head_sha:
             head_sha = self.write((head_sha or self.tip(base),), self.objects.store(files or {}), title, by)
-        pull = SandboxPull(self, len(self.pulls) + 1, by, title, body, draft, fork, base, head_sha)
+        pull = SandboxPull(self, self.next_number, by, title, body, draft, fork, base, head_sha)
         self.pulls[pull.number] = pull
         if not fork:
             self.branches[pull.branch] = head_sha
@@ -120,7 +135,7 @@ class SandboxRepo(RepoState):
             action = "completed" if run.conclusion else "created"
             self.emit("check_run", action, by, check_run=payloads.check_run(self, run))
 
-    def emit(self, event: str, action: str, by: str, **fields: Any) -> None:
+    def emit(self, event: str, action: str | None, by: str, **fields: Any) -> None:
         installation = self.installation
         needed = _PERMISSION_FOR_EVENT.get(event, "pull_requests")
         if installation and not installation.suspended_at and needed in installation.permissions:
@@ -129,4 +144,4 @@ class SandboxRepo(RepoState):
                 "sender": payloads.user(self.github, by),
                 "installation": {"id": installation.id, "node_id": f"MDIz_{installation.id}"},
             }
-            self.github.emit(event, {"action": action, **fields, **about})
+            self.github.emit(event, {**({"action": action} if action else {}), **fields, **about})

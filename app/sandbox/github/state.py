@@ -1,6 +1,6 @@
-"""What the stand-in holds: the site, its installations, their repositories and their pull requests.
+"""What the stand-in holds: the site, its installations, their repositories, issues and pull requests.
 
-The four refer to one another, so they share a module. Payloads are made from them. Their subclasses add the actions,
+These refer to one another, so they share a module. Payloads are made from them. Their subclasses add the actions,
 which send those payloads.
 """
 
@@ -33,8 +33,8 @@ class SiteState(WebhookSender, ABC):
         super().__init__()
         self.url = ""
         self.web_url = ""  # the base of every html_url
-        self.permissions = dict.fromkeys(("checks", "pull_requests"), "write") | dict.fromkeys(
-            ("contents", "issues", "metadata", "merge_queues"), "read"
+        self.permissions = dict.fromkeys(("checks", "issues", "pull_requests", "statuses"), "write") | dict.fromkeys(
+            ("contents", "metadata", "merge_queues"), "read"
         )
         self.enterprise = False  # whether `owner` is an enterprise
         self.homepage = "https://plan-panel.example"  # where a check that has no link of its own leads
@@ -97,9 +97,10 @@ class RepoState(ABC):
         self.objects = Objects()
         self.branches = {self.default_branch: self.write((), self.objects.store(files), "Initial commit", "admin")}
         self.merge_queue: dict[int, str] = {}  # the queue's branch for each pull request number, in order
-        self.comment_pulls: dict[int, int] = {}  # the number of the pull request that has each comment
+        self.comment_pulls: dict[int, int] = {}  # the number of the issue or pull request that has each comment
         self.check_runs: dict[int, SandboxCheckRun] = {}
         self.check_log: list[SandboxCheckRun] = []
+        self.statuses: dict[str, dict[str, Json]] = {}  # the newest of each context, by commit
         self._checks_by_sha: dict[str, dict[int, SandboxCheckRun]] = {}
         self._diffs: dict[tuple[str, str, int], list[FileDiff]] = {}
 
@@ -144,11 +145,37 @@ class RepoState(ABC):
     def save_check(self, run: SandboxCheckRun, by: str) -> None: ...
 
     @abstractmethod
-    def emit(self, event: str, action: str, by: str, **fields: Any) -> None:
+    def emit(self, event: str, action: str | None, by: str, **fields: Any) -> None:
         """Tells the App, if it is installed here and may hear of this."""
 
 
-class SandboxPullState:
+class SandboxIssueState:
+    """An issue. As on GitHub, a pull request is one too."""
+
+    def __init__(self, repo: RepoState, number: int, author: str, title: str, body: str) -> None:
+        self.repo = repo
+        self.number = number
+        self.author = author
+        self.title = title
+        self.body = body
+        self.id = repo.github.next_id()
+        self.labels: list[str] = []
+        self.assignees: list[str] = []
+        self.locked = False
+        self.created_at = self.updated_at = repo.github.now
+        self.closed_at: datetime | None = None
+        self.comments_by_id: dict[int, SandboxComment] = {}
+
+    @property
+    def state(self) -> str:
+        return "closed" if self.closed_at else "open"
+
+    @property
+    def comments(self) -> list[SandboxComment]:
+        return [comment for comment in self.comments_by_id.values() if not comment.path]
+
+
+class SandboxPullState(SandboxIssueState):
     def __init__(
         self,
         repo: RepoState,
@@ -161,33 +188,18 @@ class SandboxPullState:
         base: str,
         head_sha: str,
     ) -> None:
-        self.repo = repo
-        self.number = number
-        self.author = author
-        self.title = title
-        self.body = body
+        super().__init__(repo, number, author, title, body)
         self.draft = draft
         self.fork = fork
         self.base = base
         self.head_sha = head_sha
-        self.id = repo.github.next_id()
         self.branch = f"change-{number}"
         self.base_sha = repo.tip(base)  # As on GitHub, it lags behind the base branch until the next push.
         self.stale_reads: list[Json] = []  # what the next reads of it answer, before they catch up
         self.former_heads: set[str] = set()
-        self.labels: list[str] = []
-        self.assignees: list[str] = []
         self.stack: list[SandboxPullState] = []  # the layers of its stack, from the bottom
-        self.locked = False
         self.merged_by: str | None = None
-        self.created_at = self.updated_at = repo.github.now
-        self.closed_at: datetime | None = None
-        self.comments_by_id: dict[int, SandboxComment] = {}
         self.reviews_by_id: dict[int, SandboxReview] = {}
-
-    @property
-    def state(self) -> str:
-        return "closed" if self.closed_at else "open"
 
     @property
     def check(self) -> SandboxCheckRun | None:
@@ -195,10 +207,6 @@ class SandboxPullState:
 
     def check_named(self, name: str) -> SandboxCheckRun | None:
         return next((run for run in reversed(self.repo.checks(self.head_sha)) if run.name == name), None)
-
-    @property
-    def comments(self) -> list[SandboxComment]:
-        return [comment for comment in self.comments_by_id.values() if not comment.path]
 
     @property
     def review_comments(self) -> list[SandboxComment]:

@@ -1,4 +1,4 @@
-"""Check runs and their annotations."""
+"""Check runs, their annotations, and commit statuses."""
 
 from dataclasses import replace
 
@@ -119,3 +119,12 @@ def list_runs(call: ApiCall) -> Json:
         and call.number("app_id", run.app_id) == run.app_id
     ]
     return {"total_count": len(runs), "check_runs": [payloads.check_run(call.repo, run) for run in call.page(runs)]}
+
+
+@routes.on("GET", "/repo/commits/{ref:path}/status", "statuses=read")
+def combined_status(call: ApiCall) -> Json:
+    sha = _commit(call, call.params["ref"])
+    statuses = list(call.repo.statuses.get(sha, {}).values())
+    states = {each["state"] for each in statuses}
+    state = "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending"
+    return {"state": state, "sha": sha, "total_count": len(statuses), "statuses": call.page(statuses)}

@@ -1,16 +1,19 @@
-"""Conversation comments, reviews and review comments."""
+"""Issues, conversation comments, reviews and review comments."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from app.sandbox.github import payloads
 from app.sandbox.github.api.fields import Fields, invalid
 from app.sandbox.github.api.routing import ApiCall, Routes, found
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.faults import ApiError
+from app.sandbox.github.issue import SandboxIssue
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.records import Json, SandboxComment
 
 routes = Routes()
+Topic = TypeVar("Topic", bound=SandboxIssue)
 
 _READ = "pull_requests=read"
 _WRITE = "pull_requests=write"
@@ -26,7 +29,7 @@ def _body(fields: Fields) -> str:
     return body
 
 
-def _unlocked(pull: SandboxPull) -> SandboxPull:
+def _unlocked(pull: Topic) -> Topic:
     if pull.locked:
         raise ApiError(403, "Unable to create comment because issue is locked.")
     return pull
@@ -34,35 +37,44 @@ def _unlocked(pull: SandboxPull) -> SandboxPull:
 
 def _listed(call: ApiCall, comments: Sequence[SandboxComment]) -> list[Json]:
     recent = [each for each in comments if str(stamp(each.updated_at)) >= call.query("since")]
-    return [payloads.comment(call.pull, each) for each in call.page(recent)]
+    issue = call.issue(call.number_in_path, "read")
+    return [payloads.comment(issue, each) for each in call.page(recent)]
 
 
-def _addressed(call: ApiCall) -> tuple[SandboxPull, SandboxComment]:
+def _addressed(call: ApiCall, level: str) -> tuple[SandboxIssue, SandboxComment]:
     """Finds the comment in the URL. Conversation and review comments are each found only at their own."""
-    pull = call.repo.pulls[found(call.repo.comment_pulls.get(call.id))]
+    pull = call.issue(found(call.repo.comment_pulls.get(call.id)), level)
     comment = pull.discussion.comments[call.id]
+    if comment.path:
+        call.token.require(f"pull_requests={level}")
     return pull, found(comment if call.params["kind"] == ("pulls" if comment.path else "issues") else None)
+
+
+@routes.on("GET", "/repo/issues/{number:int}", _READ_ISSUE)
+def get_issue(call: ApiCall) -> Json:
+    return payloads.issue(call.issue(call.number_in_path, "read"))
 
 
 @routes.on("GET", "/repo/issues/{number:int}/comments", _READ_ISSUE)
 def list_comments(call: ApiCall) -> list[Json]:
-    return _listed(call, call.pull.comments)
+    return _listed(call, call.issue(call.number_in_path, "read").comments)
 
 
 @routes.on("POST", "/repo/issues/{number:int}/comments", _WRITE_ISSUE, 201)
 def create_comment(call: ApiCall) -> Json:
-    discussion = _unlocked(call.pull).discussion
-    return payloads.comment(call.pull, discussion.post(discussion.draft(_body(call.body), call.actor)))
+    issue = _unlocked(call.issue(call.number_in_path, "write"))
+    discussion = issue.discussion
+    return payloads.comment(issue, discussion.post(discussion.draft(_body(call.body), call.actor)))
 
 
-@routes.on("GET", "/repo/{kind}/comments/{id:int}", _READ)
+@routes.on("GET", "/repo/{kind}/comments/{id:int}", _READ_ISSUE)
 def get_comment(call: ApiCall) -> Json:
-    return payloads.comment(*_addressed(call))
+    return payloads.comment(*_addressed(call, "read"))
 
 
-@routes.on("PATCH", "/repo/{kind}/comments/{id:int}", _WRITE)
+@routes.on("PATCH", "/repo/{kind}/comments/{id:int}", _WRITE_ISSUE)
 def update_comment(call: ApiCall) -> Json:
-    pull, comment = _addressed(call)
+    pull, comment = _addressed(call, "write")
     if comment.author != call.actor:
         call.require_write_access(call.repo)
     pull.discussion.edit(comment, _body(call.body), call.actor)

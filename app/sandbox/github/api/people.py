@@ -84,7 +84,7 @@ def create_pull(call: ApiCall) -> Json:
         raise _not_valid(f"A pull request already exists for {repo.owner}:{head}.")
     if not repo.objects.between(repo.branches[base], repo.branches[head]):
         raise _not_valid(f"No commits between {base} and {head}")
-    pull = SandboxPull(repo, len(repo.pulls) + 1, call.actor, title, body, draft, False, base, repo.branches[head])
+    pull = SandboxPull(repo, repo.next_number, call.actor, title, body, draft, False, base, repo.branches[head])
     pull.branch = head
     repo.pulls[pull.number] = pull
     pull.announce("opened", call.actor)

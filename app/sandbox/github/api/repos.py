@@ -61,6 +61,8 @@ def list_pulls(call: ApiCall) -> list[Json]:
     base = call.query("base")
     sort = call.query("sort", "created")
     pulls = [pull for pull in call.repo.pulls.values() if state in (pull.state, "all") and base in (pull.base, "")]
+    if ":" in (head := call.query("head")):  # with no owner, it filters nothing
+        pulls = [pull for pull in pulls if f"{pull.author if pull.fork else call.repo.owner}:{pull.branch}" == head]
     if sort == "updated":
         pulls.sort(key=lambda pull: pull.updated_at)
     if call.query("direction", "desc" if sort == "created" else "asc") == "desc":

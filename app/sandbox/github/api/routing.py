@@ -12,6 +12,7 @@ from starlette.routing import compile_path
 from app.sandbox.github.api.fields import Fields
 from app.sandbox.github.auth import IssuedToken
 from app.sandbox.github.faults import ApiError
+from app.sandbox.github.issue import SandboxIssue
 from app.sandbox.github.pull import SandboxPull
 from app.sandbox.github.repo import SandboxRepo
 from app.sandbox.github.site import Site
@@ -45,7 +46,17 @@ class ApiCall:
 
     @property
     def pull(self) -> SandboxPull:
-        return found(self.repo.pulls.get(int(self.params["number"])))
+        return found(self.repo.pulls.get(self.number_in_path))
+
+    def issue(self, number: int, level: str) -> SandboxIssue:
+        """An issue or a pull request. They share routes, but the permission for pull requests opens no issue."""
+        if number in self.repo.issues:
+            self.token.require(f"issues={level}")
+        return found(self.repo.issues.get(number) or self.repo.pulls.get(number))
+
+    @property
+    def number_in_path(self) -> int:
+        return int(self.params["number"])
 
     @property
     def per_page(self) -> int:

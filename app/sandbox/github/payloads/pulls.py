@@ -1,19 +1,20 @@
-"""Pull requests, comments and reviews."""
+"""Issues, pull requests, comments and reviews."""
 
 from zlib import crc32
 
 from app.sandbox.github.clock import stamp
 from app.sandbox.github.payloads.accounts import app, repo_page, repo_url, repository, user
 from app.sandbox.github.records import Json, SandboxComment, SandboxReview
-from app.sandbox.github.state import RepoState, SandboxPullState
+from app.sandbox.github.state import RepoState, SandboxIssueState, SandboxPullState
 
 _REACTIONS = dict.fromkeys(("total_count", "+1", "-1", "confused", "eyes", "heart", "hooray", "laugh", "rocket"), 0)
 
 
-def _urls(pr: SandboxPullState) -> tuple[str, str, str]:
+def _urls(pr: SandboxIssueState) -> tuple[str, str, str]:
     """Its addresses as a pull request, as an issue and as a page."""
     api = repo_url(pr.repo)
-    return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/pull/{pr.number}"
+    area = "pull" if isinstance(pr, SandboxPullState) else "issues"
+    return f"{api}/pulls/{pr.number}", f"{api}/issues/{pr.number}", f"{repo_page(pr.repo)}/{area}/{pr.number}"
 
 
 def _hrefs(**links: str) -> Json:
@@ -38,16 +39,19 @@ def label(repo: RepoState, name: str) -> Json:
     }
 
 
-def _topic(pr: SandboxPullState) -> Json:
+def _topic(pr: SandboxIssueState) -> Json:
     """What a pull request shares with the issue that stands for it."""
     return {
         "id": pr.id,
-        "node_id": f"PR_{pr.id}",
         "number": pr.number,
         "state": pr.state,
         "title": pr.title,
         "body": pr.body or None,
-        "draft": pr.draft,
+        **(
+            {"node_id": f"PR_{pr.id}", "draft": pr.draft}
+            if isinstance(pr, SandboxPullState)
+            else {"node_id": f"I_{pr.id}"}
+        ),
         "locked": pr.locked,
         "labels": [label(pr.repo, name) for name in pr.labels],
         "created_at": stamp(pr.created_at),
@@ -59,8 +63,9 @@ def _topic(pr: SandboxPullState) -> Json:
     }
 
 
-def issue(pr: SandboxPullState) -> Json:
+def issue(pr: SandboxIssueState) -> Json:
     pull_url, url, page = _urls(pr)
+    as_pull = {"url": pull_url, "html_url": page, "diff_url": f"{page}.diff", "patch_url": f"{page}.patch"}
     return _topic(pr) | {
         "url": url,
         "html_url": page,
@@ -68,7 +73,7 @@ def issue(pr: SandboxPullState) -> Json:
         **{f"{name}_url": f"{url}/{name}" for name in ("comments", "events", "labels")},
         "comments": len(pr.comments),
         "reactions": {"url": f"{url}/reactions", **_REACTIONS},
-        "pull_request": {"url": pull_url, "html_url": page, "diff_url": f"{page}.diff", "patch_url": f"{page}.patch"},
+        **({"pull_request": as_pull} if isinstance(pr, SandboxPullState) else {}),
     }
 
 
@@ -132,7 +137,7 @@ def pull_in_full(pr: SandboxPullState) -> Json:
     }
 
 
-def comment(pr: SandboxPullState, said: SandboxComment) -> Json:
+def comment(pr: SandboxIssueState, said: SandboxComment) -> Json:
     url = f"{repo_url(pr.repo)}/{'pulls' if said.path else 'issues'}/comments/{said.id}"
     return {
         "id": said.id,
@@ -146,7 +151,7 @@ def comment(pr: SandboxPullState, said: SandboxComment) -> Json:
     }
 
 
-def _in_conversation(pr: SandboxPullState, said: SandboxComment) -> Json:
+def _in_conversation(pr: SandboxIssueState, said: SandboxComment) -> Json:
     _, issue_url, page = _urls(pr)
     github = pr.repo.github
     return {
@@ -157,7 +162,7 @@ def _in_conversation(pr: SandboxPullState, said: SandboxComment) -> Json:
     }
 
 
-def _in_diff(pr: SandboxPullState, said: SandboxComment, url: str) -> Json:
+def _in_diff(pr: SandboxIssueState, said: SandboxComment, url: str) -> Json:
     pull_url, _, page = _urls(pr)
     link = f"{page}#discussion_r{said.id}"
     line = said.line or 1  # A file-level comment reports line 1.
