@@ -46,7 +46,10 @@ _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
 _NOUN_BEFORE_ID = re.compile(r"\s*+(?:finding|decision)\W++[FD]-?\d", re.I)
-_NAMES_OTHERS = re.compile(r"\W*+(?:[FD]\W?\d|(?:all|both)\W*+(?:$|findings|blockers|of))", re.I)
+_NAMES_OTHERS = re.compile(
+    r"\W*+(?:(?:for |on |re )?[FDФД]\W?\d|(?<=#)\d|(?:all|both)\W*+(?:$|findings|blockers|of))", re.I
+)
+_LEFTOVER_CHOICE = re.compile(r"[\s,;]*+(?:and )?D-?\d++(?:\W*+$| [A-D]\b)", re.I)
 _ONLY_POINTS = re.compile(r"(?:(?:this|that|it|one|finding|please)\b\W*+)++", re.I)
 _QUOTED_REASON = re.compile(r'"[^"]*+"|“[^“”]*+”|«[^«»]*+»|`[^`]*+`')
 # What stands between two choices: punctuation or "and", or only a space after the first one's letter.
@@ -81,7 +84,11 @@ def split_choices(head: Head) -> list[Head]:
     breaks = list(_NEXT_CHOICE.finditer(_QUOTED_REASON.sub(lambda quoted: "_" * len(quoted[0]), rest)))
     starts = [0, *(each.end() for each in breaks)]
     ends = [*(each.start() for each in breaks), len(rest)]
-    return [head._replace(name="decide", rest=rest[start:end]) for start, end in zip(starts, ends, strict=True)]
+    choices = [rest[start:end] for start, end in zip(starts, ends, strict=True)]
+    ids = [_as_id("D", ArgumentReader(choice, "").take()) for choice in choices]
+    if len(set(ids)) < len(ids):
+        return [head]
+    return [head._replace(name="decide", rest=choice) for choice in choices]
 
 
 def usage_of(name: str, subject: str = "") -> str:
@@ -146,6 +153,7 @@ def _review(words: ArgumentReader) -> Command:
 def _unknown_subcommand(word: str) -> MistypedCommand:
     hint = did_you_mean(word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
+    hint = hint or " `/panel help` lists the commands, and says how to ask a question."
     return MistypedCommand(
         problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=usage_of(meant)
     )
@@ -260,6 +268,8 @@ def _decide(words: ArgumentReader) -> DecideCommand:
     option = latin(typed).strip("*()").upper()
     if option not in ("A", "B", "C", "D"):
         raise UsageError("Give an option's letter, or `other` and your own answer.")
+    if _LEFTOVER_CHOICE.match(words.rest()):
+        raise UsageError("Give each decision one letter, as in `D1 B, D2 A`.")
     return DecideCommand(decision=decision, option=option, text=words.text())
 
 

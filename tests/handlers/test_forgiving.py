@@ -92,7 +92,20 @@ def test_h6_a_thread_may_supply_the_id(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "rest", ["", "this", "all", "F 2 Known", "D1 Known", "F1-F3 Known", "would be wrong here", "why not?", "no, fix it"]
+    "rest",
+    [
+        "",
+        "this",
+        "all",
+        "#2 Known",
+        "for F2 Known",
+        "F 2 Known",
+        "D1 Known",
+        "F1-F3 Known",
+        "would be wrong here",
+        "why not?",
+        "no, fix it",
+    ],
 )
 def test_h6_a_doubtful_dismissal_in_a_thread_is_none(rest):
     assert [each.name for each in in_thread(f"/panel dismiss {rest}")] == ["mistake"]
@@ -115,7 +128,9 @@ def test_one_line_may_make_several_decisions(typed, choices):
     assert [f"{each.decision} {each.option} {each.text}" for each in commands] == choices
 
 
-@pytest.mark.parametrize("typed", ["D1 B, D2 A?", "D1 B, D2 A is what Sam would type", "D1 B or D2 A"])
+@pytest.mark.parametrize(
+    "typed", ["D1 B, D2 A?", "D1 B, D1 A", "D1 B, D2", "D1 B, D2 A is what Sam would type", "D1 B or D2 A"]
+)
 def test_a_doubt_about_one_choice_holds_for_its_line(typed):
     assert [each.command.name for each in parse(f"/panel decide {typed}")] == ["mistake"]
 
