@@ -71,15 +71,15 @@ def _respond(selection: Selection, flags: ReviewFlags) -> dict[str, Responses]:
     """Applies each response to the plan that it is about. Returns the responses by the plan's name."""
     if not flags.responses:
         if flags.plan:
-            raise BadInput("--plan goes with --dismiss, --decide or --dispute.")
+            raise BadInput("--plan goes with --dismiss, --reopen, --decide or --dispute.")
         return {}
     if flags.dry_run:
-        raise BadInput("--dry-run changes nothing, so it does not go with --dismiss, --decide or --dispute.")
+        raise BadInput("--dry-run changes nothing, so it does not go with --dismiss, --reopen, --decide or --dispute.")
     if not selection.subjects:
         raise BadInput(selection.note or selection.unreviewed[0].failure)
     subjects = [_named(selection.subjects, flags.plan)] if flags.plan else selection.subjects
     if len(subjects) > 1 and not subjects[0].gated:
-        raise BadInput("--dismiss, --decide and --dispute go with one plan at a time.")
+        raise BadInput("--dismiss, --reopen, --decide and --dispute go with one plan at a time.")
     responses = {subject.name: flags.responses.about(subject, among=subjects) for subject in subjects}
     for subject in subjects:
         apply_responses(subject, responses[subject.name])
