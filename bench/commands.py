@@ -7,7 +7,7 @@ from pathlib import Path
 from app.local.project import Project
 from bench.rig import Row, rigged
 from bench.service import GITHUB_LATENCY
-from tests.support import consulting, drafting
+from tests.support import consulting, drafting, fixing
 from tests.support.plans import FIX, FLAW, PATH
 from tests.support.quorum import script_quorum
 from tests.support.script import section
@@ -18,6 +18,7 @@ LAST_FLAW = f"{FLAW.capitalize()}, in the end."
 TASK = consulting.TASK
 COMMANDS = {
     "review": ("/panel --force", ["review", PATH]),
+    "fix": ("/panel fix", ["review", PATH, "--fix"]),
     "challenge": ("/challenge", ["challenge", PATH]),
     "draft": (f"/panel --from-task {TASK}", ["draft", TASK]),
     "consult, first phase": (f"/consult {TASK}", ["consult", TASK]),
@@ -30,6 +31,7 @@ def _script(models):
     drafting.writes(models)
     drafting.revises(models, (FLAW, FIX))
     drafting.argues(models, (drafting.objection(LAST_FLAW), drafting.accept(LAST_FLAW, FIX)))
+    fixing.fixes(models, (LAST_FLAW, FIX))
     consulting.consults(models, rounds=2)
     consulting.verifies(models)
     script_quorum(models)

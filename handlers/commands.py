@@ -88,6 +88,13 @@ class FeedbackCommand(FrozenModel):
     text: str = ""
 
 
+class FixCommand(FrozenModel):
+    name: Literal["fix"] = "fix"
+    findings: tuple[str, ...] = ()
+    everything: bool = False  # they said "all", which holds in a thread too
+    text: str = ""  # how they want it fixed
+
+
 class ApplyCommand(FrozenModel):
     name: Literal["apply"] = "apply"
 
@@ -131,6 +138,7 @@ Command = Annotated[
     | ReopenCommand
     | OverrideCommand
     | FeedbackCommand
+    | FixCommand
     | ApplyCommand
     | StatusCommand
     | CancelCommand

@@ -26,6 +26,7 @@ from handlers.commands import (
     DraftCommand,
     FeedbackCommand,
     FinalizeCommand,
+    FixCommand,
     HelpCommand,
     MistypedCommand,
     Mode,
@@ -45,6 +46,9 @@ from handlers.heads import Head
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+_ALL_FINDINGS = {"all", "both", "everything", "все", "всё"}
+_AROUND_IDS = _FILLER | _ALL_FINDINGS | {"and", "&", "+", "и", "it", "that", "them", "finding", "findings", "for", "me"}
+_PICKS_FINDINGS = re.compile(r"\b[FD]-?[0-9]++\b|^\W*+(?:(?:[0-9]++|only|just|the|blockers?|warnings?)\W*+)++$", re.I)
 _NOUN_BEFORE_ID = re.compile(r"\s*+(?:finding|decision)\W++[FD]-?\d", re.I)
 _NAMES_OTHERS = re.compile(
     r"\W*+(?:(?:for |on |re )?[FDФД]\W?\d|(?<=#)\d|(?:all|both)\W*+(?:$|findings|blockers|of))", re.I
@@ -283,6 +287,36 @@ def _feedback(words: ArgumentReader) -> FeedbackCommand:
     return FeedbackCommand(subject=_as_id("F", subject) or subject.lower(), rating=rating, text=words.text())
 
 
+def _fix(words: ArgumentReader) -> FixCommand:
+    """Reads the ids, then the person's wishes. Small words belong to the wishes unless an id or nothing follows."""
+    findings: list[str] = []
+    wishes = words.text()
+    passed: set[str] = set()
+    while (word := words.peek()) is not None and (_finding_ids(word) or word.lower() in _AROUND_IDS):
+        passed.add(words.take().lower())
+        if ids := _finding_ids(word):
+            findings += ids
+            wishes = words.text()
+    if flag := words.peek_flag():
+        _known_flag(flag, [])
+    if _PICKS_FINDINGS.search(words.rest()):
+        raise UsageError("Name the findings first, by their ids, and only those that you want fixed.")
+    ended = words.peek() is None
+    return FixCommand(
+        findings=tuple(dict.fromkeys(findings)),
+        everything=ended and not passed.isdisjoint(_ALL_FINDINGS),
+        text=words.below.strip() if ended else wishes,
+    )
+
+
+def _finding_ids(word: str) -> list[str]:
+    """The ids in a word such as `F1`, `F1/F2` or `F1-F3`."""
+    if span := re.fullmatch(rf"F([0-9]{{1,3}})(?:{DASH}|\.\.+)F?([0-9]{{1,3}})", word, re.I):
+        return [f"F{number}" for number in range(int(span[1]), int(span[2]) + 1)]
+    ids = [_as_id("F", part) for part in re.split(r"[/+&;]", word)]
+    return [each for each in ids if each] if all(ids) else []
+
+
 def _apply(words: ArgumentReader) -> ApplyCommand:
     if _remaining(words):
         raise UsageError("`apply` commits all that is proposed, and takes nothing after it.")
@@ -305,6 +339,7 @@ _GRAMMAR: dict[str, tuple[Callable[[ArgumentReader], Command], str]] = {
     "reopen": (lambda words: ReopenCommand(finding=_finding(words), text=words.text()), "/panel reopen F3 [REASON]"),
     "override": (lambda words: OverrideCommand(text=words.required_text("reason")), "/panel override REASON"),
     "feedback": (_feedback, "/panel-feedback ROLE|F3 useful|wrong|noise [REASON]"),
+    "fix": (_fix, "/panel fix [F3…] [HOW]"),
     "apply": (_apply, "/panel apply"),
     "status": (lambda _: StatusCommand(), "/panel status"),
     "cancel": (lambda _: CancelCommand(), "/panel cancel"),

@@ -26,7 +26,7 @@ _OTHER_WORDS = re.compile(
     r"st[aio]ck|struck|s[hn]?uck|t[ru]*ck|stunk|stucco|pane[ds]?|plane|penal|consuls?|plan-preview|sub-plan"
     r"|panels|(?:challenge|finali[sz]e)[drs]|consults"
 )
-_TAKE_AN_ID = "dismiss|dispute|reopen|decide|feedback"
+_TAKE_AN_ID = "dismiss|dispute|reopen|decide|feedback|fix"
 _AN_ID = r"[\s:]++[#*`]*+[FD]-?[0-9]"
 
 _INDENT = re.compile(r"[\s\u200b\ufeff]*+")
@@ -40,7 +40,7 @@ _ADDRESS = re.compile(
     rf"{MENTION}[\s,:，：]*+(?:(?:(?:can|could|would) you\b|please\b|pls\b|пожалуйста|请)[\s,，]*+)*+", re.I
 )
 _NAME_ALONE = re.compile(
-    r"(?:re-?(?=review))?(review|help|status|cancel|pause|resume|apply|challenge|finalize|stuck)\b"
+    r"(?:re-?(?=review))?(review|help|status|cancel|pause|resume|apply|fix|challenge|finalize|stuck)\b"
     r"(?:[\s,]++(?:please|pls|thanks|again|now|this|it|the|my|pr|plan)(?![\w/-]|\.\w))*+",
     re.I,
 )

@@ -15,8 +15,10 @@ from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
 from app.ledger.plans import Plan
 from app.llm import NoAnswer
+from app.plans import Edit
 
 LESSER_POINTS_A_ROLE = 5
+NO_WORDING = ("", "none", "n/a", "null", "empty")  # what models write for an empty field
 HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it as still true."
 
 FILES_CHANGED = (
@@ -37,7 +39,7 @@ async def to_finding(plan_context: PlanContext, role: str, point: ProposedFindin
     endings = [f"/{place(proof.path).path}" for proof in point.proof]
     quotes_code = any(not any(path.endswith(ending) for path in own_paths) for ending in endings)
     rests_on_code = point.basis != "plan" or quotes_code or named_in_plan
-    return Finding(
+    finding = Finding(
         roles=[role],
         severity=point.severity,
         kind=point.kind,
@@ -50,6 +52,11 @@ async def to_finding(plan_context: PlanContext, role: str, point: ProposedFindin
         unproved=point.basis == "guess" or (rests_on_code and not (citations or missing)),
         version=plan_context.document.digest,
     )
+    wording = point.rewrite.strip()
+    # A wording that was written on a guess about the code is itself a guess.
+    if finding.anchor and not finding.unproved and wording.strip("().-—\"'").lower() not in NO_WORDING:
+        finding.reword(document, Edit(point.quote.strip(), wording))
+    return finding
 
 
 async def anchored(

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-from app.plans import Anchor, Document
+from app.plans import Anchor, Document, Edit, Suggestion, suggest
 
 Severity = Literal["critical", "warning", "suggestion"]
 Kind = Literal["design", "implementation", "empirical"]
@@ -69,6 +69,8 @@ class Finding(BaseModel):
     title: str
     failure: str
     fix: str
+    rewording: Edit | None = None  # the whole fix, where that is a change to the quoted passage
+    suggestion: Suggestion | None = None  # the rewording as lines of the file, if GitHub can commit it safely
     anchor: Anchor | None
     displaced: bool = False  # the quote is from an earlier text, so its lines mean nothing now
     citations: list[Citation] = []
@@ -148,8 +150,18 @@ class Finding(BaseModel):
         """Moves the quote to its lines in this text, or notes that it is no longer there."""
         if self.anchor:
             found = document.find_again(self.anchor)
+            same_passage = found is not None and found.passage == self.anchor.passage
+            self.reword(document, self.rewording if same_passage else None)
             self.anchor = found or self.anchor
             self.displaced = found is None
+
+    def reword(self, document: Document, edit: Edit | None) -> None:
+        self.rewording = edit
+        self.suggestion = suggest(document, edit) if edit else None
+
+    def drop_rewording(self) -> None:
+        self.rewording = None
+        self.suggestion = None
 
     def same_point(self, other: "Finding") -> bool:
         quotes = [finding.anchor and finding.anchor.quote for finding in (self, other)]

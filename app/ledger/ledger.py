@@ -164,6 +164,14 @@ class Ledger(BaseModel):
     def decisions_on(self, plan: Plan) -> list[Decision]:
         return [decision for decision in self.decisions if decision.path == plan.path]
 
+    def decision_awaited_by(self, finding: Finding) -> Decision | None:
+        """The open decision whose options are the ways to fix this finding."""
+        return next((decision for decision in self.open_decisions if finding.uid in decision.findings), None)
+
+    def has_same_bytes(self, earlier: Plan) -> bool:
+        """Whether edits that were placed on that plan still fit. Even a rewrapped one has other lines."""
+        return earlier.path in self.plans and self.plans[earlier.path].blob == earlier.blob
+
     def holds_the_merge(self, decision: Decision) -> bool:
         """Whether the decision holds the merge for as long as it is open."""
         gating = [plan.path for plan in self.files if plan.terms.gate != "advisory"]

@@ -53,3 +53,4 @@ class Proposal(BaseModel):
     head: str
     edits: list[Edit] = []
     content: str | None = None
+    finding: str = ""  # the id of the one that the edits fix; they lapse if it closes

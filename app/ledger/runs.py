@@ -9,7 +9,7 @@ from app.ledger.findings import new_uid
 from app.ledger.plans import Mode
 from app.ledger.stuck import Trigger
 
-RunKind = Literal["review", "dispute", "challenge", "draft", "consult", "finalize", "stuck", "ask"]
+RunKind = Literal["review", "dispute", "challenge", "draft", "consult", "finalize", "stuck", "ask", "fix"]
 LONGEST_MESSAGE = 8_000  # characters of a question or an objection
 
 
@@ -49,6 +49,18 @@ class DisputeRequest(_Request):
 
     def is_same_work(self, other: _Request) -> bool:
         return isinstance(other, DisputeRequest) and other.finding == self.finding
+
+
+class FixRequest(_Request):
+    kind = "fix"
+    noun = "fix"
+
+    type: Literal["fix"] = "fix"
+    findings: list[str]
+    wishes: str = ""  # how the person wants them fixed
+
+    def is_same_work(self, other: _Request) -> bool:
+        return isinstance(other, FixRequest) and not set(other.findings).isdisjoint(self.findings)
 
 
 class AskRequest(_Request):
@@ -159,6 +171,7 @@ ResumableRequest = ChallengeTaskRequest | DraftRequest | ConsultRequest
 RunRequest = (
     ReviewRequest
     | DisputeRequest
+    | FixRequest
     | AskRequest
     | ChallengePlansRequest
     | ChallengeTextRequest

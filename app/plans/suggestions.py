@@ -20,6 +20,12 @@ class Suggestion:
     end_line: int
     text: str
 
+    def overlaps(self, other: "Suggestion | None") -> bool:
+        """Whether committing one of the two would leave the other outdated."""
+        if other is None or other.path != self.path:
+            return False
+        return self.line <= other.end_line and other.line <= self.end_line
+
 
 def suggest(doc: Document, edit: Edit) -> Suggestion | None:
     placed, _ = place(doc, [edit])

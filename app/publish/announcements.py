@@ -1,5 +1,7 @@
 """Compares a ledger's findings and decisions with what has been announced, and adds the posts that are due."""
 
+from dataclasses import replace
+
 from app.ledger.decisions import Decision
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
@@ -8,6 +10,7 @@ from app.ledger.posts import AnnouncedFinding, Post
 from app.plans import Anchor
 from app.publish import outbox
 from app.publish.boards import board_key, board_text
+from app.publish.offers import note_suggestion, suggestion_of
 from app.publish.report import PlanFinding, Report
 from app.rendering.render import render
 
@@ -33,8 +36,16 @@ def announce_changes(ledger: Ledger) -> None:
 
 
 def finding_thread(ledger: Ledger, plan: Plan, finding: Finding, review: str = "") -> Post:
+    """A finding's thread. With a suggestion, it stands on exactly the lines that the suggestion replaces."""
     anchor = None if finding.displaced else finding.anchor
-    return _thread(ledger, plan, anchor, render("findings", "thread", ledger, finding), review)
+    suggestion = suggestion_of(ledger, plan, finding)
+    if anchor is None or suggestion is None:
+        return _thread(ledger, plan, anchor, render("findings", "thread", ledger, finding), review)
+    note_suggestion(ledger, suggestion.path, (suggestion.line, suggestion.end_line), suggestion.text)
+    rivals = [each.id for each in plan.open_findings if each is not finding and suggestion.overlaps(each.suggestion)]
+    body = render("findings", "thread", ledger, finding, suggestion, rivals)
+    replaced = replace(anchor, file=suggestion.path, line=suggestion.line, end_line=suggestion.end_line)
+    return _thread(ledger, plan, replaced, body, review)
 
 
 def _thread(ledger: Ledger, plan: Plan, anchor: Anchor | None, body: str, review: str) -> Post:

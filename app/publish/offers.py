@@ -1,12 +1,14 @@
 """Offers text for the branch: as suggestions where GitHub can take them, folded elsewhere, and for /panel apply."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
 
+from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
+from app.ledger.plans import Plan
 from app.ledger.posts import Post, Proposal
-from app.plans import Document, Edit, Placed, patch, place
+from app.plans import Document, Edit, Placed, Suggestion, can_suggest, patch, place
 from app.publish import outbox
 from app.rendering.render import render
 
@@ -15,31 +17,79 @@ LONGEST_PART = 50_000  # bytes of a file in one comment
 
 def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence[Edit]) -> Markup:
     """Offer edits to a document. Returns what the caller's own comment should say about them."""
-    plan = ledger.plans.get(document.path)
     placed, refused = place(document, edits)
-    suggestible = placed if plan and plan.terms.inline != "none" else []
-    inline = [each for each in suggestible if plan and plan.in_diff(each.line, each.end_line, each.path)]
-    _suggest(ledger, source, inline)
-    committable = bool(placed) and plan is not None and plan.is_file
-    if committable:
+    if placed and _is_a_file(ledger, document):
         ledger.proposals[source] = Proposal(path=document.path, head=ledger.head, edits=[each.edit for each in placed])
+    return _show(ledger, source, document, placed, refused)
+
+
+def offer_fixes(ledger: Ledger, document: Document, fixes: Mapping[str, list[Edit]]) -> Markup:
+    """As `offer_edits`, by finding. Earlier fixes stay on offer, unless these replace or overlap them."""
+    edits = [edit for each in fixes.values() for edit in each]
+    placed, refused = place(document, edits)
+    displaced = []
+    for source, earlier in list(ledger.proposals.items()):
+        if earlier.finding not in ("", *fixes) and (earlier.path, earlier.head) == (document.path, ledger.head):
+            _, overlapping = place(document, [*edits, *earlier.edits])
+            if overlapping:
+                displaced.append(ledger.proposals.pop(source).finding)
+    if _is_a_file(ledger, document):
+        for finding, own in fixes.items():
+            proposal = Proposal(path=document.path, head=ledger.head, edits=own, finding=finding)
+            ledger.proposals[f"fix.{finding}"] = proposal
+    shown = _show(ledger, f"the fix for {', '.join(fixes)}", document, placed, refused)
+    return render("offers", "fixes", shown, displaced, list(fixes))
+
+
+def _is_a_file(ledger: Ledger, document: Document) -> bool:
+    return document.path in ledger.plans and ledger.plans[document.path].is_file
+
+
+def _show(ledger: Ledger, source: str, document: Document, placed: Sequence[Placed], refused: Sequence[Edit]) -> Markup:
+    inline = [each for each in placed if _goes_inline(ledger, document, each)]
+    _suggest(ledger, source, inline)
     elsewhere = [each for each in placed if each not in inline]
     folded = patch(document, elsewhere) if elsewhere else ""
-    return render("offers", "edits", len(inline), folded, refused, committable and ledger.may_commit)
+    committable = bool(placed) and _is_a_file(ledger, document) and ledger.may_commit
+    suggestions = len({(each.path, each.line) for each in inline})
+    return render("offers", "edits", suggestions, folded, refused, committable)
+
+
+def _goes_inline(ledger: Ledger, document: Document, placed: Placed) -> bool:
+    plan = ledger.plans.get(document.path)
+    if plan is None or plan.terms.inline == "none":
+        return False
+    return plan.in_diff(placed.line, placed.end_line, placed.path) and can_suggest(document, placed)
+
+
+def suggestion_of(ledger: Ledger, plan: Plan, finding: Finding) -> Suggestion | None:
+    """The suggestion for a finding's thread, if it fits the file as it is now and pre-empts no decision."""
+    suggestion = finding.suggestion
+    if suggestion is None or not finding.open or ledger.decision_awaited_by(finding):
+        return None
+    is_current = any((file.path, file.blob) == (suggestion.path, suggestion.blob) for file in plan.files)
+    return suggestion if is_current and plan.in_diff(suggestion.line, suggestion.end_line, suggestion.path) else None
+
+
+def note_suggestion(ledger: Ledger, path: str, lines: tuple[int, int], text: str) -> str | None:
+    """Note that this is being suggested on this commit. Returns a key for it, or None if it has been already."""
+    body = render("offers", "suggestion", text)
+    about = f"{ledger.head}:{path}:{lines[0]}:{lines[1]}:{body}"
+    key = f"edit.{outbox.digest(about)}"
+    if key in ledger.announced.suggestions:
+        return None
+    ledger.announced.suggestions.append(key)
+    return key
 
 
 def _suggest(ledger: Ledger, source: str, edits: Sequence[Placed]) -> None:
     """Add one review with a suggestion for each edit that has not been suggested on this commit."""
     threads = {}
     for edit in edits:
-        body = str(render("offers", "suggestion", edit.new_lines))
-        about = f"{ledger.head}:{edit.path}:{edit.line}:{edit.end_line}:{body}"
-        key = f"edit.{outbox.digest(about)}"
-        if key not in ledger.announced.suggestions:
-            ledger.announced.suggestions.append(key)
-            threads[key] = Post(
-                body=body, kind="thread", commit=ledger.head, path=edit.path, lines=(edit.line, edit.end_line)
-            )
+        lines = (edit.line, edit.end_line)
+        if key := note_suggestion(ledger, edit.path, lines, edit.new_lines):
+            body = str(render("offers", "suggestion", edit.new_lines))
+            threads[key] = Post(body=body, kind="thread", commit=ledger.head, path=edit.path, lines=lines)
     if not threads:
         return
     review = f"edits.{outbox.digest(' '.join(threads))}"

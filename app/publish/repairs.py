@@ -8,6 +8,7 @@ from app.ledger.posts import Post
 from app.publish.announcements import finding_thread
 from app.publish.outbox import digest
 from app.publish.sender import SUMMARY, without_marker
+from app.rendering.render import render
 from app.store.shown import Page
 
 
@@ -22,7 +23,8 @@ def undo_edit(text_before: str, key: str, ledger: Ledger, page: Page) -> Post | 
         located = ledger.locate(key)
         if located is None or located[1].anchor is None:
             return None
-        body = finding_thread(ledger, *located).body
+        # With no suggestion, since the comment may stand on other lines than that would replace.
+        body = str(render("findings", "thread", ledger, located[1]))
     receipt.digest = ""
     return None if key == SUMMARY else Post(body=body)
 

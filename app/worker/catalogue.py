@@ -15,6 +15,7 @@ from app.commands.draft import estimate_job as draft_estimate
 from app.commands.draft import job as draft
 from app.commands.finalize.job import check as finalize_check
 from app.commands.finalize.job import main as finalize
+from app.commands.fix import job as fix
 from app.commands.review.job import main as review
 from app.commands.stuck.job import main as stuck
 from app.commands.stuck.job import watch as stuck_watch
@@ -36,6 +37,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "dismiss": waive.dismiss,
     "reopen": waive.reopen,
     "override": waive.override,
+    "fix": fix.ask,
     "apply": apply.apply,
     "feedback": controls.feedback,
     "status": controls.status,
@@ -48,6 +50,7 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
 RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
     runs.ReviewRequest: review.run,
     runs.DisputeRequest: dispute.run,
+    runs.FixRequest: fix.run,
     runs.AskRequest: ask.run,
     runs.ChallengePlansRequest: challenge.run_on_plans,
     runs.ChallengeTextRequest: challenge.run_on_text,

@@ -8,6 +8,7 @@ from handlers.commands import (
     DismissCommand,
     DisputeCommand,
     FeedbackCommand,
+    FixCommand,
     MistypedCommand,
     ReopenCommand,
 )
@@ -47,6 +48,8 @@ def with_subject(command: Command, subject: str) -> Command:
             field, letter = "finding", "F"
         case FeedbackCommand(subject=""):
             field, letter = "subject", "F"
+        case FixCommand(findings=(), everything=False) if subject.startswith("F"):
+            return command.model_copy(update={"findings": (subject,)})
         case _:
             return command
     if subject.startswith(letter):

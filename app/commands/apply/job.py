@@ -83,9 +83,10 @@ def _check_branch(action: UserAction, contents: str | None) -> None:
 
 async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) -> dict[str, bytes]:
     """What to commit, by path: new files, decision records and edited plans."""
-    proposals = [each for each in ledger.proposals.values() if each.head == action.state.pull.head]
+    wanted = [each for each in ledger.proposals.values() if _is_still_wanted(ledger, each)]
+    proposals = [each for each in wanted if each.head == action.state.pull.head]
     proposals.sort(key=lambda each: each.path)
-    if ledger.proposals and not proposals:
+    if wanted and not proposals:
         raise _CannotApply("stale")
     new_texts = {each.path: each.content for each in proposals if each.content is not None}
     new_texts |= await _decision_records(action, decisions)
@@ -94,6 +95,12 @@ async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) 
     if not files:
         raise _CannotApply("nothing")
     return files
+
+
+def _is_still_wanted(ledger: Ledger, proposal: Proposal) -> bool:
+    """A fix is not, once its finding has been fixed in another way or set aside."""
+    finding = ledger.finding(proposal.finding)
+    return finding is None or finding.open
 
 
 async def _decision_records(action: UserAction, decisions: list[Decision]) -> dict[str, str]:

@@ -24,10 +24,10 @@ from app.local.ledgers import ledger_artifact, load_ledger
 from app.local.locks import PlanLocks
 from app.local.plan_files import name_of, read_plan
 from app.local.project import STANDARD_INPUT, Project
-from app.local.results import file_as_named
+from app.local.saving import overwrite_plan
 from app.local.session import Session, project_session
 from app.local.terminal import BadInput, say
-from app.plans import Document, Edit, by_file, place, revise
+from app.plans import Document, Edit, place, revise
 from app.settings import Settings
 
 KIND = "challenge"
@@ -128,28 +128,14 @@ def _save_edits(session: Session, name: str, document: Document, edits: list[Edi
     placed, by_hand = place(document, edits)
     if not placed:
         return SavedEdits(name, plan_state(edits, written=False), by_hand)
-    revised = [(file, revise(file, own)) for file, own in by_file(document, placed)]
     # A whole copy would have to hold either the private values or their placeholders. The patch holds neither.
     copy = None
     if len(document.files) == 1 and not document.withheld:
         copy = session.folder / f"revised{Path(document.path).suffix}"
-        copy.write_bytes(revised[0][1])
+        copy.write_bytes(revise(document, placed))
     if apply:
-        _overwrite(name, document, revised, session.folder)
+        overwrite_plan(name, document, placed, session.folder)
     return SavedEdits(name, plan_state(edits, written=apply), by_hand, copy, session.folder / PATCH_FILE)
-
-
-def _overwrite(name: str, document: Document, revised: list[tuple[Document, bytes]], folder: Path) -> None:
-    """Writes the revised files, or none if any of them has changed since it was read."""
-    names = [file_as_named(name, document.path, file.path) for file, _ in revised]
-    try:
-        for each, (file, _) in zip(names, revised, strict=True):
-            if Path(each).read_bytes() != revise(file, []):
-                raise BadInput(f"{each} changed during the challenge, and was left alone. The edits are in {folder}.")
-        for each, (_, content) in zip(names, revised, strict=True):
-            Path(each).write_bytes(content)
-    except OSError as error:
-        raise BadInput(f"{each}: {error.strerror}. The edits are in {folder}.") from None
 
 
 def _print(session: Session, record: RunRecord, result: ChallengeResult, saved: SavedEdits, *, as_json: bool) -> None:

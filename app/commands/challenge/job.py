@@ -57,9 +57,7 @@ async def run_on_plans(context: RunContext, _: ChallengePlansRequest) -> None:
 
     def record(ledger: Ledger) -> str:
         for index, plan in enumerate(plans):
-            # Blobs, not versions: even a rewrapped plan has other lines than the edits were placed on.
-            unchanged = plan.path in ledger.plans and ledger.plans[plan.path].blob == plan.blob
-            if unchanged:
+            if ledger.has_same_bytes(plan):
                 recorded[index] = record_decisions(ledger, results[index], plan.path)
                 body = _offer_and_report(context, ledger, recorded[index])
             else:

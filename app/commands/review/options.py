@@ -19,6 +19,9 @@ def command(
     ultra: Annotated[bool, typer.Option("--ultra", help="Add other vendors' models.")] = False,
     roles: Annotated[str, typer.Option(metavar="a,b|+a,-b", help="Replace or adjust the roles.")] = "",
     force: Annotated[bool, typer.Option("--force", help="Review the whole plan again, with fresh answers.")] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Edit the plan to fix its blockers and warnings, then review it again.")
+    ] = False,
     dismiss: Annotated[
         list[str] | None, typer.Option(metavar="'F3 REASON'", help="Close a finding of the last review.")
     ] = None,
@@ -71,6 +74,7 @@ def command(
             as_json=as_json,
             for_actions=github,
             show_text=show_text,
+            fix=fix,
         )
         return await review_files(files, flags)
 

@@ -46,6 +46,8 @@ def _as_ruled(finding: Finding, ruling: Ruling, citations: Sequence[Citation]) -
     if may_lower or _severity_order(ruling) < _severity_order(finding):
         ruled.severity = ruling.severity
         ruled.kind = ruling.kind
+    if ruled.kind != finding.kind or _severity_order(ruled) < _severity_order(finding):
+        ruled.drop_rewording()  # it was written for a lesser flaw, or for another kind
     return ruled
 
 
@@ -171,6 +173,7 @@ class _RulingApplier:
             back = {"status": "open", "fixed_by": None, "reason": "", "displaced": False, "returns": target.returns + 1}
             place = {"version": finding.version, "anchor": finding.anchor or target.anchor}
             ruled.returned.append(target.model_copy(update=back | place))
+            ruled.returned[-1].drop_rewording()
         elif target.open and (standing := ruled.standings.get(target.id)) and standing.state != "open":
             ruled.faults.append(f"{target.id} is called {standing.state}, yet {key} is merged into it as a repeat.")
             quote = finding.anchor.quote if finding.anchor else ""
@@ -188,6 +191,8 @@ def _covers(target: Finding, finding: Finding) -> bool:
 def _add_evidence(target: Finding, repeat: Finding) -> None:
     """A finding gains the evidence of one that makes the same point."""
     target.anchor = target.anchor or repeat.anchor
+    if target.anchor and repeat.anchor and target.anchor.passage != repeat.anchor.passage:
+        target.drop_rewording()  # the flaw stands in two places, so rewording one is not the whole fix
     if repeat.unproved:
         return
     if target.unproved or not target.citations:

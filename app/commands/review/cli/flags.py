@@ -16,6 +16,7 @@ class ReviewFlags:
     as_json: bool
     for_actions: bool
     show_text: bool
+    fix: bool = False
 
     @property
     def asked(self) -> bool:

@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from app.commands.fix.cli import fix_plan, fixes_json, show_fixes
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.actions import show_for_actions
 from app.commands.review.cli.dry_run import show_dry_run
@@ -18,6 +20,7 @@ from app.local.decisions import prompt_for_answer
 from app.local.ledgers import save_ledger
 from app.local.locks import PlanLocks
 from app.local.printing import show_result
+from app.local.project import STANDARD_INPUT
 from app.local.results import PlanResult, exit_status, results_json
 from app.local.terminal import BadInput
 from app.settings import Settings
@@ -27,23 +30,71 @@ PLANS_AT_ONCE = 4
 
 async def review_files(names: list[str], flags: ReviewFlags) -> int:
     with PlanLocks() as locks:
+        if flags.fix:
+            return await _review_and_fix(names, flags, locks)
         return await _review(names, flags, None if flags.dry_run else locks)  # a dry run saves nothing
 
 
 async def _review(names: list[str], flags: ReviewFlags, locks: PlanLocks | None) -> int:
     async with _select(names, flags, locks) as selection:
-        for subject in selection.subjects:
-            check_roles(flags.options.roles, subject.setup.roles)
+        _check_roles(selection, flags)
         responses = _respond(selection, flags)
         if flags.dry_run:
             await show_dry_run(selection, flags.options, as_json=flags.as_json, with_text=flags.show_text)
             _report_failures(selection.unreviewed)
             return exit_status(selection.unreviewed)
         reviewed = await _run_all(selection.subjects, flags.options, responses)
+    return _report(selection, reviewed, flags)
 
+
+async def _review_and_fix(names: list[str], flags: ReviewFlags, locks: PlanLocks) -> int:
+    """Reviews, edits the plans that have something to fix, and reviews those once more."""
+    if flags.dry_run or any(name == STANDARD_INPUT or _is_url(name) for name in names):
+        raise BadInput("--fix edits files, so it does not go with --dry-run, standard input or a pull request's URL.")
+    max_kib = Settings.load().max_plan_kib
+    selection = await select_files(names, flags.options, max_kib, locks)
+    subjects = selection.subjects
+    _check_roles(selection, flags)
+    results = await _run_all(subjects, flags.options, _respond(selection, flags))
+    records = [result.record for result in results]
+    fixed_plans = []
+    for index, subject in enumerate(subjects):
+        if (fixed := await fix_plan(subject)) is None:
+            continue
+        fixed_plans.append(fixed)
+        records.append(fixed.record)
+        if not flags.as_json:
+            if fixed.edited:
+                show_result(results[index], with_decisions=False)
+            show_fixes(fixed)
+        if fixed.edited:
+            as_an_edit = replace(flags.options, force=False)
+            [subjects[index]] = (await select_files([subject.name], as_an_edit, max_kib, locks=None)).subjects
+            [again] = await _run_all([subjects[index]], as_an_edit, {})
+            results[index] = replace(again, disputes=results[index].disputes if flags.as_json else ())
+            records.append(again.record)
+        elif fixed.failure:
+            results[index] = replace(results[index], failure=fixed.failure)
+    cost = round(sum(record.cost_usd for record in records if record), 6)
+    return _report(selection, results, flags, {"fixes": list(map(fixes_json, fixed_plans)), "cost_usd": cost})
+
+
+def _check_roles(selection: Selection, flags: ReviewFlags) -> None:
+    for subject in selection.subjects:
+        check_roles(flags.options.roles, subject.setup.roles)
+
+
+def _is_url(name: str) -> bool:
+    return name.lower().startswith(("https://", "http://"))
+
+
+def _report(
+    selection: Selection, reviewed: Sequence[PlanResult], flags: ReviewFlags, more_json: dict[str, object] | None = None
+) -> int:
+    """Prints the results, and returns the exit status."""
     results = [*reviewed, *selection.unreviewed]
     if flags.as_json:
-        terminal.print_json(results_json(results) | {"note": selection.note or None})
+        terminal.print_json(results_json(results) | {"note": selection.note or None} | (more_json or {}))
     elif flags.for_actions:
         show_for_actions(results, selection.note)
     else:
@@ -56,7 +107,7 @@ async def _review(names: list[str], flags: ReviewFlags, locks: PlanLocks | None)
 async def _select(names: Sequence[str], flags: ReviewFlags, locks: PlanLocks | None) -> AsyncIterator[Selection]:
     """The plans in the named files, or in the named pull request."""
     settings = Settings.load()
-    if not any(name.lower().startswith(("https://", "http://")) for name in names):
+    if not any(map(_is_url, names)):
         yield await select_files(names, flags.options, settings.max_plan_kib, locks)
         return
     if len(names) > 1:

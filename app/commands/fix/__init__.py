@@ -1,0 +1,1 @@
+"""/panel fix and `review --fix`."""
