@@ -19,6 +19,7 @@ WantedCommand = Literal[
     "reopen",
     "override",
     "decide",
+    "fix",
     "apply",
     "cancel",
     "pause",
