@@ -46,6 +46,7 @@ from handlers.heads import Head
 _REVIEW_FLAGS = ["lite", "ultra", "roles", "force", "from-task"]
 _FLAGS_WITHOUT_DASHES = ("lite", "ultra", "force")
 _FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
+_MOST_TO_FIX = 50
 _ALL_FINDINGS = {"all", "both", "everything", "все", "всё"}
 _AROUND_IDS = _FILLER | _ALL_FINDINGS | {"and", "&", "+", "и", "it", "that", "them", "finding", "findings", "for", "me"}
 _PICKS_FINDINGS = re.compile(r"\b[FD]-?[0-9]++\b|^\W*+(?:(?:[0-9]++|only|just|the|blockers?|warnings?)\W*+)++$", re.I)
@@ -297,6 +298,8 @@ def _fix(words: ArgumentReader) -> FixCommand:
         if ids := _finding_ids(word):
             findings += ids
             wishes = words.text()
+        if len(findings) > _MOST_TO_FIX:
+            raise UsageError(f"Name at most {_MOST_TO_FIX} findings.")
     if flag := words.peek_flag():
         _known_flag(flag, [])
     if _PICKS_FINDINGS.search(words.rest()):

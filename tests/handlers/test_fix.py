@@ -3,11 +3,12 @@
 import pytest
 
 from handlers.commands import FixCommand
+from handlers.mail import own_words
 from handlers.parsing import commands_in
 
 
 def read(body):
-    [parsed] = commands_in(body, in_thread=True)
+    [parsed] = commands_in(own_words(body), in_thread=True)
     return parsed.command
 
 
@@ -31,6 +32,6 @@ def test_fix_takes_ids_and_then_wishes(typed, meant):
     assert read(typed) == meant
 
 
-@pytest.mark.parametrize("rest", ["1", "D1", "all but F2", "F1 but not F2", "the blockers", "F1 --force"])
+@pytest.mark.parametrize("rest", ["1", "D1", "all but F2", "F1 but not F2", "the blockers", "F1 --force", "F1-F999"])
 def test_an_unclear_choice_of_findings_gets_the_right_form(rest):
     assert read(f"/panel fix {rest}").usage == "/panel fix [F3…] [HOW]"
