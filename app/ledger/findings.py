@@ -150,8 +150,10 @@ class Finding(BaseModel):
         """Moves the quote to its lines in this text, or notes that it is no longer there."""
         if self.anchor:
             found = document.find_again(self.anchor)
-            same_passage = found is not None and found.passage == self.anchor.passage
-            self.reword(document, self.rewording if same_passage else None)
+            if found is None or found.passage != self.anchor.passage:
+                self.drop_rewording()
+            elif not (self.suggestion and self.suggestion.still_fits(document)):
+                self.reword(document, self.rewording)
             self.anchor = found or self.anchor
             self.displaced = found is None
 

@@ -18,6 +18,7 @@ _FENCE = re.compile(r"^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,}
 _HIDES_TEXT = re.compile(r"<!--|-->|</?private\b|\{ ?/\*|\*/ ?\}", re.IGNORECASE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r"[ >]*(?=.*\|)(?=.*-)[-|: ]+")
+_MARKED_UP = re.compile(r"(`+|\*\*)([^`*\n]{1,200})\1")
 _LINK_TARGET = re.compile(r"\]\(([^()\s]+)")
 
 
@@ -28,6 +29,7 @@ def fit(doc: Document, span: Span, quote: str, replacement: str) -> str:
     if _is_code(doc, span):
         return replacement
     text = _without_echoes(doc, span, quote, replacement)
+    text = _marked_up_as(doc.text[span.start : span.end], quote, text)
     if "\n" in text:
         return _continued(lead, text)
     return _wrapped_as(doc.text[span.start : span.end], text) if _is_one_block(doc, span) else text
@@ -82,6 +84,18 @@ def _shared_words(first: list[str], second: list[str], unless: str) -> int:
             is_echo = len(re.findall(r"\w+", shared)) > 1 and shared not in " ".join(unless.split())
             return count if is_echo else 0
     return 0
+
+
+def _marked_up_as(passage: str, quote: str, text: str) -> str:
+    """Gives back the code and bold marks that the quote left out, to the words that the replacement keeps."""
+    if re.search(r"`|\*\*", quote + text):
+        return text
+    marked = {match[2]: match[0] for match in _MARKED_UP.finditer(passage)}
+    if not marked:
+        return text
+    words = "|".join(map(re.escape, sorted(marked, key=len, reverse=True)))
+    once = [each for each in marked if text.count(each) == 1]
+    return re.sub(rf"(?<!\w)(?:{words})(?!\w)", lambda found: marked[found[0]] if found[0] in once else found[0], text)
 
 
 def _continued(lead: str, text: str) -> str:

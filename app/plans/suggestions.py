@@ -20,6 +20,11 @@ class Suggestion:
     end_line: int
     text: str
 
+    def still_fits(self, doc: Document) -> bool:
+        """Whether the file is the same, and config has not come to withhold something on these lines."""
+        files = [file for file in doc.files if file.path == self.path and _blob(file) == self.blob]
+        return any(file.altered_lines.isdisjoint(range(self.line, self.end_line + 1)) for file in files)
+
     def overlaps(self, other: "Suggestion | None") -> bool:
         """Whether committing one of the two would leave the other outdated."""
         if other is None or other.path != self.path:

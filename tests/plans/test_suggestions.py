@@ -49,6 +49,7 @@ def committed(body, quote, replacement):
         ("- Use a fresh key\n- Wait\n", f"- Use {FRESH}", "- Use one\n- Store it", "- Use one\n- Store it\n- Wait\n"),
         ("Use a **fresh key** now.\n", f"Use {FRESH}", "Use one", "Use one now.\n"),
         ("Use a fresh key.\n", FRESH, "`a ** b` or `<!--`", "Use `a ** b` or `<!--`.\n"),
+        ("Use `__key__` **once**.\n", "Use __key__ once", "Send __key__ once", "Send `__key__` **once**.\n"),
         (TABLE, FRESH, FIRST, TABLE.replace(FRESH, FIRST)),
         (TABLE, FRESH, r"one \| two", TABLE.replace(FRESH, r"one \| two")),
         (CODE, "key = new_key()", "key = refund.key", CODE.replace("new_key()", "refund.key")),
