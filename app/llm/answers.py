@@ -12,6 +12,10 @@ class CutOff(InvalidAnswer):
     """A reply that needs more room."""
 
 
+class ContextFilled(CutOff):
+    """A reply that used up a local server's context."""
+
+
 def read_answer(question: Question[T], request: ProviderRequest, reply: Reply) -> T | InvalidAnswer:
     if reply.stop == "refused":
         return InvalidAnswer(f"the model declined to answer [{reply.reference}]")
@@ -20,16 +24,17 @@ def read_answer(question: Question[T], request: ProviderRequest, reply: Reply) -
     if reply.stop == "garbled":
         return InvalidAnswer(f"the provider could not complete the reply [{reply.reference}]")
     if reply.stop != "done":
-        return CutOff(f"the reply was cut off before its end{_context_hint(request, reply)}")
+        return _cut_off(request, reply)
     try:
         return validate(question, reply.text)
     except InvalidAnswer as error:
         return error
 
 
-def _context_hint(request: ProviderRequest, reply: Reply) -> str:
-    """A server whose context fills up stops as if the reply had reached its limit."""
+def _cut_off(request: ProviderRequest, reply: Reply) -> CutOff:
+    """A server whose context fills up stops as if the reply had reached its limit, but well short of it."""
     usage = reply.usage
-    if request.model.provider != "local" or not 0 < usage.output_tokens < NEARLY_ALL * request.max_tokens:
-        return ""
-    return f", as the server's context length of about {usage.input_tokens + usage.output_tokens:,} tokens is too short"
+    if request.model.provider == "local" and 0 < usage.output_tokens < NEARLY_ALL * request.max_tokens:
+        length = usage.input_tokens + usage.output_tokens
+        return ContextFilled(f"the reply was cut off when it filled the server's context of about {length:,} tokens")
+    return CutOff("the reply was cut off before its end")

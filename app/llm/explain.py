@@ -4,6 +4,7 @@ import math
 from textwrap import shorten
 from typing import Any
 
+from app.llm.answers import ContextFilled
 from app.llm.catalog import ANY_KEY, PROVIDERS, Model, tier_variable
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, PromptCut, ProviderError, Reason
 from app.llm.models import Models
@@ -61,10 +62,10 @@ def no_model(question: Question[Any], models: Models) -> NoAnswer:
 
 
 def invalid(question: Question[Any], model: Model, error: InvalidAnswer) -> NoAnswer:
-    message = (
-        f"{model} gave the {question.role} no valid answer ({shorten(error.reason, 200).rstrip('.')}): "
-        f"run it again, or name another model in {tier_variable(question.tier)}."
-    )
+    fix = f"run it again, or name another model in {tier_variable(question.tier)}"
+    if isinstance(error, ContextFilled):
+        fix = _raise_context(question, ProviderRequest.of(question, model).input_tokens())
+    message = f"{model} gave the {question.role} no valid answer ({shorten(error.reason, 200).rstrip('.')}): {fix}."
     return NoAnswer("invalid", message, question.role)
 
 

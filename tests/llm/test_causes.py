@@ -101,6 +101,12 @@ async def test_i1_a_context_that_fills_during_the_answer_is_not_given_more_room(
     assert [call.usd for call in asker.calls] == [server.requests[0].usd]
 
 
+async def test_i1_a_local_reply_that_stops_short_of_its_limit_names_the_context(connect, question, script):
+    script(Stopped("length", '{"severity": "cri'))
+    with pytest.raises(NoAnswer, match=r"filled the server's context.*raise the context length"):
+        await connect("local").ask(question())
+
+
 def self_signed(folder):
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=proxy")
