@@ -247,6 +247,11 @@ class Plan(BaseModel):
     def rests_on_files(self) -> bool:
         return bool(self.watched_paths) or any(finding.missing for finding in self.open_findings)
 
+    @property
+    def proposal(self) -> str:
+        """What the current text proposes, once a review has said so."""
+        return self.review.proposal if self.review and self.reviewed else ""
+
     def can_build_on(self, review: Review) -> bool:
         return review.baseline in (None, self.baseline) and review.meets(self.terms)
 

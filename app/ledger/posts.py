@@ -26,6 +26,7 @@ class Post(BaseModel):
 class AnnouncedFinding(BaseModel):
     status: str
     has_thread: bool = False
+    review: str = ""  # the key of the review that announced it, whose body holds it if it has no thread
     changes: int = 0  # of status, as told in its thread
 
 

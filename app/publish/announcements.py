@@ -77,12 +77,13 @@ def _add_review(ledger: Ledger, findings: list[PlanFinding], decisions: list[Dec
     key = f"review.{first}"
     inline = _inline_findings(findings)
     inline_ids = [finding.id for _, finding in inline]
-    body = render("findings", "review", Report(ledger), findings, inline_ids, decisions)
+    threadless = [(plan, finding) for plan, finding in findings if finding.id not in inline_ids]
+    body = render("findings", "review", Report(ledger), threadless)
     outbox.add(ledger, key, Post(body=str(body), kind="review", commit=ledger.head))
     for plan, finding in inline:
         outbox.add(ledger, finding.id, finding_thread(ledger, plan, finding, key))
     for _, finding in findings:
-        announced = AnnouncedFinding(status=finding.status, has_thread=finding.id in inline_ids)
+        announced = AnnouncedFinding(status=finding.status, has_thread=finding.id in inline_ids, review=key)
         ledger.announced.findings[finding.id] = announced
     return key
 

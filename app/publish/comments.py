@@ -8,6 +8,7 @@ from app.ledger.posts import Post
 from app.publish.boards import Board, live_boards
 from app.publish.report import Report
 from app.publish.sender import SUMMARY, PostSender, with_marker, without_marker
+from app.publish.summary import Summary
 from app.rendering.render import render
 from app.store.worker import Later
 
@@ -33,9 +34,9 @@ async def show_comments(sender: PostSender, *, may_resolve: bool) -> None:
 
 async def _show_summary(sender: PostSender) -> None:
     links = {key: receipt.url for key, receipt in sender.page.posts.items()}
-    report = Report(sender.ledger, links)
+    report = Report(sender.ledger)
     if SUMMARY in sender.page.posts or report.worth_a_comment:
-        await sender.send(SUMMARY, Post(body=report.summary(), rewrites=True))
+        await sender.send(SUMMARY, Post(body=Summary(report, links).text(), rewrites=True))
 
 
 async def _align_boards(sender: PostSender, boards: list[Board]) -> float:

@@ -31,6 +31,7 @@ def undo_edit(text_before: str, key: str, ledger: Ledger, page: Page) -> Post | 
 
 def undo_deletion(key: str, ledger: Ledger, page: Page) -> Post | None:
     """Only the summary and a blocker's thread come back. Both are written afresh from the ledger."""
+    page.posts[key].url = ""  # so that the summary stops linking to it
     if key == SUMMARY:
         del page.posts[key]
     elif located := ledger.locate(key):

@@ -1,7 +1,6 @@
-"""The summary comment and the check's report: two views of one ledger."""
+"""What a ledger has to report, for the check, the summary and the terminal."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from app.ledger import gate
@@ -14,7 +13,6 @@ from app.ledger.posts import Check
 from app.rendering.escape import clip
 from app.rendering.render import render
 
-TOP_ACTIONS = 5
 MOST_BRIEFED = 12
 LONGEST_TITLE = 250
 DECISION_NEEDED = "DECISION NEEDED"
@@ -50,7 +48,6 @@ def _brief_for_agent(plan: Plan, finding: Finding) -> str:
 @dataclass
 class Report:
     ledger: Ledger
-    links: Mapping[str, str] = field(default_factory=dict)  # addresses of posts, by key
 
     @cached_property
     def plans(self) -> list[Plan]:
@@ -78,6 +75,10 @@ class Report:
         held = self.ledger.hold if self.overridden else gate.hold_stands(self.ledger)
         verdicts = [self.verdict_of(plan) for plan in self.counted]
         return gate.worst([*verdicts, Verdict.NOT_REVIEWED] if held else verdicts)
+
+    @property
+    def has_result(self) -> bool:
+        return self.verdict != Verdict.PENDING and not self.all_exempt
 
     @property
     def label(self) -> str:
@@ -133,6 +134,12 @@ class Report:
         """Whether the verdict alone would mislead."""
         return bool(self.waived or self.holding) or self.blocked_by_strict_gate or self.spared_by_advisory_gate
 
+    def holds_up(self, plans: list[Plan]) -> bool:
+        """Whether these plans, or with none the doubt about the list of plans, keep the check from passing."""
+        if not plans:
+            return gate.hold_stands(self.ledger) and not self.ledger.advisory
+        return any(plan.is_file and gate.plan_conclusion(self.ledger, plan) in gate.BLOCKING for plan in plans)
+
     def verdict_of(self, plan: Plan) -> Verdict:
         return gate.plan_verdict(self.ledger, plan)
 
@@ -156,13 +163,6 @@ class Report:
     @property
     def done_items(self) -> list[PlanFinding]:
         return [(plan, finding) for plan in self.plans for finding in plan.definition_of_done]
-
-    @property
-    def actions(self) -> list[PlanFinding]:
-        """After the blockers and the definition of done, what is most worth doing."""
-        listed = {finding.id for _, finding in [*self.blockers, *self.done_items]}
-        rest = [each for each in self.open if each[1].id not in listed and each[1].severity != "suggestion"]
-        return rest[:TOP_ACTIONS]
 
     def count(self, severity: str) -> int:
         findings = [finding for plan in self.counted for finding in plan.open_findings]
@@ -258,11 +258,8 @@ class Report:
             return str(render("headline", "no_plan"))
         return clip(str(render("headline", "title", self)), LONGEST_TITLE)
 
-    def summary(self) -> str:
-        return str(render("report", "summary", self))
-
     def full(self) -> str:
         return str(render("report", "full", self))
 
     def check(self) -> Check:
-        return Check(conclusion=gate.conclusion(self.ledger), title=self.title, report=self.full())
+        return Check(conclusion=self.conclusion, title=self.title, report=str(render("report", "check", self)))

@@ -82,7 +82,7 @@ async def test_f2_the_passages_that_matter_in_a_large_file_are_read(stack, model
     [asked] = models.asked("architect")
     assert len(filler) * 2 > 130_000 and len(asked.text) < 20_000
     assert "6001 def find_user(claims):\n6002     return User.by_name(claims.name)" in asked.text
-    assert "Not read" not in pr.summary.body
+    assert "Not read" not in pr.check.summary
 
 
 @pytest.mark.parametrize(("proofs", "conclusion"), [([proof()], "failure"), ([], "success")])

@@ -16,7 +16,7 @@ async def test_the_scoper_seats_roles_and_people_adjust_them(repo, models):
     assert "`security`" in pr.last_word
     await pr.comment("/panel --roles +security,-data")
     assert models.roles_asked() == ["architect", "backend", "judge", "qa", "scoper", "security"]
-    assert "backend (it touches backend)" in pr.summary.body
+    assert "backend (it touches backend)" in pr.check.summary
 
 
 async def test_without_a_scoper_everyone_sits(repo, models):
@@ -30,7 +30,7 @@ async def test_a_trivial_plan_gets_the_lite_panel_and_an_offer(repo, models):
     models.judges(conflicts=[CLASH])
     pr = await repo.open_pr({PATH: REFUNDS})
     assert models.roles_asked() == ["architect", "judge", "qa", "scoper"]
-    assert "`/panel --force` seats the full one" in pr.summary.body
+    assert "Comment `/panel --force` for a full one" in pr.summary.body
 
 
 async def test_the_judge_merges_downgrades_and_rejects(repo, models):
@@ -41,7 +41,7 @@ async def test_the_judge_merges_downgrades_and_rejects(repo, models):
     pr = await repo.open_pr({PATH: REFUNDS})
     assert pr.check.title == "FAIL: 1 blocker, 1 warning"
     assert "Raised by: architect, qa" in pr.thread("F1").body
-    assert "Nobody looked at cost." in pr.summary.body
+    assert "Nobody looked at cost." in pr.check.summary
 
 
 async def test_the_judge_cross_examines_for_two_rounds_at_most(repo, models):
@@ -61,7 +61,8 @@ async def test_at_most_three_warnings_are_inline_and_config_can_have_fewer(stack
     for setting in ("findings", "blockers", "none"):
         pr = await stack.repo(f"acme/{setting}", {CONFIG: f"inline: {setting}\n"}).open_pr({PATH: REFUNDS})
         inline.append(len(pr.review_comments))
-        assert all(f"F{n}" in pr.reviews[0].body for n in range(1, 6))
+        said = "".join(post.body for post in [*pr.reviews, *pr.review_comments])
+        assert [said.count(f"**F{n} · ") for n in range(1, 6)] == [1] * 5
     assert inline == [4, 1, 0]
 
 
@@ -86,8 +87,8 @@ async def test_reviewers_read_what_the_plan_leans_on_and_cite_it(stack, models):
     pr = await stack.repo(files=files).open_pr({PATH: plan})
 
     nearest = "`docs/guide.md`, `docs/rfc/spec.md`"
-    assert f"Also read: {nearest}, `docs/decisions/0001.md`, `docs/rfc/0000-template.md`\n" in pr.summary.body
-    assert "Not read: `docs/huge.md`" in pr.summary.body
+    assert f"Also read: {nearest}, `docs/decisions/0001.md`, `docs/rfc/0000-template.md`\n" in pr.check.summary
+    assert "Not read: `docs/huge.md`" in pr.check.summary
     assert "src/pay/client.py?plain=1#L2" in pr.thread("F1").body
     assert not any("hunter2" in request.text for request in models.requests)
 
@@ -116,7 +117,7 @@ async def test_ultra_shows_agreement_lone_voices_and_disputes(stack, repo, model
 
     assert pr.check.title == "FAIL: 1 blocker, 2 warnings"
     for line in ("All agree: Weak fake", "Only gemini saw: Paid twice", "Disputed by openai: One flag. One is enough."):
-        assert line in pr.summary.body
+        assert line in pr.check.summary
     assert not any("Weak fake" in request.text for request in models.asked("outsider"))
 
 
