@@ -15,6 +15,7 @@ from app.github.trees import GitHubTree
 from app.ledger.plans import Cause, PlanFile, blob_of
 from app.plans import Document, Unreadable
 from app.pulls.fragments import includes_any, is_fragment, likely_includers
+from app.pulls.moves import Moves
 from app.pulls.plan_reading import NAMED_FOLDER
 from app.pulls.plan_tree import PlanTree
 
@@ -65,6 +66,8 @@ class PlanReader:
         self._reads = asyncio.Semaphore(READS_AT_ONCE)
         self._head: asyncio.Task[PlanTree] | None = None
         self._base: asyncio.Task[PlanTree] | None = None
+        self._moves = Moves(setup, files, self.head, self._base_tree)
+        self.aliases: set[str] = set()  # links that `changed` passed over, since they lead to nothing new
 
     async def changed(self, named: Collection[str] = (), known: Collection[str] = ()) -> list[ChangedPlan]:
         """The plans that changed in substance or cannot be read.
@@ -77,7 +80,17 @@ class PlanReader:
         plans = await self._plans_at(paths)
         plans += await self._includers(touched, known, plans)
         read = await asyncio.gather(*map(self.read, plans))
-        return _outermost([plan for plan in read if not plan.unchanged])
+        documents = [plan.document for plan in read if plan.document]
+        changed = [plan for plan in read if not (plan.unchanged or await self._has_only_moved(plan, documents))]
+        return _outermost(changed)
+
+    async def _has_only_moved(self, plan: ChangedPlan, documents: Sequence[Document]) -> bool:
+        """Whether all its text is answered for in another place."""
+        if plan.document:
+            return await self._moves.is_amended_spec(plan.document, plan.baseline, documents)
+        if is_alias := await self._moves.is_alias(PlanFiles(plan.path, tuple(plan.paths))):
+            self.aliases.update(plan.paths)
+        return is_alias
 
     async def read(self, plan: PlanFiles) -> ChangedPlan:
         async with self._reads:
@@ -89,7 +102,8 @@ class PlanReader:
                 path = plan.path if len(plan.files) > 1 else plan.files[0]
                 return ChangedPlan(path, await self._files(list(plan.files)), followed, problem=str(problem))
             files = await self._files(document.paths)
-            return ChangedPlan(document.path, files, followed, document, baseline=await self._merged(plan))
+            baseline = await self._merged(plan) or await self._moves.merged_text(document)
+            return ChangedPlan(document.path, files, followed, document, baseline=baseline)
 
     async def head(self) -> PlanTree:
         self._head = self._head or asyncio.create_task(self.at(self._pull.head))
@@ -137,10 +151,13 @@ class PlanReader:
         before = (self._changes[path].merged_path if path in self._changes else path for path in plan.files)
         merged_path = next((path for path in before if path and self._setup.config.is_plan(path)), None)
         if merged_path:
-            self._base = self._base or asyncio.create_task(self._read_base())
             with suppress(Unreadable):
-                return await (await self._base).read_at(merged_path)
+                return await (await self._base_tree()).read_at(merged_path)
         return None
+
+    async def _base_tree(self) -> PlanTree:
+        self._base = self._base or asyncio.create_task(self._read_base())
+        return await self._base
 
     async def _read_base(self) -> PlanTree:
         return await self.at(await merge_base(self._client, self._pull.base, self._pull.head))
