@@ -16,6 +16,7 @@ from handlers import (
     pull_request_review,
     pull_request_review_comment,
     pull_request_review_thread,
+    status,
 )
 from handlers.requests import Request
 from handlers.values import FrozenModel, Malformed
@@ -44,6 +45,7 @@ _HANDLERS: dict[str, _Handler] = {
     "pull_request_review": pull_request_review,
     "pull_request_review_comment": pull_request_review_comment,
     "pull_request_review_thread": pull_request_review_thread,
+    "status": status,
 }
 EVENTS = frozenset(_HANDLERS)
 # An empty list or object takes twenty times its size in memory. GitHub's largest event has one for each repository.
@@ -51,7 +53,7 @@ MOST_CONTAINERS = 500_000
 
 
 def reads(event: str, action: str | None) -> bool:
-    return event in _HANDLERS and action in _HANDLERS[event].ACTIONS
+    return event in _HANDLERS and (action or "") in _HANDLERS[event].ACTIONS
 
 
 def read(event: str, body: bytes) -> list[Request]:
@@ -61,7 +63,8 @@ def read(event: str, body: bytes) -> list[Request]:
         return []
     payload = _parsed(event, body)
     try:
-        return handler.read(payload) if _Envelope.model_validate(payload).action in handler.ACTIONS else []
+        wanted = "" in handler.ACTIONS or _Envelope.model_validate(payload).action in handler.ACTIONS
+        return handler.read(payload) if wanted else []
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         field = ".".join(map(str, first["loc"]))[:100] or "body"

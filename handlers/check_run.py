@@ -1,18 +1,19 @@
-"""Re-run, or another button, on one of our checks."""
+"""Re-run or another button on one of our checks, or the end of any check."""
 
 import re
 
-from handlers.payloads import RepoEvent, Sha, UserPayload
-from handlers.requests import Request, Rerun
+from handlers.payloads import Identified, RepoEvent, Sha, UserPayload
+from handlers.requests import CiReported, Request, Rerun
 from handlers.values import FrozenModel
 
-ACTIONS = {"rerequested", "requested_action"}
+ACTIONS = {"rerequested", "requested_action", "completed"}
 
 
 class _Run(FrozenModel):
     name: str
     head_sha: Sha
     external_id: str | None = None
+    app: Identified | None = None
 
 
 class _Button(FrozenModel):
@@ -27,6 +28,9 @@ class _CheckRunEvent(RepoEvent):
 
 def read(payload: object) -> list[Request]:
     event = _CheckRunEvent.model_validate(payload)
+    if event.action == "completed":
+        app = event.check_run.app
+        return [CiReported(repo=event.repo, head_sha=event.check_run.head_sha, app=app.id if app else None)]
     # GitHub lists no pull request for a fork's commit, so our checks carry the number themselves.
     number = re.match(r"([1-9][0-9]{0,9})(?::|$)", event.check_run.external_id or "")
     return [

@@ -3,7 +3,8 @@
 from pydantic import AwareDatetime
 
 from handlers.payloads import Numbered, RepoEvent, Sha, UserPayload
-from handlers.requests import PullChanged, Push, Request
+from handlers.references import in_description
+from handlers.requests import Described, PullChanged, Push, Request
 from handlers.values import FrozenModel
 
 ACTIONS = {
@@ -23,10 +24,14 @@ ACTIONS = {
 
 class _PullChanges(FrozenModel):
     base: FrozenModel | None = None
+    title: dict[str, str | None] = {}
+    body: dict[str, str | None] = {}
 
 
 class _ChangedPull(Numbered):
     updated_at: AwareDatetime | None = None
+    title: str = ""
+    body: str | None = None
 
 
 class _PullRequestEvent(RepoEvent):
@@ -46,7 +51,18 @@ class _PullRequestEvent(RepoEvent):
 def read(payload: object) -> list[Request]:
     event = _PullRequestEvent.model_validate(payload)
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
-        return []
+        return _described(event)
     pull = event.pull_request
     pushed_at = pull.updated_at if event.push else None
     return [PullChanged(repo=event.repo, number=pull.number, action=event.action, push=event.push, at=pushed_at)]
+
+
+def _described(event: _PullRequestEvent) -> list[Request]:
+    """Most edits name no new plan, and ask for nothing."""
+    pull = event.pull_request
+    changes = event.changes or _PullChanges()
+    old_title = changes.title.get("from", pull.title)
+    old_body = changes.body.get("from", pull.body)
+    before = in_description(old_title or "", old_body or "", event.repo.name)
+    added = in_description(pull.title, pull.body or "", event.repo.name).without(before)
+    return [Described(repo=event.repo, number=pull.number, references=added)] if added else []

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from handlers.commands import Command
+from handlers.references import References
 from handlers.values import FrozenModel
 
 Place = Literal["conversation", "thread", "review"]
@@ -43,6 +44,7 @@ class Push(FrozenModel):
 class OnPull(FrozenModel):
     repo: Repo
     number: int
+    on_issue: bool = False  # the number is an issue's
 
 
 class PullChanged(OnPull):
@@ -50,6 +52,13 @@ class PullChanged(OnPull):
     action: str
     push: Push | None = None
     at: datetime | None = None  # of the push
+
+
+class Described(OnPull):
+    """An edit to the title or description, which now names something that may be a plan."""
+
+    type: Literal["described"] = "described"
+    references: References
 
 
 class Commanded(OnPull):
@@ -102,6 +111,15 @@ class Rerun(FrozenModel):
     action: str | None = None  # the identifier of the button that was pressed
 
 
+class CiReported(FrozenModel):
+    """A check run has ended, or a commit status was set."""
+
+    type: Literal["ci_reported"] = "ci_reported"
+    repo: Repo
+    head_sha: str
+    app: int | None = None  # the one that owns the check run
+
+
 class MergeQueued(FrozenModel):
     type: Literal["merge_queued"] = "merge_queued"
     repo: Repo
@@ -126,12 +144,14 @@ class Uninstalled(FrozenModel):
 
 Request = Annotated[
     PullChanged
+    | Described
     | Commanded
     | Replied
     | Edited
     | Deleted
     | ThreadResolved
     | Rerun
+    | CiReported
     | MergeQueued
     | Installed
     | Uninstalled,

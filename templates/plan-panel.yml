@@ -44,4 +44,5 @@
 # search: true  # false keeps models from searching the code
 # pictures: false  # true sends the pictures that a plan shows or links, which no filter can read
 # conversation: true  # false leaves mentions and replies unanswered; commands still work
+# finalize: offer  # for code that implements a reviewed plan; auto runs /finalize unasked, command stays silent
 # budget: {run: 2, pr: 6}  # US dollars; only lower than the operator's

@@ -134,6 +134,9 @@ class RepoConfig(Section):
         description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
     )
     conversation: bool = Field(default=True, description="Whether mentions and replies in threads get an answer.")
+    finalize: Annotated[Literal["offer", "auto", "command"], AnyCase] = Field(
+        default="offer", description="For code that implements a reviewed plan: offer `/finalize`, run it, or wait."
+    )
     bots: Logins = Field(default=(), description="Bots that may give commands.")
     budget: BudgetConfig = Field(default=BudgetConfig(), description="Spending limits, in US dollars.")
     stuck: StuckConfig = Field(default=StuckConfig(), description="When to offer or start the `/stuck` quorum.")

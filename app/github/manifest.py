@@ -14,11 +14,13 @@ PERMISSIONS = {
     "merge_queues": "read",
     "metadata": "read",
 }
-# Never used, but an organisation's ruleset offers only Apps that have it as the source of a required check.
+# Only read, but an organisation's ruleset offers only Apps that may write them as the source of a required check.
 FOR_RULESETS = {"statuses": "write"}
+FOR_ISSUES = {"issues": "write"}  # without it, commands on issues are ignored
 # Every App gets the first two, and `checks: write` brings the others.
 SENT_UNASKED = {"installation", "installation_repositories", "check_run", "check_suite"}
 EVENTS = sorted(handlers.EVENTS - SENT_UNASKED)
+OPTIONAL_EVENTS = {"status"}
 LONGEST_NAME = 34
 
 
@@ -32,7 +34,7 @@ def manifest(
         "hook_attributes": {"url": webhook_url},
         "redirect_url": redirect_url,
         "public": public,
-        "default_permissions": PERMISSIONS | FOR_RULESETS | ({"contents": "write"} if commits else {}),
+        "default_permissions": PERMISSIONS | FOR_RULESETS | FOR_ISSUES | ({"contents": "write"} if commits else {}),
         "default_events": EVENTS,
     }
 

@@ -73,6 +73,11 @@ class Pull(BaseModel):
     default_branch: str = Field(validation_alias=AliasPath("base", "repo", "default_branch"))
 
     @property
+    def text(self) -> str:
+        """What is reviewed where there is no plan file."""
+        return self.body or ""
+
+    @property
     def from_fork(self) -> bool:
         return self.head_repo != self.base_repo
 

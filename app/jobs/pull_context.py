@@ -6,6 +6,9 @@ from typing import TypeVar
 
 from app.deliberation.setup import Setup
 from app.github.app import App
+from app.github.issues import read_issue
+from app.github.pulls import read_pull
+from app.github.shapes import Pull
 from app.jobs.setup import last_valid_setup, read_setup
 from app.jobs.versions import Versions
 from app.ledger.ledger import Address, Ledger
@@ -72,6 +75,13 @@ class PullContext:
         self.ledger, result = await self.store.ledgers.update(self.address, _announcing(change), follow_up)
         return result
 
+    async def fetch(self) -> Pull:
+        """The pull request or issue as GitHub has it now."""
+        address = self.address
+        if address.is_issue:
+            return await read_issue(self.client, address.repo, address.number)
+        return await read_pull(self.client, address.number)
+
     async def fresh_setup(self) -> Setup:
         self._setup = await read_setup(self.client, self.archive)
         return self._setup
@@ -84,6 +94,12 @@ class PullContext:
     async def permissions(self, *, fresh: bool = False) -> dict[str, str]:
         repo = self.address.repo
         return (await self.service.app.token(repo.installation, repo.id, fresh=fresh)).permissions
+
+    async def may_write(self, permission: str) -> bool:
+        """A token may predate a grant, so a lack is confirmed with a new one."""
+        if (await self.permissions()).get(permission) == "write":
+            return True
+        return (await self.permissions(fresh=True)).get(permission) == "write"
 
     async def limits(self) -> tuple[float, Balance]:
         """The cap on one run, and the limits on the pull request and the month. Config can only lower them."""

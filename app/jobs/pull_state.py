@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from app.deliberation.setup import Setup
-from app.github.shapes import Pull
+from app.github.shapes import ChangedFile, Pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_context import PullContext
 from app.ledger.cited_files import CitedFiles
@@ -24,6 +24,7 @@ class PullState:
     known: Ledger  # as it was before this read
     covered: bool = True  # by config `branches`
     looked_in: str = ""  # what to say if there is no plan
+    files: list[ChangedFile] = field(default_factory=list)  # all that it changes
     found: list[Found] = field(default_factory=list)
     changed_files: list[str] = field(default_factory=list)  # beside the plans, if there are any
     cited_files: CitedFiles = field(default_factory=CitedFiles)

@@ -33,18 +33,19 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     client = pr.client
     ticket, lacking = await asyncio.gather(pr.store.ledgers.ticket(address), _missing_permissions(pr))
     setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup()
-    pull, setup, known = await asyncio.gather(read_pull(client, address.number), setup_read, pr.load())
+    pull, setup, known = await asyncio.gather(pr.fetch(), setup_read, pr.load())
     if address.queue_commit:
         pull = _as_queued(pull, address)
     state = PullState(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
     state.may_commit = (await pr.permissions()).get("contents") == "write" and not pull.from_fork
-    if pull.state == "open":
+    if pull.state == "open" and not address.is_issue:
         await _apply_branches(state, may_read="contents" not in lacking)
     state.obstacle = _obstacle(pr, pull, state.setup, lacking)
-    if pull.state != "open" or not state.covered:
+    if pull.state != "open" or not state.covered or address.is_issue:
         return state
 
     files = await files_of(client, pull, in_queue=bool(address.queue_commit))
+    state.files = files or []
     finder = PlanFinder(pr, pull, setup, known, files or [], named)
     if cause := too_large(files, finder.plan_files):
         state.hold = cause
@@ -112,7 +113,7 @@ async def _missing_permissions(pr: PullContext) -> list[str]:
 
 def _obstacle(pr: PullContext, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
     if pull.state != "open":
-        return Cause(kind="closed")
+        return Cause(kind="closed", detail="issue" if pr.address.is_issue else "")
     if lacking:
         return Cause(kind="permission", detail=", ".join(f"`{name}: {manifest.PERMISSIONS[name]}`" for name in lacking))
     if pull.locked:

@@ -13,7 +13,7 @@ async def loose_texts(action: UserAction, paths: tuple[str, ...], text: str = ""
     """Reads what was asked for and is not one of the pull request's plans. Raises Unreadable."""
     state = action.state
     pr = action.pr
-    body = text or state.pull.body or ""
+    body = text or state.pull.text
     plans = {name for found in state.found for name in (found.path, *found.paths)}
     if missing := [path for path in paths if path not in plans]:
         tree = await GitHubTree.at(pr.client, state.pull.head)

@@ -24,7 +24,7 @@ from handlers.requests import Sender
 
 def identify(request: BaseModel) -> str:
     """Name a request by its content, so that it counts once. A delivery's own id is not signed."""
-    content = request.model_dump_json(exclude={"repo", "text_before", "mentions"})
+    content = request.model_dump_json(exclude={"repo", "on_issue", "text_before", "mentions"})
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 

@@ -1,10 +1,11 @@
-"""What /finalize remembers about a pull request, so that pushes and Re-run can repeat it."""
+"""What /finalize remembers about a pull request, so that pushes, CI and Re-run can bring its result up to date."""
 
 from typing import Literal
 
 from pydantic import BaseModel
 
-FinalizeVerdict = Literal["SHIP", "FIX-FIRST"]
+from app.ledger.finalize_result import FinalizeResult, FinalizeVerdict
+from app.ledger.posts import Check
 
 
 class PlanReference(BaseModel):
@@ -21,4 +22,18 @@ class PostedVerdict(BaseModel):
 
 class Finalizing(BaseModel):
     plan: PlanReference
+    head: str = ""  # the commit that `stage` and `result` are about
+    stage: Literal["running", "done", "unfinished", "not started"] = "unfinished"
+    result: FinalizeResult | Check | None = None  # format 1 kept only the check's text, which cannot follow CI
     last: PostedVerdict | None = None
+    ci_reports: int = 0  # how often other checks have reported
+    ci_reports_read: int = 0  # how many of those `result` takes in
+
+    @property
+    def is_behind_ci(self) -> bool:
+        return isinstance(self.result, FinalizeResult) and self.ci_reports_read < self.ci_reports
+
+    def begin(self, head: str, stage: Literal["running", "not started"]) -> None:
+        self.head = head
+        self.stage = stage
+        self.result = None

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict
 
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import Decision
-from app.ledger.finalizing import Finalizing
+from app.ledger.finalizing import Finalizing, PlanReference
 from app.ledger.findings import Finding, Waiver
 from app.ledger.plans import Cause, Outcome, Plan, Snapshot
-from app.ledger.posts import Announced, Check, Post, Proposal
+from app.ledger.posts import Announced, Post, Proposal
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import StuckState
 from app.ledger.talk import ThreadTalk
@@ -18,12 +18,13 @@ from handlers.requests import Push, Repo
 
 
 class Address(BaseModel):
-    """A pull request, or the commit that the merge queue made for it."""
+    """A pull request, the commit that the merge queue made for one, or an issue."""
 
     model_config = ConfigDict(frozen=True)
 
     repo: Repo
     number: int
+    is_issue: bool = False  # then it has no check and no threads, and its head is the default branch's
     queue_commit: str = ""
     queue_base: str = ""
     queue_branch: str = ""  # the branch that the queue merges into
@@ -57,7 +58,7 @@ class Ledger(BaseModel):
     head: str = ""
     url: str = ""  # the repository's page
     author: str = ""
-    requesters: set[str] = set()  # whom a coding agent opened it for, as first seen: assignees can change
+    requesters: set[str] = set()  # whom a bot opened it for, as first seen; on an issue, who gave a task
     pushes: list[Push] = []  # by others than the author
     open: bool = True
     silent: bool = False  # the App may not comment here
@@ -83,12 +84,13 @@ class Ledger(BaseModel):
     approved_by: str = ""  # the writer whose /panel covers this pull request's pushes
     consultation: Consultation | None = None
     finalizing: Finalizing | None = None
+    implements: PlanReference | None = None  # the plan for which /finalize was offered or started unasked
+    opened_pulls: list[int] = []  # from this issue, by /panel apply
     stuck: StuckState = StuckState()
     talk: dict[int, ThreadTalk] = {}  # by thread; 0 is the main conversation
 
     outbox: dict[str, Post] = {}  # by key, in order. Stored here so that a fact and its post are one write.
     announced: Announced = Announced()
-    side_checks: dict[str, tuple[str, Check]] = {}  # by name: the commit and the result
     proposals: dict[str, Proposal] = {}  # by source; a new offer from the same source replaces the old
     applied: set[str] = set()  # commands and ticks, so that each counts once
     trail: list[Entry] = []

@@ -1,4 +1,4 @@
-"""/finalize kept its command as a string of JSON, and its last verdict only in the text of a comment."""
+"""/finalize kept its command as a string of JSON, its last verdict only in a comment, and its check as text."""
 
 import json
 from typing import Any
@@ -25,3 +25,13 @@ def _last_verdict(posts: dict[str, Any]) -> dict[str, str] | None:
         return None
     shipped = posts[keys[-1]]["body"].startswith("### SHIP")
     return {"verdict": "SHIP" if shipped else "FIX-FIRST", "post": keys[-1]}
+
+
+def take_in_the_check(ledger: dict[str, Any]) -> dict[str, Any]:
+    """Moves the check from `side_checks`. The facts behind a finished one were never stored, so its text stays."""
+    stored = ledger.pop("side_checks", {}).get("Plan Panel / finalize")
+    if stored and ledger.get("finalizing"):
+        head, check = stored
+        state = {"stage": "done", "result": check} if check.get("conclusion") else {"stage": "running"}
+        ledger["finalizing"] |= {"head": head, **state}
+    return ledger

@@ -50,6 +50,7 @@ CONSULTATION: list[Step] = [
 # In Redis, or in a local ledger.
 LEDGER: list[Step] = [
     finalize.name_plan_and_verdict,
+    finalize.take_in_the_check,
     run_requests.type_the_runs,
     decision_records.note_the_answered_offer,
     stuck.name_the_fields,

@@ -11,10 +11,11 @@ import structlog
 from app.github.app import App
 from app.github.client import RepoClient
 from app.github.errors import Denied, PostingTooFast, Unauthorized
+from app.github.issues import IssueConversation
 from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
 from app.ledger.posts import Post
-from app.publish import outbox
+from app.publish import finalize_check, outbox
 from app.publish.checks import Checks
 from app.publish.comments import show_comments
 from app.publish.sender import PostSender, done_posts
@@ -94,10 +95,14 @@ class Publisher:
     async def publish_bare_gate(self) -> None:
         """Show the gate's conclusion and nothing else."""
         ledger = await self.store.ledgers.load(self.address)
-        await Checks(self.store, self.client, self.address).show_bare_gate(ledger.head)
+        if not ledger.address.is_issue:
+            await Checks(self.store, self.client, self.address).show_bare_gate(ledger.head)
 
     async def _show_checks(self, lease: Lease, ledger: Ledger, page: Page, new_check: bool) -> None:
+        if ledger.address.is_issue:
+            return
         checks = Checks(self.store, self.client, self.address)
+        finalizing = ledger.finalizing
         left_behind = [head for head in page.heads if head != ledger.head]
         if ledger.head not in page.heads:
             # Noted before the check is written, so that no commit is left with one in progress.
@@ -106,28 +111,30 @@ class Publisher:
         await checks.show_gate(ledger.head, anew=new_check)
         for head in left_behind:
             await checks.show_gate(head)
-            for name in ledger.side_checks:
-                await checks.end(head, name, closed=False)
+            if finalizing:
+                await checks.end(head, finalize_check.NAME, closed=False)
             page.heads.remove(head)
         reviewing = any(map(ledger.reviewing, ledger.files))
         if page.since is None or (page.fingerprint != ledger.fingerprint and not reviewing):
             page.fingerprint = ledger.fingerprint
             page.since = self.client.clock
-        for name, (head, check) in ledger.side_checks.items():
-            if check.conclusion or (ledger.open and head == ledger.head):
-                await checks.show(head, name, check)
+        if finalizing:
+            check = finalize_check.check_of(finalizing)
+            if check.conclusion or (ledger.open and finalizing.head == ledger.head):
+                await checks.show(finalizing.head, finalize_check.NAME, check)
             else:
-                await checks.end(head, name, closed=not ledger.open)
+                await checks.end(finalizing.head, finalize_check.NAME, closed=not ledger.open)
 
     async def _show_comments(self, lease: Lease, ledger: Ledger, page: Page) -> None:
         if ledger.silent:
             return
         repo = self.address.repo
         posting = f"writes:{repo.installation}"
+        conversation = IssueConversation if ledger.address.is_issue else Conversation
         sender = PostSender(
             ledger,
             page,
-            Conversation(self.client, self.address.number),
+            conversation(self.client, self.address.number),
             login=(await self.app.identity()).login,
             save_receipts=lambda: self.store.shown.save_page(lease, self.address, page),
             pace=lambda: self.store.locks.pace(posting, self.writes_per_minute),

@@ -97,6 +97,10 @@ def read_ledger(stored: bytes) -> Ledger:
 
 
 def _snapshot_texts(ledger: Ledger) -> dict[str, str]:
+    if ledger.address.is_issue:
+        # A draft's review goes with its text into a pull request. Whoever filed the issue did not write the draft.
+        drafts = [Snapshot(plan=plan, decisions=ledger.decisions_on(plan)) for plan in ledger.shelved.values()]
+        return {draft.plan.version: draft.model_dump_json() for draft in drafts}
     return {plan.version: ledger.snapshot(plan).model_dump_json() for plan in ledger.files}
 
 
@@ -191,10 +195,14 @@ class Ledgers:
         version = await self._redis.hget(repo_key(repo_id, "latest"), path)
         return version.decode() if version else None
 
+    async def reviewed_paths(self, repo_id: int) -> list[str]:
+        """The plans that the panel has read whole, in any version."""
+        return sorted(path.decode() for path in await self._redis.hkeys(repo_key(repo_id, "latest")))
+
     async def at_head(self, repo_id: int, head: str) -> list[Ledger]:
         names = sorted(await self._redis.smembers(repo_key(repo_id, "head", head)))
         ledgers = [await self.find(repo_id, name.decode()) for name in names]
-        return [ledger for ledger in ledgers if ledger and ledger.head == head]
+        return [ledger for ledger in ledgers if ledger and ledger.head == head and not ledger.address.is_issue]
 
     async def of_repository(self, repo_id: int) -> AsyncIterator[Ledger]:
         """One at a time, in the order of their keys."""

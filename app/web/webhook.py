@@ -11,8 +11,10 @@ from starlette.responses import PlainTextResponse, Response
 import handlers
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
+from app.store.ledgers import Ledgers
 from app.store.queue import Queue
 from app.web.intake import Intake
+from app.web.relevance import is_relevant
 
 SIGNATURE_LENGTH = len("sha256=") + 64
 UNVERIFIED_IN_MEMORY = 256 * 1024  # the rest of a body waits on disk until its signature is known
@@ -24,8 +26,9 @@ class _Refused(Exception):
 
 
 class Webhook:
-    def __init__(self, settings: Settings, queue: Queue) -> None:
+    def __init__(self, settings: Settings, queue: Queue, ledgers: Ledgers) -> None:
         self.settings = settings
+        self._ledgers = ledgers
         self._intake = Intake(queue)
 
     async def receive(self, request: Request) -> Response:
@@ -40,11 +43,13 @@ class Webhook:
             return refusal.response
         except handlers.Malformed as error:
             return PlainTextResponse(str(error), 400)
-        if not requests:
-            return Response(status_code=204)
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()
         try:
+            app_id = self.settings.github_app_id
+            requests = [each for each in requests if await is_relevant(each, self._ledgers, app_id)]
+            if not requests:
+                return Response(status_code=204)
             await self._intake.store(delivery, requests)
         except Unavailable:
             return PlainTextResponse("Redis is unavailable, so the delivery was not stored.", 503)

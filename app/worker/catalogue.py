@@ -14,8 +14,11 @@ from app.commands.dispute import job as dispute
 from app.commands.draft import estimate_job as draft_estimate
 from app.commands.draft import job as draft
 from app.commands.finalize.job import check as finalize_check
+from app.commands.finalize.job import ci as finalize_ci
 from app.commands.finalize.job import main as finalize
 from app.commands.fix import job as fix
+from app.commands.on_issue import apply as issue_apply
+from app.commands.on_issue import job as on_issue
 from app.commands.review.job import main as review
 from app.commands.stuck.job import main as stuck
 from app.commands.stuck.job import watch as stuck_watch
@@ -24,8 +27,11 @@ from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger import runs
+from app.ledger.ledger import Address
+from app.publish.finalize_check import NAME as FINALIZE_CHECK
 
-COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
+CommandJob = Callable[[UserAction, Any], Awaitable[None]]
+COMMANDS: dict[str, CommandJob] = {
     "review": review.ask,
     "challenge": challenge.ask,
     "draft": draft.ask,
@@ -47,6 +53,15 @@ COMMANDS: dict[str, Callable[[UserAction, Any], Awaitable[None]]] = {
     "help": controls.show_help,
     "mistake": controls.explain_mistake,
 }
+SAME_ON_ISSUES = ("decide", "dispute", "dismiss", "reopen", "feedback", "status", "cancel", "help", "mistake")
+ISSUE_COMMANDS: dict[str, CommandJob] = {
+    "review": on_issue.review_it,
+    "challenge": on_issue.challenge_it,
+    "draft": on_issue.draft_it,
+    "consult": on_issue.consult_on_it,
+    "apply": issue_apply.apply,
+    **{name: COMMANDS[name] for name in SAME_ON_ISSUES},
+}
 RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any, None]]] = {
     runs.ReviewRequest: review.run,
     runs.DisputeRequest: dispute.run,
@@ -61,7 +76,7 @@ RUNS: dict[type[runs.RunRequest], Callable[[RunContext, Any], Coroutine[Any, Any
     runs.FinalizeRequest: finalize.run,
     runs.StuckRequest: stuck.run,
 }
-RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {finalize_check.CHECK_NAME: finalize.rerun}
+RERUNS: dict[str, Callable[[UserAction], Awaitable[None]]] = {FINALIZE_CHECK: finalize.rerun}
 
 # Each looks at the ledger after a change and moves its own work on, if there is any. Repeating one is harmless.
 WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
@@ -69,8 +84,13 @@ WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
     challenge_task.watch,
     consult.watch,
     finalize_check.watch,
+    finalize_ci.watch,
     stuck_watch.watch,
 )
+
+
+def job_for(command: str, address: Address) -> CommandJob:
+    return ISSUE_COMMANDS.get(command, on_issue.decline) if address.is_issue else COMMANDS[command]
 
 
 async def conclude(pr: PullContext, *, new_check: bool = False) -> None:

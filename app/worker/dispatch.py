@@ -7,6 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from structlog.contextvars import bind_contextvars
 
+from app.commands.finalize.job import ci
+from app.commands.finalize.job import offer as finalize_offer
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.reading import refresh
 from app.ledger.ledger import Address, Ledger
@@ -15,7 +17,7 @@ from app.store.worker import Attempt
 from app.worker import catalogue, installations, people, pushes, sweeper
 from app.worker.owners import is_served
 from app.worker.runs import carry_out
-from handlers.requests import Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
+from handlers.requests import CiReported, Described, Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
 
 REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
@@ -56,7 +58,7 @@ class JobAttempt:
         if "address" in self.payload:
             return Address.model_validate(self.payload["address"])
         if isinstance(self.request, OnPull):
-            return Address(repo=self.request.repo, number=self.request.number)
+            return Address(repo=self.request.repo, number=self.request.number, is_issue=self.request.on_issue)
         if isinstance(self.request, MergeQueued):
             return _queue_address(self.request)
         return None
@@ -98,6 +100,8 @@ class JobAttempt:
             await installations.installed(service, request, self.payload["delivery"], self.payload["received"])
         elif isinstance(request, Rerun):
             await self._queue_for_each_pull(request)
+        elif isinstance(request, CiReported):
+            await ci.note_report(service, request)
         elif self.name == "adopt_repository":
             repo = Repo.model_validate(self.payload["repo"])
             self.installation = repo.installation
@@ -115,6 +119,8 @@ class JobAttempt:
 
     async def _on_pull(self, pr: PullContext) -> None:
         if self.request and self.request.type in FROM_PEOPLE:
+            if pr.address.is_issue and not await pr.may_write("issues"):
+                return
             if (await pr.load()).address.repo.installation != self.installation:
                 # After a transfer, the old installation's token would find nobody with write access.
                 await pr.permissions(fresh=True)
@@ -129,6 +135,11 @@ class JobAttempt:
             await pushes.look_again(pr, PullChanged.model_validate(self.payload["event"]), self.payload["waited"])
         elif isinstance(self.request, PullChanged):
             await pushes.pull_changed(pr, self.request)
+        elif isinstance(self.request, Described):
+            await finalize_offer.consider(await refresh(pr))
+            await catalogue.conclude(pr)
+        elif self.name == ci.JOB:
+            await catalogue.conclude(pr)
         else:
             await refresh(pr)
             await catalogue.conclude(pr)

@@ -86,7 +86,7 @@ async def commanded(pr: PullContext, request: Commanded, received: float) -> Non
         pr, request, received, access, command.paths if isinstance(command, commands.ReviewCommand) else ()
     )
     typed = {name: _visible(action, text) for name, text in command if name in commands.FREE_TEXT}
-    await catalogue.COMMANDS[command.name](action, command.model_copy(update=typed))
+    await catalogue.job_for(command.name, pr.address)(action, command.model_copy(update=typed))
     return await catalogue.conclude(pr)
 
 

@@ -2,6 +2,7 @@
 
 import structlog
 
+from app.commands.finalize.job import offer as finalize_offer
 from app.github.pulls import read_pull
 from app.github.shapes import Pull
 from app.jobs.pull_context import PullContext
@@ -21,6 +22,7 @@ async def pull_changed(pr: PullContext, event: PullChanged, waited: float = 0) -
     state = await refresh(pr, event.push)
     if _lags_behind(state.pull, event):
         await _look_again_later(pr, event, waited)
+    await finalize_offer.consider(state)
     await catalogue.conclude(pr)
 
 

@@ -104,7 +104,7 @@ async def _do(job_attempt: JobAttempt, attempt: Attempt) -> None:
     except Unreachable as error:
         if job_attempt.pr is None or await job_attempt.service.store.queue.setbacks(attempt.job) < MOST_SETBACKS:
             raise
-        await read_pull(job_attempt.pr.client, job_attempt.pr.address.number)
+        await job_attempt.pr.fetch()
         raise Rejected(str(error)) from error
 
 
@@ -151,7 +151,7 @@ async def _give_up(job_attempt: JobAttempt) -> None:
     head = ""
     if reads_the_pull or not (await pr.load()).head:
         with suppress(Denied, Missing):
-            head = pr.address.queue_commit or (await read_pull(pr.client, pr.address.number)).head
+            head = pr.address.queue_commit or (await pr.fetch()).head
 
     def change(ledger: Ledger) -> None:
         _end_run(ledger, job_attempt.payload.get("run", ""), Cause(kind="fault"))

@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 from starlette.responses import Response
 
-from app.ledger.posts import Check
+from app.commands.finalize.job.check import note_started
+from app.ledger.finalizing import PlanReference
+from app.ledger.runs import FinalizeRequest
 from app.store.ledgers import UNFINISHED
 from app.store.queue import QUICK
 from app.worker import recovery
@@ -193,12 +195,16 @@ async def test_d8_closing_stops_the_run_and_ends_its_check(stack, repo, models):
 async def test_no_other_check_is_left_in_progress_either(stack, repo, github, how):
     pr = await repo.open_pr(CODE)
     address, head = (await stack.ledger(pr)).address, pr.head_sha
-    running = {"Another": (head, Check(conclusion=None, title="Running", report="Running"))}
-    await stack.store.ledgers.update(address, lambda ledger: ledger.side_checks.update(running))
-    await pr.comment("/panel status")
+
+    def start(ledger):
+        ledger.start_run(FinalizeRequest(), delay=3600)
+        note_started(ledger, PlanReference())
+
+    await stack.store.ledgers.update(address, start)
+    await pr.comment("/panel pause")
     github.fail("PATCH", "/check-runs/")
     await (pr.close() if how == "close" else pr.push({"src/app.py": "x = 1\n"}))
-    assert [run.conclusion for run in repo.checks(head) if run.name == "Another"] == ["cancelled"]
+    assert [run.conclusion for run in repo.checks(head) if run.name == "Plan Panel / finalize"] == ["cancelled"]
 
 
 @pytest.mark.parametrize("how", ["suspend", "uninstall"])

@@ -56,10 +56,17 @@ def test_of_edits_to_a_pull_request_only_a_new_base_counts():
     assert deliver("pull_request", "edited", changes={"base": {"ref": {"from": "dev"}}})[0].action == "edited"
 
 
-def test_other_events_actions_and_issues_are_ignored():
+def test_other_events_and_actions_are_ignored():
     assert handlers.read("ping", b"{}") == []
     assert deliver("check_suite", "requested") == []
-    assert deliver("issue_comment", "created", issue={"number": 3}, comment=post("/panel")) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "name"), [("/panel", "review"), ("/consult\r\n", "consult"), ("/panel --ultra --from-task", "draft")]
+)
+def test_a_command_on_an_issue_is_marked_and_needs_no_task(body, name):
+    [request] = deliver("issue_comment", "created", issue={"number": 3}, comment=post(body))
+    assert (request.on_issue, request.number, request.command.name) == (True, 3, name)
 
 
 def test_each_command_is_a_request_of_its_own():

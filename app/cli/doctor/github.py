@@ -77,7 +77,7 @@ def _permissions(identity: Identity) -> DoctorResult:
 
 
 def _events(identity: Identity) -> DoctorResult:
-    if lacking := [event for event in manifest.EVENTS if event not in identity.events]:
+    if lacking := [event for event in manifest.EVENTS if event not in {*identity.events, *manifest.OPTIONAL_EVENTS}]:
         fix = f"{APP_SETTINGS}, subscribe under Permissions & events."
         return DoctorResult("Events", "failed", f"The App does not receive {', '.join(lacking)}.", fix)
     return DoctorResult("Events", "ok", "All that it needs.")
@@ -89,7 +89,8 @@ async def _installations(app: App, identity: Identity, settings: Settings) -> li
         fix = f"{APP_SETTINGS}, choose Install App."
         return [DoctorResult("Installation", "failed", "The App is installed nowhere.", fix)]
     served = [account for account in accounts if may_serve(settings, identity, account.owner)]
-    return [*(_installation(account, identity, settings) for account in accounts), _logs(identity, served)]
+    optional = [_logs(identity, served), _issues(identity, served), _statuses(identity, served)]
+    return [*(_installation(account, identity, settings) for account in accounts), *optional]
 
 
 def _logs(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
@@ -104,6 +105,34 @@ def _logs(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
     else:
         detail = "`/stuck` reads failed jobs' logs."
     return DoctorResult("CI logs", "ok", detail)
+
+
+def _issues(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
+    """Whether commands work on issues. Pull requests do not need that, so this never fails."""
+    if identity.permissions.get("issues") != "write":
+        detail = (
+            f"Optional: commands on issues are ignored. {APP_SETTINGS}, grant Issues: Read and write "
+            "under Permissions & events, then accept the change on each installation."
+        )
+    elif behind := ", ".join(account.owner for account in accounts if account.permissions.get("issues") != "write"):
+        detail = f"Optional: commands on issues are ignored until the App's new permissions are accepted on {behind}."
+    else:
+        detail = "Commands work on issues."
+    return DoctorResult("Issues", "ok", detail)
+
+
+def _statuses(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
+    """Whether `/finalize` follows commit statuses. It follows check runs regardless, so this never fails."""
+    if "statuses" not in identity.permissions or "status" not in identity.events:
+        detail = (
+            f"Optional: `/finalize` follows check runs, but not commit statuses. {APP_SETTINGS}, grant Commit statuses "
+            "and subscribe to Status under Permissions & events, then accept the change on each installation."
+        )
+    elif behind := ", ".join(account.owner for account in accounts if "statuses" not in account.permissions):
+        detail = f"Optional: `/finalize` follows statuses once the App's new permissions are accepted on {behind}."
+    else:
+        detail = "`/finalize` follows check runs and commit statuses."
+    return DoctorResult("CI results", "ok", detail)
 
 
 def _installation(account: InstalledAccount, identity: Identity, settings: Settings) -> DoctorResult:

@@ -48,7 +48,11 @@ def read_task(text: str, privacy: PrivacyFilter) -> str | None:
     task = visible_words(text, privacy)
     if not task:
         raise Refused("The task is empty. Say what is needed.")
-    return None if task.lower().rstrip(".!") == "continue" else task
+    return None if asks_to_continue(task) else task
+
+
+def asks_to_continue(text: str) -> bool:
+    return text.strip().lower().rstrip(".!") == "continue"
 
 
 def visible_words(text: str, privacy: PrivacyFilter) -> str:

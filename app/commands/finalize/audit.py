@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.ledger.finalize_result import CheckedItem, Departure, ItemState, Requirement
 from app.commands.finalize.basis import Basis
-from app.commands.finalize.checklist import Requirement, checklist
+from app.commands.finalize.checklist import checklist
 from app.commands.finalize.diffs import Diff, FilePatch
-from app.commands.finalize.result import CheckedItem, ItemState
-from app.commands.finalize.verifier import Assessment, ClaimedState, Departure, VerifiedPart, Verifier, allowance
+from app.commands.finalize.verifier import Assessment, ClaimedState, VerifiedPart, Verifier, allowance
 from app.deliberation.looking.cost import inquiry_cost
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 
-from app.commands.finalize.diffs import Diff, SkipReason
+from app.ledger.finalize_result import SkipReason
+from app.commands.finalize.diffs import Diff
 from app.config import RepoConfig
 from app.deliberation.repository import CREDENTIAL_FILE, NOT_TEXT
 from app.plans.source import Source

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.ledger.finalize_result import Requirement
 from app.commands.finalize.basis import Basis
 from app.deliberation.panel import Panel
 from app.llm import InvalidAnswer
@@ -15,12 +16,6 @@ from app.plans import Document, references
 
 CRITERIA_HEADING = re.compile(r"[\d. ]*(?:acceptance(?: criteria)?|definition of done|done when):?", re.I)
 ITEM = re.compile(r"(?:[-*+]|\d+[.)]) (?:\[ \] )?(.+)")
-
-
-@dataclass(frozen=True)
-class Requirement:
-    source: Literal["review", "decision", "plan"]
-    text: str
 
 
 class Criterion(BaseModel):

@@ -7,28 +7,20 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from app.ledger.finalize_result import CodeQuote, SkipReason
 from app.privacy import PrivacyFilter
 
 PART_CHARS = 120_000
 LINE_CHARS = 4_000
 SHORTEST_QUOTE = 6
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-SkipReason = Literal["hidden", "credentials", "not code", "too large"]
+
 
 
 class DiffLine(NamedTuple):
     sign: str  # "+", "-", " ", or "@" for a heading
     number: int
     text: str
-
-
-@dataclass(frozen=True)
-class CodeQuote:
-    path: str
-    line: int
-    quote: str
-    removed: bool
-    outside: bool = False  # it is in the tree, and not in the diff
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from app.ledger.finalize_result import FinalizeResult
 from app.commands.finalize.audit import audit
 from app.commands.finalize.basis import Basis, refuse_too_many_plans
 from app.commands.finalize.changes import FileChange, diff_of
-from app.commands.finalize.result import FinalizeResult
 from app.deliberation.panel import Panel
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from app.ledger.finalize_result import CodeQuote, Departure, Requirement
 from app.commands.finalize.basis import Basis
-from app.commands.finalize.checklist import Requirement
-from app.commands.finalize.diffs import CodeQuote, FilePatch
+from app.commands.finalize.diffs import FilePatch
 from app.deliberation.answers import Proof
 from app.deliberation.looking.cost import for_code
 from app.deliberation.looking.lookups import Explorer
@@ -44,14 +44,6 @@ class DepartureClaim(BaseModel):
 class Verification(Looking):
     items: list[ItemClaim]
     departures: list[DepartureClaim]
-
-
-@dataclass(frozen=True)
-class Departure:
-    what: str
-    plan_quote: str
-    evidence: CodeQuote
-    serious: bool
 
 
 @dataclass(frozen=True)

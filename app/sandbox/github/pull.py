@@ -162,7 +162,7 @@ class SandboxPull(SandboxPullState, SandboxIssue):
         output: str | Mapping[str, str] = "",
         log: str | None = None,
     ) -> SandboxCheckRun:
-        """Another app's run, unfinished without a conclusion. The output is its summary, or its title, summary and text."""
+        """Another app's run, finished or not. The output is its summary, or a mapping of title, summary and text."""
         self._begin_action()
         github = self.repo.github
         parts = {"summary": output} if isinstance(output, str) else output

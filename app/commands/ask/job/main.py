@@ -85,7 +85,7 @@ async def _document(context: RunContext, intent: Intent) -> Document:
     if intent.path:
         return await context.document(context.ledger.plans[intent.path])
     pr = context.pr
-    pull = await read_pull(pr.client, pr.address.number)
+    pull = await pr.fetch()
     return Document.of("description", f"{pull.title}\n\n{pull.body or ''}", (await pr.setup()).privacy)
 
 

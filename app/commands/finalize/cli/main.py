@@ -3,10 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from app.ledger.finalize_result import CodeQuote, FinalizeResult
 from app.commands.finalize.basis import Basis
 from app.commands.finalize.cli.changes import starting_commit, working_changes
-from app.commands.finalize.diffs import CodeQuote
-from app.commands.finalize.result import FinalizeResult
 from app.commands.finalize.slices import narrowed
 from app.commands.finalize.use_case import Implementation, finalize
 from app.ledger.ledger import Ledger

@@ -12,6 +12,7 @@ from app.github.errors import Missing
 from app.github.pulls import changed_files, read_pull
 from app.github.shapes import Pull
 from app.github.trees import GitHubTree
+from app.jobs.named_plans import paths_named
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.ledger import lineage
@@ -23,36 +24,21 @@ from app.plans import Document
 from app.pulls.plan_tree import PlanTree
 
 PULL_NAMED = re.compile(r"(?<![\w/&])#([1-9]\d{0,8})\b")
-LONGEST_PATH = 300
 
 
 async def find_basis(pr: PullContext, pull: Pull, own: list[str], named: PlanReference) -> Basis:
     if named.pull:
         return narrowed(await _basis_of_pull(pr, named.pull, named.path), [named.path or ""])
     tree = await GitHubTree.at(pr.client, pull.head)
-    paths = [named.path] if named.path else [*own, *await _paths_named(pr, tree, pull.body or "")]
+    paths = [named.path] if named.path else [*own, *await paths_named(pr, tree, pull.body or "")]
     if paths:
         return narrowed(await _with_record(pr, await _read_plans(pr, tree, paths)), paths)
     numbers = PULL_NAMED.findall((pull.body or "").replace(f"{pull.repo_url}/pull/", "#"))
     for number in list(dict.fromkeys(numbers))[:MOST_PLANS]:
         other = await pr.store.ledgers.find(pr.address.repo.id, number)
-        if other and other.files:
+        if other and (other.files or other.opened_pulls):
             return await _basis_of_pull(pr, int(number), None)
     raise Refused("There is no plan here or in the description. Name one: `/finalize #PR` or `/finalize PATH`.")
-
-
-async def _paths_named(pr: PullContext, tree: GitHubTree, description: str) -> list[str]:
-    """The plans' files and folders in a description, whether on their own or at the end of a link."""
-    config = (await pr.setup()).config
-    words = [word.rstrip(".").split("/") for word in re.findall(r"[\w./-]+", description) if len(word) < LONGEST_PATH]
-    tails = ("/".join(parts[start:]) for parts in words for start in range(len(parts)))
-    entries = {path: tree.entries[path] for tail in tails if (path := tail.rstrip("/")) in tree.entries}
-    index = PathIndex(tree.sizes) if any(entry.folder for entry in entries.values()) else ()
-    return [
-        path
-        for path, entry in entries.items()
-        if (config.plan_of(path, index) if entry.folder else config.is_plan(path))
-    ]
 
 
 async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> list[Document]:
@@ -65,6 +51,10 @@ async def _read_plans(pr: PullContext, tree: GitHubTree, paths: list[str]) -> li
 async def _basis_of_pull(pr: PullContext, number: int, path: str | None) -> Basis:
     """The plans of another pull request. Stored texts come first, since its branch may be long gone."""
     other = await pr.store.ledgers.find(pr.address.repo.id, str(number))
+    if other and other.opened_pulls:  # an issue, whose plan went into a pull request
+        basis = await _basis_of_pull(pr, other.opened_pulls[-1], path)
+        answered = [d for d in other.decisions if d.origin == QUESTION and path is None]
+        return replace(basis, decisions=[*basis.decisions, *answered])
     known = (other.files or list(other.plans.values())) if other else []
     plans = [plan for plan in known if path in (None, plan.path, *plan.paths)]
     kept = [await pr.earlier_text(plan.path, plan.version) for plan in plans[: MOST_PLANS + 1]]

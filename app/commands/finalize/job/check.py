@@ -1,36 +1,31 @@
-"""The finalize check. Once asked for, it follows the pull request from push to push."""
+"""Keeps the finalize check current. Once asked for, it follows the pull request from push to push."""
 
-from app.commands.finalize.result import FinalizeResult
 from app.jobs.pull_context import PullContext
+from app.ledger.finalize_result import FinalizeResult
+from app.ledger.finalizing import Finalizing, PlanReference, PostedVerdict
 from app.ledger.ledger import Ledger
-from app.ledger.posts import Check, Conclusion
 from app.ledger.runs import FinalizeRequest
-from app.rendering.render import render
-
-CHECK_NAME = "Plan Panel / finalize"
+from app.publish.outbox import rewrite, say
 
 
-def show_running(ledger: Ledger) -> None:
-    _show(ledger, None, render("finalize", "running_title"), render("finalize", "running"))
+def note_started(ledger: Ledger, plan: PlanReference) -> None:
+    ledger.finalizing = ledger.finalizing or Finalizing(plan=plan)
+    ledger.finalizing.plan = plan
+    ledger.finalizing.begin(ledger.head, "running")
 
 
-def show_result(ledger: Ledger, result: FinalizeResult) -> None:
-    _show(ledger, _conclusion(result), result.title, result.report)
-
-
-def _show_not_checked(ledger: Ledger, why: str) -> None:
-    _show(ledger, "action_required", render("finalize", "not_checked_title"), why)
-
-
-def _show(ledger: Ledger, conclusion: Conclusion | None, title: str, report: str) -> None:
-    ledger.side_checks[CHECK_NAME] = ledger.head, Check(conclusion=conclusion, title=title, report=report)
-
-
-def _conclusion(result: FinalizeResult) -> Conclusion:
-    """An item that needs hidden files makes it neutral: it holds nobody up, and earns no green check."""
-    if result.verdict != "SHIP":
-        return "failure"
-    return "neutral" if result.having("not checked") else "success"
+def note_result(ledger: Ledger, result: FinalizeResult, key: str, *, asked: bool) -> None:
+    """Stores the result, and posts it under `key`. One that nobody asked for edits the last comment of its verdict."""
+    finalizing = ledger.finalizing
+    assert finalizing is not None
+    finalizing.stage = "done"
+    finalizing.result = result
+    last = finalizing.last
+    if last and last.verdict == result.verdict and not asked:
+        rewrite(ledger, last.post, result.report)
+    else:
+        say(ledger, key, result.report)
+        finalizing.last = PostedVerdict(verdict=result.verdict, post=key)
 
 
 async def watch(pr: PullContext) -> None:
@@ -40,21 +35,22 @@ async def watch(pr: PullContext) -> None:
 
 def _is_behind(ledger: Ledger) -> bool:
     """Whether the check is on an earlier commit, or in progress with no run to end it."""
-    if CHECK_NAME not in ledger.side_checks:
+    finalizing = ledger.finalizing
+    if finalizing is None:
         return False
-    head, check = ledger.side_checks[CHECK_NAME]
-    return head != ledger.head or (check.conclusion is None and not ledger.is_running("finalize"))
+    return finalizing.head != ledger.head or (finalizing.stage == "running" and not ledger.is_running("finalize"))
 
 
 def _catch_up(ledger: Ledger) -> None:
-    if not _is_behind(ledger):
+    finalizing = ledger.finalizing
+    if finalizing is None or not _is_behind(ledger):
         return
-    if ledger.side_checks[CHECK_NAME][0] == ledger.head:
-        _show_not_checked(ledger, render("finalize", "unfinished"))
+    if finalizing.head == ledger.head:
+        finalizing.stage = "unfinished"
         return
     ledger.runs = [run for run in ledger.runs if run.kind != "finalize"]
     if ledger.paused_by or ledger.silent:
-        _show_not_checked(ledger, render("finalize", "not_started"))
+        finalizing.begin(ledger.head, "not started")
     else:
         ledger.start_run(FinalizeRequest())
-        show_running(ledger)
+        finalizing.begin(ledger.head, "running")

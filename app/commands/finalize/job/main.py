@@ -1,9 +1,9 @@
 """/finalize, and the run that checks a pull request's code."""
 
+from app.ledger.finalize_result import FinalizeResult
 from app.commands.finalize.changes import LARGEST_FILE, FileChange, NoPatch, patch_between
-from app.commands.finalize.job import check
+from app.commands.finalize.job import check, ci
 from app.commands.finalize.job.basis import find_basis
-from app.commands.finalize.result import FinalizeResult
 from app.commands.finalize.use_case import Implementation, finalize
 from app.deliberation.panel import Refused
 from app.github.diffs import both_sides
@@ -22,7 +22,9 @@ from handlers.commands import FinalizeCommand
 
 
 async def ask(action: UserAction, command: FinalizeCommand) -> None:
-    await _start(action, PlanReference(pull=command.pull, path=command.path))
+    named = PlanReference(pull=command.pull, path=command.path)
+    offered = action.pr.ledger.implements
+    await _start(action, offered if offered and not (named.pull or named.path) else named)
 
 
 async def _start(action: UserAction, plan: PlanReference) -> None:
@@ -34,9 +36,7 @@ async def _start(action: UserAction, plan: PlanReference) -> None:
     def act(ledger: Ledger) -> str | None:
         if refusal := action.start(ledger, FinalizeRequest()):
             return refusal
-        last = ledger.finalizing.last if ledger.finalizing else None
-        ledger.finalizing = Finalizing(plan=plan, last=last)
-        check.show_running(ledger)
+        check.note_started(ledger, plan)
         return None
 
     return await action.commit(act)
@@ -61,17 +61,18 @@ async def run(context: RunContext, _: FinalizeRequest) -> None:
             f"GitHub lists only {len(files):,} of the {pull.changed_files:,} changed files. Split the change."
         )
     own = [plan.path for plan in context.ledger.files]
-    assert context.ledger.finalizing is not None
-    basis = await find_basis(pr, pull, own, context.ledger.finalizing.plan)
+    finalizing = context.ledger.finalizing
+    assert finalizing is not None
+    basis = await find_basis(pr, pull, own, finalizing.plan)
     implementation = Implementation(
         files=[_change(pr, pull, file) for file in files],
         other_plans=own,
-        ci=await _other_checks(pr, head),
+        ci=await ci.other_checks(pr, head),
         repository_url=context.ledger.url,
         commit=head,
     )
     result = await finalize(await context.panel(), basis, implementation)
-    return await context.finish(lambda ledger: _record(context, ledger, result), result.artifacts)
+    return await context.finish(lambda ledger: _record(context, ledger, result, finalizing.ci_reports), result.artifacts)
 
 
 def _change(pr: PullContext, pull: Pull, file: ChangedFile) -> FileChange:
@@ -85,23 +86,10 @@ def _change(pr: PullContext, pull: Pull, file: ChangedFile) -> FileChange:
     return FileChange(file.path, file.status, file.previous_path, read_patch)
 
 
-async def _other_checks(pr: PullContext, commit: str) -> dict[str, str | None]:
-    """The conclusion of each check's newest run, except for our own."""
-    ours = (await pr.service.app.identity()).id
-    runs = sorted(await check_runs(pr.client, commit), key=lambda run: run.id)
-    return {run.name: run.conclusion for run in runs if run.app != ours}
-
-
-def _record(context: RunContext, ledger: Ledger, result: FinalizeResult) -> str:
+def _record(context: RunContext, ledger: Ledger, result: FinalizeResult, ci_reports: int) -> str:
     if ledger.head != result.commit:
         return "stopped"
-    check.show_result(ledger, result)
     assert ledger.finalizing is not None
-    last = ledger.finalizing.last
-    # A push that leaves the verdict as it was updates the last comment.
-    if last and last.verdict == result.verdict and not context.run.sender:
-        rewrite(ledger, last.post, result.report)
-    else:
-        post = context.say(ledger, result.report, "finalize")
-        ledger.finalizing.last = PostedVerdict(verdict=result.verdict, post=post)
+    ledger.finalizing.ci_reports_read = ci_reports
+    check.note_result(ledger, result, f"finalize.{context.run.id}", asked=bool(context.run.sender))
     return result.verdict

@@ -26,6 +26,8 @@ TIMER_SLACK = 1  # seconds, so that a timer does not end just before the time th
 
 
 async def watch(pr: PullContext) -> None:
+    if pr.address.is_issue:
+        return
     await _follow_choice(pr)
     await _follow_offer(pr)
     if pr.ledger.stuck.exhausted or not pr.ledger.head:

@@ -4,15 +4,36 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from app.commands.finalize.checklist import Requirement
-from app.commands.finalize.diffs import CodeQuote, SkipReason
-from app.commands.finalize.verifier import Departure
-from app.ledger.finalizing import FinalizeVerdict
 from app.ledger.plans import CodeCheck
 from app.rendering.render import render
 
 FAILING = ("failure", "timed_out", "action_required", "startup_failure")
+FinalizeVerdict = Literal["SHIP", "FIX-FIRST"]
+SkipReason = Literal["hidden", "credentials", "not code", "too large"]
 ItemState = Literal["met", "not met", "needs a live check", "not checked"]
+
+
+@dataclass(frozen=True)
+class Requirement:
+    source: Literal["review", "decision", "plan"]
+    text: str
+
+
+@dataclass(frozen=True)
+class CodeQuote:
+    path: str
+    line: int
+    quote: str
+    removed: bool
+    outside: bool = False  # it is in the tree, and not in the diff
+
+
+@dataclass(frozen=True)
+class Departure:
+    what: str
+    plan_quote: str
+    evidence: CodeQuote
+    serious: bool
 
 
 @dataclass(frozen=True)

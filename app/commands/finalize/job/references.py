@@ -1,0 +1,63 @@
+"""Which reviewed plans a pull request refers to. Only the store is asked, so a false lead costs no request."""
+
+import re
+
+from app.ledger.finalizing import PlanReference
+from app.ledger.ledger import Ledger
+from app.ledger.plans import Plan
+from app.store.ledgers import Ledgers
+from handlers.references import References
+
+
+async def plans_referred_to(ledgers: Ledgers, repo_id: int, references: References) -> list[PlanReference]:
+    """The most exact come first. A path alone may turn out not to be on the branch."""
+    reviewed = await ledgers.reviewed_paths(repo_id) if references.paths or references.serials else []
+    paths = [path for written in references.paths for path in _paths_meant(written, reviewed)]
+    paths += [path for serial in references.serials for path in _paths_numbered(*serial, reviewed)]
+    numbers = [number for number in references.numbers if await _holds_a_reviewed_plan(ledgers, repo_id, number)]
+    found = [PlanReference(pull=number, path=path) for number in numbers[:1] for path in paths[:1]]
+    found += [PlanReference(pull=number) for number in numbers]
+    for path in dict.fromkeys(paths):
+        found.append(PlanReference(path=path))
+        if number := await _open_pull_with(ledgers, repo_id, path):
+            found.append(PlanReference(pull=number, path=path))
+    return found
+
+
+def _paths_meant(written: str, reviewed: list[str]) -> list[str]:
+    """The plan, or the file within a plan's folder, that ends a link. Else the one plan that has such a name."""
+    for plan in sorted(reviewed, key=len, reverse=True):
+        _, found, rest = f"/{written}/".partition(f"/{plan}/")
+        if found:
+            return [f"{plan}/{rest}".rstrip("/")]
+    namesakes = [plan for plan in reviewed if plan.endswith(f"/{written}")]
+    is_telling = "/" in written or re.search(r"\d|-", written)  # "design.md" could be anything
+    return namesakes if len(namesakes) == 1 and is_telling else []
+
+
+def _paths_numbered(kind: str, number: int, reviewed: list[str]) -> list[str]:
+    """The one plan that "RFC 12" means: `docs/rfc/0012-refunds.md` or `docs/rfc-12.md`."""
+    pattern = re.compile(rf"(?:^|/){kind}s?(?:/(?:[^/]+/)?|[_-]?)0*{number}(?!\d|-\d\d-)[^/]*$", re.I)
+    matching = list(filter(pattern.search, reviewed))
+    return matching if len(matching) == 1 else []
+
+
+async def _holds_a_reviewed_plan(ledgers: Ledgers, repo_id: int, number: int) -> bool:
+    ledger = await ledgers.find(repo_id, str(number))
+    if ledger and ledger.opened_pulls:
+        ledger = await ledgers.find(repo_id, str(ledger.opened_pulls[-1]))
+    return ledger is not None and any(plan.review for plan in _plans_of(ledger))
+
+
+def _plans_of(ledger: Ledger) -> list[Plan]:
+    return list(ledger.plans.values()) if ledger.address.is_issue else ledger.files
+
+
+async def _open_pull_with(ledgers: Ledgers, repo_id: int, path: str) -> int | None:
+    """The pull request that still proposes this plan, if one does."""
+    version = await ledgers.latest_version(repo_id, path)
+    for key in await ledgers.snapshots(repo_id, version) if version else ():
+        ledger = await ledgers.find(repo_id, key)
+        if ledger and ledger.open and path in ledger.plans and not ledger.address.queue_commit:
+            return ledger.address.number
+    return None

@@ -1,0 +1,1 @@
+"""How commands differ on an issue."""
