@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from app.llm import context, explain
+from app.llm.agent import ANSWERED_BY_AGENT, AgentModels
 from app.llm.answers import CutOff, read_answer
 from app.llm.budget import SpendingLimit
 from app.llm.catalog import Model
@@ -49,7 +50,7 @@ class Call(BaseModel):
 
 
 def substitutions_in(calls: list[Call]) -> list[str]:
-    """A sentence for each model that answered in place of one that is closed to the account."""
+    """A sentence for each model that answered in place of one that is closed to the account, or for the agent."""
     return list(dict.fromkeys(call.substitution for call in calls if call.substitution))
 
 
@@ -85,6 +86,8 @@ class Asker:
         return (await self.answer(question)).value
 
     async def answer(self, question: Question[T]) -> Answered[T]:
+        if isinstance(self.models, AgentModels):
+            return self._ask_agent(question, self.models)
         key = key_of(question, self._salt)
         untried = deque(self.models.chain_for(question))
         failures: dict[Model, NoAnswer] = {}
@@ -117,6 +120,13 @@ class Asker:
         outages = [failure for failure in failures.values() if failure.kind == "outage"]
         of_open_models = [failure for model, failure in failures.items() if model not in closed]
         raise next(iter(outages or of_open_models or failures.values()))
+
+    def _ask_agent(self, question: Question[T], models: AgentModels) -> Answered[T]:
+        """Nothing is bought, so nothing is reserved, and the answer is not saved among those that were."""
+        value, text = models.agent.answer(question)
+        model = question.model or models.chain(question.tier)[0]
+        self.calls.append(Call(role=question.role, model=str(model), answer=text, substitution=ANSWERED_BY_AGENT))
+        return Answered(value, model)
 
     async def _ask_model(self, question: Question[T], model: Model, key: str, substitution: str) -> Answered[T]:
         """Asks one model, unless earlier losses show that the money would be wasted."""

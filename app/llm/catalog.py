@@ -17,6 +17,7 @@ GEMINI: dict[Tier, str] = {"small": "gemini-3.5-flash-lite", "standard": "gemini
 # Top models are closed to some accounts: for their data retention, a free tier, or want of verification.
 NEXT_BEST = {CLAUDE["top"]: "claude-opus-5-5", GPT["top"]: GPT["standard"], GEMINI["top"]: GEMINI["standard"]}
 FAMILIES = {"anthropic": r"claude|opus|sonnet|haiku", "openai": r"gpt|\bo\d\b", "gemini": r"gemini"}
+AGENT = "agent"  # The user's coding agent. It answers like a provider, but no setting can name it.
 GOOGLE_CREDENTIALS = "Google's Application Default Credentials"
 
 
@@ -117,7 +118,8 @@ class Model:
     name: str
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "provider", provider_named(self.provider))
+        if self.provider != AGENT:
+            object.__setattr__(self, "provider", provider_named(self.provider))
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
@@ -136,6 +138,8 @@ class Model:
     @property
     def vendor(self) -> str:
         """Who made it. Behind a gateway only the name can tell, and an unknown one counts as the gateway's own."""
+        if self.provider == AGENT:
+            return AGENT
         by_name = (vendor for vendor, family in FAMILIES.items() if re.search(family, self.name, re.IGNORECASE))
         return PROVIDERS[self.provider].vendor or next(by_name, self.provider)
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from app.llm.catalog import CLOUDS, PROVIDERS, Model, Tier
+from app.llm.catalog import CLOUDS, PROVIDERS, Model, Tier, provider_named
 from app.llm.prices import PRICE_FORMAT, Rates
 
 CLOUD_VARIABLES = (
@@ -43,6 +43,12 @@ def _plain_name(name: str) -> str:
 
 def _entries(text: str) -> list[str]:
     return [entry.strip() for entry in text.split(",") if entry.strip()]
+
+
+def _provided_model(text: str) -> Model:
+    model = Model.parse(text)
+    provider_named(model.provider)  # refuses the agent
+    return model
 
 
 def _is_a_clouds(variable: str) -> bool:
@@ -125,7 +131,7 @@ class ModelSettings(BaseSettings):
     @classmethod
     def _parse_chain(cls, value: object) -> object:
         if isinstance(value, str):
-            return tuple(map(Model.parse, _entries(value)))
+            return tuple(map(_provided_model, _entries(value)))
         return value
 
     @field_validator("clouds", mode="before")

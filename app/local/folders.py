@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -183,6 +184,11 @@ def link(data_dir: Path, folder: Path, run_id: str) -> None:
     links = data_dir / "runs"
     links.mkdir(mode=0o700, parents=True, exist_ok=True)
     (links / run_id).symlink_to(folder.resolve(), target_is_directory=True)
+
+
+def remove_run(data_dir: Path, folder: Path, run_id: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    (data_dir / "runs" / run_id).unlink(missing_ok=True)
 
 
 def linked_runs(data_dir: Path) -> list[Path]:

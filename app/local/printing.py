@@ -151,7 +151,8 @@ def _run_notes(result: PlanResult) -> list[str]:
     notes = []
     if plan.review and plan.reviewed:
         if plan.review.run != result.record.id and not result.failure:
-            notes.append("Unchanged since the last review; --force buys a new one.")
+            whose = ", which your coding agent answered" if result.reviewed_by_agent else ""
+            notes.append(f"Unchanged since the last review{whose}; --force buys a new one.")
         elif plan.review.trivial:
             notes.append("This looked simple, so the lite panel read it; --force seats the full one.")
     withheld = f"{plan.withheld_lines} withheld lines · " if plan.withheld_lines else ""

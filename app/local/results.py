@@ -14,6 +14,7 @@ from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
+from app.llm.agent import ANSWERED_BY_AGENT
 from app.local import terminal
 from app.local.quotes import citation_json
 from app.plans import Anchor
@@ -59,6 +60,11 @@ class PlanResult:
     def headline(self) -> str:
         """What the App's check would have for a title."""
         return Report(self.ledger).title
+
+    @property
+    def reviewed_by_agent(self) -> bool:
+        review = self.plan.review
+        return review is not None and self.plan.reviewed and ANSWERED_BY_AGENT in review.substitutions
 
     @property
     def choices(self) -> list[tuple[Decision, Choice]]:
@@ -115,8 +121,17 @@ def results_json(results: Sequence[PlanResult]) -> dict[str, object]:
     return {
         "verdict": gate.worst(result.verdict for result in results),
         "plans": [_plan_json(result) for result in results],
+        "answered_by": _answered_by(results),
         "cost_usd": round(sum(result.record.cost_usd for result in results if result.record), 6),
     }
+
+
+def _answered_by(results: Sequence[PlanResult]) -> str | None:
+    """The agent, if any of the results rests on its answers, in this run or in an earlier one."""
+    calls = [call for result in results if result.record for call in result.record.calls]
+    if any(result.reviewed_by_agent for result in results):
+        return "agent"
+    return terminal.answered_by(calls) or ("api" if any(result.plan.review for result in results) else None)
 
 
 def _plan_json(result: PlanResult) -> dict[str, object]:

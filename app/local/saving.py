@@ -5,9 +5,11 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from app.ledger.findings import new_uid
+from app.local.agent.rounds import if_unfinished
 from app.local.results import file_as_named
 from app.local.terminal import BadInput
 from app.plans import Document, Placed, by_file, revise
@@ -34,6 +36,13 @@ def overwrite_plan(name: str, document: Document, placed: Sequence[Placed], fold
                 drafts[target].write_bytes(revise(file, edits))
                 shutil.copymode(target, drafts[target])
             for target, draft in drafts.items():
+                if_unfinished(partial(_restore, target, target.read_bytes(), draft.read_bytes()))
                 draft.replace(target)
         except OSError as error:
             raise BadInput(f"{shown}: {error.strerror}. The edits are in {folder}.") from None
+
+
+def _restore(file: Path, original: bytes, edited: bytes) -> None:
+    """Takes an edit back, unless someone has changed the file since."""
+    if file.read_bytes() == edited:
+        file.write_bytes(original)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from app.archive import RunRecord
@@ -12,9 +13,10 @@ from app.code.tree import Tree
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.setup import Setup
 from app.ledger.findings import new_uid
-from app.llm import Asker, InMemoryLimit, Models
+from app.llm import Asker, InMemoryLimit
 from app.local import folders
-from app.local.models import model_settings
+from app.local.agent.rounds import if_unfinished
+from app.local.models import models_for
 from app.local.project import Project
 from app.local.terminal import BadInput
 from app.settings import Settings
@@ -76,7 +78,7 @@ async def open_session(
 ) -> AsyncIterator[Session]:
     """Starts a run in a new folder. `subject` is a plan's path or a task. With `force`, no saved answer is used."""
     settings = Settings.load()
-    models = Models(model_settings())
+    models = models_for(kind, project, subject)
     run_id = new_uid()
     started = datetime.now(UTC)
     limit = setup.config.budget.lowers("run", settings.run_budget)
@@ -84,6 +86,7 @@ async def open_session(
     asker = Asker(models, InMemoryLimit(limit, "PLAN_PANEL_RUN_BUDGET"), saved, salt=run_id if force else "")
     subject = setup.privacy(subject)
     folder = folders.new_folder(started, subject if " " in subject else Path(subject).stem)
+    if_unfinished(partial(folders.remove_run, settings.data_dir, folder, run_id))
     panel = setup.panel(asker, tree, limit, progress)
     try:
         yield Session(run_id, kind, subject, project, started, folder, panel, settings)

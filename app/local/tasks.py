@@ -89,4 +89,5 @@ def end_with_questions(session: Session, asked: Questions, *, as_json: bool) -> 
 
 
 def spending(record: RunRecord, session: Session) -> dict[str, object]:
-    return {"cost_usd": round(record.cost_usd, 6), "folder": str(session.folder)}
+    answered_by = terminal.answered_by(record.calls)
+    return {"answered_by": answered_by, "cost_usd": round(record.cost_usd, 6), "folder": str(session.folder)}

@@ -9,8 +9,9 @@ import re
 import sys
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import typer
 from rich.cells import cell_len
@@ -21,8 +22,9 @@ from rich.text import Text
 
 from app.archive import RunRecord
 from app.config import ConfigError
-from app.deliberation.panel import Progress, Refused
-from app.llm import NoAnswer, substitutions_in
+from app.deliberation.panel import Progress, Refused, silently
+from app.llm import Call, NoAnswer, substitutions_in
+from app.llm.agent import ANSWERED_BY_AGENT
 from app.plans import Unreadable
 from app.settings import SettingsError
 
@@ -31,6 +33,10 @@ PASSED = 0
 FAILED = 1
 BAD_INPUT = 2
 UNSETTLED = 3
+ANSWERS_NEEDED = 4
+
+# A coding agent may run the command in a real terminal, where nobody would answer a prompt or watch the progress.
+UNATTENDED = ContextVar("unattended", default=False)
 
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -64,7 +70,16 @@ def complain(problem: object) -> None:
 
 
 def cost_line(record: RunRecord, folder: Path) -> str:
+    if answered_by(record.calls) == "agent":  # whose cost and time are not known here
+        return f"{ANSWERED_BY_AGENT} The run is kept in {folder}"
     return " ".join([*substitutions_in(record.calls), f"${record.cost_usd:.2f} · {record.seconds:.0f} s · {folder}"])
+
+
+def answered_by(calls: list[Call]) -> Literal["agent", "api"] | None:
+    """Who answered the run's questions. None if it asked none."""
+    if not calls:
+        return None
+    return "agent" if ANSWERED_BY_AGENT in substitutions_in(calls) else "api"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -88,7 +103,7 @@ def user() -> str:
 
 
 def interactive() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+    return not UNATTENDED.get() and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def run(main: Coroutine[Any, Any, int]) -> None:
@@ -107,6 +122,9 @@ def run(main: Coroutine[Any, Any, int]) -> None:
 @contextmanager
 def progress() -> Iterator[Progress]:
     """A live line for each role in a terminal; in a pipe, a line as each one ends."""
+    if UNATTENDED.get():
+        yield silently
+        return
     errors = console(errors=True)
     columns = SpinnerColumn(finished_text="·"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:

@@ -14,6 +14,7 @@ from app.local.ledgers import ledger_artifact
 from app.local.locks import PlanLocks
 from app.local.quotes import citation_json, show_citations
 from app.local.session import open_session
+from app.local.tasks import spending
 from app.local.terminal import BadInput
 from app.plans import Document
 from app.rendering.render import render
@@ -39,7 +40,7 @@ async def run(name: str, question: str, *, as_json: bool) -> int:
     if as_json:
         sources = [citation_json(each) for each in answered.citations]
         shown = {"result": result, "answer": answered.text, "sources": sources, "unproved": answered.unproved}
-        terminal.print_json(shown | {"cost_usd": record.cost_usd, "folder": str(session.folder)})
+        terminal.print_json(shown | spending(record, session))
         return terminal.PASSED
     terminal.say(terminal.one_line(answered.text))
     show_citations(answered.citations)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from app.local.options import Answer, Json
+from app.local.options import Answer, Json, ViaAgent
 
 
 def command(
@@ -12,6 +12,7 @@ def command(
     ] = None,
     answer: Answer = None,
     apply: Annotated[bool, typer.Option("--apply", help="Make the edits in the plan itself.")] = False,
+    via_agent: ViaAgent = False,
     as_json: Json = False,
 ) -> None:
     """Have one model attack a plan and another answer each point. You see what is yours to decide.
@@ -23,9 +24,9 @@ def command(
     if answer and from_task is None:
         raise typer.BadParameter("--answer goes with --from-task.")
     from app.commands.challenge.cli import challenge_file, challenge_from_task
-    from app.local import terminal
+    from app.local.agent.rounds import run
 
     if file is None:
-        terminal.run(challenge_from_task(from_task or "", answer or [], as_json=as_json))
+        run(challenge_from_task(from_task or "", answer or [], as_json=as_json), via_agent=via_agent, as_json=as_json)
     else:
-        terminal.run(challenge_file(file, apply=apply, as_json=as_json))
+        run(challenge_file(file, apply=apply, as_json=as_json), via_agent=via_agent, as_json=as_json)

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from app.local.options import ViaAgent
+
 
 def command(
     task: Annotated[str | None, typer.Argument(help="The need, in words. Leave it out to continue.")] = None,
@@ -14,6 +16,7 @@ def command(
     decide: Annotated[
         list[str] | None, typer.Option(metavar="D1=ANSWER", help="A letter, or your own words. Repeat it for each.")
     ] = None,
+    via_agent: ViaAgent = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON, and ask nothing.")] = False,
 ) -> None:
     """Work a need into requirements, a design and specs.
@@ -22,6 +25,10 @@ def command(
     """
     from app.commands.consult.cli.main import run as consult
     from app.commands.consult.cli.replies import AnswerFlags
-    from app.local.terminal import run
+    from app.local.agent.rounds import run
 
-    run(consult(task, resume, AnswerFlags(approve, changes, decide or []), as_json=as_json))
+    run(
+        consult(task, resume, AnswerFlags(approve, changes, decide or []), as_json=as_json),
+        via_agent=via_agent,
+        as_json=as_json,
+    )

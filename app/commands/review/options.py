@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.local.options import Json
+from app.local.options import Json, ViaAgent, refuse_ultra_via_agent
 
 if TYPE_CHECKING:
     from app.ledger.plans import Mode
@@ -45,6 +45,7 @@ def command(
     show_text: Annotated[
         bool, typer.Option("--show-text", help="A dry run, with the text that would be sent.")
     ] = False,
+    via_agent: ViaAgent = False,
     as_json: Json = False,
     github: Annotated[bool, typer.Option("--github", help="Write GitHub Actions annotations and a summary.")] = False,
 ) -> None:
@@ -54,11 +55,12 @@ def command(
     For a pull request it follows config `gate`, as the App's check does.
     """
     mode = _mode(lite=lite, ultra=ultra)
+    refuse_ultra_via_agent(ultra=ultra, via_agent=via_agent)
     from app.commands.review.case import ReviewOptions
     from app.commands.review.cli.flags import ReviewFlags
     from app.commands.review.cli.main import review_files
     from app.commands.review.cli.responses import Responses
-    from app.local import terminal
+    from app.local.agent.rounds import run
 
     async def review() -> int:
         options = ReviewOptions(mode, tuple(roles.lower().replace(",", " ").split()), force, may_override=True)
@@ -78,7 +80,7 @@ def command(
         )
         return await review_files(files, flags)
 
-    terminal.run(review())
+    run(review(), via_agent=via_agent, as_json=as_json)
 
 
 def _mode(*, lite: bool, ultra: bool) -> "Mode | None":

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.local.options import Json
+from app.local.options import Json, ViaAgent
 
 
 class TriedBy(StrEnum):
@@ -19,6 +19,7 @@ def command(
     log: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Output of a failed check. Repeatable.")
     ] = None,
+    via_agent: ViaAgent = False,
     as_json: Json = False,
 ) -> None:
     """Ask a quorum of models for three different ways forward.
@@ -26,6 +27,6 @@ def command(
     It reads the last commits, the earlier runs in this folder, and the logs. It spends at most $5.
     """
     from app.commands.stuck.cli.main import run as stuck
-    from app.local.terminal import run
+    from app.local.agent.rounds import run
 
-    run(stuck(" ".join(text or []), tier, log or [], as_json=as_json))
+    run(stuck(" ".join(text or []), tier, log or [], as_json=as_json), via_agent=via_agent, as_json=as_json)

@@ -8,11 +8,22 @@ from app.commands.consult.files import current_text, files_of
 from app.commands.consult.use_case import consult, read_task
 from app.deliberation.panel import Refused
 from app.ledger.consultation import APPROVAL, Consultation
+from app.llm.agent import ANSWERED_BY_AGENT
 from app.local import folders, quotes
 from app.local.decisions import show_decision
 from app.local.project import Project
 from app.local.session import project_session
-from app.local.terminal import PASSED, UNSETTLED, BadInput, interactive, one_line, print_json, progress, say
+from app.local.terminal import (
+    PASSED,
+    UNSETTLED,
+    BadInput,
+    answered_by,
+    interactive,
+    one_line,
+    print_json,
+    progress,
+    say,
+)
 
 
 async def run(text: str | None, resume: Path | None, flags: AnswerFlags, *, as_json: bool) -> int:
@@ -59,6 +70,7 @@ async def _work(project: Project, local: LocalConsultation) -> None:
                 result.record(local.ledger)
             finally:
                 local.cost_usd += session.panel.asker.cost_usd
+                local.answered_by = answered_by(session.panel.asker.calls) or local.answered_by
                 local.folder = session.folder
                 artifacts = files_of(local.state, project.setup.config) | local.artifact
                 session.finish("failed" if local.state.has_work else local.state.phase, artifacts)
@@ -87,7 +99,8 @@ def _print_finished(project: Project, local: LocalConsultation) -> None:
     for number, each in enumerate(local.state.slices, 1):
         say(f"{number}. {one_line(each.title)} ({each.mode})")
     _print_code(local.state)
-    say(f"\nReady to build. The consultation cost ${local.cost_usd:.2f}. Copy these into the project:", "bold")
+    cost = ANSWERED_BY_AGENT if local.answered_by == "agent" else f"The consultation cost ${local.cost_usd:.2f}."
+    say(f"\nReady to build. {cost} Copy these into the project:", "bold")
     for path in files_of(local.state, project.setup.config):
         say(f"  {path}", whole=True)
     say(f"They are in {local.folder}", whole=True)
@@ -105,7 +118,11 @@ def _print_waiting(project: Project, local: LocalConsultation) -> None:
         flags = "--approve, or --changes TEXT"
     else:
         flags = " ".join(f"--decide {decision.id}=ANSWER" for decision in local.unanswered)
-    say(f"\nWaiting for your answer; ${local.cost_usd:.2f} spent so far.")
+    if local.answered_by == "agent":
+        flags += " --via-agent"
+        say(f"\n{ANSWERED_BY_AGENT} Waiting for your answer.")
+    else:
+        say(f"\nWaiting for your answer; ${local.cost_usd:.2f} spent so far.")
     say(f"The draft is {local.folder / draft.path}", whole=True)
     say(f"Continue with: plan-panel consult {flags}", "bold", whole=True)
 
@@ -121,6 +138,7 @@ def _print_json(project: Project, local: LocalConsultation) -> None:
             "waiting_for": [decision.model_dump(mode="json", include=shown) for decision in local.unanswered],
             "files": files_of(state, project.setup.config),
             "folder": str(local.folder),
+            "answered_by": local.answered_by,
             "cost_usd": local.cost_usd,
         }
     )

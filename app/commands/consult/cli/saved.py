@@ -19,6 +19,7 @@ class _SavedConsultation(BaseModel):
     consultation: Consultation
     decisions: list[Decision] = []
     cost_usd: float = 0
+    answered_by: str | None = None
 
 
 @dataclass
@@ -26,6 +27,7 @@ class LocalConsultation:
     ledger: Ledger
     cost_usd: float = 0  # of all its runs
     folder: Path | None = None  # of its last run
+    answered_by: str | None = None  # in the last run that asked anything
 
     @classmethod
     def start(cls, task: str) -> "LocalConsultation":
@@ -41,7 +43,7 @@ class LocalConsultation:
         except (ValidationError, UnicodeDecodeError):
             raise BadInput(f"{file} is damaged. Continue from an earlier folder with --resume.") from None
         ledger = Ledger(address=NOWHERE, consultation=saved.consultation, decisions=saved.decisions)
-        return cls(ledger, saved.cost_usd, folder)
+        return cls(ledger, saved.cost_usd, folder, saved.answered_by)
 
     @property
     def state(self) -> Consultation:
@@ -58,7 +60,12 @@ class LocalConsultation:
 
     @property
     def artifact(self) -> dict[str, str]:
-        saved = _SavedConsultation(consultation=self.state, decisions=self.ledger.decisions, cost_usd=self.cost_usd)
+        saved = _SavedConsultation(
+            consultation=self.state,
+            decisions=self.ledger.decisions,
+            cost_usd=self.cost_usd,
+            answered_by=self.answered_by,
+        )
         return {FILE_NAME: saved.model_dump_json(indent=2)}
 
 

@@ -13,6 +13,7 @@ from app.local.ledgers import load_ledger
 from app.local.plan_files import read_plan
 from app.local.project import STANDARD_INPUT, Project
 from app.local.session import project_session
+from app.local.tasks import spending
 from app.local.terminal import FAILED, PASSED, cost_line, one_line, print_json, progress, say
 from app.plans import Document
 from app.rendering.render import render
@@ -32,7 +33,7 @@ async def run(names: list[str], base: str | None, *, as_json: bool) -> int:
             result = await finalize(session.panel, basis, implementation)
             record = session.finish(result.verdict, result.artifacts)
     if as_json:
-        print_json({**_as_json(result), "cost_usd": record.cost_usd, "folder": str(session.folder)})
+        print_json(_as_json(result) | spending(record, session))
     else:
         _print(result)
         say(cost_line(record, session.folder), "dim")

@@ -14,7 +14,7 @@ from app.deliberation.plan_context import gather_plan_context
 from app.ledger.local_ledger import LocalLedger
 from app.llm import Asker, InMemoryLimit, Models
 from app.local import terminal
-from app.local.models import model_settings
+from app.local.models import models_for
 from app.local.terminal import say
 from app.plans import Document
 
@@ -55,7 +55,7 @@ async def _preview(models: Models, subject: Subject, options: ReviewOptions) -> 
 
 
 async def show_dry_run(selection: Selection, options: ReviewOptions, *, as_json: bool, with_text: bool) -> None:
-    models = Models(model_settings())
+    models = models_for()
     previews = [await _preview(models, subject, options) for subject in selection.subjects]
     if as_json:
         terminal.print_json({"plans": previews})

@@ -1,5 +1,6 @@
 """plan-panel review: the same rules as on a pull request, with run folders for a memory."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -148,19 +149,18 @@ async def _run_all(
     subjects: Sequence[Subject], options: ReviewOptions, responses: dict[str, Responses]
 ) -> list[PlanResult]:
     disputes = {name: each.disputes for name, each in responses.items()}
-    results: list[PlanResult] = []
+    places = asyncio.Semaphore(PLANS_AT_ONCE)
     with terminal.progress() as progress:
 
         def progress_of(subject: Subject) -> Progress:
             prefix = f"{subject.name} " if len(subjects) > 1 else ""
             return lambda role, state: progress(terminal.plain(prefix + role).plain, state)
 
-        for start in range(0, len(subjects), PLANS_AT_ONCE):
-            batch = subjects[start : start + PLANS_AT_ONCE]
-            results += await together(
-                run_plan(subject, options, disputes.get(subject.name, []), progress_of(subject)) for subject in batch
-            )
-    return results
+        async def run(subject: Subject) -> PlanResult:
+            async with places:
+                return await run_plan(subject, options, disputes.get(subject.name, []), progress_of(subject))
+
+        return await together(map(run, subjects))
 
 
 def _show(selection: Selection, reviewed: Sequence[PlanResult]) -> None:

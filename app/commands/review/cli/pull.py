@@ -28,9 +28,8 @@ from app.github.transport import Transport
 from app.ledger.cited_files import note_changes
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Cause, Plan, Terms
-from app.llm import Models
 from app.local.locks import PlanLocks
-from app.local.models import model_settings
+from app.local.models import models_for
 from app.local.results import PlanResult
 from app.local.terminal import BadInput
 from app.pulls import coverage
@@ -128,7 +127,7 @@ def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlag
     """Leaves the plans that lack a review waiting, if config `trigger` or the plan limit says so."""
     due = [subject for subject in selection.subjects if needs_review(subject.plan, ReviewOptions())]
     texts = [(subject.plan, subject.document) for subject in due]
-    cause = awaited_trigger(setup.config, pull) or over_plan_limit(texts, limit, Models(model_settings()))
+    cause = awaited_trigger(setup.config, pull) or over_plan_limit(texts, limit, models_for())
     if cause is None:
         return selection
     way_out = "Re-run this job to review now." if flags.for_actions else "Add --now to review now."

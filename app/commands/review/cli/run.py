@@ -9,7 +9,7 @@ from app.commands.review.cli.responses import explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.deliberation.cited_files import search_cited_files
-from app.deliberation.panel import Progress
+from app.deliberation.panel import Progress, together
 from app.ledger.actor import Declined
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Spend
@@ -33,7 +33,6 @@ async def run_plan(
     plan = subject.plan
     artifacts = dict(EMPTY_ARTIFACTS)
     failure = ""
-    disputes: list[DisputeResult] = []
     opening = open_session(
         "review", plan.path, subject.project, subject.setup, subject.tree, progress, force=options.force
     )
@@ -47,12 +46,16 @@ async def run_plan(
             artifacts |= result.artifacts
         else:
             failure = result.detail
-        for response in to_hear:
+
+        async def hear(response: FindingResponse) -> DisputeResult:
+            nonlocal failure
             try:
-                disputes.append(await _dispute(subject, response, session))
+                return await _dispute(subject, response, session)
             except NO_REVIEW as error:
-                disputes.append(DisputeResult(response.finding, "not heard", str(error)))
                 failure = failure or f"The dispute of {response.finding} was not heard. {error}"
+                return DisputeResult(response.finding, "not heard", str(error))
+
+        disputes = await together(map(hear, to_hear))
         report = Report(subject.ledger)
         artifacts |= {"plan.md": subject.document.text, "review.md": f"{report.full()}\n"}
         record = session.finish(report.verdict, artifacts | ledger_artifact(subject.local_ledger))
@@ -72,6 +75,8 @@ async def _review(subject: Subject, options: ReviewOptions, session: Session) ->
     seconds = (datetime.now(UTC) - session.started).total_seconds()
     spend = Spend(run=session.id, usd=session.panel.asker.cost_usd, seconds=seconds)
     record_review(subject.ledger, subject.plan, result, spend)
+    if terminal.answered_by(session.panel.asker.calls) == "agent":
+        subject.ledger.last_review = None  # what the agent spent is not known here
     return result
 
 

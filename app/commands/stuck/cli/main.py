@@ -11,11 +11,23 @@ from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import NOWHERE
 from app.ledger.runs import StuckRequest
+from app.llm.agent import ANSWERED_BY_AGENT
 from app.local import quotes
 from app.local.decisions import ask_decision, show_decision
 from app.local.project import Project
 from app.local.session import SavedFiles, project_session
-from app.local.terminal import PASSED, UNSETTLED, BadInput, interactive, one_line, print_json, progress, say
+from app.local.tasks import spending
+from app.local.terminal import (
+    PASSED,
+    UNSETTLED,
+    BadInput,
+    answered_by,
+    interactive,
+    one_line,
+    print_json,
+    progress,
+    say,
+)
 from app.rendering.render import render
 
 LONGEST_SUBJECT = 2_000
@@ -39,7 +51,7 @@ async def run(text: str, tier: str | None, logs: Sequence[Path], *, as_json: boo
             kept = {DECISION_FILE: decision.model_dump_json(indent=2)} if decision else {}
             record = session.finish(result.kind, result.artifacts() | kept)
     if as_json:
-        print_json(_as_json(result, record, session.folder))
+        print_json(_as_json(result) | spending(record, session))
     else:
         _print_findings(result)
         if decision:
@@ -60,7 +72,7 @@ async def _advise_top_tier(project: Project, subject: str, *, as_json: bool) -> 
     return PASSED
 
 
-def _as_json(result: StuckResult, record: RunRecord, folder: Path) -> dict[str, object]:
+def _as_json(result: StuckResult) -> dict[str, object]:
     decision = result.decision
     options = decision.lettered if decision else {}
     return {
@@ -76,8 +88,6 @@ def _as_json(result: StuckResult, record: RunRecord, folder: Path) -> dict[str, 
         "answered": list(result.answers),
         "silent": result.silent,
         "unaffordable": result.unaffordable,
-        "cost_usd": record.cost_usd,
-        "folder": str(folder),
     }
 
 
@@ -105,4 +115,5 @@ def _print_footer(result: StuckResult, record: RunRecord, folder: Path) -> None:
     if result.decision:
         say(f"\n{render('stuck', 'members', result)}".replace("`", ""), "dim")
     quotes.show_coverage(result.code)
-    say(f"It cost ${record.cost_usd:.2f}. The full analysis is in {folder / 'statement.md'}", "dim", whole=True)
+    cost = ANSWERED_BY_AGENT if answered_by(record.calls) == "agent" else f"It cost ${record.cost_usd:.2f}."
+    say(f"{cost} The full analysis is in {folder / 'statement.md'}", "dim", whole=True)

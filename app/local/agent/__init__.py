@@ -1,0 +1,1 @@
+"""--via-agent: the user's own coding agent answers for the models, through files."""
