@@ -97,3 +97,12 @@ async def test_e6_patterns_branches_and_files_that_have_no_effect_are_named(oper
     assert "No file matches `ARCHITECTURE.md` in `context`." in faults["Patterns"]
     assert "no branch master" in faults["Branches"]
     assert "docs/plan-panel.yml is not read" in faults["Config"]
+
+
+@pytest.mark.parametrize(("lacks", "told"), [("app", "grant Issues: Read and write"), ("owner", "accepted on acme")])
+async def test_the_permission_for_issues_is_optional_and_explained(operator, idle_stack, lacks, told):
+    repo = idle_stack.repo()
+    (idle_stack.github if lacks == "app" else repo.installation).permissions["issues"] = "read"
+    checks = {each["check"]: each for each in (await operator("doctor", "--json")).json["checks"]}
+    assert (checks["Issues"]["status"], checks["Permissions"]["status"]) == ("ok", "ok")
+    assert told in checks["Issues"]["detail"]

@@ -127,6 +127,7 @@ async def test_the_app_asks_for_the_least_unless_told_to_commit(visitor):
     manifest = visitor.pages.manifest
     assert {name for name, level in manifest["default_permissions"].items() if level == "write"} == {
         "statuses",
+        "issues",
         "checks",
         "pull_requests",
     }
