@@ -10,8 +10,11 @@ from app.commands.challenge import options as challenge
 from app.commands.consult import options as consult
 from app.commands.draft import options as draft
 from app.commands.finalize import options as finalize
+from app.commands.hook import options as hook
 from app.commands.plans import options as plans
+from app.commands.pre_commit import options as pre_commit
 from app.commands.review import options as review
+from app.commands.skill import options as skill
 from app.commands.stuck import options as stuck
 
 cli = typer.Typer(
@@ -30,6 +33,9 @@ cli.command("consult")(consult.command)
 cli.command("finalize")(finalize.command)
 cli.command("stuck")(stuck.command)
 cli.command("plans")(plans.command)
+cli.add_typer(skill.group, name="skill")
+cli.command("hook")(hook.command)
+cli.command("pre-commit")(pre_commit.command)
 cli.command("init")(init.command)
 cli.command("demo")(demo.command)
 cli.command("serve")(serve.serve)

@@ -61,8 +61,11 @@ class Project(Checkout):
         limit = max_kib * 1024
         most = max_file_bytes(limit)
         if name == STANDARD_INPUT:
-            return Document.read("stdin.md", sys.stdin.buffer.read(most + 1), self.setup.privacy, limit)
+            return self.nameless_document(sys.stdin.buffer.read(most + 1), max_kib)
         return Document.read(self.path_of(Path(name)), self.read_named(name, most), self.setup.privacy, limit)
+
+    def nameless_document(self, data: bytes, max_kib: int) -> Document:
+        return Document.read("stdin.md", data, self.setup.privacy, max_kib * 1024)
 
     def read_named(self, name: str, most: int) -> bytes:
         """The file, or `most` bytes and one more if it is larger."""

@@ -85,6 +85,12 @@ async def test_serve_and_its_worker_review_a_pull_request(program, project, idle
         assert await until(lambda: pr.check and pr.check.conclusion) == "failure"
 
 
+async def test_the_skill_is_installed(program, project):
+    await run(program, "skill", "install", cwd=project)
+    skill = (ROOT / "plugins/plan-panel/skills/plan-panel/SKILL.md").read_text()
+    assert (project / ".agents/skills/plan-panel/SKILL.md").read_text() == skill
+
+
 async def test_the_demo_plays(program, project):
     result = await run(program, "demo", "--once", cwd=project)
     assert (result.returncode, result.stderr) == (0, "")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.ledger.finalize_result import CheckedItem, Departure, ItemState, Requirement
 from app.commands.finalize.basis import Basis
 from app.commands.finalize.checklist import checklist
 from app.commands.finalize.diffs import Diff, FilePatch
@@ -14,6 +13,7 @@ from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.deliberation.panel import Panel, Refused, together
 from app.deliberation.plan_context import describe_project
+from app.ledger.finalize_result import CheckedItem, Departure, ItemState, Requirement
 from app.ledger.plans import CodeCheck
 from app.llm import count_tokens
 

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from difflib import unified_diff
 
-from app.ledger.finalize_result import SkipReason
 from app.commands.finalize.diffs import Diff
 from app.config import RepoConfig
 from app.deliberation.repository import CREDENTIAL_FILE, NOT_TEXT
+from app.ledger.finalize_result import SkipReason
 from app.plans.source import Source
 from app.privacy import PrivacyFilter
 

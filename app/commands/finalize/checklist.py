@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.ledger.finalize_result import Requirement
 from app.commands.finalize.basis import Basis
 from app.deliberation.panel import Panel
+from app.ledger.finalize_result import Requirement
 from app.llm import InvalidAnswer
 from app.plans import Document, references
 

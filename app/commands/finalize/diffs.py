@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from app.ledger.finalize_result import CodeQuote, SkipReason
 from app.privacy import PrivacyFilter
@@ -14,7 +14,6 @@ PART_CHARS = 120_000
 LINE_CHARS = 4_000
 SHORTEST_QUOTE = 6
 HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-
 
 
 class DiffLine(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from app.ledger.finalize_result import FinalizeResult
 from app.commands.finalize.audit import audit
 from app.commands.finalize.basis import Basis, refuse_too_many_plans
 from app.commands.finalize.changes import FileChange, diff_of
 from app.deliberation.panel import Panel
+from app.ledger.finalize_result import FinalizeResult
 
 
 @dataclass(frozen=True)

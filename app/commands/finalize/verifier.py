@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from app.ledger.finalize_result import CodeQuote, Departure, Requirement
 from app.commands.finalize.basis import Basis
 from app.commands.finalize.diffs import FilePatch
 from app.deliberation.answers import Proof
@@ -15,6 +14,7 @@ from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.turns import Allowance, Inquiry, Looking
 from app.deliberation.panel import Panel, Sections
 from app.deliberation.proof import cite
+from app.ledger.finalize_result import CodeQuote, Departure, Requirement
 from app.llm import InvalidAnswer
 from app.privacy import Filtered
 

@@ -7,7 +7,6 @@ from app.commands.ask.job.intake import close_thread, say_once, say_out_of_budge
 from app.commands.ask.listening import Intent, Message, listen
 from app.commands.ask.use_case import answer
 from app.commands.dispute.use_case import check_dispute
-from app.github.pulls import read_pull
 from app.jobs.actors import explain_for_finding
 from app.jobs.run_context import Artifacts, RunContext
 from app.ledger.actor import Declined

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from app.ledger.finalize_result import CodeQuote, FinalizeResult
 from app.commands.finalize.basis import Basis
 from app.commands.finalize.cli.changes import starting_commit, working_changes
 from app.commands.finalize.slices import narrowed
 from app.commands.finalize.use_case import Implementation, finalize
+from app.ledger.finalize_result import CodeQuote, FinalizeResult
 from app.ledger.ledger import Ledger
 from app.local.ledgers import load_ledger
 from app.local.plan_files import read_plan

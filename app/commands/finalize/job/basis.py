@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from app.commands.finalize.basis import MOST_PLANS, Basis, refuse_too_many_plans
 from app.commands.finalize.slices import narrowed
-from app.config.path_index import PathIndex
 from app.deliberation.panel import Refused
 from app.github.errors import Missing
 from app.github.pulls import changed_files, read_pull

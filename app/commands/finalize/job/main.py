@@ -1,23 +1,22 @@
 """/finalize, and the run that checks a pull request's code."""
 
-from app.ledger.finalize_result import FinalizeResult
 from app.commands.finalize.changes import LARGEST_FILE, FileChange, NoPatch, patch_between
 from app.commands.finalize.job import check, ci
 from app.commands.finalize.job.basis import find_basis
 from app.commands.finalize.use_case import Implementation, finalize
 from app.deliberation.panel import Refused
 from app.github.diffs import both_sides
-from app.github.pulls import changed_files, check_runs, read_pull
+from app.github.pulls import changed_files, read_pull
 from app.github.shapes import ChangedFile, Pull
 from app.jobs.pull_context import PullContext
 from app.jobs.reading import refresh
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
-from app.ledger.finalizing import Finalizing, PlanReference, PostedVerdict
+from app.ledger.finalize_result import FinalizeResult
+from app.ledger.finalizing import PlanReference
 from app.ledger.ledger import Ledger
 from app.ledger.runs import FinalizeRequest
 from app.plans import Unreadable
-from app.publish.outbox import rewrite
 from handlers.commands import FinalizeCommand
 
 
@@ -72,7 +71,9 @@ async def run(context: RunContext, _: FinalizeRequest) -> None:
         commit=head,
     )
     result = await finalize(await context.panel(), basis, implementation)
-    return await context.finish(lambda ledger: _record(context, ledger, result, finalizing.ci_reports), result.artifacts)
+    return await context.finish(
+        lambda ledger: _record(context, ledger, result, finalizing.ci_reports), result.artifacts
+    )
 
 
 def _change(pr: PullContext, pull: Pull, file: ChangedFile) -> FileChange:

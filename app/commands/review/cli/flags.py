@@ -10,12 +10,12 @@ from app.commands.review.cli.responses import Responses
 class ReviewFlags:
     options: ReviewOptions
     responses: Responses
-    plan: str  # the one that the responses are about, if it was named
-    now: bool
-    dry_run: bool
-    as_json: bool
-    for_actions: bool
-    show_text: bool
+    plan: str = ""  # the one that the responses are about, if it was named
+    now: bool = False
+    dry_run: bool = False
+    as_json: bool = False
+    for_actions: bool = False
+    show_text: bool = False
     fix: bool = False
 
     @property

@@ -1,0 +1,1 @@
+"""Reviews a plan as Claude Code leaves plan mode."""

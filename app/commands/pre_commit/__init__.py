@@ -1,0 +1,1 @@
+"""Reviews the plans in a commit, for pre-commit."""

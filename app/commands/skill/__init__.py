@@ -1,0 +1,1 @@
+"""Installs the skill that teaches a coding agent to use Plan Panel."""
