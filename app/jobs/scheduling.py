@@ -4,7 +4,7 @@ from app.jobs.pull_state import PullState
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
 from app.ledger.runs import ReviewRequest
-from app.pulls.triggers import awaited_trigger, over_plan_limit
+from app.pulls.triggers import awaited_trigger, over_limit_unscreened
 
 
 def schedule_review(ledger: Ledger, state: PullState, *, retry: bool, in_a_burst: bool) -> None:
@@ -51,4 +51,4 @@ def _too_many(ledger: Ledger, state: PullState, due: list[Plan]) -> Cause | None
         return None
     documents = state.documents
     texts = [(plan, documents[plan.path]) for plan in due]
-    return over_plan_limit(texts, state.pr.settings.max_plans, state.pr.service.models)
+    return over_limit_unscreened(texts, state.pr.settings.max_plans, state.pr.service.models)

@@ -185,6 +185,8 @@ class Plan(BaseModel):
     seen_at: datetime | None = None  # when this version was first read, on GitHub's clock
     baseline: str | None = None  # the merged version that it edits
     earlier_pulls: set[int] = set()  # those that proposed this text first, or one that it was made from
+    merged_in: list[int] = []  # the merged pull requests whose results it has taken over
+    barred_waivers: set[str] = set()  # this pull request's authors, whose waivers in merged ones do not count here
     withheld_lines: int = 0
     terms: Terms = Terms()
 
@@ -198,6 +200,7 @@ class Plan(BaseModel):
     exempt_version: str = ""  # the text that was open before the App was installed
     doubtful: bool = False  # only the defaults matched it, and its path or headings are unlike a plan's
     asked_for: bool = False  # a person asked for its review
+    called_a_plan: bool = False  # by the scoper, though the limit of plans then stopped its review
     not_a_plan_version: str = ""  # the text that the scoper called no plan
 
     @property
@@ -266,7 +269,8 @@ class Plan(BaseModel):
     @property
     def may_be_no_plan(self) -> bool:
         """Whether the scoper's word can end its review. It cannot once anyone has treated the file as a plan."""
-        return self.doubtful and not (self.asked_for or self.review or self.findings or self.precedents)
+        has_a_record = self.review or self.findings or self.precedents
+        return self.doubtful and not (self.asked_for or self.called_a_plan or has_a_record)
 
     @property
     def ruled_out(self) -> bool:

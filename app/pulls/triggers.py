@@ -9,6 +9,8 @@ from app.ledger.plans import Cause, Plan
 from app.llm import Models, count_tokens
 from app.plans import Document
 
+SCREENINGS_FOR_A_REVIEW = 10
+
 
 def awaited_trigger(config: RepoConfig, pull: Pull) -> Cause | None:
     """What config `trigger` is still waiting for."""
@@ -18,6 +20,16 @@ def awaited_trigger(config: RepoConfig, pull: Pull) -> Cause | None:
     if config.trigger == "label" and config.label.lower() not in labels:
         return Cause(kind="label", detail=config.label)
     return None
+
+
+def over_limit_unscreened(due: Sequence[tuple[Plan, Document]], limit: int, models: Models) -> Cause | None:
+    """The limit before the scoper has read the files that may be no plan. That is cheap, so there may be more of them.
+
+    If they take `due` over the limit, the caller screens them all, and applies `over_plan_limit` to what is left.
+    """
+    certain = [plan for plan, _ in due if not plan.may_be_no_plan]
+    may_fit = len(certain) <= limit and len(due) <= limit * SCREENINGS_FOR_A_REVIEW
+    return None if may_fit else over_plan_limit(due, limit, models)
 
 
 def over_plan_limit(due: Sequence[tuple[Plan, Document]], limit: int, models: Models) -> Cause | None:

@@ -42,6 +42,8 @@ def record_review(ledger: Ledger, plan: Plan, result: Outcome | Cause, spend: Sp
     elif not plan.up_to_date:
         plan.cause = result
         plan.retries += 1
+        if result.kind == "too_many":  # a run finds that only after the scoper has read them all
+            plan.called_a_plan = True
 
 
 async def open_case(
@@ -66,14 +68,22 @@ async def open_case(
     )
 
 
+async def screen_only(panel: Panel, case: Case) -> Outcome | Scope | None:
+    """The outcome, if the file is no plan. Otherwise what to give `review` as `scoped`. Raises one of NO_REVIEW."""
+    if not case.plan.may_be_no_plan:
+        return None
+    scoped = await screen(panel, case.without_hidden_files(panel.config, panel.privacy))
+    return not_a_plan(scoped) or scoped
+
+
 async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outcome:
     """Reviews the whole plan or its edit. Raises one of NO_REVIEW if it cannot. `scoped` skips the scoper."""
     check_roles([*case.plan.terms.roles, *case.options.roles], panel.roles)
+    screened = scoped or await screen_only(panel, case)
+    if isinstance(screened, Outcome):
+        return screened
+    scoped = screened
     case = case.without_hidden_files(panel.config, panel.privacy)
-    if scoped is None and case.plan.may_be_no_plan:
-        scoped = await screen(panel, case)
-        if ended := not_a_plan(scoped):
-            return ended
     plan_context = await gather_plan_context(panel, case.document, case.focus)
     if case.baseline and not case.previous:
         case = _with_diagrams_edited(case, set(plan_context.diagrams.read).intersection(panel.changed_files))

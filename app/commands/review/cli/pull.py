@@ -11,10 +11,10 @@ from app.code.copies import Copies, name_for
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.subjects import Selection, Subject, open_subject
-from app.commands.review.use_case import needs_review
+from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, screen_only
 from app.config import RepoConfig, builtin_roles
 from app.deliberation.description import describe_pull
-from app.deliberation.panel import Refused
+from app.deliberation.panel import Refused, silently
 from app.deliberation.setup import Setup
 from app.github.client import RepoClient
 from app.github.errors import Denied, GitHubError, Missing
@@ -27,17 +27,19 @@ from app.github.tokens import Token
 from app.github.transport import Transport
 from app.ledger.cited_files import note_changes
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import Cause, Plan, Terms
+from app.ledger.plans import Cause, Outcome, Plan, Terms
 from app.local.locks import PlanLocks
 from app.local.models import models_for
 from app.local.results import PlanResult
+from app.local.session import open_session
 from app.local.terminal import BadInput
+from app.plans import Document
 from app.pulls import coverage
 from app.pulls.changed_plans import PlanReader, has_moved, other_paths, plan_files, too_large
 from app.pulls.cited_files import cited_files_at
 from app.pulls.doubt import is_doubtful
 from app.pulls.setup import read_or_salvage
-from app.pulls.triggers import awaited_trigger, over_plan_limit
+from app.pulls.triggers import awaited_trigger, over_limit_unscreened, over_plan_limit
 from app.settings import Settings
 
 PULL_URL = re.compile(r"https?://([\w.-]+)(?::\d+)?/([\w.-]+/[\w.-]+)/pull/(\d{1,9})(?:[/?#].*)?", re.A | re.I)
@@ -56,7 +58,7 @@ async def select_pull(
         setup = await read_or_salvage(client, last_valid=Setup(RepoConfig(), builtin_roles()))
         selection = await _select(client, pull, setup, flags, settings.max_plan_kib, locks)
         if not flags.asked:
-            selection = _hold_back(selection, pull, setup, flags, settings.max_plans)
+            selection = await _hold_back(selection, pull, setup, flags, settings.max_plans)
         async with _with_code(selection, client, pull, setup, flags, settings) as selection:
             yield selection
     except (Denied, Missing):
@@ -123,15 +125,42 @@ async def _select(
     return selection
 
 
-def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlags, limit: int) -> Selection:
+async def _hold_back(selection: Selection, pull: Pull, setup: Setup, flags: ReviewFlags, limit: int) -> Selection:
     """Leaves the plans that lack a review waiting, if config `trigger` or the plan limit says so."""
     due = [subject for subject in selection.subjects if needs_review(subject.plan, ReviewOptions())]
-    texts = [(subject.plan, subject.document) for subject in due]
-    cause = awaited_trigger(setup.config, pull) or over_plan_limit(texts, limit, models_for())
+    cause = awaited_trigger(setup.config, pull) or over_limit_unscreened(_texts(due), limit, models_for())
+    if cause is None and len(due) > limit and not flags.dry_run:
+        selection, due = await _screen_all(selection, due)
+        cause = over_plan_limit(_texts(due), limit, models_for())
     if cause is None:
         return selection
     way_out = "Re-run this job to review now." if flags.for_actions else "Add --now to review now."
     return _leave_unreviewed(selection, due, cause, f"{_why_waiting(cause)} {way_out}")
+
+
+def _texts(subjects: list[Subject]) -> list[tuple[Plan, Document]]:
+    return [(subject.plan, subject.document) for subject in subjects]
+
+
+async def _screen_all(selection: Selection, due: list[Subject]) -> tuple[Selection, list[Subject]]:
+    """Also returns those of `due` that are plans. The scoper's answers are saved, so each file's run pays no more."""
+    plans = []
+    for subject in due:
+        try:
+            if not (subject.plan.may_be_no_plan and await _is_no_plan(subject)):
+                plans.append(subject)
+        except NO_REVIEW as failure:
+            selection = _leave_unreviewed(selection, [subject], cause_of(failure), str(failure))
+    return selection, plans
+
+
+async def _is_no_plan(subject: Subject) -> bool:
+    earlier_text = subject.local_ledger.reader(subject.document, subject.setup.privacy)
+    case = await open_case(subject.document, subject.plan, (), ReviewOptions(), earlier_text)
+    opening = open_session("review", subject.plan.path, subject.project, subject.setup, subject.tree, silently)
+    async with opening as session:
+        panel = replace(session.panel, description=subject.description, changed_files=subject.changed_files)
+        return isinstance(await screen_only(panel, case), Outcome)
 
 
 def _why_waiting(cause: Cause) -> str:

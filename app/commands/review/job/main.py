@@ -3,27 +3,27 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from app.commands.review.case import ReviewOptions
-from app.commands.review.job.resuming import losses_carried_over, seconds_to_resume
-from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
+from app.commands.review.job.plan_reviews import PlanReviews
+from app.commands.review.job.resuming import seconds_to_resume
+from app.commands.review.use_case import (
+    needs_review,
+    record_review,
+)
 from app.config import ConfigError, check_roles
-from app.deliberation.panel import together
 from app.github.errors import GitHubError
 from app.github.trees import GitHubTree
-from app.jobs.budget import MonthSpent
 from app.jobs.plan_finder import read_document
-from app.jobs.run_context import RunContext, Unwanted
+from app.jobs.run_context import RunContext
 from app.jobs.subjects import chosen_plans, loose_texts
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Outcome, Plan
 from app.ledger.runs import ReviewRequest
-from app.llm import KeptBreaking
 from app.plans import Document, Unreadable
 from app.publish.report import Report
 from app.rendering.render import render
@@ -32,7 +32,6 @@ from app.store.queue import Job
 from app.store.worker import Later
 from handlers.commands import ReviewCommand
 
-PLANS_AT_ONCE = 4
 SLOW_RUN_SECONDS = 15  # a quicker run is not worth an edit to say how far it is
 
 
@@ -90,9 +89,6 @@ def _result_of_other_files(ledger: Ledger, plans: list[Plan]) -> str:
 
 
 async def run(context: RunContext, request: ReviewRequest) -> None:
-    slots = asyncio.Semaphore(PLANS_AT_ONCE)
-    paths = list(context.run.plans)
-    texts: dict[str, str] = {}
     judging = asyncio.Event()
     options = ReviewOptions(request.mode, request.roles, request.force, request.may_override)
 
@@ -100,39 +96,14 @@ async def run(context: RunContext, request: ReviewRequest) -> None:
         if role == "judge":
             judging.set()
 
-    async def review_plan(path: str) -> Outcome | Cause | None:
-        plan = context.ledger.plans[path]
-        try:
-            async with slots:
-                panel = await context.panel(path, note_progress)
-                if plan.is_file:
-                    panel = replace(panel, description=context.ledger.description)
-                document = await context.document(plan)
-                texts[path] = document.text
-                decisions = context.ledger.decisions_on(plan)
-                case = await open_case(document, plan, decisions, options, partial(context.pr.earlier_text, path))
-                async with losses_carried_over(context, plan, panel.asker):
-                    return await context.watched(review(panel, case), path)
-        except Unwanted:
-            return None
-        except NO_REVIEW as failure:
-            return _cause(failure)
-
+    reviews = PlanReviews(context, options, note_progress)
     announcing = asyncio.create_task(_announce_judge(context, judging))
     try:
-        results = dict(zip(paths, await together(map(review_plan, paths)), strict=True))
+        await reviews.carry_out()
     finally:
         judging.set()
         announcing.cancel()
-    await _record(context, results, texts)
-
-
-def _cause(failure: Exception) -> Cause:
-    if isinstance(failure, MonthSpent):
-        return Cause(kind="budget", detail=str(failure))
-    if isinstance(failure, KeptBreaking):  # unlike an outage, this cause waits for `/panel`
-        return Cause(kind="invalid", detail=str(failure))
-    return cause_of(failure)
+    await _record(context, reviews.results, {path: document.text for path, document in reviews.documents.items()})
 
 
 async def _announce_judge(context: RunContext, judging: asyncio.Event) -> None:
