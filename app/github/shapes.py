@@ -55,6 +55,7 @@ class Pull(BaseModel):
     body: str | None = None
     draft: bool = False
     locked: bool = False
+    merged: bool = False
     labels: list[Label] = []
     changed_files: int = 0
     updated_at: datetime

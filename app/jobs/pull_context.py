@@ -23,7 +23,6 @@ from app.store.spending import Balance
 from app.store.store import Store
 
 T = TypeVar("T")
-COMMIT_LENGTH = 40  # the merge queue's ledgers go by commit, not by number
 
 
 @dataclass(frozen=True)
@@ -111,11 +110,11 @@ class PullContext:
     async def refreshes_for(self, versions: Iterable[str]) -> list[Job]:
         """A refresh for each other pull request that has carried one of these texts."""
         repo = self.address.repo
-        keys: set[str] = set()
+        numbers: set[int] = set()
         for version in versions:
-            keys |= (await self.store.ledgers.snapshots(repo.id, version)).keys()
-        numbers = [int(key) for key in keys - {self.address.key} if len(key) < COMMIT_LENGTH]
-        return [refresh_job(Address(repo=repo, number=number)) for number in numbers]
+            numbers |= await self.store.ledgers.pulls_with_version(repo.id, version)
+        addresses = [Address(repo=repo, number=number) for number in numbers]
+        return [refresh_job(address) for address in addresses if address.key != self.address.key]
 
     async def versions(self) -> Versions:
         return Versions(self.archive, (await self.setup()).privacy)

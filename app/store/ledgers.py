@@ -104,6 +104,16 @@ def _snapshot_texts(ledger: Ledger) -> dict[str, str]:
     return {plan.version: ledger.snapshot(plan).model_dump_json() for plan in ledger.files}
 
 
+def _plan_keys(ledger: Ledger) -> list[str]:
+    """The sets that list it under each of its plans that has a result."""
+    plans = [] if ledger.address.queue_commit else ledger.files
+    return [_plan_key(ledger.address.repo.id, plan.path) for plan in plans if plan.review or plan.override]
+
+
+def _plan_key(repo_id: int, path: str) -> str:
+    return repo_key(repo_id, "pulls", path)
+
+
 def _index_commands(ledger: Ledger, earlier_head: str) -> list[Command]:
     address = ledger.address
     repo = address.repo
@@ -116,6 +126,8 @@ def _index_commands(ledger: Ledger, earlier_head: str) -> list[Command]:
     for plan in ledger.files:
         if plan.reviewed and plan.baseline is None:
             commands.append(["HSET", repo_key(repo.id, "latest"), plan.path, plan.version])
+    for key in _plan_keys(ledger):
+        commands.append(["SADD", key, address.key])
     return commands
 
 
@@ -190,6 +202,19 @@ class Ledgers:
         """What each pull request that carried this text knew of it, by the pull request's key."""
         found = sorted([item async for item in Snapshots(self._connection, repo_id, version).items()])
         return {key: Snapshot.model_validate_json(text) for key, text in found}
+
+    async def pulls_with_version(self, repo_id: int, version: str) -> set[int]:
+        """The numbers of the pull requests that have carried this text."""
+        return await Snapshots(self._connection, repo_id, version).pull_numbers()
+
+    async def pulls_with_plan(self, repo_id: int, paths: Sequence[str]) -> set[int]:
+        """The numbers of the pull requests that have had a result for a plan of one of these names."""
+        return set(map(int, await self._redis.sunion([_plan_key(repo_id, path) for path in paths])))
+
+    async def list_under_plans(self, ledger: Ledger) -> None:
+        """For a ledger of format 1. Any other is listed when it is written."""
+        for key in _plan_keys(ledger):
+            await self._redis.sadd(key, ledger.address.key)
 
     async def latest_version(self, repo_id: int, path: str) -> str | None:
         version = await self._redis.hget(repo_key(repo_id, "latest"), path)

@@ -8,6 +8,8 @@ from app.store.dictionaries import Dictionaries
 from app.store.encoding import is_plain, unpack_document
 from app.store.hashes import StoredHash
 
+COMMIT_LENGTH = 40
+
 
 class Snapshots(StoredHash):
     """By the pull request's key."""
@@ -15,6 +17,10 @@ class Snapshots(StoredHash):
     def __init__(self, connection: Connection, repo_id: int, version: str) -> None:
         super().__init__(connection, repo_id, "version", version)
         self._dictionaries = Dictionaries(connection, repo_id)
+
+    async def pull_numbers(self) -> set[int]:
+        """Reads no snapshot. The merge queue's go by commit, and are left out."""
+        return {int(key) for key in await self._redis.hkeys(self.key) if len(key) < COMMIT_LENGTH}
 
     async def encode(self, text: str) -> bytes:
         snapshot = json.loads(text)

@@ -47,6 +47,7 @@ class _OldTexts:
 
     async def learn_from_ledger(self, name: str) -> None:
         if ledger := await self._store.ledgers.find(self._repo_id, name):
+            await self._store.ledgers.list_under_plans(ledger)
             for plan in ledger.known_plans:
                 for version in versions_of(plan):
                     await self._learn_from_plan(plan, version)
