@@ -107,3 +107,19 @@ async def test_a_check_that_fails_while_the_model_reads_is_not_missed(stack, rep
     await stack.settle()
     assert pr.check_named(NAME).conclusion == "failure"
     assert (await stack.ledger(pr)).finalizing.ci_reports == 1  # our own checks do not count
+
+
+async def test_h8_background_is_not_taken_for_the_plan_and_a_new_description_corrects_it(repo, plan):
+    other = "docs/rfc/0008-payouts.md"
+    await (await repo.open_pr({other: PLAN.replace("Refunds", "Payouts")})).merge()
+    pr = await repo.open_pr(BUILT, body=f"Implements #1. For background, read {other}.")
+    assert f"`{SPEC}` from #1" in pr.last_word
+    await pr.describe("Implements #2")
+    await pr.comment("/finalize")
+    assert len(pr.posts) == 2
+    assert f"Against `{other}`" in pr.last_word
+
+
+async def test_h8_beside_a_plan_of_its_own_the_offer_names_the_one_that_is_meant(repo, plan):
+    pr = await repo.open_pr(BUILT | {"docs/rfc/next.md": PLAN.replace("Refunds", "Next")}, body="Implements #1")
+    assert "comment `/finalize #1`." in pr.marked("offer.finalize")[0].body

@@ -6,6 +6,7 @@ from tests.support.consulting import BUILT, PROJECT, SPEC, consult_to_the_end, c
 from tests.support.drafting import CODE, DRAFT, TASK, asks_first, writes
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK
 from tests.support.script import blocker, dilemma, point, section
+from tests.support.talking import says
 
 NEED = "Merchants keep asking to undo a card payment."
 
@@ -150,6 +151,14 @@ async def test_h9_a_named_plan_is_reviewed_and_its_decision_is_ticked(repo, mode
     assert f"`{PATH}`" in issue.summary.body
     await issue.tick(issue.board("D1"), "B")
     assert "decided by maintainer" in issue.last_word
+
+
+async def test_a_mention_is_answered_from_the_issue(repo, models):
+    says(models, "It asks for refunds.")
+    issue = await repo.open_issue(NEED)
+    await issue.comment("@plan-panel what does this ask for?")
+    assert "It asks for refunds." in issue.last_word
+    assert NEED in models.asked("responder")[0].text
 
 
 async def test_what_needs_a_pull_request_says_so_in_a_line(repo, models):

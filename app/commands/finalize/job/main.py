@@ -22,7 +22,7 @@ from handlers.commands import FinalizeCommand
 
 async def ask(action: UserAction, command: FinalizeCommand) -> None:
     named = PlanReference(pull=command.pull, path=command.path)
-    offered = action.pr.ledger.implements
+    offered = None if action.state.documents else action.pr.ledger.implements  # its own plans come first
     await _start(action, offered if offered and not (named.pull or named.path) else named)
 
 

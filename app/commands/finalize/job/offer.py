@@ -23,9 +23,10 @@ MOST_TRIED = 5
 
 
 async def consider(state: PullState) -> None:
+    """Notes which plan the code implements. A later push or description may correct that, but earns no second offer."""
     pr = state.pr
     setting = state.setup.config.finalize
-    if setting == "command" or state.obstacle or state.pull.draft or not _is_undecided(pr.ledger):
+    if setting == "command" or state.obstacle or state.pull.draft or not _may_speak(pr.ledger):
         return
     found = await _implemented_plan(state)
     if found is None:
@@ -34,20 +35,21 @@ async def consider(state: PullState) -> None:
     unasked = setting == "auto" and await _may_spend(state)
 
     def change(ledger: Ledger) -> None:
-        if not _is_undecided(ledger):
+        if not _may_speak(ledger):
             return
+        is_first = ledger.implements is None
         ledger.implements = plan
         if unasked:
             ledger.start_run(FinalizeRequest())
             note_started(ledger, plan)
-        else:
-            say(ledger, "offer.finalize", render("finalize", "offer", plan.pull, paths))
+        elif is_first:
+            say(ledger, "offer.finalize", render("finalize", "offer", plan, paths, bool(state.documents)))
 
     await pr.update(change)
 
 
-def _is_undecided(ledger: Ledger) -> bool:
-    return ledger.open and not (ledger.implements or ledger.finalizing or ledger.paused_by)
+def _may_speak(ledger: Ledger) -> bool:
+    return ledger.open and not (ledger.finalizing or ledger.paused_by)
 
 
 async def _may_spend(state: PullState) -> bool:
@@ -69,6 +71,8 @@ async def _implemented_plan(state: PullState) -> tuple[PlanReference, list[str]]
     for references in (in_description(pull.title, pull.body or "", pull.repo_name), in_lines(added)):
         plans = await plans_referred_to(pr.store.ledgers, pr.address.repo.id, references)
         others = [plan for plan in plans if plan.pull != pull.number and plan.path not in proposed]
+        if len({plan.path for plan in others}) > 1 and not any(plan.pull for plan in others):
+            others.insert(0, PlanReference())  # all that the description names
         for plan in others[:MOST_TRIED]:
             with suppress(Refused, Unreadable):
                 return plan, (await find_basis(pr, pull, [], plan)).paths

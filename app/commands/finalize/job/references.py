@@ -3,7 +3,6 @@
 import re
 
 from app.ledger.finalizing import PlanReference
-from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.store.ledgers import Ledgers
 from handlers.references import References
@@ -14,9 +13,12 @@ async def plans_referred_to(ledgers: Ledgers, repo_id: int, references: Referenc
     reviewed = await ledgers.reviewed_paths(repo_id) if references.paths or references.serials else []
     paths = [path for written in references.paths for path in _paths_meant(written, reviewed)]
     paths += [path for serial in references.serials for path in _paths_numbered(*serial, reviewed)]
-    numbers = [number for number in references.numbers if await _holds_a_reviewed_plan(ledgers, repo_id, number)]
-    found = [PlanReference(pull=number, path=path) for number in numbers[:1] for path in paths[:1]]
-    found += [PlanReference(pull=number) for number in numbers]
+    found = []
+    for number in references.numbers:
+        if plans := await _reviewed_plans(ledgers, repo_id, number):
+            own = {path for plan in plans for path in (plan.path, *plan.paths)}
+            named = own.intersection(paths)  # one slice of the work, if just one is named
+            found.append(PlanReference(pull=number, path=named.pop() if len(named) == 1 else None))
     for path in dict.fromkeys(paths):
         found.append(PlanReference(path=path))
         if number := await _open_pull_with(ledgers, repo_id, path):
@@ -42,15 +44,14 @@ def _paths_numbered(kind: str, number: int, reviewed: list[str]) -> list[str]:
     return matching if len(matching) == 1 else []
 
 
-async def _holds_a_reviewed_plan(ledgers: Ledgers, repo_id: int, number: int) -> bool:
+async def _reviewed_plans(ledgers: Ledgers, repo_id: int, number: int) -> list[Plan]:
     ledger = await ledgers.find(repo_id, str(number))
     if ledger and ledger.opened_pulls:
         ledger = await ledgers.find(repo_id, str(ledger.opened_pulls[-1]))
-    return ledger is not None and any(plan.review for plan in _plans_of(ledger))
-
-
-def _plans_of(ledger: Ledger) -> list[Plan]:
-    return list(ledger.plans.values()) if ledger.address.is_issue else ledger.files
+    if ledger is None:
+        return []
+    plans = ledger.plans.values() if ledger.address.is_issue else ledger.files
+    return [plan for plan in plans if plan.review]
 
 
 async def _open_pull_with(ledgers: Ledgers, repo_id: int, path: str) -> int | None:
