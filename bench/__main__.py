@@ -20,6 +20,7 @@ PARTS = {
     "money": money.measure,
     "talk": talk.measure,
     "local": local.measure,
+    "start": local.measure_start,
     "commands": commands.measure,
     "shapes": commands.measure_shapes,
 }

@@ -1,12 +1,20 @@
 """The command line's own time."""
 
+import asyncio
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 from bench.plans import plan_of
 from bench.rig import Row, rigged
+from tests.support import consulting
 
 TRIES = 3
+NO_CALL_SECONDS = 0.7
+BEYOND_THE_SDK_SECONDS = 0.5
+SDKS = {"anthropic": "anthropic", "openai": "openai", "gemini": "google.genai"}
 
 
 async def measure(plans):
@@ -29,3 +37,58 @@ async def measure(plans):
         for text, target in ((largest, 0.5), (plan_of(400), None)):
             seconds = await best("review", "plan.md", text=text) - fixed
             yield Row(f"Local work on {len(text.encode()) / 1000:.0f} KB, on top of that", seconds, "s", at_most=target)
+
+
+def _project(rig):
+    folder = Path(tempfile.mkdtemp(dir=rig.folder))
+    for path, text in (consulting.PROJECT | {"plan.md": plan_of(14)}).items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(text)
+    subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
+    return folder
+
+
+async def _import_seconds(module):
+    """From starting Python until the module is loaded."""
+    started = time.time()
+    code = f"import {module}, time; print(time.time())"
+    process = await asyncio.create_subprocess_exec(sys.executable, "-c", code, stdout=subprocess.PIPE)
+    printed, _ = await process.communicate()
+    return float(printed) - started
+
+
+async def measure_start(_plans):
+    """What an agent waits for each time that it calls the command, on a 14 KB plan."""
+    async with rigged() as rig:
+        reviewed = _project(rig)
+        await rig.cli("review", "plan.md", cwd=reviewed)
+        asked = len(rig.models.requests)
+        without_a_call = {
+            "an unchanged plan": (reviewed, [], (0, 1)),
+            "--dry-run": (_project(rig), ["--dry-run"], (0,)),
+            "--via-agent": (_project(rig), ["--via-agent"], (4,)),
+        }
+        for name, (folder, flags, statuses) in without_a_call.items():
+            runs = [await rig.cli("review", "plan.md", *flags, cwd=folder) for _ in range(TRIES)]
+            seconds, status = min(runs)
+            assert status in statuses and len(rig.models.requests) == asked
+            yield Row(f"CLI with no model call: {name}", seconds, "s", at_most=NO_CALL_SECONDS)
+
+        arrivals = []
+        for role in ("scoper", "architect", "qa"):
+            rig.models.answers(role, lambda _: arrivals.append(time.perf_counter()))
+        for vendor, module in SDKS.items():
+            variables = dict.fromkeys(rig.models.server.env(), "") | rig.models.server.env(vendor)
+            times = []
+            floors = []
+            for _ in range(TRIES):
+                folder = _project(rig)
+                arrivals.clear()
+                started = time.perf_counter()
+                await rig.cli("review", "plan.md", cwd=folder, **variables)
+                times.append(arrivals[0] - started)
+                floors.append(await _import_seconds(module))
+            assert rig.models.requests[-1].provider == vendor
+            note = f"{min(times):.2f} s, and importing {module} alone takes {min(floors):.2f} s"
+            measure = f"CLI to its first request to {vendor}, beyond the SDK's import"
+            yield Row(measure, min(times) - min(floors), "s", at_most=BEYOND_THE_SDK_SECONDS, note=note)
