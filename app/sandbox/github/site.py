@@ -86,5 +86,12 @@ class Site(RepoRegistry):
         self.tokens[token.value] = token
         return token.value
 
+    def workflow_token(self, pull_requests: str) -> str:
+        """A job's GITHUB_TOKEN, which may read contents and has that level for pull requests."""
+        permissions = {"metadata": "read", "contents": "read", "pull_requests": pull_requests}
+        token = IssuedToken(f"ghs_{secrets.token_hex(18)}", permissions, login="github-actions[bot]")
+        self.tokens[token.value] = token
+        return token.value
+
     def expire_tokens(self) -> None:
         self.tokens = {value: token for value, token in self.tokens.items() if not token.installation}

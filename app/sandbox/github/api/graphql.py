@@ -1,4 +1,4 @@
-"""Three GraphQL operations, known by name. Their arguments come as variables, and their replies have a fixed shape."""
+"""A few GraphQL operations, known by name. Their arguments come as variables, and their replies have a fixed shape."""
 
 import base64
 import re
@@ -22,7 +22,13 @@ def execute(call: ApiCall) -> Json:
     if (installation := call.token.installation) and not installation.graphql.take():
         call.reply_headers |= installation.graphql.headers
         return {"errors": [{"type": "RATE_LIMIT", "code": "graphql_rate_limit", "message": "API rate limit exceeded"}]}
-    operations = {"resolveReviewThread": _resolve, "createCommitOnBranch": _commit, "reviewThreads": _threads}
+    operations = {
+        "resolveReviewThread": _resolve,
+        "createCommitOnBranch": _commit,
+        "reviewThreads": _threads,
+        "userContentEdits": _edits,
+        "viewer": _viewer,
+    }
     try:
         query = call.body.required("query", str)
         if not (name := next((name for name in operations if name in query), None)):
@@ -35,6 +41,22 @@ def execute(call: ApiCall) -> Json:
 def _repo(call: ApiCall, full_name: str) -> SandboxRepo:
     repo = found(call.github.repo_names.get(full_name.lower()))
     return found(repo if call.token.sees(repo) else None)
+
+
+def _viewer(call: ApiCall, _variables: Fields) -> Json:
+    return {"viewer": {"login": call.actor}}
+
+
+def _edits(call: ApiCall, variables: Fields) -> Json:
+    call.token.require("pull_requests=read")
+    comment_id = int(found(re.fullmatch(r"IC_([0-9]{1,18})", variables.required("id", str)))[1])
+    repos = filter(call.token.sees, call.github.repos.values())
+    repo = found(next((each for each in repos if comment_id in each.comment_pulls), None))
+    comment = repo.pulls[repo.comment_pulls[comment_id]].discussion.comments[comment_id]
+    # The history of an edited comment begins with its first text. A bot's login has no suffix here.
+    editors = [comment.author, *(edit.by for edit in comment.edits)] if comment.edits else []
+    nodes = [{"editor": {"login": login.removesuffix("[bot]")}} for login in reversed(editors)]
+    return {"node": {"userContentEdits": {"totalCount": len(nodes), "nodes": nodes[:100]}}}
 
 
 def _thread(root: SandboxComment) -> Json:
