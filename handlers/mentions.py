@@ -5,6 +5,7 @@ import re
 from handlers.mail import OwnWords
 from handlers.markdown import prose_of
 
+PRODUCT_NAME = "plan-panel"  # people may address the App by it, and set-up begins an App's own name with it
 MOST_MENTIONS = 50  # GitHub notifies no more
 MENTION = r"[@＠](?P<login>(?a:[a-z0-9][a-z0-9_-]{0,38}+))(?:\[bot\])?"
 

@@ -3,23 +3,8 @@
 from app.jobs.user_action import UserAction
 from app.ledger.actor import Actor, Declined
 from app.ledger.ledger import Ledger
-from app.rendering.render import render
+from app.pulls.refusals import explain_refusal
 from app.store.shown import Page
-
-# The macros of templates/replies.md, by what they take.
-ABOUT_THE_PERSON = {
-    Declined.NEEDS_WRITE_ACCESS: "needs_write",
-    Declined.PLAN_CHANGED: "changed",
-    Declined.PULL_CLOSED: "closed",
-    Declined.REVIEW_RUNNING: "wait_to_override",
-}
-ABOUT_THE_FINDING = {
-    Declined.NO_OPEN_FINDING: "no_such_finding",
-    Declined.DISPUTED_ALREADY: "disputed_already",
-    Declined.NO_HEARING_LEFT: "no_hearing_left",
-    Declined.EDIT_NOT_REVIEWED: "dispute_unreviewed",
-    Declined.QUOTE_HIDDEN: "dispute_hidden",
-}
 
 
 def actor_of(action: UserAction) -> Actor:
@@ -36,17 +21,7 @@ def actor_of(action: UserAction) -> Actor:
 
 def explain(declined: Declined, action: UserAction, finding_id: str = "") -> str:
     """The reply that says why a command did not count."""
-    if declined == Declined.NEEDS_RIGHT_TO_WAIVE:
-        return render("replies", "needs_waiver", action.who, action.state.setup.config.waivers)
-    if declined == Declined.NOTHING_TO_OVERRIDE:
-        return render("replies", "nothing_to_override")
-    if declined in ABOUT_THE_FINDING:
-        return explain_for_finding(declined, finding_id)
-    return render("replies", ABOUT_THE_PERSON[declined], action.who)
-
-
-def explain_for_finding(declined: Declined, finding_id: str) -> str:
-    return render("replies", ABOUT_THE_FINDING[declined], finding_id)
+    return explain_refusal(declined, action.who, action.state.setup.config, finding_id)
 
 
 def is_own_thread(thread: int | None, ledger: Ledger, page: Page, finding_id: str) -> bool:

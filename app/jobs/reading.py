@@ -7,18 +7,19 @@ from dataclasses import replace
 from app.deliberation.setup import Setup
 from app.github import manifest
 from app.github.plan_files import files_of
-from app.github.pulls import access_of, read_pull
+from app.github.pulls import access_of
 from app.github.shapes import Pull
 from app.jobs.plan_finder import PlanFinder
 from app.jobs.pull_context import PullContext
 from app.jobs.pull_state import PullState
 from app.jobs.scheduling import schedule_review
 from app.jobs.syncing import sync_ledger
-from app.ledger.ledger import Address, Ledger
+from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause
 from app.pulls import coverage
 from app.pulls.changed_plans import has_moved, other_paths, too_large
 from app.pulls.cited_files import cited_files_at
+from app.pulls.merge_queue import as_queued
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from app.store.worker import Later
@@ -35,7 +36,7 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup()
     pull, setup, known = await asyncio.gather(pr.fetch(), setup_read, pr.load())
     if address.queue_commit:
-        pull = _as_queued(pull, address)
+        pull = as_queued(pull, address.queue_commit, address.queue_base, address.queue_branch)
     state = PullState(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))
     state.may_commit = (await pr.permissions()).get("contents") == "write" and not pull.from_fork
     if pull.state == "open" and not address.is_issue:
@@ -64,12 +65,6 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     if not (state.found or state.hold or "contents" in lacking):
         state.looked_in = await coverage.unmatched_note(client, setup, pull, files or []) + state.looked_in
     return state
-
-
-def _as_queued(pull: Pull, address: Address) -> Pull:
-    """The pull request as the merge queue's commit holds it."""
-    commits = {"head": address.queue_commit, "base": address.queue_base}
-    return pull.model_copy(update=commits | {"stack_base_ref": address.queue_branch or pull.trunk, "locked": False})
 
 
 async def _apply_branches(state: PullState, *, may_read: bool) -> None:

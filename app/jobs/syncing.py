@@ -75,11 +75,7 @@ def _copy_head(ledger: Ledger, state: PullState) -> None:
 def _sync_plans(ledger: Ledger, state: PullState) -> None:
     """Bring each plan to its current text, and say which runs that has stopped. A review just starts again."""
     running = list(ledger.runs)
-    present = state.paths
-    for plan in ledger.files:
-        if plan.path not in present:
-            ledger.shelved[plan.path] = ledger.plans.pop(plan.path)
-            lineage.drop_from_runs(ledger, plan.path)
+    lineage.shelve_others(ledger, state.paths)
     for found in state.found:
         _sync_plan(ledger, state, found)
     for run in running:
@@ -97,10 +93,7 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan.terms = state.setup.terms(*found.paths)
     plan.precedents = found.precedents
     baseline = found.baseline.digest if found.baseline else None
-    if baseline != plan.baseline and plan.baseline is not None and not found.regrouped:
-        plan.override = None  # it vouched for another edit
-        lineage.drop_from_runs(ledger, plan.path)
-    plan.baseline = baseline
+    lineage.set_baseline(ledger, plan, baseline, regrouped=found.regrouped)
     plan.earlier_pulls |= state.pulls_before(found)
     lineage.advance(ledger, plan, found.version)
     own = {finding.uid for finding in plan.findings}

@@ -18,6 +18,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.runs import RunRequest
 from app.publish.outbox import say
+from app.pulls import rights
 from app.rendering.render import render
 from handlers.requests import Sender
 
@@ -34,8 +35,7 @@ async def admit(pr: PullContext, sender: Sender) -> Access | None:
         return await access_of(pr.client, sender.login)
     if sender.login == (await pr.service.app.identity()).login:
         return None
-    listed = (await pr.fresh_setup()).config.allows_bot(sender.login)
-    return Access(permission="write", role_name="write") if listed else None
+    return rights.bot_access((await pr.fresh_setup()).config, sender.login)
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,8 @@ class UserAction:
     @property
     def may_waive(self) -> bool:
         """Whether they may set a blocker aside. Who made the commits is known only after `check_authorship`."""
-        access = self.access
         own = self.who.lower() in self.state.authors
-        named = self.state.setup.config.may_waive(self.who, access.role_name, access.permission)
-        return access.writes and named and (not own or access.permission == "admin")
+        return rights.may_waive(self.state.setup.config, self.who, self.access, is_author=own)
 
     async def check_authorship(self) -> None:
         """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""

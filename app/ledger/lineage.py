@@ -1,6 +1,6 @@
 """Findings, waivers and decisions follow a document: through edits, and into other pull requests."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from app.ledger.findings import WAIVED, Finding
 from app.ledger.ledger import Ledger
@@ -32,6 +32,22 @@ def advance(ledger: Ledger, plan: Plan, version: str) -> None:
     plan.seen_at = None
     plan.exempt_version = ""
     drop_from_runs(ledger, plan.path)
+
+
+def set_baseline(ledger: Ledger, plan: Plan, baseline: str | None, *, regrouped: bool = False) -> None:
+    """Notes which merged text the plan edits. An override lapses if that changes: it vouched for another edit."""
+    if baseline != plan.baseline and plan.baseline is not None and not regrouped:
+        plan.override = None
+        drop_from_runs(ledger, plan.path)
+    plan.baseline = baseline
+
+
+def shelve_others(ledger: Ledger, present: Collection[str]) -> None:
+    """Sets aside each plan that the pull request no longer changes."""
+    for plan in ledger.files:
+        if plan.path not in present:
+            ledger.shelved[plan.path] = ledger.plans.pop(plan.path)
+            drop_from_runs(ledger, plan.path)
 
 
 def drop_from_runs(ledger: Ledger, path: str) -> None:

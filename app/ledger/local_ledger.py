@@ -37,7 +37,7 @@ class LocalLedger(BaseModel):
         plan = self.ledger.plans.setdefault(document.path, Plan(path=document.path, version=document.digest))
         plan.files = list_files(document)
         plan.terms = terms
-        plan.baseline = baseline.digest if baseline else None
+        lineage.set_baseline(self.ledger, plan, baseline.digest if baseline else None)
         plan.cause = None
         lineage.follow(self.ledger, plan, document)
         needed = (plan.review.version, plan.review.whole_version) if plan.review else ()

@@ -3,9 +3,8 @@
 from app.commands.finalize.job.references import plans_referred_to
 from app.store.ledgers import Ledgers
 from handlers.commands import MistypedCommand
+from handlers.mentions import PRODUCT_NAME
 from handlers.requests import CiReported, Commanded, Described, OnPull, Replied, Request
-
-PRODUCT_NAME = "plan-panel"  # which begins the name that set-up gives an App
 
 
 async def is_relevant(request: Request, ledgers: Ledgers, app_id: str) -> bool:

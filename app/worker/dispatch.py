@@ -1,6 +1,5 @@
 """Sends each job to the code that does it."""
 
-import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -12,15 +11,26 @@ from app.commands.finalize.job import offer as finalize_offer
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.reading import refresh
 from app.ledger.ledger import Address, Ledger
+from app.pulls.merge_queue import QUEUE_BRANCH
 from app.store.queue import Job
 from app.store.worker import Attempt
 from app.worker import catalogue, installations, people, pushes, sweeper
 from app.worker.owners import is_served
 from app.worker.runs import carry_out
-from handlers.requests import CiReported, Described, Installed, MergeQueued, OnPull, PullChanged, Repo, Request, Rerun, Uninstalled
+from handlers.requests import (
+    CiReported,
+    Described,
+    Installed,
+    MergeQueued,
+    OnPull,
+    PullChanged,
+    Repo,
+    Request,
+    Rerun,
+    Uninstalled,
+)
 
 REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
-QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
 FROM_PEOPLE: dict[str, Callable[[PullContext, Any, float], Awaitable[None]]] = {
     "commanded": people.commanded,
     "replied": people.replied,

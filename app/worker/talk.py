@@ -13,10 +13,9 @@ from handlers.commands import (
     ReopenCommand,
 )
 from handlers.grammar import usage_of
+from handlers.mentions import PRODUCT_NAME
 from handlers.requests import Replied
 from handlers.small_talk import is_only_a_mention, is_small_talk, opens_with_a_mention
-
-PRODUCT_NAME = "plan-panel"
 
 
 async def our_names(pr: PullContext) -> set[str]:

@@ -15,8 +15,8 @@ from app.github.errors import Denied
 from app.github.pulls import check_runs, merge_base
 from app.github.remote import NoCode, fetch_code
 from app.github.writes import Conversation
+from app.pulls.merge_queue import QUEUE_BRANCH
 from app.rendering.render import render
-from app.worker.dispatch import QUEUE_BRANCH
 
 PROBE_CHECK = "Plan Panel self-test"
 FETCH_MB = 5000

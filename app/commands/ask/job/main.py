@@ -7,13 +7,13 @@ from app.commands.ask.job.intake import close_thread, say_once, say_out_of_budge
 from app.commands.ask.listening import Intent, Message, listen
 from app.commands.ask.use_case import answer
 from app.commands.dispute.use_case import check_dispute
-from app.jobs.actors import explain_for_finding
 from app.jobs.run_context import Artifacts, RunContext
 from app.ledger.actor import Declined
 from app.ledger.ledger import Ledger
 from app.ledger.runs import AskRequest, DisputeRequest
 from app.llm import NoAnswer
 from app.plans import Document
+from app.pulls.refusals import explain_for_finding
 from app.rendering.render import render
 from app.store.worker import Later
 from handlers.grammar import usage_of

@@ -19,27 +19,31 @@ def show_for_actions(results: Sequence[PlanResult], note: str) -> None:
     Nothing from a plan is printed outside an annotation, where the runner could take it for a command.
     """
     for result in results:
-        _annotate_plan(result)
+        annotate_plan(result)
     waiting = {result.failure: result.status for result in results if result.record is None}
     for reason, status in waiting.items():
-        _annotate("warning" if status == terminal.PASSED else "error", {"title": "Not reviewed"}, reason)
+        annotate("warning" if status == terminal.PASSED else "error", {"title": "Not reviewed"}, reason)
     print(f"Plan Panel: {_headline(results)}")
+    add_to_job_summary(_summary(results, note))
+
+
+def add_to_job_summary(text: str) -> None:
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(_summary(results, note))
+            file.write(text)
 
 
-def _annotate_plan(result: PlanResult) -> None:
+def annotate_plan(result: PlanResult) -> None:
     for finding in result.plan.open_findings:
         fields = {"file": result.file_of(finding.anchor), "title": f"{finding.id} {finding.title}"}
         if finding.anchor and not finding.displaced:
             fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
-        _annotate(_level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
+        annotate(_level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
     for decision in gate.holding_decisions(result.ledger, result.plan):
         fields = {"file": result.file_of(decision.anchor), "title": f"{decision.id} needs a decision"}
         if decision.anchor and decision.anchor.file:
             fields |= {"line": str(decision.anchor.line), "endLine": str(decision.anchor.end_line)}
-        _annotate("error", fields, decision.question)
+        annotate("error", fields, decision.question)
 
 
 def _level(finding: Finding) -> str:
@@ -48,7 +52,7 @@ def _level(finding: Finding) -> str:
     return "notice" if finding.severity == "suggestion" else "warning"
 
 
-def _annotate(level: str, fields: dict[str, str], message: str) -> None:
+def annotate(level: str, fields: dict[str, str], message: str) -> None:
     place = ",".join(f"{name}={_command_text(value, is_property=True)}" for name, value in fields.items())
     print(f"::{level} {place}::{_command_text(message)}")
 
@@ -67,7 +71,12 @@ def _headline(results: Sequence[PlanResult]) -> str:
 
     if not results:
         return gate.Verdict.PASS
-    report = Report(min(results, key=rank).ledger)
+    return headline_of(Report(min(results, key=rank).ledger))
+
+
+def headline_of(report: Report) -> str:
+    if report.overridden:
+        return report.title
     if not report.qualified:
         return report.label  # the annotations say the rest
     return terminal.one_line(f"{report.label} · {render('headline', 'details', report)}")

@@ -9,7 +9,7 @@ from app.commands.review.cli.responses import explain
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open_case, record_review, review
 from app.deliberation.cited_files import search_cited_files
-from app.deliberation.panel import Progress, together
+from app.deliberation.panel import Panel, Progress, together
 from app.ledger.actor import Declined
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Spend
@@ -42,7 +42,7 @@ async def run_plan(
             note_changes(subject.ledger, plan, await search_cited_files(session.panel.repository, plan))
         if not needs_review(plan, options):
             artifacts |= _artifacts_of_last_review(subject)
-        elif isinstance(result := await _review(subject, options, session), Outcome):
+        elif isinstance(result := await review_subject(subject, options, session.panel, session.id), Outcome):
             artifacts |= result.artifacts
         else:
             failure = result.detail
@@ -64,18 +64,20 @@ async def run_plan(
     )
 
 
-async def _review(subject: Subject, options: ReviewOptions, session: Session) -> Outcome | Cause:
+async def review_subject(subject: Subject, options: ReviewOptions, panel: Panel, run_id: str) -> Outcome | Cause:
+    """Reviews the plan, and records the result in its ledger."""
+    started = datetime.now(UTC)
     earlier_text = subject.local_ledger.reader(subject.document, subject.setup.privacy)
     result: Outcome | Cause
     try:
         case = await open_case(subject.document, subject.plan, subject.ledger.decisions, options, earlier_text)
-        result = await review(replace(session.panel, description=subject.description), case)
+        result = await review(replace(panel, description=subject.description), case)
     except NO_REVIEW as error:
         result = cause_of(error)
-    seconds = (datetime.now(UTC) - session.started).total_seconds()
-    spend = Spend(run=session.id, usd=session.panel.asker.cost_usd, seconds=seconds)
+    seconds = (datetime.now(UTC) - started).total_seconds()
+    spend = Spend(run=run_id, usd=panel.asker.cost_usd, seconds=seconds)
     record_review(subject.ledger, subject.plan, result, spend)
-    if terminal.answered_by(session.panel.asker.calls) == "agent":
+    if terminal.answered_by(panel.asker.calls) == "agent":
         subject.ledger.last_review = None  # what the agent spent is not known here
     return result
 

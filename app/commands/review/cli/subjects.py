@@ -80,11 +80,19 @@ def open_subject(
     if locks:
         locks.take(project, document, from_stdin=from_stdin)
     local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=from_stdin)
+    document = move_ledger(local_ledger, setup, document, options, baseline)
+    return Subject(name, project, setup, tree, document, local_ledger, last_run)
+
+
+def move_ledger(
+    local_ledger: LocalLedger, setup: Setup, document: Document, options: ReviewOptions, baseline: Document | None
+) -> Document:
+    """Moves the ledger to this text. Returns the document under the version that it has there."""
     document = local_ledger.recognise(document, setup.privacy)
     if baseline:
         baseline = local_ledger.recognise(baseline, setup.privacy)
     local_ledger.move_to(document, _with_flags(setup.terms(*document.paths), options), baseline)
-    return Subject(name, project, setup, tree, document, local_ledger, last_run)
+    return document
 
 
 def _with_flags(terms: Terms, options: ReviewOptions) -> Terms:

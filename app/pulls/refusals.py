@@ -1,0 +1,34 @@
+"""Puts into words why a command on a pull request did not count."""
+
+from app.config import RepoConfig
+from app.ledger.actor import Declined
+from app.rendering.render import render
+
+# The macros of templates/replies.md, by what they take.
+ABOUT_THE_PERSON = {
+    Declined.NEEDS_WRITE_ACCESS: "needs_write",
+    Declined.PLAN_CHANGED: "changed",
+    Declined.PULL_CLOSED: "closed",
+    Declined.REVIEW_RUNNING: "wait_to_override",
+}
+ABOUT_THE_FINDING = {
+    Declined.NO_OPEN_FINDING: "no_such_finding",
+    Declined.DISPUTED_ALREADY: "disputed_already",
+    Declined.NO_HEARING_LEFT: "no_hearing_left",
+    Declined.EDIT_NOT_REVIEWED: "dispute_unreviewed",
+    Declined.QUOTE_HIDDEN: "dispute_hidden",
+}
+
+
+def explain_refusal(declined: Declined, who: str, config: RepoConfig, finding_id: str = "") -> str:
+    if declined == Declined.NEEDS_RIGHT_TO_WAIVE:
+        return render("replies", "needs_waiver", who, config.waivers)
+    if declined == Declined.NOTHING_TO_OVERRIDE:
+        return render("replies", "nothing_to_override")
+    if declined in ABOUT_THE_FINDING:
+        return explain_for_finding(declined, finding_id)
+    return render("replies", ABOUT_THE_PERSON[declined], who)
+
+
+def explain_for_finding(declined: Declined, finding_id: str) -> str:
+    return render("replies", ABOUT_THE_FINDING[declined], finding_id)
