@@ -1,4 +1,6 @@
+import json
 import re
+import tomllib
 from pathlib import Path
 
 import yaml
@@ -44,3 +46,10 @@ async def test_the_skill_has_its_format_and_names_only_real_commands_and_flags(c
     helps = [(await cli(command, "--help")).out for command in commands]
     assert all("--via-agent" in each for each in helps)
     assert [flag for flag in re.findall(r"--[a-z][a-z-]+", SKILL) if flag not in "".join(helps)] == []
+
+
+def test_each_plugin_has_the_version_of_the_project_so_that_claude_code_updates_it():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    listed = json.loads((ROOT / ".claude-plugin/marketplace.json").read_text())["plugins"]
+    manifests = [json.loads((ROOT / each["source"] / ".claude-plugin/plugin.json").read_text()) for each in listed]
+    assert [(each["name"], each["version"]) for each in manifests] == [(each["name"], version) for each in listed]

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.support import consulting, drafting, fixing, shop, talking
 from tests.support.agent import answer, roles_in, to_the_end
@@ -69,6 +70,15 @@ async def test_requests_are_whole_filtered_private_and_out_of_git(cli):
         assert stat.S_IMODE(Path(files["answer"]).parent.stat().st_mode) == 0o700
     assert git("status", "--porcelain") == "?? docs/\n"
     assert result.json["requests"][0]["request"] in (await cli("review", PATH, "--via-agent")).out
+
+
+async def test_a_picture_is_a_file_beside_the_request(cli):
+    cli.write({PATH: f"{REFUNDS}\n![The flow](flow.png)\n"})
+    Image.new("RGB", (200, 200), "white").save(cli.root / "docs/rfc/flow.png")
+    request = Path((await cli(*REVIEW)).json["requests"][0]["request"])
+    [picture] = request.parent.glob("picture-*")
+    with Image.open(picture) as opened:
+        assert opened.size == (200, 200) and str(picture) in request.read_text()
 
 
 @pytest.mark.parametrize(
@@ -163,6 +173,7 @@ async def test_fix_edits_the_plan_only_in_its_last_round(cli):
     cli.models.confirms_fixed("F1", FIX)
     while (result := await cli(*REVIEW, "--fix")).status == 4:
         assert (cli.root / PATH).read_text() == REFUNDS
+        assert (await cli("review", PATH, "--via-agent", "--fix")).out.startswith("Answers are needed")
         await answer(cli.models, result.json["requests"])
     assert result.status == 0 and (cli.root / PATH).read_text() == REFUNDS_FIXED
 

@@ -9,7 +9,7 @@ def command(
 ) -> None:
     """For pre-commit: review those of the files that config counts as plans.
 
-    Exit status: 1 FAIL; 2 bad input; otherwise 0, so that a missing key or an outage stops no commit.
+    Exit status: 1 FAIL; 2 bad input; otherwise 0, also for a plan that could not be reviewed.
     """
     from app.commands.pre_commit.cli import review_commit
     from app.local import terminal

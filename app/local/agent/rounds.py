@@ -5,11 +5,13 @@ from the same state, asks the same questions, and gets further.
 """
 
 import hashlib
+import io
 import json
 import shutil
+import sys
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -38,15 +40,20 @@ class Round:
 
     async def play(self, main: Coroutine[Any, Any, int], *, as_json: bool) -> int:
         """The command's exit status. After bad input or Ctrl-C the answers stay, for the next try."""
+        printed = io.StringIO()  # held back, since it may tell of work that is then undone
         try:
-            status = await main
+            with redirect_stdout(printed):
+                status = await main
         except AnswersNeeded:
+            printed.truncate(0)
             self._pause()
             self._show_requests(as_json=as_json)
             return terminal.ANSWERS_NEEDED
         except NoAnswer:
             self._end(succeeded=False)
             raise
+        finally:
+            sys.stdout.write(printed.getvalue())
         self._end(succeeded=status != terminal.UNSETTLED)
         return status
 
