@@ -73,7 +73,7 @@ async def test_requests_are_whole_filtered_private_and_out_of_git(cli):
 
 
 async def test_a_picture_is_a_file_beside_the_request(cli):
-    cli.write({PATH: f"{REFUNDS}\n![The flow](flow.png)\n"})
+    cli.write({PATH: f"{REFUNDS}\n![The flow](flow.png)\n", ".github/plan-panel.yml": "pictures: true"})
     Image.new("RGB", (200, 200), "white").save(cli.root / "docs/rfc/flow.png")
     request = Path((await cli(*REVIEW)).json["requests"][0]["request"])
     [picture] = request.parent.glob("picture-*")
