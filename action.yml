@@ -5,7 +5,7 @@ inputs:
     description: The pull request's URL.
     default: ${{ github.event.pull_request.html_url }}
   github-token:
-    description: A token that can read the repository and its pull requests.
+    description: A token that can read the repository and its pull requests. If it can write to them, a summary comment is kept.
     default: ${{ github.token }}
   mode:
     description: lite or ultra. By default, what the repository's config says.
@@ -13,20 +13,17 @@ inputs:
   now:
     description: >-
       true to review whatever config `trigger` and the plan limit say, as `/panel` does.
-      By default that goes for a re-run and a run started by hand, which both take write access.
-    default: ${{ github.run_attempt != '1' || github.event_name == 'workflow_dispatch' }}
+      By default that goes for a person's re-run and a run started by hand, which both take write access.
+    default: ${{ (github.run_attempt != '1' && github.triggering_actor != 'github-actions[bot]') || github.event_name == 'workflow_dispatch' }}
 runs:
   using: composite
   steps:
-    # A pull request joins the merge queue only after this job has passed on it, so there it is not paid for again.
     - id: python
-      if: github.event_name != 'merge_group' || inputs.pull-request != ''
       uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
     - name: Install Plan Panel
-      if: steps.python.outcome == 'success'
       shell: bash
       env:
         PYTHONPATH: ""
@@ -39,8 +36,22 @@ runs:
           *) extras="" ;;
         esac
         plan-panel/bin/pip install --quiet --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH$extras"
-    - name: Review the plans
-      if: steps.python.outcome == 'success'
+    # Outside the checkout, and emptied, so that the pull request cannot supply a memory of its own.
+    - name: Clear the memory's folder
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      run: rm -rf plan-panel-memory
+    # An entry cannot be changed, so each run saves one under a new key, and the next run takes the newest.
+    - name: Restore the memory
+      if: github.event_name != 'merge_group'
+      continue-on-error: true
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/plan-panel-memory
+        key: plan-panel-${{ inputs.pull-request }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: plan-panel-${{ inputs.pull-request }}-
+    - id: review
+      name: Review the plans
       shell: bash
       env:
         PYTHONPATH: ""
@@ -48,6 +59,15 @@ runs:
         PULL_REQUEST: ${{ inputs.pull-request }}
         MODE: ${{ inputs.mode }}
         NOW: ${{ inputs.now == 'true' && 'yes' || '' }}
-      # Outside the checkout, so that the pull request cannot supply a run folder of its own.
       working-directory: ${{ runner.temp }}
-      run: plan-panel/bin/plan-panel review --github ${MODE:+"--$MODE"} ${NOW:+--now} -- "$PULL_REQUEST"
+      run: >-
+        plan-panel/bin/plan-panel action --memory plan-panel-memory
+        ${MODE:+"--mode=$MODE"} ${NOW:+--now} -- "$PULL_REQUEST"
+    # A failed or cancelled job has also paid for its answers.
+    - name: Save the memory
+      if: always() && steps.review.outputs.remembered == 'true'
+      continue-on-error: true
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/plan-panel-memory
+        key: plan-panel-${{ inputs.pull-request }}-${{ github.run_id }}-${{ github.run_attempt }}

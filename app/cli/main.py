@@ -5,6 +5,7 @@ import gc
 import typer
 
 from app.cli.options import demo, doctor, evaluate, init, runs, selftest, serve, stats
+from app.commands.action import options as action
 from app.commands.ask import options as ask
 from app.commands.challenge import options as challenge
 from app.commands.consult import options as consult
@@ -36,6 +37,7 @@ cli.command("plans")(plans.command)
 cli.add_typer(skill.group, name="skill")
 cli.command("hook")(hook.command)
 cli.command("pre-commit")(pre_commit.command)
+cli.command("action", hidden=True)(action.command)
 cli.command("init")(init.command)
 cli.command("demo")(demo.command)
 cli.command("serve")(serve.serve)

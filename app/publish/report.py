@@ -48,6 +48,7 @@ def _brief_for_agent(plan: Plan, finding: Finding) -> str:
 @dataclass
 class Report:
     ledger: Ledger
+    in_action: bool = False  # nothing resumes by itself there, and only a few commands work
 
     @cached_property
     def plans(self) -> list[Plan]:

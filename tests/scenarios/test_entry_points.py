@@ -115,8 +115,8 @@ ROWS = {
 
 
 def actions_command(*, now):
-    """The arguments that the Action's last step gives the program, as its shell expands them."""
-    step = yaml.safe_load(ACTION.read_text())["runs"]["steps"][-1]
+    """The arguments that the Action's review step gives the program, as its shell expands them."""
+    step = next(each for each in yaml.safe_load(ACTION.read_text())["runs"]["steps"] if each.get("id") == "review")
     variables = dict.fromkeys(step["env"], "") | {"PULL_REQUEST": URL, "NOW": "yes" if now else ""}
     script = step["run"].replace("plan-panel/bin/plan-panel", r"printf '%s\n'")
     return subprocess.check_output(["/bin/bash", "-c", script], env=variables, text=True).splitlines()

@@ -28,8 +28,17 @@ def show_for_actions(results: Sequence[PlanResult], note: str) -> None:
 
 
 def add_to_job_summary(text: str) -> None:
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with Path(summary).open("a", encoding="utf-8") as file:
+    _append("GITHUB_STEP_SUMMARY", text)
+
+
+def set_output(name: str, value: str) -> None:
+    _append("GITHUB_OUTPUT", f"{name}={value}\n")
+
+
+def _append(variable: str, text: str) -> None:
+    """Adds to the runner's file that the variable names, if there is one."""
+    if path := os.environ.get(variable):
+        with Path(path).open("a", encoding="utf-8") as file:
             file.write(text)
 
 

@@ -1,0 +1,184 @@
+"""Takes the commands in a pull request's comments to the use cases, each once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from app.commands.action.memory import Memory
+from app.commands.action.summary_comment import MARKER
+from app.commands.decide.use_case import choose
+from app.commands.review.cli.pull_plans import PullPlans, PullSource
+from app.commands.waive.use_case import dismiss, override, reopen
+from app.github.conversation import WrittenComment, is_in_own_words
+from app.github.pulls import access_of
+from app.github.shapes import Access
+from app.ledger.actor import Actor, Declined
+from app.ledger.decisions import OWN_ANSWER
+from app.plans import Document
+from app.pulls import rights
+from app.pulls.authors import BranchHistory, wrote_in
+from app.pulls.refusals import explain_refusal
+from app.rendering.render import render
+from handlers.commands import (
+    Command,
+    DecideCommand,
+    DismissCommand,
+    MistypedCommand,
+    OverrideCommand,
+    ReopenCommand,
+    ReviewCommand,
+)
+from handlers.mentions import PRODUCT_NAME
+from handlers.parsing import parse
+
+COMMIT = re.compile(r"\b[0-9a-f]{12,40}\b")  # a commit to match a shorter hash is cheap to make
+Ruling = DismissCommand | ReopenCommand | DecideCommand | OverrideCommand
+
+
+@dataclass(frozen=True)
+class Typed:
+    comment: WrittenComment
+    command: Command
+    position: int  # among all the commands of the conversation
+
+    @property
+    def key(self) -> str:
+        """Names it by all but its free text, so that rewording a reason does not make it count again."""
+        return f"{self.comment.id} {self.command.model_dump_json(exclude={'text', 'problem', 'paths', 'roles'})}"
+
+    def overrides(self, commit: str) -> bool:
+        """Whether it is an override that names this commit. Such a one needs no memory of what was shown."""
+        return isinstance(self.command, OverrideCommand) and any(
+            map(commit.startswith, COMMIT.findall(self.command.text))
+        )
+
+
+@dataclass(frozen=True)
+class Refusal:
+    comment: WrittenComment
+    text: Markup
+
+
+def commands_in(comments: Sequence[WrittenComment]) -> list[Typed]:
+    """The commands that are meant for Plan Panel, oldest first. A summary's own examples are none."""
+    parsed = [(comment, each) for comment in comments if not MARKER.match(comment.body) for each in parse(comment.body)]
+    ours = [(comment, command) for comment, (command, mention) in parsed if mention in (None, PRODUCT_NAME)]
+    return [Typed(comment, command, position) for position, (comment, command) in enumerate(ours)]
+
+
+class Listener:
+    """Applies commands to the memory's ledger, and collects what the run must then do and say."""
+
+    def __init__(self, source: PullSource, plans: PullPlans, memory: Memory) -> None:
+        self.refusals: list[Refusal] = []
+        self.asked_by = ""  # who commented /panel
+        self.force = False
+        self._source = source
+        self._memory = memory
+        self._ledger = memory.ledger
+        self._is_first_run = not memory.ledger.head
+        self._paths = plans.paths | {each.path for each in plans.changed}
+        self._history = BranchHistory(
+            source.client, source.setup, source.settings.max_plan_kib, source.pull.base, plans.paths
+        )
+        self._access: dict[str, Access] = {}
+        self._may_waive: dict[str, bool] = {}
+
+    async def hear(self, commands: Sequence[Typed]) -> None:
+        for typed in commands:
+            if typed.key not in self._ledger.applied:
+                if text := await self._take(typed):
+                    self.refusals.append(Refusal(typed.comment, text))
+                self._ledger.applied.add(typed.key)
+
+    async def _take(self, typed: Typed) -> Markup | None:
+        """Applies the command, or returns why it does not count."""
+        comment = typed.comment
+        command = typed.command
+        access = await self._access_of(comment)
+        if access is None:
+            return None
+        if not access.writes:
+            return render("replies", "needs_write", comment.author)
+        if comment.updated_at != comment.created_at and not await is_in_own_words(self._source.client, comment):
+            return render("action", "edited_by_another", comment.author)
+        if isinstance(command, Ruling):
+            return self._rule(command, await self._actor(typed, access))
+        if isinstance(command, ReviewCommand) and self._is_plain(command):
+            # Without a memory, an old request cannot be told from a new one, and would be paid for again.
+            if not self._is_first_run:
+                self.asked_by = comment.author
+                self.force |= command.force
+            return None
+        if isinstance(command, MistypedCommand):
+            return render("replies", "mistake", command.model_copy(update={"problem": self._visible(command.problem)}))
+        return render("action", "needs_the_app", comment.author)
+
+    def _is_plain(self, command: ReviewCommand) -> bool:
+        return not (command.mode or command.roles) and self._paths.issuperset(command.paths)
+
+    def _rule(self, command: Ruling, actor: Actor) -> Markup | None:
+        ledger = self._ledger
+        memory = self._memory
+        why = self._visible(command.text)
+        result: object
+        match command:
+            case DismissCommand():
+                result = dismiss(ledger, actor, command.finding, why)
+            case ReopenCommand():
+                result = reopen(ledger, actor, command.finding, why)
+            case DecideCommand():
+                result = choose(ledger, actor, ledger.decision(command.decision), (command.option or OWN_ANSWER,), why)
+            case OverrideCommand():
+                shown = ledger.fingerprint if actor.supplied_the_plan else memory.fingerprint
+                result = override(ledger, actor, why, shown=shown, shown_at=memory.shown_at)
+        return self._explain(result, command, actor) if isinstance(result, Declined) else None
+
+    def _explain(self, declined: Declined, command: Ruling, actor: Actor) -> Markup:
+        ledger = self._ledger
+        result_is_unknown = self._memory.shown_at is None and not actor.supplied_the_plan
+        if result_is_unknown or declined == Declined.PLAN_CHANGED:
+            return render("action", "too_early", actor.who)
+        match declined, command:
+            case Declined.NO_SUCH_DECISION, DecideCommand(decision=name):
+                return render("decisions", "unknown", name, ledger.open_decisions)
+            case Declined.NO_SUCH_OPTION, DecideCommand(decision=name):
+                return render("decisions", "no_such_option", ledger.decision(name))
+            case Declined.NOT_SET_ASIDE, ReopenCommand(finding=name):
+                return render("replies", "not_set_aside", name, ledger.finding(name))
+        finding = command.finding if isinstance(command, DismissCommand) else ""
+        return Markup(explain_refusal(declined, actor.who, self._source.setup.config, finding))
+
+    async def _access_of(self, comment: WrittenComment) -> Access | None:
+        login = comment.author
+        if comment.by_bot:
+            return rights.bot_access(self._source.setup.config, login)
+        if login not in self._access:
+            self._access[login] = await access_of(self._source.client, login)
+        return self._access[login]
+
+    async def _actor(self, typed: Typed, access: Access) -> Actor:
+        login = typed.comment.author
+        if login not in self._may_waive:
+            self._may_waive[login] = await self._has_right_to_waive(login, access)
+        return Actor(
+            who=login,
+            at=typed.comment.created_at,  # an edit cannot turn an old comment into an answer to a newer finding
+            may_write=access.writes,
+            may_waive=self._may_waive[login],
+            action_id=typed.key,
+            received=typed.position,
+            supplied_the_plan=typed.overrides(self._source.pull.head),
+        )
+
+    async def _has_right_to_waive(self, login: str, access: Access) -> bool:
+        config = self._source.setup.config
+        if rights.may_waive(config, login, access, is_author=True):
+            return True  # whoever wrote the plan, which would cost requests to find out
+        is_author = await wrote_in(self._source.pull, self._ledger, login, self._history)
+        return rights.may_waive(config, login, access, is_author=is_author)
+
+    def _visible(self, text: str) -> str:
+        return str(Document.of("comment", text, self._source.setup.privacy).text)

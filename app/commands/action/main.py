@@ -1,0 +1,118 @@
+"""plan-panel action: recall, hear the commands, review what is new, show the result, remember."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from app.commands.action import merge_queue
+from app.commands.action.commands import Listener, commands_in
+from app.commands.action.event import Event, MergeGroup, is_run_by_a_fork
+from app.commands.action.memory import Keeper, Memory, recall
+from app.commands.action.reviewing import review_due
+from app.commands.action.showing import Result, show_in_job, show_on_pull
+from app.commands.action.summary_comment import allow_for, find_summary
+from app.commands.action.syncing import sync_memory
+from app.commands.review.case import ReviewOptions
+from app.commands.review.cli.actions import set_output
+from app.commands.review.cli.pull_plans import PullSource, open_pull, parse_url, read_plans
+from app.deliberation.panel import Refused
+from app.github.conversation import written_comments
+from app.github.pulls import read_pull
+from app.github.shapes import Pull
+from app.ledger.ledger import Ledger
+from app.settings import Settings
+
+PAUSES_FOR_A_PUSH = (0.25, 1, 2, 4, 8)  # seconds
+
+
+async def run_action(url: str, folder: Path, options: ReviewOptions, *, now: bool) -> int:
+    settings = Settings.load()
+    event = Event.of_this_job()
+    group = event.merge_group
+    name, number = (event.repository, group.number) if group else parse_url(url, settings.github_api_url)
+    async with open_pull(name, number, settings) as source:
+        if group:
+            result = await _check_queue(source, group, options)
+        else:
+            result = await _check_pull(await _at_own_commit(source, event), event, folder, options, now=now)
+    show_in_job(result)
+    return result.status
+
+
+async def _at_own_commit(source: PullSource, event: Event) -> PullSource:
+    """Waits until GitHub shows the push that started the job. Its status must not be about another commit's text."""
+    pull = source.pull
+    if not event.is_about(pull):
+        return source
+    for pause in PAUSES_FOR_A_PUSH:
+        if pull.head == event.before:
+            await asyncio.sleep(pause)
+            pull = await read_pull(source.client, pull.number)
+    if pull.head != event.head:
+        raise Refused(
+            f"This job is for commit {event.head[:7]}, but GitHub shows the pull request at {pull.head[:7]}. "
+            "Re-run the job of its newest commit."
+        )
+    return replace(source, pull=pull)
+
+
+async def _check_queue(source: PullSource, group: MergeGroup, options: ReviewOptions) -> Result:
+    queued = merge_queue.in_queue(source, group)
+    plans = await merge_queue.unread_plans(source, queued)
+    memory = Memory.blank(queued.pull)
+    subjects = await sync_memory(memory, queued, plans, options)
+    await review_due(subjects, queued, Keeper(memory, None), asked=True, force=False)
+    return Result(memory.ledger, in_queue=True)
+
+
+async def _check_pull(source: PullSource, event: Event, folder: Path, options: ReviewOptions, *, now: bool) -> Result:
+    pull = source.pull
+    plans = await read_plans(source)
+    by_a_fork = is_run_by_a_fork(pull)
+    # A broken config may hide or redact less than it is meant to, so nothing is stored by its rules.
+    remembers = not (by_a_fork or plans.setup.problem)
+    recalled = recall(folder, pull) if remembers else None
+    keeper = Keeper(recalled or Memory.blank(pull), folder if remembers else None)
+    memory = keeper.memory
+    if remembers:
+        set_output("remembered", "true")  # now, since a push may cancel the job
+    comments = await written_comments(source.client, pull.number)
+    if summary := await find_summary(source.client, comments):
+        allow_for(summary, memory)
+    _note_people(memory.ledger, pull, event)
+
+    # Nor does a broken config say who may waive.
+    commands = [] if plans.setup.problem else commands_in(comments)
+    listener = Listener(source, plans, memory)
+    try:
+        # People answered the result that they were shown, so they are heard before the ledger moves on.
+        await listener.hear([each for each in commands if not each.overrides(pull.head)])
+        subjects = await sync_memory(memory, source, plans, options)
+        await listener.hear(commands)
+        asked = now or bool(listener.asked_by)
+        if asked:
+            _note_request(memory.ledger, listener.asked_by or "a re-run")
+        await review_due(subjects, source, keeper, asked=asked, force=listener.force)
+        memory_lost = remembers and recalled is None and bool(summary or listener.refusals)
+        result = Result(memory.ledger, listener.refusals, memory_lost=memory_lost, run_by_a_fork=by_a_fork)
+        await show_on_pull(source.client, result, memory)
+    finally:
+        keeper.save()
+    return result
+
+
+def _note_people(ledger: Ledger, pull: Pull, event: Event) -> None:
+    """Records what the rules on waivers go by."""
+    ledger.open = pull.state == "open"
+    ledger.author = pull.author
+    ledger.requesters = ledger.requesters or pull.requesters
+    push = event.push_to(pull)
+    if push and push not in ledger.pushes:
+        ledger.pushes.append(push)
+
+
+def _note_request(ledger: Ledger, who: str) -> None:
+    """A request for a review covers an outsider's later pushes, and settles that each file is a plan."""
+    ledger.approved_by = who
+    for plan in ledger.files:
+        plan.asked_for = True

@@ -1,0 +1,130 @@
+"""Reviews the plans that need it, within the limits on one plan and on the pull request."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, aclosing
+from dataclasses import dataclass, replace
+
+from app.commands.action.memory import Keeper
+from app.commands.review.case import ReviewOptions
+from app.commands.review.cli.main import PLANS_AT_ONCE
+from app.commands.review.cli.pull_plans import PullSource, is_no_plan, open_code, reason_to_wait
+from app.commands.review.cli.run import review_subject
+from app.commands.review.cli.subjects import Subject
+from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review
+from app.deliberation.panel import Panel, together
+from app.github.pulls import access_of
+from app.github.remote import NoCode
+from app.ledger.findings import new_uid
+from app.ledger.plans import Cause
+from app.llm import Asker, InMemoryLimit, Models
+from app.local.models import model_settings
+
+PULL_LIMIT = "PLAN_PANEL_PR_BUDGET, or `budget.pr` in the config"
+
+
+@dataclass(frozen=True)
+class BothLimits:
+    """One plan's limit, in front of the one that all the plans share."""
+
+    own: InMemoryLimit
+    shared: InMemoryLimit
+
+    @property
+    def spare_usd(self) -> float:
+        return min(self.own.spare_usd, self.shared.spare_usd)
+
+    async def reserve(self, usd: float) -> None:
+        await self.own.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.own.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.own.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)
+
+
+class Reviewer:
+    """Does one run's model work. The pull request's limit counts what earlier runs spent, as far as is remembered."""
+
+    def __init__(self, source: PullSource, keeper: Keeper, models: Models, *, force: bool) -> None:
+        budget = source.setup.config.budget
+        self._source = source
+        self._keeper = keeper
+        self._models = models
+        self._options = ReviewOptions(force=force)
+        self._run_id = new_uid()
+        self._for_a_plan = budget.lowers("run", source.settings.run_budget)
+        self._for_the_pull = InMemoryLimit(budget.lowers("pr", source.settings.pr_budget), PULL_LIMIT)
+        self._for_the_pull.spent_usd = keeper.memory.spent_usd
+
+    async def review(self, due: list[Subject], *, asked: bool) -> None:
+        memory = self._keeper.memory
+        spent_before = memory.spent_usd
+        try:
+            cause, due = (None, due) if asked else await self._reason_to_wait(due)
+            cause = cause or await self._review_with_code(due)
+        finally:
+            memory.spent_usd = self._for_the_pull.spent_usd
+        for subject in due:
+            if cause and not subject.plan.up_to_date:
+                subject.plan.cause = cause
+        if (spend := memory.ledger.last_review) and spend.run == self._run_id:
+            spend.usd = memory.spent_usd - spent_before  # of all the plans
+
+    async def _reason_to_wait(self, due: list[Subject]) -> tuple[Cause | None, list[Subject]]:
+        source = self._source
+        could_spend = source.pull.from_fork and self._models.vendors and not self._keeper.memory.ledger.approved_by
+        if could_spend and not (await access_of(source.client, source.pull.author)).writes:
+            return Cause(kind="maintainer"), due
+        return await reason_to_wait(source, due, self._models, self._screen)
+
+    async def _screen(self, due: list[Subject]) -> list[Subject]:
+        plans = []
+        for subject in due:
+            try:
+                if subject.plan.may_be_no_plan and await is_no_plan(subject, self._panel(subject)):
+                    subject.plan.not_a_plan_version = subject.plan.version
+                else:
+                    plans.append(subject)
+            except NO_REVIEW as failure:
+                subject.plan.cause = cause_of(failure)
+        return plans
+
+    async def _review_with_code(self, due: list[Subject]) -> Cause | None:
+        """Returns the cause if no review can start."""
+        if not self._models.vendors:
+            return Cause(kind="no_model")
+        with ExitStack() as in_use:
+            if due and self._source.setup.config.search:
+                try:
+                    code = await open_code(self._source, in_use)
+                except NoCode as failure:
+                    return Cause(kind="outage", detail=str(failure))
+                due = [replace(subject, tree=code) for subject in due]
+            for start in range(0, len(due), PLANS_AT_ONCE):
+                batch = due[start : start + PLANS_AT_ONCE]
+                await together(review_subject(each, self._options, self._panel(each), self._run_id) for each in batch)
+        return None
+
+    def _panel(self, subject: Subject) -> Panel:
+        limits = BothLimits(InMemoryLimit(self._for_a_plan, "PLAN_PANEL_RUN_BUDGET"), self._for_the_pull)
+        asker = Asker(self._models, limits, self._keeper, salt=self._run_id if self._options.force else "")
+        panel = subject.setup.panel(asker, subject.tree, self._for_a_plan)
+        return replace(panel, changed_files=subject.changed_files)
+
+
+async def review_due(
+    subjects: Sequence[Subject], source: PullSource, keeper: Keeper, *, asked: bool, force: bool
+) -> None:
+    """Reviews each plan that lacks a review, or notes why not. `asked` lifts what only waits for a person."""
+    unreviewed = [each for each in subjects if needs_review(each.plan, ReviewOptions()) and not each.plan.overridden]
+    due = list(subjects) if force else unreviewed
+    if not due:
+        return
+    async with aclosing(Models(model_settings())) as models:
+        await Reviewer(source, keeper, models, force=force).review(due, asked=asked)
+    if not any(subject.plan.cause for subject in due):
+        keeper.memory.answers = {}
