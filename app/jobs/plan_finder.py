@@ -11,11 +11,15 @@ from app.deliberation.setup import Setup
 from app.github.errors import Missing
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import GitHubTree
+from app.jobs.history_tracer import NEARLY_THE_SAME, HistoryTracer
+from app.jobs.merged_steps import MergedSteps
 from app.jobs.pull_context import PullContext
 from app.jobs.versions import blob_alias
+from app.ledger.history import History
 from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
-from app.ledger.plans import Plan, Snapshot, blob_of
+from app.ledger.own_waivers import without_waivers
+from app.ledger.plans import Plan, Snapshot, Terms, blob_of
 from app.ledger.regrouping import forerunners
 from app.plans import Document, Unreadable, compare
 from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files
@@ -32,6 +36,13 @@ class Found(ChangedPlan):
     regrouped: bool = False  # its files are as they were last seen, when they made other plans
     snapshots: list[Snapshot] = field(default_factory=list)
     precedents: list[str] = field(default_factory=list)
+    history: History = field(default_factory=History)
+    barred_waivers: set[str] = field(default_factory=set)  # whose waivers were taken out of all that
+
+    @property
+    def sources(self) -> list[Snapshot]:
+        """All that it takes findings from."""
+        return [*self.snapshots, *(step.snapshot for step in self.history.steps)]
 
 
 def record_note(version: str) -> str:
@@ -64,17 +75,21 @@ class PlanFinder:
         named: Collection[str],
     ) -> None:
         self._pr = pr
+        self._setup = setup
         self._known = known
         self._files = files
         self._named = sorted({*named, *(plan.path for plan in known.known_files if plan.followed)})
         self._reader = PlanReader(pr.client, pull, setup, pr.settings.max_plan_kib, files)
+        self._merged = MergedSteps(pr, pull, setup, known, self._reader)
         self.plan_files = plan_files(setup, files, self._named)
 
     async def find(self) -> list[Found]:
         with_includes = [plan.main_file for plan in self._known.files if len(plan.files) > 1]
         changed = await asyncio.gather(*map(self._recognise, await self._reader.changed(self._named, with_includes)))
         found = [each for each in changed if not await self._pr.archive.notes.get(record_note(each.version))]
-        present = {file.path for file in self.plan_files} | {path for each in found for path in each.paths}
+        found = [each for each in found if each.document or not await self._links_to_passed_text(each)]
+        present = {file.path for file in self.plan_files} - self._reader.aliases
+        present |= {path for each in found for path in each.paths}
         other_files = [file for file in self._files if file.path not in present and file.status != "removed"]
         for plan in self._known.known_files:
             if plan.main_file not in present and all(each.path != plan.path for each in found):
@@ -96,6 +111,15 @@ class PlanFinder:
             alias = blob_alias(plan.blob, merged=True)
             found.baseline = await versions.recognise(plan.baseline, self._pr.ledger, alias)
         return found
+
+    async def _links_to_passed_text(self, found: Found) -> bool:
+        """Whether its files are links to a text that came through the gate on another branch, before it was moved."""
+        linked = await self._recognise(await self._reader.behind_links(found))
+        if linked.document is None:
+            return False
+        tracer = HistoryTracer(self._pr, self._merged, self._known, linked, self._setup.terms(*found.paths))
+        history = await tracer.trace()
+        return history.let_through
 
     async def _is_regrouped(self, found: Found, before: Sequence[Plan]) -> bool:
         """Whether it now takes in files that the head had already, as after an upgrade or a change of config."""
@@ -146,8 +170,38 @@ class PlanFinder:
             await pr.keep_text(found.baseline)
             found.precedents = precedents(list((await self._snapshots(found.baseline.digest)).values()))
         has_a_past = found.moved_from or path in self._known.shelved or forerunners(self._known, found.paths, ())
-        if not (found.snapshots or plan or has_a_past):
+        await self._trace_merges(found)
+        has_a_history = found.history.complete or (found.history.steps and not pr.address.queue_commit)
+        if not (found.snapshots or plan or has_a_past or has_a_history):
             found.snapshots = await self._ancestors(found.document, found.baseline)
+        found.barred_waivers |= await self._merged.barred_in(found.snapshots)
+        found.snapshots = [self._without_barred(each, found.barred_waivers) for each in found.snapshots]
+
+    def _without_barred(self, snapshot: Snapshot, barred: set[str]) -> Snapshot:
+        return snapshot if snapshot.number == self._pr.address.number else without_waivers(snapshot, barred)
+
+    async def _trace_merges(self, found: Found) -> None:
+        terms = self._setup.terms(*found.paths)
+        if not self._has_result(found, terms):
+            tracer = HistoryTracer(self._pr, self._merged, self._known, found, terms)
+            found.history = await tracer.trace()
+            found.barred_waivers = tracer.barred
+
+    def _has_result(self, found: Found, terms: Terms) -> bool:
+        """Whether this very text has a result or is getting one, so that its history would add nothing."""
+        baseline = found.baseline.digest if found.baseline else None
+        own = self._known.plans.get(found.path)
+        if own and (own.version, own.baseline) == (found.version, baseline) and self._known.reviewing(own):
+            return True
+        # A result that another pull request added up may lack its own author's waivers.
+        results = [s.plan for s in found.snapshots if s.number == self._pr.address.number or not s.plan.merged_in]
+        if own and own.version == found.version:
+            results.append(own)
+        here = {"terms": terms, "baseline": baseline}
+        return any(
+            plan.model_copy(update=here).reviewed or (plan.overridden and plan.baseline in (None, baseline))
+            for plan in results
+        )
 
     async def _ancestors(self, document: Document, baseline: Document | None) -> list[Snapshot]:
         """What is known of the text that this new one was made from, if another pull request had it."""
@@ -161,7 +215,7 @@ class PlanFinder:
             return [origin.snapshot(plan) for plan in forerunners(origin, document.paths, skip=origin.shelved)]
         version = None if baseline else await ledgers.latest_version(address.repo.id, document.path)
         old = await pr.earlier_text(document.path, version) if version else None
-        if version is None or old is None or compare(old, document).share >= SAME_DOCUMENT / 2:
+        if version is None or old is None or compare(old, document).share >= NEARLY_THE_SAME:
             return []
         return list((await self._snapshots(version)).values())
 

@@ -69,7 +69,7 @@ class PullState:
         seen_here = (plan.seen_at if plan and plan.version == found.version else None) or self.at
         return [
             each
-            for each in found.snapshots
+            for each in found.sources
             if each.number < self.pull.number or (each.plan.seen_at and each.plan.seen_at < seen_here)
         ]
 

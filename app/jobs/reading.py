@@ -9,6 +9,7 @@ from app.github import manifest
 from app.github.plan_files import files_of
 from app.github.pulls import access_of
 from app.github.shapes import Pull
+from app.jobs.merges import note_merge
 from app.jobs.plan_finder import PlanFinder
 from app.jobs.pull_context import PullContext
 from app.jobs.pull_state import PullState
@@ -42,6 +43,8 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     if pull.state == "open" and not address.is_issue:
         await _apply_branches(state, may_read="contents" not in lacking)
     state.obstacle = _obstacle(pr, pull, state.setup, lacking)
+    if pull.merged and known.files:
+        await note_merge(pr, pull)
     if pull.state != "open" or not state.covered or address.is_issue:
         return state
 
@@ -58,7 +61,7 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
         state.found, _ = await asyncio.gather(finder.find(), _confirm_unmoved(pr, pull))
     if state.found:
         state.changed_files = other_paths(files or [], state.file_paths)
-        plans = [*known.known_files, *(snapshot.plan for found in state.found for snapshot in found.snapshots)]
+        plans = [*known.known_files, *(snapshot.plan for found in state.found for snapshot in found.sources)]
         state.cited_files = await cited_files_at(client, pull.head, setup, plans, files or [])
     if state.found and pull.from_fork and not known.approved_by:
         state.outsider = not (await access_of(client, pull.author)).writes

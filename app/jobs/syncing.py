@@ -5,7 +5,7 @@ import time
 from app.deliberation.description import describe_pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_state import PullState
-from app.ledger import lineage, regrouping
+from app.ledger import history, lineage, regrouping
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
@@ -98,6 +98,9 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     lineage.advance(ledger, plan, found.version)
     own = {finding.uid for finding in plan.findings}
     lineage.inherit(ledger, plan, found.snapshots)
+    if found.document:
+        history.carry(ledger, plan, found.history, found.document)
+    plan.barred_waivers |= found.barred_waivers
     note_changes(ledger, plan, state.cited_files, inherited={finding.uid for finding in plan.findings} - own)
     if found.document:
         lineage.follow(ledger, plan, found.document)

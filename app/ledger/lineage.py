@@ -60,8 +60,7 @@ def inherit(ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot]) -> None:
     """Take in what is known of this text, or of the one that it was made from."""
     for snapshot in snapshots:
         theirs = snapshot.plan
-        _inherit_findings(ledger, plan, theirs.findings)
-        _inherit_decisions(ledger, plan, snapshot)
+        inherit_record(ledger, plan, snapshot)
         if theirs.override and theirs.override.version == plan.version and _same_scope(theirs, plan):
             plan.override = plan.override or theirs.override
         if ledger.address.queue_commit and theirs.exempt:
@@ -73,6 +72,13 @@ def inherit(ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot]) -> None:
             if plan.review is None or (theirs.review.version == plan.version and complete):
                 plan.review = theirs.review
     ledger.settle(plan)
+
+
+def inherit_record(ledger: Ledger, plan: Plan, snapshot: Snapshot) -> None:
+    """Take in its findings and decisions, and nothing of its review."""
+    inherit_findings(ledger, plan, snapshot.plan.findings)
+    _inherit_decisions(ledger, plan, snapshot)
+    plan.merged_in = sorted({*plan.merged_in, *snapshot.plan.merged_in})
 
 
 def precedents(snapshots: Sequence[Snapshot]) -> list[str]:
@@ -94,7 +100,7 @@ def _same_scope(theirs: Plan, mine: Plan) -> bool:
     return theirs.baseline in (None, mine.baseline)
 
 
-def _inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -> None:
+def inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -> None:
     places = {finding.uid: index for index, finding in enumerate(plan.findings)}
     for theirs in findings:
         if theirs.uid not in places:

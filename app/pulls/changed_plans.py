@@ -105,6 +105,11 @@ class PlanReader:
             baseline = await self._merged(plan) or await self._moves.merged_text(document)
             return ChangedPlan(document.path, files, followed, document, baseline=baseline)
 
+    async def behind_links(self, plan: ChangedPlan) -> ChangedPlan:
+        """A plan that could not be read, with the text that its files lead to if they are links."""
+        document, baseline = await self._moves.texts_behind(PlanFiles(plan.path, tuple(plan.paths)))
+        return ChangedPlan(plan.path, plan.files, plan.followed, document, baseline=baseline)
+
     async def head(self) -> PlanTree:
         self._head = self._head or asyncio.create_task(self.at(self._pull.head))
         return await self._head

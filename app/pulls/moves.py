@@ -64,18 +64,28 @@ class Moves:
 
     async def is_alias(self, plan: PlanFiles) -> bool:
         """Whether all its files are links, to text that is gated where it is or that was merged under this name."""
-        tree = (await self._head()).tree
-        found = [await resolve(tree, path) if await is_link(tree, path) else None for path in plan.files]
-        targets = tuple(filter(None, found))
-        if len(targets) < len(found):
+        targets = await self._targets(plan)
+        if not targets:
             return False
         if all([await self._is_gated_like(*pair) for pair in zip(targets, plan.files, strict=True)]):
             return True
-        merged = await self._read_merged(plan.files[0])
-        with suppress(Unreadable):
-            linked = await (await self._head()).read(PlanFiles(plan.path, targets))
-            return merged is not None and linked.substance_digest == merged.substance_digest
-        return False
+        linked, merged = await self.texts_behind(plan)
+        return linked is not None and merged is not None and linked.substance_digest == merged.substance_digest
+
+    async def texts_behind(self, plan: PlanFiles) -> tuple[Document | None, Document | None]:
+        """The text that a plan of links leads to, and the one that the base has under its name."""
+        if targets := await self._targets(plan):
+            with suppress(Unreadable):
+                linked = await (await self._head()).read(PlanFiles(plan.path, targets))
+                return linked, await self._read_merged(plan.files[0])
+        return None, None
+
+    async def _targets(self, plan: PlanFiles) -> tuple[str, ...]:
+        """Where its files lead. Empty unless each is a link to something in the tree."""
+        tree = (await self._head()).tree
+        found = [await resolve(tree, path) if await is_link(tree, path) else None for path in plan.files]
+        targets = tuple(filter(None, found))
+        return targets if len(targets) == len(found) else ()
 
     async def _is_gated_like(self, target: str, link: str) -> bool:
         """Whether the target is a plan, of which config asks as much as it would at the link's name."""

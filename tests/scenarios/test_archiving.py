@@ -98,6 +98,13 @@ async def test_g7_a_plan_that_is_edited_behind_its_link_is_reviewed_as_an_edit(s
     assert "rechecker" in models.roles_asked()
 
 
+async def test_g7_a_blocker_follows_its_plan_behind_a_link(repo, models):
+    models.finds(blocker(FLAW))
+    pr = await repo.open_pr({PATH: REFUNDS})
+    await pr.push({PATH: Symlink("archive/refunds.md"), ARCHIVED: REFUNDS.replace("twenty", "thirty")})
+    assert (pr.check.conclusion, len(pr.review_comments), len(models.asked("architect"))) == ("failure", 1, 1)
+
+
 async def test_g7_a_spec_that_gains_more_than_its_change_says_is_reviewed(stack, models):
     models.finds(blocker("in ninety days"))
     repo = stack.repo(files=merged(ALL_OF_OPENSPEC))

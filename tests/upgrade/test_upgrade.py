@@ -95,3 +95,17 @@ async def test_a_run_folder_keeps_its_dismissal(cli, sample):
     for status in ("pending", "completed"):
         cli.write({"plan.md": plan("local").replace("pending", status)})
         assert ((await cli("review", "plan.md")).status, cli.models.requests) == (0, [])
+
+
+async def test_g6_what_the_first_release_settled_holds_in_a_backport(stack, repo, models, pulls):
+    older = plan("edited").replace("two weeks", "a month")
+    await repo.commit({path("merged"): None, path("edited"): older}, branch="release/1.0")
+    with stack.github.held():
+        pulls.overridden.raw.merge()
+    typo = plan("merged").replace("twenty merchants", "twenty retailers")
+    await (await repo.open_pr({path("merged"): typo})).merge()
+
+    models.requests.clear()
+    files = {path("merged"): typo, path("edited"): older.replace("a day", "an hour")}
+    pr = await repo.open_pr(files, base="release/1.0")
+    assert (pr.check.title, models.requests) == ("PASS: blocker F1 dismissed by maintainer", [])
