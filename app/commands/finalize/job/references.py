@@ -21,8 +21,8 @@ async def plans_referred_to(ledgers: Ledgers, repo_id: int, references: Referenc
             found.append(PlanReference(pull=number, path=named.pop() if len(named) == 1 else None))
     for path in dict.fromkeys(paths):
         found.append(PlanReference(path=path))
-        if number := await _open_pull_with(ledgers, repo_id, path):
-            found.append(PlanReference(pull=number, path=path))
+        if proposer := await _open_pull_with(ledgers, repo_id, path):
+            found.append(PlanReference(pull=proposer, path=path))
     return found
 
 

@@ -134,6 +134,15 @@ async def _reformatted_plans(context: RunContext) -> dict[str, Document]:
     }
 
 
+def _say_what_would_be_missed(context: RunContext, ledger: Ledger, results: dict[str, Outcome | Cause | None]) -> None:
+    """Replies with a result that the summary leaves out, or that on an issue changes only a summary far above."""
+    nothing_new = all(isinstance(result, Outcome) and not result.raised for result in results.values())
+    if aside := _result_of_other_files(ledger, [ledger.plans[path] for path in context.run.plans]):
+        context.say(ledger, aside, "aside")
+    elif ledger.address.is_issue and context.ledger.last_review and nothing_new:
+        context.say(ledger, render("issues", "reviewed", Report(ledger)), "aside")
+
+
 async def _record(context: RunContext, results: dict[str, Outcome | Cause | None], texts: dict[str, str]) -> None:
     reformatted = await _reformatted_plans(context)
 
@@ -150,8 +159,7 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
                 context.say(ledger, render("replies", "result_stands", result.detail))
             if isinstance(result, Outcome) and path in reformatted and reformatted[path].digest == plan.version:
                 lineage.follow(ledger, plan, reformatted[path])
-        if aside := _result_of_other_files(ledger, [ledger.plans[path] for path in context.run.plans]):
-            context.say(ledger, aside, "aside")
+        _say_what_would_be_missed(context, ledger, results)
         return Report(ledger).verdict
 
     def artifacts(ledger: Ledger) -> dict[str, str]:
