@@ -14,6 +14,7 @@ from app.ledger.posts import Announced, Post, Proposal
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import StuckState
 from app.ledger.talk import ThreadTalk
+from app.ledger.timeline import Timeline
 from handlers.requests import Push, Repo
 
 
@@ -94,6 +95,7 @@ class Ledger(BaseModel):
     proposals: dict[str, Proposal] = {}  # by source; a new offer from the same source replaces the old
     applied: set[str] = set()  # commands and ticks, so that each counts once
     trail: list[Entry] = []
+    timeline: Timeline | None = None  # once it has a plan
 
     @property
     def files(self) -> list[Plan]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from app.ledger.decisions import Decision
 from app.ledger.findings import FileMark, Finding, Waiver
+from app.ledger.timeline import FirstReview
 from app.plans import Anchor, Document
 
 Mode = Literal["lite", "standard", "ultra"]
@@ -190,6 +191,8 @@ class Plan(BaseModel):
     withheld_lines: int = 0
     terms: Terms = Terms()
 
+    queued_at: datetime | None = None  # when its first review was queued, until that ends
+    first_review: FirstReview | None = None
     review: Review | None = None
     findings: list[Finding] = []
     changed_diagrams: dict[str, FileMark] = {}  # since the review, as they are now
