@@ -59,6 +59,7 @@ class Pull(BaseModel):
     labels: list[Label] = []
     changed_files: int = 0
     updated_at: datetime
+    merged_at: datetime | None = None
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
     author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
     assignees: list[Assignee] | None = None

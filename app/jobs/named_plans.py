@@ -21,5 +21,3 @@ async def paths_named(pr: PullContext, tree: GitHubTree, description: str) -> li
         for path, entry in entries.items()
         if (config.plan_of(path, index) if entry.folder else config.is_plan(path))
     ]
-
-

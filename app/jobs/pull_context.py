@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from app.deliberation.setup import Setup
@@ -12,6 +13,7 @@ from app.github.shapes import Pull
 from app.jobs.setup import last_valid_setup, read_setup
 from app.jobs.versions import Versions
 from app.ledger.ledger import Address, Ledger
+from app.ledger.timekeeping import keeping_time
 from app.llm import Models
 from app.plans import Document
 from app.publish.announcements import announce_changes
@@ -36,10 +38,11 @@ class Service:
 
 
 def _announcing(change: Callable[[Ledger], T]) -> Callable[[Ledger], T]:
-    """`change`, followed by whatever posts it calls for."""
+    """`change`, with its moments noted, followed by whatever posts it calls for."""
 
     def change_and_announce(ledger: Ledger) -> T:
-        result = change(ledger)
+        with keeping_time(ledger, datetime.now(UTC)):
+            result = change(ledger)
         announce_changes(ledger)
         return result
 

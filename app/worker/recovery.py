@@ -10,7 +10,6 @@ import structlog
 from structlog.contextvars import bind_contextvars, clear_contextvars
 
 from app.github.errors import Denied, Missing, PostingTooFast, RateLimited, Rejected, Unauthorized, Unreachable
-from app.github.pulls import read_pull
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.user_action import identify
 from app.ledger.ledger import Ledger
