@@ -35,7 +35,7 @@ def show_conflict(exchange: Exchange) -> None:
 
 
 def show_summary(result: ChallengeResult, saved: SavedEdits) -> None:
-    say(f"{saved.name}: {saved.state}", "bold")
+    say(f"{saved.name}: {render('challenge', 'state', saved.state)}", "bold")
     for line in _summary_lines(result, saved):
         say(one_line(line))
     if result.new_plan:
@@ -55,7 +55,7 @@ def _summary_lines(result: ChallengeResult, saved: SavedEdits) -> list[str]:
             lines.append(f"{decision.id} is decided: {decision.question} {decision.choice.text}")
     if result.open_decisions:
         still_open = ", ".join(decision.id for decision in result.open_decisions)
-        lines.append(f"Still to decide: {still_open}. In a terminal, the next review or challenge of this plan asks.")
+        lines.append(f"Still to decide: {still_open}. The next review or challenge in a terminal will ask you.")
     if not result.contested:
         lines.append(render("challenge", "no_call"))
     if result.new_plan and not result.new_plan.written.grounded:
@@ -71,7 +71,7 @@ def _show_proof(exchange: Exchange) -> None:
     if exchange.finding.missing:
         say(f"   A search of the repository did not find {exchange.finding.missing}.", "cyan")
     if exchange.rebuttal:
-        say("   The author's proof:")
+        say("   The defender's proof:")
         quotes.show_citations(exchange.rebuttal)
 
 
