@@ -127,6 +127,7 @@ async def _read_whole(panel: Panel, document: Document, named: Sequence[str]) ->
         for path in dict.fromkeys(_binding_files(panel, document, named))
         if path not in document.paths and repository.readable(path) and not NOT_TEXT.search(path)
     ]
+    wanted = [path for path in wanted if repository.sizes[path]]  # an empty file has nothing to miss
     chosen: list[str] = []
     room = TOKEN_BUDGET * BYTES_A_TOKEN
     for path in wanted:

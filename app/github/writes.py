@@ -9,7 +9,7 @@ from app.github.manifest import site_of
 from app.github.shapes import PostedComment, Pull
 from app.ledger.posts import Check, Post
 
-RERUN_BUTTON = {"label": "Re-run", "description": "Review what has no finished review", "identifier": "rerun"}
+RERUN_BUTTON = {"label": "Re-run", "description": "Try again whatever did not finish", "identifier": "rerun"}
 THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
     nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }

@@ -15,7 +15,7 @@ from app.publish.report import Report
 from app.rendering.render import render
 
 COLOURS: dict[str, str] = {Verdict.PASS: "green", Verdict.FAIL: "red"}
-RULINGS = {"withdrawn": "is withdrawn", "stands": "stands", "not heard": "was not put to the arbiter"}
+RULINGS = {"withdrawn": "is withdrawn", "stands": "stands", "not heard": "got no second look"}
 
 
 def show_result(result: PlanResult, *, with_decisions: bool) -> None:
@@ -82,6 +82,8 @@ def _show_headline(name: str, report: Report) -> None:
 
 
 def _show_summary(review: Review, report: Report) -> None:
+    if review.proposal:
+        say(one_line(f"What it proposes: {review.proposal}"), "dim")
     if review.summary and not report.waived:  # the summary was written before the waiver
         say(one_line(review.summary))
     if review.uncertain:
@@ -100,11 +102,11 @@ def _closed_notes(result: PlanResult) -> list[str]:
     notes = []
     for finding in result.plan.findings:
         if finding.waiver:
-            notes.append(
-                f"{finding.id} {finding.status} by {finding.waiver.who}: {finding.title} ({finding.waiver.why})"
-            )
+            ending = "withdrawn after a dispute" if finding.status == "withdrawn" else finding.status
+            notes.append(f"{finding.id} {ending} by {finding.waiver.who}: {finding.title} ({finding.waiver.why})")
         elif result.record and finding.closed_in == result.record.id:
-            notes.append(f"{finding.id} {finding.status}: {finding.title}")
+            ending = "no longer applies" if finding.status == "gone" else finding.status
+            notes.append(f"{finding.id} {ending}: {finding.title}")
     for decision, choice in result.choices:
         notes += _choice_notes(result, decision, choice)
     return notes + [render("findings", "kept_open", each) for each in result.plan.open_findings if each.kept_open]
@@ -129,12 +131,12 @@ def _review_notes(result: PlanResult, report: Report) -> list[str]:
     if report.idle_patterns:
         notes.append(f"No file matches {', '.join(report.idle_patterns)}. Check the config.")
     if report.at_ceiling:
-        notes.append("The design stands. What remains is for the code: check it later with `plan-panel finalize`.")
+        notes.append("The design stands. The rest can only be settled in the code: check that with `plan-panel finalize`.")
     review = result.plan.review
     if review is None or not result.plan.reviewed:
         return notes
-    notes += [f"Conflict: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
-    notes += [f"Gap: {gap}" for gap in review.gaps]
+    notes += [f"Reviewers disagreed: {conflict.issue} {conflict.resolution}" for conflict in review.conflicts]
+    notes += [f"Not covered: {gap}" for gap in review.gaps]
     files = [result.plan.short_name(file.path) for file in result.plan.files]
     lists = {"Files": files, "Also read": review.read, "Not read": review.unread, "Roles": list(review.seats)}
     if consensus := review.consensus:
@@ -152,8 +154,8 @@ def _run_notes(result: PlanResult) -> list[str]:
     if plan.review and plan.reviewed:
         if plan.review.run != result.record.id and not result.failure:
             whose = ", which your coding agent answered" if result.reviewed_by_agent else ""
-            notes.append(f"Unchanged since the last review{whose}; --force buys a new one.")
+            notes.append(f"Unchanged since the last review{whose}; add --force for a fresh one.")
         elif plan.review.trivial:
-            notes.append("This looked simple, so the lite panel read it; --force seats the full one.")
-    withheld = f"{plan.withheld_lines} withheld lines · " if plan.withheld_lines else ""
+            notes.append("This looked simple, so it got a light review; add --force for a full one.")
+    withheld = f"{render('coverage', 'withheld', plan.withheld_lines)} · " if plan.withheld_lines else ""
     return [*notes, f"{withheld}{terminal.cost_line(result.record, result.folder)}"]

@@ -59,7 +59,7 @@ def _was_meant(typed: str, branch: str, *, is_default: bool) -> bool:
 
 
 def where_plans_are(setup: Setup) -> str:
-    mistake = f" The config has a mistake, and no plan is reviewed until it is mended: {setup.problem}"
+    mistake = f" The config has a mistake, and no plan is reviewed until it is fixed: {setup.problem}"
     return f"No plan changed in substance.{mistake if setup.problem else ''} Plans are {setup.config.where_it_looks()}."
 
 

@@ -17,7 +17,7 @@ async def test_the_original_changes_only_with_apply_and_keeps_its_bytes(cli):
     argues(cli.models, ACCEPTED)
 
     result = await cli("challenge", "plan.md")
-    assert result.status == 0 and "plan.md: awaiting update" in result.out and "Nothing needs your call" in result.out
+    assert result.status == 0 and "plan.md: edits proposed" in result.out and "nothing for you to decide" in result.out
     assert (cli.root / "plan.md").read_bytes() == original
     assert (cli.run_folders[0] / "revised.md").read_bytes() == revised
 
@@ -72,7 +72,7 @@ async def test_from_a_task_it_asks_and_then_writes_the_challenged_plan(cli):
     assert (await cli("challenge", "--from-task", TASK, "--json")).json["questions"] == ["Cards only?"]
 
     result = await cli("challenge", "--from-task", TASK, "--answer", "Yes")
-    assert result.status == 0 and "not grounded" in result.out and (cli.root / DRAFT).read_text() == REFUNDS_FIXED
+    assert result.status == 0 and "without reading any code" in result.out and (cli.root / DRAFT).read_text() == REFUNDS_FIXED
 
 
 @pytest.mark.parametrize(

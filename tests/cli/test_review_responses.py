@@ -205,7 +205,7 @@ async def test_a_dispute_that_is_lost_cannot_be_repeated_on_the_same_text(cli, r
     again = await review("--dispute", "F1 It really is")
 
     assert (lost.status, f"F1 stands.\n   {KEEP['reason']}" in lost.out) == (1, True)
-    assert (again.status, "disputed on this text already" in again.err) == (2, True)
+    assert (again.status, "disputed already" in again.err) == (2, True)
     assert len(cli.models.asked("arbiter")) == 1
 
 

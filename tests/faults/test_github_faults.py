@@ -273,7 +273,7 @@ async def test_a_command_on_a_pull_request_that_the_app_has_not_seen(stack, repo
     pr.comment("/panel override Fine")
     await drained(stack)
     assert "success" not in [run.conclusion for run in repo.check_log]
-    assert pr.check.conclusion == "failure" and any("did not count" in each.body for each in pr.comments)
+    assert pr.check.conclusion == "failure" and any("plan was edited" in each.body for each in pr.comments)
 
 
 async def test_a_replayed_command_under_a_new_delivery_id_counts_once(stack, repo, github):

@@ -50,7 +50,7 @@ async def test_a_command_that_always_fails_says_so_even_on_an_unseen_pull_reques
     pr.comment("/panel help")
     await drained(stack)
     assert pr.check.conclusion == "action_required"
-    assert any("failed inside Plan Panel" in comment.body for comment in pr.comments)
+    assert any("failed on an internal error" in comment.body for comment in pr.comments)
 
 
 async def test_a_report_that_cannot_be_written_still_leaves_the_right_conclusion(stack, repo, models, monkeypatch):

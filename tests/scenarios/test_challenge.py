@@ -33,14 +33,14 @@ def suggestions(pr):
 
 async def test_with_no_point_one_line_says_that_nothing_needs_a_call(pr, models):
     await pr.comment("/challenge")
-    assert "unchanged" in result(pr) and "Nothing needs your call." in result(pr)
+    assert "unchanged" in result(pr) and "nothing for you to decide" in result(pr)
     assert len(models.asked("challenger")) == 1 and not models.asked("author")
 
 
 async def test_an_accepted_point_becomes_a_suggestion_that_apply_commits(pr, models):
     argues(models, ACCEPTED)
     await pr.comment("/challenge")
-    assert "awaiting update" in result(pr) and "Nothing needs your call." in result(pr)
+    assert "edits proposed" in result(pr) and "nothing for you to decide" in result(pr)
     [suggestion] = suggestions(pr)
     assert suggestion.line == 11 and FIX in suggestion.body
 
@@ -115,7 +115,7 @@ async def test_repeating_it_buys_nothing_and_doubles_nothing(stack, pr, models):
     assert len(suggestions(pr)) == 1 and "**D1**" in result(pr)
     await pr.tick(pr.board("D1"), "A")
     await pr.comment("/challenge")
-    assert "Nothing needs your call." in result(pr) and len(models.requests) == bought
+    assert "nothing for you to decide" in result(pr) and len(models.requests) == bought
 
     await pr.push({"AGENTS.md": "Be careful with money.\n"})
     argues(models, (objection(WEAK), escalate(WEAK, question="The same, in other words?")))

@@ -95,7 +95,7 @@ async def test_f3_a_guess_is_looked_up_before_the_ruling_and_then_proved_or_drop
     assert REBUILD in shown(models.asked("judge")[0])
     assert pr.check.conclusion == conclusion
     assert ("which is not shown" in pr.everything_shown) == bool(proofs)
-    assert ("1 suspicion left out for want of proof" in pr.summary.body) != bool(proofs)
+    assert ("1 possible problem was left out" in pr.summary.body) != bool(proofs)
 
 
 async def test_f3_the_judge_looks_for_itself_and_a_guess_is_no_warning_either(stack, models):

@@ -128,7 +128,7 @@ async def test_f5_a_challenge_point_with_no_proof_is_not_posted(open_pr, models,
     pr = await open_pr()
     await pr.comment("/challenge")
     assert section(models.asked("challenger")[1], "prove-or-drop") == ["A hunch"]
-    assert "A hunch" not in result(pr) and "1 suspicion left out" in result(pr) and "1 accepted" in result(pr)
+    assert "A hunch" not in result(pr) and "1 possible problem was left" in result(pr) and "1 accepted" in result(pr)
 
 
 async def test_f5_a_rejection_on_invented_code_settles_nothing(open_pr, models):
@@ -251,7 +251,7 @@ async def test_an_item_that_needs_a_hidden_file_is_never_met(open_pr, models, it
     await pr.comment(f"/finalize {SPEC}")
     check = pr.check_named(FINALIZE)
     assert (check.conclusion, "1 of 2 items met" in check.title) == (conclusion, True)
-    assert (f"Config hides `{VAULT}`" in pr.last_word) == changed and "1.37" not in sent(models)
+    assert (f"config hides `{VAULT}`" in pr.last_word) == changed and "1.37" not in sent(models)
 
 
 async def test_f5_the_quorum_gets_the_diagnosticians_checked_facts(open_pr, models):

@@ -90,7 +90,7 @@ async def test_an_approval_by_someone_without_the_right_does_not_count(pr, model
         assert not models.asked(next_role)
         await pr.tick(pr.board(board), "A")
         assert models.asked(next_role)
-    assert "needs write access" in pr.everything_shown
+    assert "not have write access" in pr.everything_shown
 
 
 async def test_changes_asked_for_in_words_cost_one_call_and_a_new_approval(pr, models):
@@ -106,7 +106,7 @@ async def test_ticking_for_changes_waits_for_that_persons_reply(pr, models):
     await pr.comment(f"/consult {TASK}")
     await pr.tick(pr.board("D1"), "A")
     await pr.tick(pr.board("D2"), "B")
-    assert "what should change?" in pr.last_word
+    assert "What should change" in pr.last_word
     await pr.comment("Nice weather", by="second")
     await pr.comment("Use the outbox")
     assert section(models.requests[-1], "changes-asked-for") == ["Use the outbox"]

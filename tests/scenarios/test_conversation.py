@@ -67,7 +67,7 @@ async def test_h1_an_answer_quotes_only_code_that_is_there_and_stays_text(shop_p
     scouts(models, shop.search("keep_unlisted"))
     await pr.reply(thread, "And is it locked?")
     assert GUARD in section(models.asked("responder")[-1], "lookups")
-    assert "could not be quoted" in pr.last_word and "row.lock" not in pr.last_word
+    assert "No quote from the code" in pr.last_word and "row.lock" not in pr.last_word
 
 
 async def test_code_that_config_has_since_hidden_does_not_leave_with_the_thread(shop_pr, stack, models):
@@ -159,7 +159,7 @@ async def test_h2_new_evidence_earns_a_hearing_and_repeating_oneself_does_not(pr
     assert section(models.asked("arbiter")[1], "earlier-hearings")[0]["argument"] == "It cannot happen"
     await pr.reply(thread, "/panel dispute See src/keys.py", by="author")
     await pr.reply(thread, "And src/other.py", by="author")
-    assert len(models.asked("arbiter")) == 3 and "all its hearings" in pr.last_word
+    assert len(models.asked("arbiter")) == 3 and "as often as it can be" in pr.last_word
 
 
 async def test_talk_never_waives(pr, models):
@@ -191,7 +191,7 @@ async def test_h4_outsiders_and_bots_cost_nothing(stack, models):
         await pr.comment("@plan-panel why is F1 a blocker?", by=who)
         await pr.reply(pr.thread("F1"), "Why is this a blocker?", by=who)
     assert (models.requests, len(pr.posts) - posts) == ([], 1)
-    assert "needs write access" in pr.last_word
+    assert "not have write access" in pr.last_word
 
 
 async def test_a_thread_has_a_limit_until_the_plan_changes_and_says_so_once(pr, stack, models):

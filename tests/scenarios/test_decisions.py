@@ -180,7 +180,7 @@ async def test_c9_nothing_opens_the_gate_on_text_that_was_not_seen(stack, github
         await github.send(deliveries[index])
         await stack.settle()
     assert "success" not in [run.conclusion for run in pr.repo.check_log]
-    assert any("did not count" in post.body for post in pr.posts)
+    assert any("plan was edited" in post.body for post in pr.posts)
 
 
 async def test_c9_an_override_waits_for_the_new_result_and_cancel_is_the_way_out(pr, models):

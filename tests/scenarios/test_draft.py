@@ -28,7 +28,7 @@ async def test_a_sound_draft_stops_at_its_first_pass(pr, models):
 
     [comment] = pr.posts
     assert f"`{DRAFT}`: PASS" in comment.body and "Converged after 1 review" in comment.body
-    assert "`src/payments.py`" in comment.body and "not grounded" not in comment.body
+    assert "`src/payments.py`" in comment.body and "without reading any code" not in comment.body
     assert "processor.capture(payment)" in section(models.asked("planner")[1], "lookups")
     assert not models.asked("reviser")
 
@@ -71,7 +71,7 @@ async def test_there_are_at_most_two_revisions_and_five_actions_shown(pr, models
     revises(models, ("two weeks", "three weeks"), ("twenty merchants", "thirty merchants"))
     await pr.comment(COMMAND)
 
-    assert "FAIL" in result(pr) and "Not converged after 3 reviews: both revisions are used" in result(pr)
+    assert "FAIL" in result(pr) and "Not converged after 3 reviews: findings remain after two" in result(pr)
     assert "(5 of 6)" in result(pr)
     assert len(models.asked("reviser")) == 2
     assert pr.check.conclusion == "success"  # there is no plan file yet
@@ -90,7 +90,7 @@ async def test_an_outage_keeps_the_plan_and_a_repeat_buys_only_the_rest(pr, mode
     drafts_and_fixes(models)
     models.answers("judge", Failure(503))
     await pr.comment(COMMAND)
-    assert "NOT REVIEWED" in result(pr) and FLAW in result(pr) and "keeps this review" not in result(pr)
+    assert "NOT REVIEWED" in result(pr) and FLAW in result(pr) and "no second review" not in result(pr)
 
     models.answers("judge", None)
     await pr.comment(COMMAND)
@@ -116,7 +116,7 @@ async def test_the_planner_asks_at_most_twice(pr, models):
     models.answers("planner", lambda r: {"plan": REFUNDS} if section(r, "must-write") else {"questions": ["And?"]})
     for words in (COMMAND, "Cards only", "No limit"):
         await pr.comment(words)
-    assert f"`{DRAFT}`: PASS" in result(pr) and "not grounded" in result(pr)
+    assert f"`{DRAFT}`: PASS" in result(pr) and "without reading any code" in result(pr)
 
 
 async def test_an_uncertain_judge_stops_it_and_a_reply_continues_it(pr, models):
@@ -205,7 +205,7 @@ async def test_ultra_spends_nothing_until_a_writer_ticks_the_estimate(stack, pr,
     writes(models)
     await pr.comment(ULTRA)
     await pr.comment(ULTRA)
-    assert "about $" in pr.board("D1").body and "waiting for a tick in D1" in pr.last_word
+    assert "about $" in pr.board("D1").body and "tick an option in D1" in pr.last_word
     await pr.tick(pr.board("D1"), "A", by="outsider")
     assert not models.requests and pr.check.conclusion == "success"
 

@@ -27,7 +27,7 @@ async def finalized(repo, files, command=COMMAND, **options):
 async def test_an_unreviewed_plan_is_checked_against_its_own_criteria_in_one_call(repo, models):
     pr = await finalized(repo, BUILT)
     assert pr.check_named(NAME).title == "SHIP: 2 of 2 items met"
-    assert "No review of the plan is on record" in pr.last_word
+    assert "The plan has no review on record" in pr.last_word
     assert f"/blob/{pr.head_sha}/shop/refunds.py#L3" in pr.last_word
     assert models.roles_asked() == ["verifier"]
 

@@ -101,7 +101,7 @@ async def test_e11_a_fix_that_nobody_can_quote_is_explained_and_can_be_checked_a
     await pr.push({PATH: REFUNDS_FIXED})
     assert pr.check.conclusion == "failure"
     assert "F1 is fixed" not in pr.summary.body + pr.check.summary
-    assert "F1 stays open: it was said to be fixed, but the words quoted" in pr.summary.body
+    assert "F1 stays open: a reviewer said that it is fixed, but the words quoted" in pr.summary.body
 
     models.confirms_fixed("F1", FIX)
     await pr.comment("/panel --force")

@@ -117,7 +117,7 @@ async def test_one_answer_is_no_result_and_is_not_bought_again(stack, models):
     before = len(models.requests)
     await pr.comment("/stuck")
     assert models.roles_asked(before) == ["pathfinder", "pathfinder", "synthesist"]
-    assert "Quorum 1 of 3" in pr.everything_shown
+    assert "Round 1 of at most 3" in pr.everything_shown
 
 
 async def test_one_vendor_seats_its_top_and_standard_models(stack, models):

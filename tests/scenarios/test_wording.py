@@ -1,5 +1,14 @@
 """What the summary, the reviews and the replies say in the less usual states."""
 
+from datetime import UTC, datetime
+from typing import get_args
+
+import pytest
+
+from app.ledger.decisions import Act, Decision, Option
+from app.ledger.plans import CodeCheck
+from app.ledger.runs import RunKind
+from app.rendering.render import render
 from app.sandbox.models import Failure
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK, variant
 from tests.support.script import blocker, dilemma, point, warning
@@ -58,3 +67,39 @@ async def test_a_forced_review_that_fails_leaves_the_last_result_and_promises_no
     models.answers("qa", Failure(400))
     await pr.comment("/panel --force")
     assert "last result stands" in pr.last_word and "twice" not in pr.last_word
+
+
+@pytest.mark.parametrize("kind", get_args(RunKind))
+def test_every_kind_of_run_has_a_name_that_fits_a_sentence(kind):
+    said = render("replies", "failed", kind, "It timed out.")
+    name = said.partition(" did not finish.")[0]
+    is_a_noun = kind in ("review", "challenge", "draft")
+    assert name.startswith("The ") and (name == f"The {kind}") == is_a_noun
+
+
+def go_ahead(**fields):
+    return Decision(id="D1", question="Go?", options=[Option(text="Yes"), Option(text="No")], **fields)
+
+
+def test_only_a_decision_that_nobody_made_is_struck_out():
+    decision = go_ahead(lapsed=True)
+    assert render("decisions", "retired", decision).startswith("~~D1 · Go?~~")
+    decision.record(Act(id="1", who="ana", at=datetime(2026, 1, 1, tzinfo=UTC), ticked=("A",)))
+    assert render("decisions", "retired", decision) == "**D1 · Go?**\n\n✅ ana chose: Yes"
+
+
+@pytest.mark.parametrize(
+    ("fields", "offered"),
+    [({}, True), ({"origin": "approval", "needs_record": False}, True), ({"needs_record": False}, False)],
+)
+def test_an_answer_in_words_is_offered_only_where_it_is_read(fields, offered):
+    assert ("other TEXT" in render("decisions", "board", go_ahead(**fields), False)) == offered
+
+
+def test_a_review_that_opened_no_code_does_not_claim_to_have_checked_it():
+    assert render("coverage", "checked", CodeCheck(holds="code")) == "The reviewers did not look at the code."
+
+
+async def test_an_empty_file_is_not_reported_as_unread(stack):
+    pr = await stack.repo(files={"docs/empty.md": ""}).open_pr({PATH: f"{REFUNDS}\nSee [this](../empty.md).\n"})
+    assert pr.check.conclusion == "success" and "empty.md" not in pr.check.summary

@@ -74,7 +74,7 @@ async def test_edits_that_must_be_made_by_hand_await_an_update(cli):
     cli.write({"plan.md": f"{REFUNDS}\nWe log it. Later on. We log it.\n"})
     argues(cli.models, (objection(FLAW), accept("We log it.", "We count it.")))
     shown = await cli("challenge", "plan.md", "--apply")
-    assert "plan.md: awaiting update" in shown.out and "To make by hand" in shown.out and "--apply" not in shown.out
+    assert "plan.md: edits proposed" in shown.out and "To make by hand" in shown.out and "--apply" not in shown.out
 
 
 async def test_both_keep_the_same_files_of_a_challenge(stack, repo, models, cli):

@@ -93,7 +93,7 @@ async def test_each_carries_on_where_it_stood(pulls, models):
     await pulls.advised.tick(pulls.advised.board("D1"), "B")
     assert (WAYS[1] in pulls.advised.last_word, new_posts("advised")) == (True, 2)
     await pulls.advised.comment("/stuck")
-    assert "Quorum 2 of 3" in pulls.advised.everything_shown
+    assert "Round 2 of at most 3" in pulls.advised.everything_shown
     assert section(models.asked("diagnostician")[-1], "earlier-cases")["E1"]["chosen"] == WAYS[1]
 
     await pulls.declined.comment("/panel decide D1 A")

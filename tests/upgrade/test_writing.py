@@ -76,7 +76,7 @@ async def test_the_decisions_on_a_text_that_is_no_plan_still_bind_its_next_versi
 async def test_an_estimate_starts_its_task_when_ticked(models, pulls):
     writes(models)
     await pulls.estimated.comment(f"/panel --ultra --from-task {TASK}")
-    assert "waiting for a tick in D1" in pulls.estimated.last_word
+    assert "tick an option in D1" in pulls.estimated.last_word
     await pulls.estimated.tick(pulls.estimated.board("D1"), "A")
     assert section(models.asked("planner")[0], "task").strip() == TASK and models.asked("outsider")
 

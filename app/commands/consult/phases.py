@@ -48,7 +48,7 @@ async def _slice(research: Research, state: Consultation) -> list[Decision]:
     if slicing.conflicts and not conflicts:
         slicing, conflicts = await ask({"mend-this": "No conflict's quote is in its file. Copy it, or give slices."})
     if slicing.conflicts and not conflicts:
-        raise NoAnswer("invalid", "The slicer saw a conflict with an existing design, and could not quote it.")
+        raise NoAnswer("invalid", "A model saw a conflict with an existing design, but could not quote it.")
     await inquiry.read_around([each.citation for each in conflicts])
     research.keep(inquiry)
     if conflicts:

@@ -26,7 +26,7 @@ MEND = (
     "To withdraw it, you need a `proof` that is in the files if your reason rests on code, and otherwise a `quote` "
     "that is in the plan. Copy the real words, or keep it."
 )
-UNQUOTED = "The passage that would refute it could not be found in the plan. Quote it, or write it in."
+UNQUOTED = "The passage that would refute it could not be found in the plan. Quote it, or add it to the plan."
 ON_THEIR_WORD = "What you describe is in neither the plan nor the code. Write it into the plan, and push."
 UNPROVED = "The code that would refute it could not be quoted. Name the file and line."
 

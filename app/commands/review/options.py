@@ -27,7 +27,7 @@ def command(
     ] = None,
     reopen: Annotated[list[str] | None, typer.Option(metavar="F3", help="Undo a dismissal or a withdrawal.")] = None,
     dispute: Annotated[
-        list[str] | None, typer.Option(metavar="'F3 REASON'", help="Ask the arbiter to withdraw a finding.")
+        list[str] | None, typer.Option(metavar="'F3 REASON'", help="Say why a finding is wrong, for a second look.")
     ] = None,
     decide: Annotated[
         list[str] | None,

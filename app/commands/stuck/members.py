@@ -26,8 +26,8 @@ def candidates(models: Models) -> list[Model]:
         chosen = list(dict.fromkeys([*models.chain("top"), *models.chain("standard")]))[:FEWEST_MEMBERS]
     if len(chosen) < FEWEST_MEMBERS:
         raise Refused(
-            "A quorum needs two different models: add a second vendor's key, "
-            "or set PLAN_PANEL_MODEL_TOP and PLAN_PANEL_MODEL_STANDARD apart."
+            "This needs two different models: add a second vendor's key, "
+            "or set PLAN_PANEL_MODEL_TOP and PLAN_PANEL_MODEL_STANDARD to different ones."
         )
     return chosen[:MOST_MEMBERS]
 
@@ -50,7 +50,7 @@ def affordable(panel: Panel, wanted: list[Model], record: Filtered) -> tuple[lis
         spare = panel.limit_usd - costs[fitting[0]]
         return list(fitting[0]), _looking_within(panel, chair, count_tokens(record), spare)
     raise Refused(
-        f"A quorum of two could cost ${min(costs.values()):.2f}, and the budget leaves it ${panel.limit_usd:.2f}."
+        f"Asking two models could cost ${min(costs.values()):.2f}, and the budget leaves ${panel.limit_usd:.2f}."
     )
 
 

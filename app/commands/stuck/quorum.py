@@ -79,5 +79,5 @@ async def _gather_ideas(panel: Panel, material: Filtered, members: list[Model]) 
     answers = {str(reply.model): reply.value.ideas for reply in replies.values()}
     if len(answers) < FEWEST_MEMBERS:
         silent = " or ".join(str(model) for model in members if str(model) not in answers)
-        raise NoAnswer("outage", f"A quorum needs answers from two models, and none came from {silent}.")
+        raise NoAnswer("outage", f"This needs answers from two models, and none came from {silent}.")
     return answers

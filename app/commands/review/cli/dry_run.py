@@ -72,10 +72,10 @@ def _show(preview: dict[str, Any], *, with_text: bool) -> None:
     cost = preview["estimated_usd"]
     lines = {
         "Roles": preview["roles"],
-        "Roles that the scoper may add": preview["roles_by_scope"],
+        "Roles that may be added": preview["roles_by_scope"],
         "Estimated USD": ["no model is set up" if cost is None else f"{cost:.2f}"],
         "Models": dict.fromkeys(preview["models"]),
-        "Tokens to start from": [f"{preview['tokens']:,}"],
+        "Tokens before any search": [f"{preview['tokens']:,}"],
         "Also read": preview["read"],
         "Read in part": preview["read_in_part"],
         "Pictures, sent unfiltered": preview["pictures"],

@@ -117,10 +117,10 @@ def explain(declined: Declined, ledger: Ledger, name: str) -> str:
         case Declined.NO_SUCH_OPTION if decision:
             return _list_options(decision)
         case Declined.DISPUTED_ALREADY:
-            advice = "Name a file or quote a passage that it has not seen, change the plan, or use --dismiss."
-            return f"{name} has been disputed on this text already, and the arbiter needs new evidence. {advice}"
+            advice = "Name another file or quote another passage, change the plan, or use --dismiss."
+            return f"{name} has been disputed already, and another look needs new evidence. {advice}"
         case Declined.NO_HEARING_LEFT:
-            return f"{name} has had all its hearings on this text. Change the plan, or use --dismiss."
+            return f"{name} has been disputed as often as it can be. Change the plan, or use --dismiss."
         case Declined.EDIT_NOT_REVIEWED:
             return f"The dispute of {name} was not heard, because the plan has changed and has no review yet."
         case Declined.QUOTE_HIDDEN:
