@@ -176,7 +176,7 @@ async def test_from_a_task_it_asks_writes_and_takes_in_edits_and_choices(repo, m
     assert "Cards only?" in pr.last_word and not models.asked("challenger")
 
     await pr.comment("Yes")
-    assert f"`{DRAFT}`: updated" in result(pr) and FIX in result(pr) and pr.check.conclusion == "success"
+    assert f"`{DRAFT}`: plan updated" in result(pr) and FIX in result(pr) and pr.check.conclusion == "success"
     await pr.tick(pr.board("D1"), "B")
     await pr.comment("/panel apply")
     assert pr.file(DRAFT) == REFUNDS_FIXED.replace(WEAK, SANDBOX)

@@ -106,7 +106,7 @@ async def test_ticking_for_changes_waits_for_that_persons_reply(pr, models):
     await pr.comment(f"/consult {TASK}")
     await pr.tick(pr.board("D1"), "A")
     await pr.tick(pr.board("D2"), "B")
-    assert "What should change" in pr.last_word
+    assert "what should change?" in pr.last_word
     await pr.comment("Nice weather", by="second")
     await pr.comment("Use the outbox")
     assert section(models.requests[-1], "changes-asked-for") == ["Use the outbox"]
@@ -138,7 +138,7 @@ async def test_a_fifth_round_is_no_larger_than_twice_the_second(pr, models):
         assert len(requests) == 5
         assert len(requests[4].text) <= 2 * len(requests[1].text)
     assert "Round 1 confirmed" not in models.asked("consultant")[4].text
-    assert "at the limit" in last_result(pr)
+    assert "which is the limit" in last_result(pr)
     assert "Where are keys kept?" in pr.board("D1").body
 
 

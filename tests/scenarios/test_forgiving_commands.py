@@ -19,9 +19,9 @@ async def test_h5_a_mention_or_a_near_miss_does_it_or_names_the_command(repo, mo
         await pr.comment(words)
     assert pr.posts == []
     for words, reply in [
-        ("@plan-panel help", "| Command | Does |"),
+        ("@plan-panel help", "| Command | What it does |"),
         ("/pannel help", "Use `/panel help`"),
-        ("@plan-panel", "| Command | Does |"),
+        ("@plan-panel", "| Command | What it does |"),
         ("/chalenge", "/challenge"),
     ]:
         await pr.comment(words)

@@ -162,7 +162,7 @@ async def test_short_money_drops_to_two_and_then_to_none(stack, models):
     await stack.start(VENDORS, PLAN_PANEL_PR_BUDGET="0.3")
     before = len(models.requests)
     await pr.comment("/stuck")
-    assert "A quorum of two could cost" in pr.last_word and len(models.requests) == before
+    assert "Asking two models could cost" in pr.last_word and len(models.requests) == before
 
 
 async def test_parallel_members_that_run_on_cannot_pass_the_cap(stack, models):

@@ -138,4 +138,4 @@ async def test_an_automatic_start_keeps_to_the_budget(stack, models):
     await fail_ci(pr, "failure", "failure", "failure", "failure")
 
     [word] = pr.posts
-    assert "the budget leaves it $0.05" in word.body and not models.requests
+    assert "the budget leaves $0.05" in word.body and not models.requests
