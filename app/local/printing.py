@@ -131,7 +131,7 @@ def _review_notes(result: PlanResult, report: Report) -> list[str]:
     if report.idle_patterns:
         notes.append(f"No file matches {', '.join(report.idle_patterns)}. Check the config.")
     if report.at_ceiling:
-        notes.append("The design stands. The rest can only be settled in the code: check that with `plan-panel finalize`.")
+        notes.append("The design stands. The rest is up to the code: check that with `plan-panel finalize`.")
     review = result.plan.review
     if review is None or not result.plan.reviewed:
         return notes

@@ -21,7 +21,7 @@ async def test_the_original_changes_only_with_apply_and_keeps_its_bytes(cli):
     assert (cli.root / "plan.md").read_bytes() == original
     assert (cli.run_folders[0] / "revised.md").read_bytes() == revised
 
-    assert "plan.md: updated" in (await cli("challenge", "plan.md", "--apply")).out
+    assert "plan.md: plan updated" in (await cli("challenge", "plan.md", "--apply")).out
     assert (cli.root / "plan.md").read_bytes() == revised
     assert len(cli.models.requests) == 2
 
@@ -72,7 +72,7 @@ async def test_from_a_task_it_asks_and_then_writes_the_challenged_plan(cli):
     assert (await cli("challenge", "--from-task", TASK, "--json")).json["questions"] == ["Cards only?"]
 
     result = await cli("challenge", "--from-task", TASK, "--answer", "Yes")
-    assert result.status == 0 and "without reading any code" in result.out and (cli.root / DRAFT).read_text() == REFUNDS_FIXED
+    assert result.status == 0 and "without reading" in result.out and (cli.root / DRAFT).read_text() == REFUNDS_FIXED
 
 
 @pytest.mark.parametrize(

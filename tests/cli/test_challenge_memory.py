@@ -69,7 +69,7 @@ async def test_a_choice_is_not_asked_again_and_its_edit_is_made_once(cli):
 
     last = await cli("challenge", "plan.md", "--apply")
     assert told(cli, "challenger", "settled-by-the-team") == ["Which way? Do it properly"]
-    assert "plan.md: unchanged" in last.out and (cli.root / "plan.md").read_text() == REFUNDS.replace(WEAK, longer)
+    assert "plan.md: plan unchanged" in last.out and (cli.root / "plan.md").read_text() == REFUNDS.replace(WEAK, longer)
 
 
 async def test_the_next_review_is_told_the_choice(cli):

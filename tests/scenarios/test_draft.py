@@ -60,7 +60,8 @@ async def test_when_criticals_rise_the_earlier_version_is_kept(pr, models):
     revises(models, ("One flag stops new refunds", "For safety every refund is sent twice"))
     await pr.comment(COMMAND)
 
-    assert "Not converged after 2 reviews: the last revision added" in result(pr) and "Version 1 of 2 is kept" in result(pr)
+    assert "Not converged after 2 reviews: the last revision added" in result(pr)
+    assert "Version 1 of 2 is kept" in result(pr)
     await pr.comment("/panel apply")
     assert pr.file(DRAFT) == REFUNDS
 

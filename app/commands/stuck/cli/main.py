@@ -97,7 +97,7 @@ def _print_findings(result: StuckResult) -> None:
         say(f"   Why it failed: {one_line(attempt.why_it_failed)}")
     quotes.show_facts(result.facts)
     if result.decision is None:
-        say(f"This needs a person, not more ideas from models. {one_line(result.statement.question_for_people)}", "bold")
+        say(f"This needs a person's answer first. {one_line(result.statement.question_for_people)}", "bold")
 
 
 def _put_options(project: Project, decision: Decision, folder: Path) -> None:
