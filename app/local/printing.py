@@ -15,6 +15,7 @@ from app.publish.report import Report
 from app.rendering.render import render
 
 COLOURS: dict[str, str] = {Verdict.PASS: "green", Verdict.FAIL: "red"}
+ENDINGS = {"withdrawn": "withdrawn after a dispute", "gone": "no longer applies"}
 RULINGS = {"withdrawn": "is withdrawn", "stands": "stands", "not heard": "got no second look"}
 
 
@@ -101,11 +102,10 @@ def _closed_notes(result: PlanResult) -> list[str]:
     """What this run closed, and what people have set aside or decided."""
     notes = []
     for finding in result.plan.findings:
+        ending = ENDINGS.get(finding.status, finding.status)
         if finding.waiver:
-            ending = "withdrawn after a dispute" if finding.status == "withdrawn" else finding.status
             notes.append(f"{finding.id} {ending} by {finding.waiver.who}: {finding.title} ({finding.waiver.why})")
         elif result.record and finding.closed_in == result.record.id:
-            ending = "no longer applies" if finding.status == "gone" else finding.status
             notes.append(f"{finding.id} {ending}: {finding.title}")
     for decision, choice in result.choices:
         notes += _choice_notes(result, decision, choice)

@@ -71,7 +71,7 @@ class Checks:
             shown = await self._store.shown.check(self._repo, head, CHECK_NAME)
             if shown and shown.digest and shown.conclusion == conclusion:
                 return
-            report = str(render("causes", "explain", Cause(kind="fault")))
+            report = str(render("causes", "explain", Cause(kind="fault"), may_override=conclusion in gate.BLOCKING))
             bare = Check(conclusion=conclusion, title=Report(worst).label, report=report)
             await self._show(lease, head, CHECK_NAME, bare, worst.address.number, anew=False)
 
