@@ -173,9 +173,9 @@ class Report:
     def movement(self) -> Movement | None:
         """What the last review changed, if there was one before it and there is anything to say."""
         run = self.ledger.last_review.run if self.ledger.last_review else ""
-        if all(finding.raised_in == run for _, finding in self.findings):
+        if not run or all(finding.raised_in == run for _, finding in self.findings):
             return None
-        fixed = [finding for _, finding in self.closed if run and finding.closed_in == run]
+        fixed = [finding for _, finding in self.closed if finding.closed_in == run]
         new = [finding for _, finding in self.open if finding.raised_in == run]
         if not (fixed or self.open):
             return None

@@ -262,6 +262,7 @@ async def test_g6_nobody_brings_their_own_waiver_into_their_own_release(repo, mo
     await merge(repo, {PATH: REFUNDS}, comment)
     own = await release(repo, models, by="maintainer")
     assert outcome(own, models) == ("failure", "free")
+    assert "Since the last review" not in own.summary.body
     assert "What maintainer waived in an earlier pull request does not count here" in own.summary.body
     await own.close()
 
