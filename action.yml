@@ -45,7 +45,7 @@ runs:
     - name: Restore the memory
       if: github.event_name != 'merge_group'
       continue-on-error: true
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/plan-panel-memory
         key: plan-panel-${{ inputs.pull-request }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -67,7 +67,7 @@ runs:
     - name: Save the memory
       if: always() && steps.review.outputs.remembered == 'true'
       continue-on-error: true
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/plan-panel-memory
         key: plan-panel-${{ inputs.pull-request }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -1,5 +1,6 @@
 """The Action's own steps, run against the sandbox."""
 
+import hashlib
 import json
 
 import pytest
@@ -30,6 +31,10 @@ def open_pr(runner, files=None, config="", **fields):
     return repo.open_pr(files or {PATH: REFUNDS}, **fields)
 
 
+def remembered(runner):
+    return json.loads(runner.cache.newest["memory"].splitlines()[1])
+
+
 def summary_of(pr):
     [comment] = [each for each in pr.comments if each.author == BOT]
     return comment.body
@@ -47,8 +52,8 @@ async def test_a_pull_requests_life(runner):
     pr.comment(DISMISS, by="author")
     job = await runner.run(pr, rerun_by="author")
     assert (job.status, job.asked) == (1, [])
-    assert "stranger: that needs write access" in summary_of(pr)
-    assert "author: that did not count" in summary_of(pr)
+    assert "@stranger does not have write access" in summary_of(pr)
+    assert "@author cannot sign this off" in summary_of(pr)
 
     pr.comment(DISMISS)
     job = await runner.run(pr, rerun_by="maintainer")
@@ -110,17 +115,18 @@ async def test_a_memory_that_cannot_be_trusted_means_a_fresh_review(runner):
     await runner.run(pr)
     pr.comment(DISMISS)
     assert (await runner.run(pr)).status == 0
-    passing = runner.cache.newest["memory.json"]
+    passing = runner.cache.newest["memory"]
 
-    newer = json.dumps(json.loads(passing) | {"format": 99}).encode()
-    for content in (passing[:-20], newer):
-        runner.cache.newest["memory.json"] = content
+    newer = json.dumps(remembered(runner) | {"format": 99})
+    newer = f"{hashlib.sha256(newer.encode()).hexdigest()}\n{newer}".encode()
+    for content in (passing[:-20], passing.replace(b'"findings"', b'"findingz"'), newer):
+        runner.cache.newest["memory"] = content
         job = await runner.run(pr)
         assert job.status == 1 and "architect" in job.asked
 
     runner.cache.entries.clear()
-    runner.planted = {"plan-panel-memory/memory.json": passing}
-    pr.push({"plan-panel-memory/memory.json": passing, ".plan-panel/x/state.json": passing})
+    runner.planted = {"plan-panel-memory/memory": passing}
+    pr.push({"plan-panel-memory/memory": passing, ".plan-panel/x/state.json": passing})
     assert (await runner.run(pr)).status == 1
 
 
@@ -164,7 +170,7 @@ async def test_who_may_waive_is_as_in_the_app(runner):
     pr.comment(f"> {DISMISS}\n\n@other-bot {DISMISS}\n/challenge", by="admin")
     job = await runner.run(pr)
     assert job.status == 1
-    assert "admin: that needs the Plan Panel App" in job.summary
+    assert "command from admin needs the Plan Panel App" in job.summary
 
     pr.comment("/panel override Shipping it", by="admin")
     job = await runner.run(pr)
@@ -225,12 +231,37 @@ async def test_the_plans_share_one_budget_and_no_answer_is_paid_for_twice(runner
     assert (rest.status, sorted(capped.asked + rest.asked)) == (0, whole.asked)
 
     # What the earlier runs spent counts too.
-    spent = json.loads(runner.cache.newest["memory.json"])["spent_usd"]
+    spent = remembered(runner)["spent_usd"]
     runner.env["PLAN_PANEL_PR_BUDGET"] = str(spent)
     pr.push({PATH: REFUNDS_FIXED})
     job = await runner.run(pr)
     assert (job.status, job.asked) == (3, [])
     assert "$0.00 is left" in job.out
+
+
+async def test_a_broken_config_leaves_the_memory_and_the_commands_for_later(runner):
+    pr = open_pr(runner)
+    await runner.run(pr)
+    pr.comment(DISMISS)
+    assert (await runner.run(pr)).status == 0
+    kept = list(runner.cache.entries)
+    pr.repo.commit({CONFIG_PATH: "waivers: [admin\n"})
+    pr.comment(f"/panel override {pr.head_sha} Go ahead")
+    assert ((await runner.run(pr)).status, list(runner.cache.entries)) == (3, kept)
+    pr.repo.commit({CONFIG_PATH: "search: false\n"})
+    job = await runner.run(pr)
+    assert (job.status, job.asked) == (0, [])
+    assert "dismissed by maintainer" in job.summary
+
+
+async def test_a_persons_token_finds_its_own_summary_and_does_not_obey_it(runner):
+    runner.token = runner.github.token_of("admin")
+    pr = open_pr(runner)
+    await runner.run(pr)
+    runner.cache.entries.clear()
+    job = await runner.run(pr)
+    assert (job.status, [comment.author for comment in pr.comments]) == (1, ["admin"])
+    assert "did not count" not in job.summary
 
 
 async def test_the_mode_is_an_input(runner):
@@ -249,7 +280,17 @@ async def test_a_workflows_rerun_is_no_request_but_a_writers_comment_is(runner):
     job = await runner.run(pr, rerun_by=BOT)
     assert (job.status, job.asked) == (3, [])
     pr.comment("/panel")
+    runner.cache.entries.clear()
     assert (await runner.run(pr, rerun_by=BOT)).status == 1
+
+    runner.cache.entries.clear()
+    pr.push({PATH: variant(1)})
+    assert (await runner.run(pr)).asked == []
+    pr.comment("/panel")
+    await runner.run(pr)
+    pr.comment("/panel --force")
+    assert "architect" in (await runner.run(pr)).asked
+    assert (await runner.run(pr)).asked == []
 
 
 async def test_a_fork_has_no_memory_and_is_overridden_by_commit(runner):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from app.commands.action.memory import Memory
-from app.commands.action.summary_comment import MARKER
+from app.commands.action.summary_comment import MARKER, SummaryComment
 from app.commands.decide.use_case import choose
 from app.commands.review.cli.pull_plans import PullPlans, PullSource
 from app.commands.waive.use_case import dismiss, override, reopen
@@ -71,14 +71,15 @@ def commands_in(comments: Sequence[WrittenComment]) -> list[Typed]:
 class Listener:
     """Applies commands to the memory's ledger, and collects what the run must then do and say."""
 
-    def __init__(self, source: PullSource, plans: PullPlans, memory: Memory) -> None:
+    def __init__(self, source: PullSource, plans: PullPlans, memory: Memory, summary: SummaryComment | None) -> None:
         self.refusals: list[Refusal] = []
         self.asked_by = ""  # who commented /panel
         self.force = False
         self._source = source
         self._memory = memory
         self._ledger = memory.ledger
-        self._is_first_run = not memory.ledger.head
+        # With no memory, only the summary's age tells which requests for a review have been paid for.
+        self._answered_until = summary.updated_at if summary and not memory.ledger.head else None
         self._paths = plans.paths | {each.path for each in plans.changed}
         self._history = BranchHistory(
             source.client, source.setup, source.settings.max_plan_kib, source.pull.base, plans.paths
@@ -107,8 +108,7 @@ class Listener:
         if isinstance(command, Ruling):
             return self._rule(command, await self._actor(typed, access))
         if isinstance(command, ReviewCommand) and self._is_plain(command):
-            # Without a memory, an old request cannot be told from a new one, and would be paid for again.
-            if not self._is_first_run:
+            if self._answered_until is None or comment.created_at > self._answered_until:
                 self.asked_by = comment.author
                 self.force |= command.force
             return None

@@ -83,7 +83,7 @@ async def _check_pull(source: PullSource, event: Event, folder: Path, options: R
 
     # Nor does a broken config say who may waive.
     commands = [] if plans.setup.problem else commands_in(comments)
-    listener = Listener(source, plans, memory)
+    listener = Listener(source, plans, memory, summary)
     try:
         # People answered the result that they were shown, so they are heard before the ledger moves on.
         await listener.hear([each for each in commands if not each.overrides(pull.head)])

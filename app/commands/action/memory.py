@@ -1,5 +1,6 @@
 """What the Action remembers of a pull request between runs. All text in it has passed the privacy filter."""
 
+import hashlib
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +13,7 @@ from app.ledger.plans import Plan
 from app.migration import FORMAT
 from handlers.requests import Repo
 
-FILE_NAME = "memory.json"
+FILE_NAME = "memory"  # a line with the digest of the rest, which is JSON
 
 
 class Memory(BaseModel):
@@ -61,10 +62,17 @@ class Memory(BaseModel):
                 plan.seen_at = None
 
 
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
+
+
 def recall(folder: Path, pull: Pull) -> Memory | None:
     """The pull request's memory, unless it is missing, damaged, in another format or another pull request's."""
     with suppress(OSError, ValidationError):
-        memory = Memory.model_validate_json((folder / FILE_NAME).read_bytes())
+        digest, _, content = (folder / FILE_NAME).read_bytes().partition(b"\n")
+        if digest != _digest(content):
+            return None  # it might still parse, with a finding missing
+        memory = Memory.model_validate_json(content)
         address = memory.ledger.address
         if (memory.format, address.repo.id, address.number) == (FORMAT, pull.base_repo, pull.number):
             memory.forget_unshown()
@@ -83,7 +91,8 @@ class Keeper:
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)
             unfinished = self._folder / f"{FILE_NAME}.new"
-            unfinished.write_text(self.memory.model_dump_json(), encoding="utf-8")
+            content = self.memory.model_dump_json().encode()
+            unfinished.write_bytes(_digest(content) + b"\n" + content)
             unfinished.replace(self._folder / FILE_NAME)
 
     async def get(self, key: str) -> str | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from app.commands.action.limits import BothLimits, PullLimit
 from app.commands.action.memory import Keeper
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.main import PLANS_AT_ONCE
@@ -19,35 +20,9 @@ from app.ledger.plans import Cause
 from app.llm import Asker, InMemoryLimit, Models
 from app.local.models import model_settings
 
-PULL_LIMIT = "PLAN_PANEL_PR_BUDGET, or `budget.pr` in the config"
-
-
-@dataclass(frozen=True)
-class BothLimits:
-    """One plan's limit, in front of the one that all the plans share."""
-
-    own: InMemoryLimit
-    shared: InMemoryLimit
-
-    @property
-    def spare_usd(self) -> float:
-        return min(self.own.spare_usd, self.shared.spare_usd)
-
-    async def reserve(self, usd: float) -> None:
-        await self.own.reserve(usd)
-        try:
-            await self.shared.reserve(usd)
-        except BaseException:
-            await self.own.settle(usd, 0)
-            raise
-
-    async def settle(self, reserved: float, spent: float) -> None:
-        await self.own.settle(reserved, spent)
-        await self.shared.settle(reserved, spent)
-
 
 class Reviewer:
-    """Does one run's model work. The pull request's limit counts what earlier runs spent, as far as is remembered."""
+    """Does one run's model work."""
 
     def __init__(self, source: PullSource, keeper: Keeper, models: Models, *, force: bool) -> None:
         budget = source.setup.config.budget
@@ -57,17 +32,13 @@ class Reviewer:
         self._options = ReviewOptions(force=force)
         self._run_id = new_uid()
         self._for_a_plan = budget.lowers("run", source.settings.run_budget)
-        self._for_the_pull = InMemoryLimit(budget.lowers("pr", source.settings.pr_budget), PULL_LIMIT)
-        self._for_the_pull.spent_usd = keeper.memory.spent_usd
+        self._for_the_pull = PullLimit(budget.lowers("pr", source.settings.pr_budget), keeper.memory)
 
     async def review(self, due: list[Subject], *, asked: bool) -> None:
         memory = self._keeper.memory
         spent_before = memory.spent_usd
-        try:
-            cause, due = (None, due) if asked else await self._reason_to_wait(due)
-            cause = cause or await self._review_with_code(due)
-        finally:
-            memory.spent_usd = self._for_the_pull.spent_usd
+        cause, due = (None, due) if asked else await self._reason_to_wait(due)
+        cause = cause or await self._review_with_code(due)
         for subject in due:
             if cause and not subject.plan.up_to_date:
                 subject.plan.cause = cause

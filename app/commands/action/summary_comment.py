@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from app.commands.action.memory import Memory
 from app.github.client import RepoClient
@@ -18,6 +19,7 @@ MARKER = re.compile(r"<!-- plan-panel-action F([0-9]{1,6}) ([0-9a-f]{16}) -->")
 class SummaryComment:
     id: int
     body: str
+    updated_at: datetime
     last_finding: int  # the highest id that it has ever shown
     stamp: str  # names the texts and findings that it shows
 
@@ -29,7 +31,7 @@ async def find_summary(client: RepoClient, comments: Sequence[WrittenComment]) -
     login = await own_login(client) if by_others else WORKFLOW_BOT  # the job may have been given another token
     for comment, marker in marked:
         if comment.is_by(WORKFLOW_BOT) or comment.is_by(login):
-            return SummaryComment(comment.id, comment.body, int(marker[1]), marker[2])
+            return SummaryComment(comment.id, comment.body, comment.updated_at, int(marker[1]), marker[2])
     return None
 
 

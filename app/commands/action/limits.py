@@ -1,0 +1,43 @@
+"""What a run of the Action may spend."""
+
+from dataclasses import dataclass
+
+from app.commands.action.memory import Memory
+from app.llm import InMemoryLimit
+
+
+class PullLimit(InMemoryLimit):
+    """The limit on a pull request. It counts what earlier runs spent, as far as is remembered."""
+
+    def __init__(self, limit_usd: float, memory: Memory) -> None:
+        super().__init__(limit_usd, "PLAN_PANEL_PR_BUDGET, or budget.pr in the config")
+        self.spent_usd = memory.spent_usd
+        self._memory = memory
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await super().settle(reserved, spent)
+        self._memory.spent_usd = self.spent_usd
+
+
+@dataclass(frozen=True)
+class BothLimits:
+    """One plan's limit, in front of the one that all the plans share."""
+
+    own: InMemoryLimit
+    shared: InMemoryLimit
+
+    @property
+    def spare_usd(self) -> float:
+        return min(self.own.spare_usd, self.shared.spare_usd)
+
+    async def reserve(self, usd: float) -> None:
+        await self.own.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.own.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.own.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)
