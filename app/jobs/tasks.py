@@ -40,7 +40,7 @@ def take_answer(action: UserAction, ledger: Ledger, answer: str) -> str | None:
     if waiting is None or not answer.strip():  # a reply can be all hidden text
         return None
     if action.state.obstacle:
-        return render("replies", "cannot", action.state.obstacle)
+        return render("replies", "cannot", action.state.obstacle, ledger.address.is_issue)
     ledger.stop_waiting(waiting.kind, action.who)
     ledger.start_run(waiting.request.with_reply(answer), action.who)
     return None
