@@ -59,6 +59,11 @@ class Report:
         return [plan for plan in self.ledger.files or loose if not plan.ruled_out]
 
     @property
+    def has_the_app(self) -> bool:
+        """Whether its readers can give all of the App's commands."""
+        return bool(self.ledger.url) and not self.in_action
+
+    @property
     def ruled_out(self) -> list[Plan]:
         return [plan for plan in self.ledger.files if plan.ruled_out]
 

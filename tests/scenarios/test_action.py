@@ -47,6 +47,7 @@ async def test_a_pull_requests_life(runner):
     assert first.status == 1
     assert f"::error file={PATH},title=F1 Paid twice,line=11" in first.out
     assert "Re-run this job" in summary_of(pr)
+    assert "/panel help" not in summary_of(pr) and "/panel-feedback" not in summary_of(pr)
 
     pr.comment(DISMISS, by="stranger")
     pr.comment(DISMISS, by="author")
