@@ -1,101 +1,90 @@
-"""plan-panel stats: what became of each role's findings."""
+"""plan-panel stats: what the reviews of a period found, and what they cost."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
 
-from app.archive import Feedback
 from app.cli.runs.sources import Sources, open_sources
-from app.ledger.findings import Finding
+from app.cli.runs.stats_tables import print_summary
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
 from app.local.folders import LOCAL_LEDGER, read_artifact
-from app.local.terminal import PASSED, print_json, print_table, say
-
-COUNTED_RATINGS = ("useful", "wrong", "noise")
-COUNTED_FATES = ("fixed", "dismissed", "withdrawn", "overridden")
-
-
-@dataclass
-class Score:
-    raised: int = 0
-    fixed: int = 0
-    dismissed: int = 0
-    withdrawn: int = 0
-    overridden: int = 0
-    useful: int = 0
-    wrong: int = 0
-    noise: int = 0
-    cost_usd: float = 0
+from app.local.terminal import PASSED, BadInput, print_json, say
+from app.stats.facts import Fact, Facts
+from app.stats.gathering import Gatherer
+from app.stats.page import render_page
+from app.stats.period import read_period
+from app.stats.summary import Summary
+from app.store.store import Store
 
 
-class Tally:
-    def __init__(self) -> None:
-        self._scores: defaultdict[str, Score] = defaultdict(Score)
-        self._fates: dict[str, tuple[list[str], str]] = {}
-
-    def add_ledger(self, ledger: Ledger) -> None:
-        """A finding that several pull requests or runs carry counts once, as it ended in the last that closed it."""
-        for plan in ledger.known_plans:
-            for finding in plan.findings:
-                self._add_finding(finding, "overridden" if finding.blocker and plan.overridden else finding.status)
-
-    def _add_finding(self, finding: Finding, fate: str) -> None:
-        if fate != "open" or finding.uid not in self._fates:
-            self._fates[finding.uid] = finding.roles, fate
-
-    def add_feedback(self, feedback: Iterable[Feedback]) -> None:
-        for each in feedback:
-            if each.rating in COUNTED_RATINGS:
-                self._count(each.roles, each.rating)
-
-    def _count(self, roles: Iterable[str], column: str) -> None:
-        for role in roles:
-            score = self._scores[role]
-            setattr(score, column, getattr(score, column) + 1)
-
-    def add_cost(self, role: str, usd: float) -> None:
-        self._scores[role].cost_usd += usd
-
-    def finish(self) -> dict[str, Score]:
-        for roles, fate in self._fates.values():
-            self._count(roles, "raised")
-            if fate in COUNTED_FATES:
-                self._count(roles, fate)
-        return dict(sorted(self._scores.items(), key=lambda item: (-item[1].raised, -item[1].cost_usd, item[0])))
-
-
-def _local_ledgers(sources: Sources) -> Iterator[Ledger]:
-    for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
-        if record.kind == "review" and (file := folder / LOCAL_LEDGER).is_file():
-            yield read_artifact(LocalLedger, file).ledger
-
-
-async def _scores(sources: Sources, repository: str | None) -> dict[str, Score]:
-    tally = Tally()
-    if store := sources.store:
-        for repo_id in await sources.repositories(repository):
-            async for ledger in store.ledgers.of_repository(repo_id):
-                tally.add_ledger(ledger)
-            tally.add_feedback(await store.archive(repo_id).feedback())
-    if repository is None:
-        for ledger in _local_ledgers(sources):
-            tally.add_ledger(ledger)
-    async for record, _ in sources.runs(repository):
-        for call in record.calls:
-            tally.add_cost(call.role, call.usd)
-    return tally.finish()
-
-
-async def stats(repository: str | None, as_json: bool) -> int:
+async def stats(
+    repository: str | None,
+    since: str | None,
+    until: str | None,
+    timezone: str,
+    by: str,
+    html: Path | None,
+    as_json: bool,
+) -> int:
+    now = datetime.now(UTC)
+    period = read_period(since, until, timezone, now)
     async with open_sources() as sources:
-        scores = await _scores(sources, repository)
+        summary = Summary(await _gather(sources, repository, now), period, now)
+    if html:
+        _write_page(summary, html)
     if as_json:
-        print_json({"roles": {role: asdict(score) for role, score in scores.items()}})
-    elif scores:
-        counts = [name for name in asdict(Score()) if name != "cost_usd"]
-        rows = [(role, *(getattr(s, name) for name in counts), f"${s.cost_usd:.2f}") for role, s in scores.items()]
-        print_table(("Role", *map(str.capitalize, counts), "Cost"), rows)
+        print_json(summary.as_json(by))
+    elif html:
+        say(f"Wrote {html}", whole=True)
     else:
-        say("No runs.")
+        print_summary(summary, by)
     return PASSED
+
+
+def _write_page(summary: Summary, file: Path) -> None:
+    try:
+        file.expanduser().write_text(render_page(summary), encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"{file} cannot be written: {error.strerror}.") from None
+
+
+async def _gather(sources: Sources, repository: str | None, now: datetime) -> Facts:
+    facts = Facts()
+    if store := sources.store:
+        names = await store.ledgers.repositories()
+        for repo_id in await sources.repositories(repository):
+            facts.all += await _service_facts(store, repo_id, Gatherer(names[repo_id], now))
+    if repository is None:
+        facts.all += _terminal_facts(sources, now)
+    return facts
+
+
+async def _service_facts(store: Store, repo_id: int, gatherer: Gatherer) -> Iterator[Fact]:
+    archive = store.archive(repo_id)
+    async for record in archive.run_records.without_artifacts():
+        gatherer.add_run(record)
+    async for ledger in store.ledgers.of_repository(repo_id):
+        gatherer.add_pull(ledger, await _threads(store, ledger))
+    gatherer.add_feedback(await archive.feedback())
+    return gatherer.facts()
+
+
+async def _threads(store: Store, ledger: Ledger) -> dict[str, str]:
+    """The addresses of its posts, by key. Only blockers are linked to."""
+    if not any(finding.is_design_flaw for plan in ledger.known_plans for finding in plan.findings):
+        return {}
+    page = await store.shown.page(ledger.address)
+    return {key: post.url for key, post in page.posts.items()}
+
+
+def _terminal_facts(sources: Sources, now: datetime) -> Iterator[Fact]:
+    gatherers: dict[str, Gatherer] = {}
+    for record, folder in sorted(sources.local_runs(), key=lambda run: run[0].started):
+        name = f"{Path(record.repository).name} (terminal)"
+        gatherer = gatherers.setdefault(record.repository, Gatherer(name, now))
+        gatherer.add_run(record)
+        if record.kind != "draft" and (file := folder / LOCAL_LEDGER).is_file():
+            gatherer.add_terminal_run(read_artifact(LocalLedger, file).ledger, record)
+    for gatherer in gatherers.values():
+        yield from gatherer.facts()
