@@ -55,6 +55,8 @@ def _close(ledger: Ledger, state: PullState) -> None:
     for plan in filter(ledger.reviewing, ledger.plans.values()):
         plan.cause = state.obstacle
     ledger.runs = []
+    if ledger.timeline:
+        ledger.timeline.merged_at = state.pull.merged_at
     ledger.head = ledger.head or state.pull.head
 
 

@@ -96,7 +96,7 @@ class Gatherer:
             return
         for plan in ledger.known_plans:
             self._add_plan(ledger, plan, began)
-        if any(plan.review for plan in ledger.known_files):
+        if not ledger.address.is_issue and any(plan.review for plan in ledger.known_files):
             self._facts.append(self._pull(ledger, began))
 
     def add_terminal_run(self, ledger: Ledger, record: RunRecord) -> None:

@@ -84,4 +84,5 @@ def _print_roles(summary: Summary) -> None:
     for role, score in summary.scores.items():
         blockers = summary.role_blockers[role]
         rows.append((role, *astuple(score)[:-1], dollars(score.cost_usd), blockers["raised"], blockers["fixed"]))
+    say("Findings of every severity, ratings and cost, by role. A finding that two raised counts for both.")
     print_table(("Role", *counts, "Cost", "Blockers", "Blockers fixed"), rows)
