@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import code, commands, intake, local, money, service, storage, talk
+from bench import code, commands, intake, local, money, service, stats, storage, talk
 from bench.plans import plan_of
 
 PARTS = {
@@ -16,6 +16,7 @@ PARTS = {
     "service": service.measure,
     "load": service.measure_load,
     "storage": storage.measure,
+    "stats": stats.measure,
     "code": code.measure,
     "money": money.measure,
     "talk": talk.measure,
