@@ -28,7 +28,6 @@ class HistoryTracer:
     known: Ledger
     plan: ChangedPlan
     terms: Terms
-    barred: set[str] = field(default_factory=set)  # whose waivers were left out
     _steps: dict[tuple[int, str], Step | None] = field(default_factory=dict)
     _sentences: dict[str, Sentences] = field(default_factory=dict)
 
@@ -148,9 +147,7 @@ class HistoryTracer:
         ledger, plan = candidate
         key = (ledger.address.number, plan.path)
         if key not in self._steps:
-            step, barred = await self.merged.confirmed(ledger, plan, self.terms) or (None, set())
-            self._steps[key] = step
-            self.barred |= barred
+            self._steps[key] = await self.merged.confirmed(ledger, plan, self.terms)
         return self._steps[key]
 
     async def _text(self, version: str | None) -> Sentences:

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from app.deliberation.setup import Setup
 from app.github.errors import Missing
-from app.github.pulls import access_of
 from app.github.shapes import Pull
 from app.jobs.merges import Merges
 from app.jobs.pull_context import PullContext
 from app.ledger.history import Step, weigh
 from app.ledger.ledger import Ledger
-from app.ledger.own_waivers import waived_by, without_waivers
-from app.ledger.plans import Plan, Snapshot, Terms
+from app.ledger.plans import Plan, Terms
 from app.plans import Unreadable
 from app.pulls.changed_plans import PlanReader
 
@@ -21,16 +19,14 @@ MOST_CANDIDATES = 30
 class MergedSteps:
     """Offers candidates from Redis alone. Only one that fits the text is worth a request, through `confirmed`."""
 
-    def __init__(self, pr: PullContext, pull: Pull, setup: Setup, known: Ledger, reader: PlanReader) -> None:
+    def __init__(self, pr: PullContext, pull: Pull, setup: Setup, reader: PlanReader) -> None:
         self._pr = pr
         self._pull = pull
         self._config = setup.config
         self._reader = reader
-        self._authors = {pull.author.lower(), *(known.requesters or pull.requesters)}
         self._merges = Merges(pr)
         self._repo_id = pr.address.repo.id
         self._ledgers: dict[int, Ledger | None] = {}
-        self._is_admin: dict[str, bool] = {}
 
     async def ending_at(self, version: str) -> list[tuple[Ledger, Plan]]:
         """The pull requests whose last text was this one, newest first."""
@@ -51,17 +47,15 @@ class MergedSteps:
                 self._ledgers[number] = await self._pr.store.ledgers.find(self._repo_id, str(number))
         return [(ledger, plan) for number in others if (ledger := self._ledgers[number]) for plan in ledger.files]
 
-    async def confirmed(self, ledger: Ledger, plan: Plan, terms: Terms) -> tuple[Step, set[str]] | None:
-        """The step, if that text was merged into a gated branch; and whose waivers in it do not count here."""
+    async def confirmed(self, ledger: Ledger, plan: Plan, terms: Terms) -> Step | None:
+        """The step, if that text was merged into a gated branch."""
         merge = await self._merges.of(ledger.address.number)
         if merge is None or not self._config.covers_branch(merge.branch):
             return None
         if (ledger.head != merge.head or ledger.hold) and not await self._has_text(merge.head, plan):
             return None
-        snapshot = ledger.snapshot(plan)
-        barred = await self._barred(waived_by(snapshot))
         same_text = await self._pr.store.ledgers.snapshots(self._repo_id, plan.version)
-        return weigh(ledger, without_waivers(snapshot, barred), terms, list(same_text.values())), barred
+        return weigh(ledger, ledger.snapshot(plan), terms, list(same_text.values()))
 
     async def _has_text(self, commit: str, plan: Plan) -> bool:
         """For a pull request whose last push the App never read."""
@@ -70,19 +64,3 @@ class MergedSteps:
         except (Unreadable, Missing):
             return False
         return merged.substance_digest == await self._pr.archive.digests.get(plan.version)
-
-    async def barred_in(self, snapshots: Sequence[Snapshot]) -> set[str]:
-        """This pull request's authors whose waivers in these snapshots would reach it across a merge."""
-        people: set[str] = set()
-        for snapshot in snapshots:
-            own = waived_by(snapshot) & self._authors if snapshot.number != self._pull.number else set()
-            if own and (snapshot.plan.merged_in or await self._merges.of(snapshot.number)):
-                people |= own
-        return await self._barred(people)
-
-    async def _barred(self, people: set[str]) -> set[str]:
-        """Those who could not have waived here: the authors, unless they are admins."""
-        own = people & self._authors
-        for login in own - self._is_admin.keys():
-            self._is_admin[login] = (await access_of(self._pr.client, login)).permission == "admin"
-        return {login for login in own if not self._is_admin[login]}

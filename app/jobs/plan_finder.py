@@ -18,7 +18,6 @@ from app.jobs.versions import blob_alias
 from app.ledger.history import History
 from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
-from app.ledger.own_waivers import without_waivers
 from app.ledger.plans import Plan, Snapshot, Terms, blob_of
 from app.ledger.regrouping import forerunners
 from app.plans import Document, Unreadable, compare
@@ -37,7 +36,6 @@ class Found(ChangedPlan):
     snapshots: list[Snapshot] = field(default_factory=list)
     precedents: list[str] = field(default_factory=list)
     history: History = field(default_factory=History)
-    barred_waivers: set[str] = field(default_factory=set)  # whose waivers were taken out of all that
 
     @property
     def sources(self) -> list[Snapshot]:
@@ -80,7 +78,7 @@ class PlanFinder:
         self._files = files
         self._named = sorted({*named, *(plan.path for plan in known.known_files if plan.followed)})
         self._reader = PlanReader(pr.client, pull, setup, pr.settings.max_plan_kib, files)
-        self._merged = MergedSteps(pr, pull, setup, known, self._reader)
+        self._merged = MergedSteps(pr, pull, setup, self._reader)
         self.plan_files = plan_files(setup, files, self._named)
 
     async def find(self) -> list[Found]:
@@ -174,18 +172,11 @@ class PlanFinder:
         has_a_history = found.history.complete or (found.history.steps and not pr.address.queue_commit)
         if not (found.snapshots or plan or has_a_past or has_a_history):
             found.snapshots = await self._ancestors(found.document, found.baseline)
-        found.barred_waivers |= await self._merged.barred_in(found.snapshots)
-        found.snapshots = [self._without_barred(each, found.barred_waivers) for each in found.snapshots]
-
-    def _without_barred(self, snapshot: Snapshot, barred: set[str]) -> Snapshot:
-        return snapshot if snapshot.number == self._pr.address.number else without_waivers(snapshot, barred)
 
     async def _trace_merges(self, found: Found) -> None:
         terms = self._setup.terms(*found.paths)
         if not self._has_result(found, terms):
-            tracer = HistoryTracer(self._pr, self._merged, self._known, found, terms)
-            found.history = await tracer.trace()
-            found.barred_waivers = tracer.barred
+            found.history = await HistoryTracer(self._pr, self._merged, self._known, found, terms).trace()
 
     def _has_result(self, found: Found, terms: Terms) -> bool:
         """Whether this very text has a result or is getting one, so that its history would add nothing."""
@@ -193,8 +184,7 @@ class PlanFinder:
         own = self._known.plans.get(found.path)
         if own and (own.version, own.baseline) == (found.version, baseline) and self._known.reviewing(own):
             return True
-        # A result that another pull request added up may lack its own author's waivers.
-        results = [s.plan for s in found.snapshots if s.number == self._pr.address.number or not s.plan.merged_in]
+        results = [snapshot.plan for snapshot in found.snapshots]
         if own and own.version == found.version:
             results.append(own)
         here = {"terms": terms, "baseline": baseline}

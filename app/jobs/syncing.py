@@ -102,7 +102,6 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     lineage.inherit(ledger, plan, found.snapshots)
     if found.document:
         history.carry(ledger, plan, found.history, found.document)
-    plan.barred_waivers |= found.barred_waivers
     note_changes(ledger, plan, state.cited_files, inherited={finding.uid for finding in plan.findings} - own)
     if found.document:
         lineage.follow(ledger, plan, found.document)

@@ -187,7 +187,6 @@ class Plan(BaseModel):
     baseline: str | None = None  # the merged version that it edits
     earlier_pulls: set[int] = set()  # those that proposed this text first, or one that it was made from
     merged_in: list[int] = []  # the merged pull requests whose results it has taken over
-    barred_waivers: set[str] = set()  # this pull request's authors, whose waivers in merged ones do not count here
     withheld_lines: int = 0
     terms: Terms = Terms()
 

@@ -256,24 +256,13 @@ async def test_g6_a_result_under_laxer_terms_is_reviewed_again(stack, models, co
 
 
 @pytest.mark.parametrize("comment", [DISMISS, "/panel override We accept it", "/panel decide D1 A"])
-async def test_g6_nobody_brings_their_own_waiver_into_their_own_release(repo, models, comment):
+async def test_g6_a_merged_waiver_holds_when_its_giver_opens_the_release(repo, models, comment):
     if "decide" in comment:
         models.judges(decisions=[dilemma(FLAW, ["N1"])])
     await merge(repo, {PATH: REFUNDS}, comment)
     own = await release(repo, models, by="maintainer")
-    assert outcome(own, models) == ("failure", "free")
-    assert "Since the last review" not in own.summary.body
-    assert "What maintainer waived in an earlier pull request does not count here" in own.summary.body
+    assert outcome(own, models) == ("success", "free")
     await own.close()
 
     await merge(repo, {PATH: typo(REFUNDS)})
-    own = await release(repo, models, by="maintainer")
-    assert own.check.conclusion == "failure"
-    await own.close()
-    assert outcome(await release(repo, models), models) == ("success", "free")
-
-
-async def test_g6_an_admins_waiver_holds_in_their_own_release(repo, models):
-    await merge(repo, {PATH: REFUNDS}, DISMISS, by="admin")
-    await merge(repo, {PATH: typo(REFUNDS)})
-    assert outcome(await release(repo, models, by="admin"), models) == ("success", "free")
+    assert outcome(await release(repo, models, by="maintainer"), models) == ("success", "free")
