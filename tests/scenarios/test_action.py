@@ -205,6 +205,17 @@ async def test_ids_are_the_pull_requests_and_an_imitation_is_left_alone(runner):
     assert imitation.body == forged
 
 
+async def test_a_plan_keeps_its_findings_through_a_move_and_a_deletion(runner):
+    pr = open_pr(runner)
+    await runner.run(pr)
+    pr.push({PATH: None})
+    assert (await runner.run(pr)).status == 0
+    pr.push({OTHER: REFUNDS})
+    job = await runner.run(pr)
+    assert (job.status, job.asked) == (1, [])
+    assert f"::error file={OTHER},title=F1 Paid twice,line=11" in job.out
+
+
 async def test_the_memory_holds_no_unfiltered_text(runner):
     private = "<!-- A hidden note about Bluebird -->\n\nBluebird signs with password = hunter2-Zq8!vLp3.\n"
     pr = open_pr(runner, {PATH: f"{REFUNDS}\n{private}"}, "redact: [Bluebird]", body="For Bluebird")

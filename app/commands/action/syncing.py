@@ -4,8 +4,7 @@ from app.commands.action.memory import Memory
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.pull_plans import PullPlans, PullSource, in_pull
 from app.commands.review.cli.subjects import Subject, move_ledger
-from app.ledger import lineage
-from app.ledger.ledger import Ledger
+from app.ledger import lineage, regrouping
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.pulls.changed_plans import ChangedPlan
@@ -24,7 +23,7 @@ async def sync_memory(memory: Memory, source: PullSource, plans: PullPlans, opti
     lineage.shelve_others(ledger, {each.path for each in plans.changed})
     subjects = []
     for each in plans.changed:
-        plan = _plan_for(ledger, each)
+        plan = _plan_for(memory, each)
         if each.document and plans.tree and not plans.setup.problem:
             own = LocalLedger(ledger=ledger, texts=memory.texts.get(each.path, {}))
             document = move_ledger(own, plans.setup, each.document, options, each.baseline)
@@ -39,9 +38,16 @@ async def sync_memory(memory: Memory, source: PullSource, plans: PullPlans, opti
     return subjects
 
 
-def _plan_for(ledger: Ledger, changed: ChangedPlan) -> Plan:
-    """The ledger's plan at that path. One that was deleted and is back has its findings again."""
-    if changed.path not in ledger.plans:
-        new = Plan(path=changed.path, version=changed.version)
-        ledger.plans[changed.path] = ledger.shelved.pop(changed.path, new)
-    return ledger.plans[changed.path]
+def _plan_for(memory: Memory, changed: ChangedPlan) -> Plan:
+    """The ledger's plan at that path. One that is back after a deletion, or was only moved, keeps its record."""
+    ledger = memory.ledger
+    path = changed.path
+    if path in ledger.plans:
+        return ledger.plans[path]
+    same_text = (plan for plan in ledger.shelved.values() if plan.version == changed.version)
+    plan = ledger.shelved.get(path) or next(same_text, None) or Plan(path=path, version=changed.version)
+    ledger.shelved.pop(plan.path, None)
+    memory.texts[path] = memory.texts.pop(plan.path, {})
+    regrouping.rename(ledger, plan, path)
+    ledger.plans[path] = plan
+    return plan
