@@ -16,6 +16,8 @@ from handlers import (
     pull_request_review,
     pull_request_review_comment,
     pull_request_review_thread,
+    push,
+    repository,
     status,
 )
 from handlers.requests import Request
@@ -45,6 +47,8 @@ _HANDLERS: dict[str, _Handler] = {
     "pull_request_review": pull_request_review,
     "pull_request_review_comment": pull_request_review_comment,
     "pull_request_review_thread": pull_request_review_thread,
+    "push": push,
+    "repository": repository,
     "status": status,
 }
 EVENTS = frozenset(_HANDLERS)

@@ -129,6 +129,11 @@ class MergeQueued(FrozenModel):
     base_ref: str
 
 
+class RepositoryChanged(FrozenModel):
+    type: Literal["repository_changed"] = "repository_changed"
+    repo: Repo
+
+
 class Installed(FrozenModel):
     type: Literal["installed"] = "installed"
     installation: int
@@ -153,6 +158,7 @@ Request = Annotated[
     | Rerun
     | CiReported
     | MergeQueued
+    | RepositoryChanged
     | Installed
     | Uninstalled,
     Field(discriminator="type"),

@@ -51,9 +51,7 @@ class BrokenConfig(RepoConfig):
 
 def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
     """Widen the last valid config, so that a mistake cannot let a plan pass as an ordinary file."""
-    # Without its zero bytes, UTF-16 shows its keys and most paths too.
-    text = _COMMENT.sub("", source[:MAX_CONFIG_BYTES].replace(b"\0", b"").decode("utf-8-sig", errors="ignore"))
-    sections = list(dict.fromkeys(_sections(text)))[:MOST_SECTIONS]
+    sections = _sections_of(source)
     guesses = []
     clues = []
     for key, value in sections:
@@ -71,8 +69,36 @@ def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
         branches=_readable(sections, "branches").branches, exclude=_readable(sections, "exclude").exclude
     )
     redact = tuple(dict.fromkeys([*last_valid.redact, *_readable(sections, "redact").redact]))
-    settings: dict[str, Any] = dict(last_valid) | {"redact": redact}
+    given = last_valid.model_fields_set & RepoConfig.model_fields.keys()
+    settings: dict[str, Any] = {key: getattr(last_valid, key) for key in given}
+    settings["redact"] = redact
     return BrokenConfig.model_construct(**settings, guesses=tuple(guesses), clues=tuple(clues), readable=readable)
+
+
+def widen(own: RepoConfig, shared_source: bytes) -> RepoConfig:
+    """A repository's config under a shared file that has never been valid, and may take more files for plans."""
+    locks = may_lock(shared_source)
+    if "paths" in own.model_fields_set and not locks:
+        return own
+    shared = salvage(shared_source, own)
+    if isinstance(own, BrokenConfig):
+        return own.model_copy(update={"guesses": (*own.guesses, *shared.guesses), "clues": (*own.clues, *shared.clues)})
+    return shared if locks else shared.model_copy(update={"readable": own})
+
+
+def readable_value(source: bytes, key: str) -> Any:
+    """What a broken file gives one key, or the default if that cannot be read."""
+    return getattr(_readable(_sections_of(source), key), key)
+
+
+def may_lock(source: bytes) -> bool:
+    return any("lock" in key for key, _ in _sections_of(source))
+
+
+def _sections_of(source: bytes) -> list[tuple[str, str]]:
+    # Without its zero bytes, UTF-16 shows its keys and most paths too.
+    text = _COMMENT.sub("", source[:MAX_CONFIG_BYTES].replace(b"\0", b"").decode("utf-8-sig", errors="ignore"))
+    return list(dict.fromkeys(_sections(text)))[:MOST_SECTIONS]
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:

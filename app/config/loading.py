@@ -14,6 +14,7 @@ MAX_VALUES = 10_000
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _Key = tuple[str | int, ...]
+_ORGANISATION_KEYS = ("locked", "share_with", "central_records")
 _QUOTE_HINT = "A value that starts with `*`, `!` or `@` needs quotes."
 _HINTS = {
     "scanning an alias|undefined alias|'@'": _QUOTE_HINT,
@@ -100,6 +101,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     names = [part for part in error["loc"] if isinstance(part, str)]
     key = shown(".".join(names)) if names else "the file"
     match error["type"]:
+        case "extra_forbidden" if ".".join(names) in _ORGANISATION_KEYS:
+            return f"{key} belongs in the config of the organisation's `.github` repository."
         case "extra_forbidden":
             return f"unknown key {key}. {nearest(names[-1], _keys_under(model, names[:-1]))}"
         case "literal_error":

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from app.config.defaults import SUMMARY
 from app.config.errors import ConfigError
@@ -26,6 +26,7 @@ from app.config.fields import (
 )
 from app.config.layouts import Layout, PlanFiles
 from app.config.loading import load
+from app.config.names import CODE_OWNERS
 from app.config.path_index import PathIndex
 from app.config.paths import SUFFIXES, is_configured_plan, matches
 from app.config.patterns import covers
@@ -39,6 +40,7 @@ Mode = Literal["lite", "standard", "ultra"]
 Gate = Literal["fail", "advisory", "strict"]
 Inline = Literal["findings", "blockers", "none"]
 
+_Config = TypeVar("_Config", bound="RepoConfig")
 _RANKS = ("read", "triage", "write", "maintain", "admin")
 
 
@@ -50,6 +52,17 @@ class Policy:
     roles: tuple[str, ...]
     gate: Gate
     inline: Inline
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """What a config that was merged with its organisation's must still know of the two."""
+
+    shared: "RepoConfig"
+    locked: frozenset[str]
+    withheld: frozenset[str]  # keys with values that hold here, but that no pull request may be shown
+    holds_coverage: bool  # whatever the organisation would review is reviewed
+    own_hide: tuple[str, ...]
 
 
 class Unmatched(NamedTuple):
@@ -131,7 +144,7 @@ class RepoConfig(Section):
     hide: HiddenGlobs = Field(default=(), description="Files that no model may read or find, as gitignore patterns.")
     waivers: Waivers = Field(
         default=(),
-        description="Who may waive a blocker: logins, or `role:NAME`. Any writer but the author, if empty.",
+        description="Who may waive a blocker: logins, `ORG/TEAM`, `role:NAME` or `codeowners`. Any writer, if empty.",
     )
     conversation: bool = Field(default=True, description="Whether mentions and replies in threads get an answer.")
     finalize: Annotated[Literal["offer", "auto", "command"], AnyCase] = Field(
@@ -142,6 +155,24 @@ class RepoConfig(Section):
     stuck: StuckConfig = Field(default=StuckConfig(), description="When to offer or start the `/stuck` quorum.")
     drafts: Folder = Field(default="docs/plans", description="The folder for drafted plans and specs.")
     records: Folder = Field(default="docs/decisions", description="The folder for decision records.")
+
+    _inheritance: Inheritance | None = PrivateAttr(default=None)
+
+    def inheriting(self, inheritance: Inheritance) -> Self:
+        config = self.model_copy()
+        config._inheritance = inheritance
+        return config
+
+    @property
+    def withheld(self) -> frozenset[str]:
+        """The keys whose values come from a repository that this one's readers may not see."""
+        return self._inheritance.withheld if self._inheritance else frozenset()
+
+    @property
+    def _required(self) -> "RepoConfig | None":
+        """The organisation's config, if this one may not review less."""
+        inheritance = self._inheritance
+        return inheritance.shared if inheritance and inheritance.holds_coverage else None
 
     def is_plan(self, path: str) -> bool:
         """Whether this file may be a plan or part of one, by its path alone. If not, `plan_of` finds none for it."""
@@ -179,18 +210,27 @@ class RepoConfig(Section):
 
     @property
     def _plan_rules(self) -> PlanRules:
-        return PlanRules(self.paths, self.exclude, self.layouts, self.drafts)
+        required = self._required
+        return PlanRules(
+            self.paths, self.exclude, self.layouts, self.drafts, required._plan_rules if required else None
+        )
 
     def where_it_looks(self) -> str:
         """A phrase to follow "Plans are", with patterns as inline code."""
+        if not self.withheld.isdisjoint(("paths", "layouts", "exclude")):
+            return "the files that this repository's config and the organisation's name"
         places = f"files matching {_listing(self.paths)}" if self.paths else SUMMARY
         if self.layouts:
             folders = tuple(folder for layout in self.layouts for folder in layout.folders)
             places = f"folders matching {_listing(folders)}, and {places}"
-        return f"{places}, except {_listing(self.exclude)}" if self.exclude else places
+        if self.exclude:
+            places = f"{places}, except {_listing(self.exclude)}"
+        required = self._required.where_it_looks() if self._required else places
+        return places if required == places else f"{places}; and, as the organisation requires, {required}"
 
     def covers_branch(self, name: str) -> bool:
-        return covers(self.branches, name)
+        required = self._required
+        return covers(self.branches, name) or (required is not None and required.covers_branch(name))
 
     @property
     def branch_names(self) -> list[str]:
@@ -199,7 +239,10 @@ class RepoConfig(Section):
 
     @property
     def patterns(self) -> dict[str, tuple[str, ...]]:
-        """The patterns that choose files, by key. A `!` pattern chooses none."""
+        """The patterns that choose files, by key. A `!` pattern chooses none.
+
+        The organisation's are left out: they are written for many repositories, and may not be this one's to see.
+        """
         of_rules = tuple(glob for rule in self.rules for glob in rule.paths)
         by_key = {
             "paths": self.paths,
@@ -209,7 +252,12 @@ class RepoConfig(Section):
             "context": self.context,
             "hide": self.hide,
         }
-        return {key: tuple(glob for glob in globs if glob[0] != "!") for key, globs in by_key.items() if globs}
+        shared = self._inheritance.shared.patterns if self._inheritance else {}
+        own = {
+            key: tuple(glob for glob in globs if glob[0] != "!" and glob not in shared.get(key, ()))
+            for key, globs in by_key.items()
+        }
+        return {key: globs for key, globs in own.items() if globs}
 
     def unmatched(self, paths: Collection[str], keys: Collection[str] | None = None) -> list[Unmatched]:
         """The patterns that match none of `paths`: those of every key, or only of `keys`."""
@@ -232,10 +280,19 @@ class RepoConfig(Section):
         return Policy(**settings)
 
     def is_context(self, path: str) -> bool:
+        inheritance = self._inheritance
+        if inheritance and "search" in inheritance.locked and not (self.search or path.lower().endswith(SUFFIXES)):
+            return inheritance.shared.is_context(path)  # or a wide `context` would send the code after all
         return matches(self.context, path.lower())
 
     def is_hidden(self, path: str) -> bool:
+        if inheritance := self._inheritance:  # each list alone, so that a `!` in one undoes nothing in the other
+            return inheritance.shared.is_hidden(path) or matches(inheritance.own_hide, path.lower())
         return matches(self.hide, path.lower())
+
+    def is_set_aside(self, path: str) -> bool:
+        """Whether a file that a plan includes is both hidden and excluded, and so no part of it."""
+        return self.is_hidden(path) and matches((self._required or self).exclude, path.lower())
 
     def may_quote(self, path: str) -> bool:
         """Whether a model may be shown lines of this file."""
@@ -246,17 +303,21 @@ class RepoConfig(Section):
         return login.lower().removesuffix("[bot]") in {bot.lower().removesuffix("[bot]") for bot in self.bots}
 
     def may_waive(self, login: str, role_name: str, permission: str) -> bool:
-        """Whether `waivers` admits this person. A built-in role includes the ones below it."""
+        """Whether `waivers` admits this person by login or role. A built-in role includes the ones below it."""
         held = {role_name.lower(), permission.lower()}
         rank = max((index for index, name in enumerate(_RANKS) if name in held), default=-1)
         names = {login.lower(), *(f"role:{name}" for name in (*held, *_RANKS[: rank + 1]))}
-        return not self.waivers or not names.isdisjoint(self.waivers)
+        return not self.waivers or not (names - {CODE_OWNERS}).isdisjoint(self.waivers)
 
 
 def parse_config(data: bytes) -> RepoConfig:
+    return parse_as(RepoConfig, data, CONFIG_PATH)
+
+
+def parse_as(model: type[_Config], data: bytes, file: str) -> _Config:
     if len(data) > MAX_CONFIG_BYTES:
-        raise ConfigError(f"{CONFIG_PATH}: the file is over the limit of {MAX_CONFIG_BYTES // 1024} KiB.")
-    return load(RepoConfig, data, CONFIG_PATH)
+        raise ConfigError(f"{file}: the file is over the limit of {MAX_CONFIG_BYTES // 1024} KiB.")
+    return load(model, data, file)
 
 
 def _listing(items: tuple[str, ...]) -> str:

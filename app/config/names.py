@@ -7,7 +7,12 @@ from app.config.errors import shown
 from app.privacy.names import NAME_ENDING
 
 ROLE_NAME = r"\w[\w-]{0,63}"
+CODE_OWNERS = "codeowners"
 
+_CODE_OWNERS = re.compile(r"(?<![\w/@:-])(?:role:\s*)?code[-_ ]?owners?(?![\w/-])")
+_TEAM = re.compile(
+    r"(?:team:)?@?(?:(?P<owner>[\w-]+)/|https://[\w.-]+/orgs/(?P<in_link>[\w-]+)/teams/)?(?P<slug>\w[\w.-]*)", re.ASCII
+)
 _PATTERN_SYNTAX = re.compile(r"[?\\^{}\[\]|]|(?<![A-Z])\*|\*(?![A-Z])|\.\+|^!|\$$|^\$[A-Z_]+$|^/.*/[a-z]?$|^\(.*,")
 
 
@@ -24,14 +29,30 @@ def read_logins(value: object) -> list[str]:
 
 
 def read_waivers(value: object) -> list[str]:
-    typed = [_role_as_text(item) for item in (value if isinstance(value, list | tuple) else [value])]
-    waivers = []
+    typed = [_as_text(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    waivers: list[str] = []
     for entry in lists.entries(typed):
         # A custom role's name can hold spaces, so it runs up to the next role or mention.
-        for part in re.split(r"\s(?=role:|@)", entry.lower()):
+        for part in re.split(r"\s(?=role:|team:|@|codeowners\b)", _CODE_OWNERS.sub(CODE_OWNERS, entry.lower())):
             role = re.fullmatch(r"role:\s*+(\S.*)", part.strip())
-            waivers += [f"role:{role[1]}"] if role else read_logins(part)
+            words = [] if role else lists.words(re.sub(r"team:\s+", "team:", part))
+            waivers += [f"role:{role[1]}"] if role else map(_person_or_team, words)
     return waivers
+
+
+def is_team(entry: str) -> bool:
+    """Whether an entry of `waivers`, or a code owner, is `org/team` or `team:NAME`."""
+    return entry.startswith("team:") or ("/" in entry and not entry.startswith("role:") and "@" not in entry)
+
+
+def _person_or_team(typed: str) -> str:
+    if typed.startswith("app/") or not is_team(typed.replace("@", "")):
+        return _login(typed)
+    team = _TEAM.fullmatch(typed)
+    if team is None:
+        raise ValueError(f"{shown(typed)} is not a team. Write it as it is mentioned, such as `acme/platform`")
+    owner = team["owner"] or team["in_link"]
+    return f"{owner}/{team['slug']}" if owner else f"team:{team['slug']}"
 
 
 def read_redacted(value: object) -> list[str]:
@@ -58,10 +79,10 @@ def _names_in(line: str) -> list[str]:
     return names
 
 
-def _role_as_text(item: object) -> object:
-    """YAML reads `role: maintain` as a key and its value."""
-    if isinstance(item, dict) and list(item) == ["role"]:
-        return ", ".join(f"role:{name}" for name in lists.entries(item["role"]))
+def _as_text(item: object) -> object:
+    """YAML reads `role: maintain` or `team: platform` as a key and its value."""
+    if isinstance(item, dict) and item and item.keys() <= {"role", "team"}:
+        return ", ".join(f"{kind}:{name}" for kind, names in item.items() for name in lists.entries(names))
     return item
 
 

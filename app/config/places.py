@@ -1,13 +1,14 @@
 """Where the config is kept, and the names and places under which people save it by mistake."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
 from app.config.errors import ConfigError, shown
 from app.config.model import CONFIG_PATH
 
 CONFIG_PATHS = (CONFIG_PATH, ".github/plan-panel.yaml")
+SHARED_CONFIG_PATHS = (*CONFIG_PATHS, "plan-panel.yml", "plan-panel.yaml")  # in the `.github` repository
 SETTINGS_FOLDERS = ("", ".github", ".github/plan-panel")
 
 _NAME = re.compile(r"(\.?(?:plan\.)?[^.]{1,40}?)(?:rc|[-_.]config)?(?:\.(?:ya?ml|ym|json5?|toml))*(?:\.txt)?")
@@ -21,9 +22,9 @@ class MisplacedConfig(ConfigError):
         self.path = path
 
 
-def find_config(paths: Collection[str]) -> str | None:
+def find_config(paths: Collection[str], places: Sequence[str] = CONFIG_PATHS) -> str | None:
     """The config among a repository's files. To pass over a misnamed one would drop its `paths` and `redact`."""
-    found = [path for path in CONFIG_PATHS if path in paths]
+    found = [path for path in places if path in paths]
     if len(found) > 1:
         raise MisplacedConfig(found[1], f"`{found[0]}` and `{found[1]}` both exist. Keep one.")
     if found:

@@ -1,7 +1,7 @@
 """Works out which plan a path belongs to, from the layouts and a repository's config."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
 from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS, consult_layout
@@ -18,6 +18,7 @@ class PlanRules:
     exclude: tuple[str, ...]
     layouts: tuple[Layout, ...]
     drafts: str
+    required: "PlanRules | None" = None  # the organisation's, from which these take nothing away
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
@@ -32,6 +33,9 @@ class PlanRules:
 
     def only_guesses(self, path: str) -> bool:
         """Whether nothing but the defaults for single files speaks for it."""
+        if self.required and self.required.takes(path):
+            alone = replace(self, required=None)
+            return self.required.only_guesses(path) and (alone.only_guesses(path) or not alone.takes(path))
         if self.paths or not self._takes_alone(path):
             return False
         folders = (home.folder for home in self._homes(path) if self._is_part(home, path))
@@ -39,6 +43,8 @@ class PlanRules:
 
     def reason(self, plan: PlanFiles) -> str:
         """Why it counts as a plan."""
+        if self.required and not replace(self, required=None).takes(plan.files[0]):
+            return f"the organisation requires it: {self.required.reason(plan)}"
         if any(layout.name == plan.layout for layout in self.layouts):
             return f"config `layouts`: {plan.layout}"
         named = (glob for glob in self.paths for path in plan.files if is_configured_plan((glob,), path.lower()))
@@ -62,6 +68,8 @@ class PlanRules:
         return home.layout.shares_folder and home.layout not in self.layouts and self._takes_alone(path)
 
     def _takes_alone(self, path: str) -> bool:
+        if self.required and self.required._takes_alone(path):
+            return True
         path = path.lower()
         found = is_configured_plan(self.paths, path) if self.paths else is_default_plan(path)
         return found and not self._leaves_out(path)
@@ -72,6 +80,8 @@ class PlanRules:
         return is_settings or matches(self.exclude, path)
 
     def _homes(self, path: str) -> Iterator[Home]:
+        if self.required:
+            yield from self.required._homes(path)
         for layout in self.layouts:
             yield from layout.homes(path)
         for layout in KNOWN_LAYOUTS:
@@ -89,6 +99,8 @@ class PlanRules:
         return home.layout.shares_folder or self._takes_a_named_file(home)
 
     def _is_part(self, home: Home, path: str) -> bool:
+        if self.required and home in self.required._homes(path) and self.required._is_part(home, path):
+            return True
         if home.place(path) is None:
             # What `paths` names in a plan's folder is reviewed with that plan.
             return bool(self.paths) and not home.layout.shares_folder and self._takes_alone(path)

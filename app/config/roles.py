@@ -74,13 +74,17 @@ def builtin_roles() -> dict[str, Role]:
 
 
 def with_team_roles(files: Mapping[str, bytes]) -> dict[str, Role]:
-    """The built-in roles, added to or replaced by a team's. A README and files that are not Markdown are skipped."""
+    """The built-in roles, added to or replaced by a team's."""
+    return builtin_roles() | {role.name: role for role in parse_roles(files, builtin_roles())}
+
+
+def parse_roles(files: Mapping[str, bytes], replaced: Mapping[str, Role]) -> list[Role]:
+    """The roles in a team's folder. A README and files that are not Markdown are skipped."""
     names = {PurePosixPath(file.lower()).name: data for file, data in files.items()}
     team = {name[:-3]: data for name, data in names.items() if name.endswith(".md") and name != "readme.md"}
     if len(team) > MAX_TEAM_ROLES:
         raise ConfigError(f"{ROLES_FOLDER}: {len(team)} roles are over the limit of {MAX_TEAM_ROLES}.")
-    builtin = builtin_roles()
-    return builtin | {name: parse_role(name, team[name], builtin.get(name)) for name in sorted(team)}
+    return [parse_role(name, team[name], replaced.get(name)) for name in sorted(team)]
 
 
 def check_roles(specs: Iterable[str], roles: Mapping[str, Role]) -> None:

@@ -111,6 +111,8 @@ def describe_project(panel: Panel) -> str:
         lines.append("Its code cannot be read.")
     elif panel.config.hide:
         lines.append("Some files are hidden from you, so what you cannot find may still exist.")
+    if homes := sorted({f"{record.source.repository}/" for record in repository.records.values()}):
+        lines.append(f"The organisation's decision records are under {', '.join(homes)}. They bind this project too.")
     if changed := [path for path in panel.changed_files if repository.readable(path)]:
         more = " and others" if len(changed) > MOST_CHANGED else ""
         lines.append(
@@ -210,5 +212,5 @@ def _other_documents(panel: Panel, shown: set[str]) -> set[str]:
     """Earlier plans and decisions. Where there is no code, any document but the top README may be one."""
     documents = {path for path in panel.repository.paths if is_document(path)} - shown
     if panel.repository.has_code:
-        return set(filter(panel.config.is_plan, documents))
+        return {path for path in documents if path in panel.repository.records or panel.config.is_plan(path)}
     return {path for path in documents if not path.lower().startswith(("readme.", "."))}

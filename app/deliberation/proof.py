@@ -45,5 +45,8 @@ async def _citation(explorer: Explorer, proof: Proof) -> Citation | None:
             lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]
             laid_out = not is_document(path) and len(lines) <= MOST_LINES and max(map(len, lines)) <= LONGEST_LINE
             code = textwrap.dedent("\n".join(lines)) if laid_out else ""
+            if record := repository.records.get(path):
+                source = record.source
+                return Citation(path=path, anchor=anchor, commit=source.tree.commit, repository=source.repository)
             return Citation(path=path, anchor=anchor, commit=repository.commit, code=code)
     return None

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 import chardet
 
+from app.code.records import TreeWithRecords
 from app.code.tree import LARGEST_DIAGRAM, LARGEST_FILE, SearchableTree, Tree
 from app.config import RepoConfig
 from app.config.paths import SUFFIXES
@@ -53,6 +54,7 @@ class Repository:
         self.config = config
         self._engine = tree if config.search and isinstance(tree, SearchableTree) else None
         self.commit = self._engine.commit if self._engine else ""
+        self.records = tree.records if isinstance(tree, TreeWithRecords) else {}  # the central ones, by path here
         self._documents: dict[str, Document | None] = {}
 
     @property
@@ -135,7 +137,8 @@ class Repository:
     @cached_property
     def facts(self) -> str:
         """Languages and layout. No counts, so that most pushes leave it, and the saved answers, as they are."""
-        sample = self.paths[:: len(self.paths) // 5000 + 1]
+        own = [path for path in self.paths if path not in self.records]
+        sample = own[:: len(own) // 5000 + 1]
         kinds = Counter(PurePosixPath(path).suffix.lower() for path in sample)
         folders = Counter("/".join(path.split("/")[:-1][:2]) for path in sample if "/" in path)
         lines = {

@@ -1,11 +1,12 @@
 """A repository's config and roles, checked against each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from app.code.tree import Tree
 from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
+from app.config.organisation import RecordSource
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
 from app.ledger.plans import Terms
@@ -19,6 +20,8 @@ class Setup:
     config: RepoConfig
     roles: dict[str, Role]
     problem: str = ""
+    records: tuple[RecordSource, ...] = ()  # the central ones that this repository may see
+    notices: tuple[str, ...] = ()  # what the token could not read of the organisation's
 
     @cached_property
     def privacy(self) -> PrivacyFilter:
@@ -47,8 +50,12 @@ def terms_for(config: RepoConfig, path: str) -> Terms:
 def parse_setup(config_file: bytes, role_files: dict[str, bytes]) -> Setup:
     config = parse_config(config_file)
     roles = with_team_roles(role_files)
+    check_config_roles(config, roles)
+    return Setup(config, roles)
+
+
+def check_config_roles(config: RepoConfig, roles: Mapping[str, Role], file: str = CONFIG_PATH) -> None:
     try:
         check_roles([*config.roles, *(role for rule in config.rules for role in rule.roles or ())], roles)
     except ConfigError as error:
-        raise ConfigError(f"{CONFIG_PATH}, `roles`: {error}") from None
-    return Setup(config, roles)
+        raise ConfigError(f"{file}, `roles`: {error}") from None

@@ -13,7 +13,7 @@ from githubkit.auth.app import AppAuth
 
 from app.code.copies import Copies
 from app.github.client import NEW_TOKEN_REFUSALS, REQUESTS_AT_ONCE, RepoClient, clock_of, pages
-from app.github.errors import Denied, Missing, Rejected
+from app.github.errors import Denied, Missing, Rejected, Unauthorized
 from app.github.object_cache import ObjectCache
 from app.github.shapes import Identity, Installation, WebhookDelivery
 from app.github.tokens import Token
@@ -41,8 +41,8 @@ class App:
         self._identity_expires = 0.0
         self._slots: dict[int, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
         # Tokens stay in this process: never in Redis, never in a log.
-        self._tokens: dict[tuple[int, int | None], Token] = {}
-        self._minting: dict[tuple[int, int | None], asyncio.Lock] = {}
+        self._tokens: dict[tuple[int, int | str | None], Token] = {}
+        self._minting: dict[tuple[int, int | str | None], asyncio.Lock] = {}
 
     async def get(self, path: str, **params: object) -> Any:
         """A read as the App, not as one of its installations."""
@@ -54,18 +54,20 @@ class App:
             self._identity_expires = time.time() + IDENTITY_SECONDS
         return self._identity
 
-    async def token(self, installation: int, repo_id: int | None, *, fresh: bool = False) -> Token:
-        """An installation's token for one repository. With no repository, it can only list them."""
-        key = installation, repo_id
+    async def token(self, installation: int, repo: int | str | None, *, fresh: bool = False) -> Token:
+        """An installation's token for one repository. By name it can only read it, and with none only list them."""
+        key = installation, repo
         stale = self._tokens.get(key) if fresh else None
         async with self._minting.setdefault(key, asyncio.Lock()):
             token = self._tokens.get(key)
             if token is None or token is stale or token.expires < time.time():
-                self._tokens[key] = token = await self._mint(installation, repo_id)
+                self._tokens[key] = token = await self._mint(installation, repo)
             return token
 
-    async def _mint(self, installation: int, repo_id: int | None) -> Token:
-        scope = {"repository_ids": [repo_id]} if repo_id else {"permissions": {"metadata": "read"}}
+    async def _mint(self, installation: int, repo: int | str | None) -> Token:
+        scope: dict[str, object] = {"repository_ids": [repo]} if repo else {"permissions": {"metadata": "read"}}
+        if isinstance(repo, str):
+            scope = {"repositories": [repo.partition("/")[2]], "permissions": {"metadata": "read", "contents": "read"}}
         path = f"/app/installations/{installation}/access_tokens"
         try:
             minted = (await self.transport.send("POST", path, self._auth.get_jwt(), json=scope)).json()
@@ -79,6 +81,24 @@ class App:
             return await self.token(repo.installation, repo.id, fresh=fresh)
 
         return RepoClient(self.transport, repo.name, credentials, self._cache, repo.id, self._slots[repo.installation])
+
+    def reader(self, installation: int, name: str) -> RepoClient:
+        """A client that can only read another of the installation's repositories."""
+
+        async def credentials(fresh: bool) -> Token:
+            return await self.token(installation, name, fresh=fresh)
+
+        return RepoClient(self.transport, name, credentials, self._cache, name, self._slots[installation])
+
+    async def can_read(self, installation: int, name: str) -> bool:
+        """Whether the repository exists, and the installation has it. A no costs none of the installation's quota."""
+        try:
+            found = await self.get(f"/repos/{name}/installation")
+            return found["id"] == installation and bool(await self.token(installation, name))
+        except Unauthorized:
+            raise
+        except (Missing, Denied):
+            return False
 
     async def installation(self, installation: int) -> Installation:
         response = await self.transport.send("GET", f"/app/installations/{installation}", self._auth.get_jwt())

@@ -115,6 +115,14 @@ class RepoClient:
     async def get(self, path: str, **params: object) -> Any:
         return (await self._fetch(path, params)).json()
 
+    async def get_from_root(self, path: str) -> Any:
+        """Reads outside the repository, where a 404 is an answer and is not waited out."""
+        return (await self._send("GET", path, None, None, waits_out=(Denied,))).json()
+
+    def beside(self, name: str) -> "RepoClient":
+        """A client for another repository, with the same credentials."""
+        return RepoClient(self._transport, name, self.credentials, self._cache, name, self._slots)
+
     async def get_or_none(self, path: str) -> Any:
         """For a shortcut that may lead nowhere. None proves nothing, since a new token's 404 is not waited out."""
         try:

@@ -4,23 +4,23 @@ import asyncio
 from dataclasses import dataclass
 
 from app.config import ROLES_FOLDER, ConfigError
-from app.config.places import find_config
+from app.config.codeowners import CODEOWNERS_PATHS, MAX_CODEOWNERS_BYTES, CodeOwners
+from app.config.organisation import is_shared_repository
+from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, find_config
 from app.github.client import RepoClient
 from app.github.trees import GitHubTree, TreeEntry, read_blob
 
 LARGEST_FILE = 2**20  # the parsers' own limits are lower; this only spares the download
 MOST_ROLE_FILES = 50
-
-
-@dataclass
-class ConfigFiles:
-    config: bytes
-    roles: dict[str, bytes]
+ROLE_FOLDERS = (ROLES_FOLDER, ROLES_FOLDER.removeprefix(".github/"))
 
 
 @dataclass
 class SettingsFolders:
-    """The files at the root of the default branch and under `.github`."""
+    """The files at the root of the default branch and under `.github`.
+
+    The organisation's `.github` repository may leave out that folder, as it may for GitHub's own default files.
+    """
 
     client: RepoClient
     entries: dict[str, TreeEntry]
@@ -30,9 +30,10 @@ class SettingsFolders:
         # Not a `Tree`, which is remembered by name: HEAD moves.
         root = (await client.get("/git/trees/HEAD"))["tree"]
         entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in root}
-        if ".github" in entries and entries[".github"].folder:
-            below = await GitHubTree.at(client, entries[".github"].sha)
-            entries |= {f".github/{path}": entry for path, entry in below.entries.items()}
+        for folder in (".github", "plan-panel") if is_shared_repository(client.name) else (".github",):
+            if folder in entries and entries[folder].folder:
+                below = await GitHubTree.at(client, entries[folder].sha)
+                entries |= {f"{folder}/{path}": entry for path, entry in below.entries.items()}
         return cls(client, {path: entry for path, entry in entries.items() if not entry.folder})
 
     async def read(self, path: str) -> bytes:
@@ -40,18 +41,29 @@ class SettingsFolders:
             raise ConfigError(f"{path} is too large.")
         return await read_blob(self.client, self.entries[path].sha)
 
+    @property
+    def config_path(self) -> str | None:
+        return find_config(
+            self.entries, SHARED_CONFIG_PATHS if is_shared_repository(self.client.name) else CONFIG_PATHS
+        )
+
     async def config(self) -> bytes:
-        path = find_config(self.entries)
+        path = self.config_path
         return await self.read(path) if path else b""
 
     async def roles(self) -> dict[str, bytes]:
         regular = [path for path, entry in self.entries.items() if entry.regular]
-        paths = [path for path in regular if path.rpartition("/")[0] == ROLES_FOLDER and path.lower().endswith(".md")]
+        paths = [path for path in regular if path.rpartition("/")[0] in ROLE_FOLDERS and path.lower().endswith(".md")]
         paths = paths[:MOST_ROLE_FILES]
         texts = await asyncio.gather(*map(self.read, paths))
         return {path.rpartition("/")[2]: text for path, text in zip(paths, texts, strict=True)}
 
 
-async def read_config_files(client: RepoClient) -> ConfigFiles:
-    folders = await SettingsFolders.listed(client)
-    return ConfigFiles(await folders.config(), await folders.roles())
+async def read_code_owners(client: RepoClient) -> CodeOwners | None:
+    """The default branch's. Anyone who can push could name themselves on another branch."""
+    root = (await client.get("/git/trees/HEAD"))["sha"]
+    tree = GitHubTree(client, root, {}, truncated=True)  # so that only three folders are listed
+    for path in CODEOWNERS_PATHS:
+        if (entry := await tree.entry(path)) and entry.regular:
+            return CodeOwners(await read_blob(client, entry.sha) if entry.size <= MAX_CODEOWNERS_BYTES else b"")
+    return None

@@ -20,7 +20,7 @@ FOR_ISSUES = {"issues": "write"}  # without it, commands on issues are ignored
 # Every App gets the first two, and `checks: write` brings the others.
 SENT_UNASKED = {"installation", "installation_repositories", "check_run", "check_suite"}
 EVENTS = sorted(handlers.EVENTS - SENT_UNASKED)
-OPTIONAL_EVENTS = {"status"}
+OPTIONAL_EVENTS = {"status", "push", "repository"}
 LONGEST_NAME = 34
 
 

@@ -73,6 +73,7 @@ class Pull(BaseModel):
     repo_name: str = Field(validation_alias=AliasPath("base", "repo", "full_name"))
     repo_url: str = Field(validation_alias=AliasPath("base", "repo", "html_url"))
     default_branch: str = Field(validation_alias=AliasPath("base", "repo", "default_branch"))
+    visibility: str = Field("", validation_alias=AliasPath("base", "repo", "visibility"))
 
     @property
     def text(self) -> str:

@@ -8,12 +8,13 @@ from app.store.shown import Page
 
 
 def actor_of(action: UserAction) -> Actor:
-    """Call it inside `UserAction.commit`, which first finds out whether the person wrote the plan."""
+    """Call it inside `UserAction.commit`, which first finds out where the person may waive."""
     return Actor(
         who=action.who,
         at=action.at,
         may_write=action.access.writes,
-        may_waive=action.may_waive,
+        may_waive=action.right.everywhere,
+        owned_plans=frozenset(action.right.plans),
         action_id=action.id,
         received=action.received,
     )
@@ -21,7 +22,7 @@ def actor_of(action: UserAction) -> Actor:
 
 def explain(declined: Declined, action: UserAction, finding_id: str = "") -> str:
     """The reply that says why a command did not count."""
-    return explain_refusal(declined, action.who, action.state.setup.config, finding_id)
+    return explain_refusal(declined, action.who, action.state.setup.config, finding_id, action.right)
 
 
 def is_own_thread(thread: int | None, ledger: Ledger, page: Page, finding_id: str) -> bool:

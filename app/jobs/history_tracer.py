@@ -12,6 +12,7 @@ from app.ledger.plans import Plan, Terms
 from app.plans import compare
 from app.plans.patches import Patch, Sentences, sentences_of
 from app.pulls.changed_plans import ChangedPlan
+from app.pulls.waivers import loses_waivers
 
 MOST_VERSIONS = 200
 NEARLY_THE_SAME = 0.25  # less than this share of its words changed
@@ -147,7 +148,8 @@ class HistoryTracer:
         ledger, plan = candidate
         key = (ledger.address.number, plan.path)
         if key not in self._steps:
-            self._steps[key] = await self.merged.confirmed(ledger, plan, self.terms)
+            counts = not loses_waivers(ledger.snapshot(plan), self.plan.path, (await self.pr.setup()).config)
+            self._steps[key] = await self.merged.confirmed(ledger, plan, self.terms) if counts else None
         return self._steps[key]
 
     async def _text(self, version: str | None) -> Sentences:

@@ -20,9 +20,11 @@ from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
 from app.ledger.plans import Plan, Snapshot, Terms, blob_of
 from app.ledger.regrouping import forerunners
+from app.ledger.voiding import without_waivers
 from app.plans import Document, Unreadable, compare
 from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files
 from app.pulls.plan_tree import PlanTree
+from app.pulls.waivers import loses_waivers
 
 MOVE_CANDIDATES = 20
 SAME_DOCUMENT = 0.5  # less than this share of its words changed
@@ -172,6 +174,8 @@ class PlanFinder:
         has_a_history = found.history.complete or (found.history.steps and not pr.address.queue_commit)
         if not (found.snapshots or plan or has_a_past or has_a_history):
             found.snapshots = await self._ancestors(found.document, found.baseline)
+        config = self._setup.config
+        found.snapshots = [without_waivers(s) if loses_waivers(s, path, config) else s for s in found.snapshots]
 
     async def _trace_merges(self, found: Found) -> None:
         terms = self._setup.terms(*found.paths)

@@ -1,6 +1,6 @@
 """What every job has in hand while it deals with one pull request."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -84,8 +84,9 @@ class PullContext:
             return await read_issue(self.client, address.repo, address.number)
         return await read_pull(self.client, address.number)
 
-    async def fresh_setup(self) -> Setup:
-        self._setup = await read_setup(self.client, self.archive)
+    async def fresh_setup(self, pull: Awaitable[Pull] | None = None) -> Setup:
+        """`pull` is a read that is under way. It tells who can see the repository, which saves a request."""
+        self._setup = await read_setup(self.service.app, self.store, self.address.repo, self.client, pull)
         return self._setup
 
     async def setup(self) -> Setup:

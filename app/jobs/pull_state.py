@@ -33,7 +33,6 @@ class PullState:
     obstacle: Cause | None = None  # stops every run
     may_commit: bool = False  # the App has `contents: write`, and the branch is not in a fork
     outsider: bool = False  # it comes from a fork, by someone without write access
-    writers: set[str] = field(default_factory=set)  # found to have written or pushed a plan
 
     @property
     def documents(self) -> dict[str, Document]:
@@ -54,7 +53,7 @@ class PullState:
         A waiver follows the text back, so whoever first proposed it counts as an author here too.
         """
         earlier = [snapshot.author.lower() for found in self.found for snapshot in self._earlier(found)]
-        return {self.pull.author.lower(), *(self.known.requesters or self.pull.requesters), *self.writers, *earlier}
+        return {self.pull.author.lower(), *(self.known.requesters or self.pull.requesters), *earlier}
 
     @property
     def earlier_pulls(self) -> set[int]:

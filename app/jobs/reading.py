@@ -34,8 +34,9 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     address = pr.address
     client = pr.client
     ticket, lacking = await asyncio.gather(pr.store.ledgers.ticket(address), _missing_permissions(pr))
-    setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup()
-    pull, setup, known = await asyncio.gather(pr.fetch(), setup_read, pr.load())
+    pull_read = asyncio.create_task(pr.fetch())
+    setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup(pull_read)
+    pull, setup, known = await asyncio.gather(pull_read, setup_read, pr.load())
     if address.queue_commit:
         pull = as_queued(pull, address.queue_commit, address.queue_base, address.queue_branch)
     state = PullState(pr, ticket, pull, setup, client.clock, known, looked_in=coverage.where_plans_are(setup))

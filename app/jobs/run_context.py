@@ -3,14 +3,17 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
 
 from app.archive import RunRecord, lessons
 from app.code.snapshot import CommitTree
+from app.code.tree import SearchableTree
 from app.deliberation.panel import Panel, Progress, silently
 from app.github.remote import NoCode, fetch_code
 from app.github.trees import GitHubTree
@@ -24,6 +27,7 @@ from app.ledger.runs import ReviewRequest, Run
 from app.llm import Asker, InMemoryLimit, NoAnswer
 from app.plans import Document
 from app.publish.outbox import say
+from app.pulls.records import with_records
 from app.store.queue import Job
 
 T = TypeVar("T")
@@ -77,6 +81,18 @@ class RunContext:
         self._job.add_done_callback(lambda _: code.close())
         return code
 
+    async def _code_and_records(self) -> SearchableTree:
+        """The head commit's files, with the central records that this repository may see."""
+        app = self.pr.service.app
+        reader = partial(app.reader, self.pr.address.repo.installation)
+        in_use = ExitStack()
+        assert self._job is not None
+        self._job.add_done_callback(lambda _: in_use.close())
+        try:
+            return await with_records(await self.code(), await self.pr.setup(), app.copies, reader, in_use)
+        except NoCode as failure:
+            raise NoAnswer("outage", str(failure)) from None
+
     async def document(self, plan: Plan) -> Document:
         if plan.is_file:
             tree = await self.tree()
@@ -99,7 +115,8 @@ class RunContext:
         forced = isinstance(self.run.request, ReviewRequest) and self.run.request.force
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)
-        tree = await self.code() if with_code and setup.config.search and models.vendors else await self.tree()
+        searches = with_code and setup.config.search and models.vendors
+        tree = await self._code_and_records() if searches else await self.tree()
         panel = setup.panel(asker, tree, cap, progress, lessons(await pr.archive.feedback()))
         return replace(panel, changed_files=self.ledger.changed_files)
 

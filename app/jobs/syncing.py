@@ -9,8 +9,10 @@ from app.ledger import history, lineage, regrouping
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
+from app.ledger.voiding import void_waivers
 from app.publish.outbox import say
 from app.pulls.doubt import is_doubtful
+from app.pulls.waivers import loses_waivers
 from app.rendering.render import render
 
 BURST_SECONDS = 15
@@ -86,7 +88,7 @@ def _sync_plans(ledger: Ledger, state: PullState) -> None:
 
 
 def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
-    plan = _plan_for(ledger, found, state.paths)
+    plan = _plan_for(ledger, found, state)
     plan.files = list(found.files)
     plan.followed = found.followed
     plan.doubtful = is_doubtful(state.setup.config, plan.path, found.document, found.baseline)
@@ -110,17 +112,20 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan.seen_at = plan.seen_at or state.at
 
 
-def _plan_for(ledger: Ledger, found: Found, present: set[str]) -> Plan:
+def _plan_for(ledger: Ledger, found: Found, state: PullState) -> Plan:
     """The ledger's plan for these files. It takes up any that they had before a move, a deletion or a regrouping."""
     path = found.path
     if path not in ledger.plans or not ledger.plans[path].is_file:
         lineage.drop_from_runs(ledger, path)
     same_name = [plan for plan in ledger.known_files if plan.path == (found.moved_from or path)]
-    before = [*same_name[:1], *regrouping.forerunners(ledger, found.paths, {*present, found.moved_from})]
+    before = [*same_name[:1], *regrouping.forerunners(ledger, found.paths, {*state.paths, found.moved_from})]
     if found.regrouped and before:
         regrouping.carry_over(ledger, before, found.version)
     for each in before:
         ledger.shelved.pop(each.path, None)
+        snapshot = ledger.snapshot(each)
+        if loses_waivers(snapshot, path, state.setup.config):
+            void_waivers(snapshot)
     plan, *others = before or [Plan(path=path, version=found.version)]
     regrouping.rename(ledger, plan, path)
     for other in others:

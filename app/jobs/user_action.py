@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -19,6 +19,7 @@ from app.ledger.plans import Plan
 from app.ledger.runs import RunRequest
 from app.publish.outbox import say
 from app.pulls import rights
+from app.pulls.waivers import WaiverRight, right_to_waive
 from app.rendering.render import render
 from handlers.requests import Sender
 
@@ -38,7 +39,7 @@ async def admit(pr: PullContext, sender: Sender) -> Access | None:
     return rights.bot_access((await pr.fresh_setup()).config, sender.login)
 
 
-@dataclass(frozen=True)
+@dataclass
 class UserAction:
     """A command, reply or tick, with who sent it and the pull request as it was then read."""
 
@@ -50,17 +51,19 @@ class UserAction:
     at: datetime
     received: float  # when the webhook came, which orders actions within one of GitHub's seconds
     thread: int | None = None
+    right: WaiverRight = field(default_factory=WaiverRight)  # none until `check_right`
 
-    @property
-    def may_waive(self) -> bool:
-        """Whether they may set a blocker aside. Who made the commits is known only after `check_authorship`."""
-        own = self.who.lower() in self.state.authors
-        return rights.may_waive(self.state.setup.config, self.who, self.access, is_author=own)
+    async def check_right(self) -> None:
+        """Find out where they may waive. It costs requests, so it waits until someone may be waiving."""
+        state = self.state
 
-    async def check_authorship(self) -> None:
-        """Find out whether they wrote or pushed a plan. It costs requests, so it waits until someone may be waiving."""
-        if self.may_waive and self.access.permission != "admin" and await is_author(self.state, self.who):
-            self.state.writers.add(self.who.lower())
+        async def wrote_a_plan() -> bool:
+            return self.who.lower() in state.authors or await is_author(state, self.who)
+
+        plans = {found.path: found.paths for found in state.found}
+        self.right = await right_to_waive(
+            self.pr.client, state.setup.config, self.who, self.access, plans, wrote_a_plan
+        )
 
     async def commit(self, act: Callable[[Ledger], str | None], *, shared: bool = False) -> None:
         """Bring the ledger up to date and apply `act`, once. What it returns is the reply.
@@ -69,7 +72,7 @@ class UserAction:
         Every waiver is such an act.
         """
         if shared:
-            await self.check_authorship()
+            await self.check_right()
         refreshes = await self.pr.refreshes_for(found.version for found in self.state.found) if shared else []
 
         def change(ledger: Ledger) -> None:

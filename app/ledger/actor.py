@@ -32,10 +32,14 @@ class Actor:
     who: str
     at: datetime
     may_write: bool
-    may_waive: bool
+    may_waive: bool  # on every plan of the pull request
+    owned_plans: frozenset[str] = frozenset()  # the paths of those on which they may as a code owner
     action_id: str = field(default_factory=new_uid)
     received: float = 0  # orders actions that GitHub stamped with the same second
     supplied_the_plan: bool = False  # as in a terminal, where nobody else can have changed it meanwhile
+
+    def may_waive_on(self, path: str | None) -> bool:
+        return self.may_waive or path in self.owned_plans
 
     def saw(self, ledger: Ledger, shown_at: datetime | None) -> bool:
         """Whether they acted after something was shown.

@@ -37,6 +37,7 @@ class Citation(BaseModel):
     anchor: Anchor
     commit: str = ""
     code: str = ""  # the quoted lines as they are laid out, unless the file is a document
+    repository: str = ""  # of a central record, whose `path` starts with it
 
 
 class Hearing(BaseModel):
@@ -120,7 +121,8 @@ class Finding(BaseModel):
 
     @property
     def watched_paths(self) -> set[str]:
-        return {*self.ruled_on, *(citation.path for citation in [*self.citations, *self.mended_by])}
+        """The files that it rests on, but no central record: no pull request here can change one."""
+        return {*self.ruled_on, *(each.path for each in [*self.citations, *self.mended_by] if not each.repository)}
 
     @property
     def quotes(self) -> list[tuple[str, str]]:

@@ -30,7 +30,11 @@ async def check_branch(
     if config.covers_branch(branch):
         return BranchCoverage()
     missing = await missing_branches(client, config.branch_names, default_branch) if may_read else []
-    if mistake := misspelt_branch(missing, branch, default_branch):
+    mistake = misspelt_branch(missing, branch, default_branch)
+    if "branches" in config.withheld:
+        note = f"Pull requests into `{branch}` are not reviewed (the organisation's config `branches`)."
+        return BranchCoverage(mistake=f"{note} That looks like a slip.") if mistake else BranchCoverage(left_out=note)
+    if mistake:
         return BranchCoverage(mistake=mistake)
     return BranchCoverage(left_out=_left_out_note(config, branch, missing))
 

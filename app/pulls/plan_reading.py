@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from app.config import RepoConfig
 from app.config.layouts import PlanFiles
-from app.config.paths import matches
 from app.deliberation.repository import CREDENTIAL_FILE, NOT_TEXT, is_document
 from app.deliberation.setup import Setup
 from app.plans import Document, Unreadable, includes, join
@@ -109,8 +108,7 @@ class _PlanReading:
 
     def _is_kept_from_models(self, path: str) -> bool:
         """A file that is only hidden stays in, so that the review is refused with the choice that config must make."""
-        set_aside = self._config.is_hidden(path) and matches(self._config.exclude, path.lower())
-        return set_aside or CREDENTIAL_FILE.search(path) is not None
+        return self._config.is_set_aside(path) or CREDENTIAL_FILE.search(path) is not None
 
     def _check_size(self) -> None:
         sizes = {path: len(file.text.encode()) for path, file in self._files.items()}

@@ -1,7 +1,9 @@
 """Puts into words why a command on a pull request did not count."""
 
 from app.config import RepoConfig
+from app.config.names import CODE_OWNERS
 from app.ledger.actor import Declined
+from app.pulls.waivers import WaiverRight
 from app.rendering.render import render
 
 # The macros of templates/replies.md, by what they take.
@@ -20,14 +22,20 @@ ABOUT_THE_FINDING = {
 }
 
 
-def explain_refusal(declined: Declined, who: str, config: RepoConfig, finding_id: str = "") -> str:
+def explain_refusal(declined: Declined, who: str, config: RepoConfig, finding_id: str, right: WaiverRight) -> str:
     if declined == Declined.NEEDS_RIGHT_TO_WAIVE:
-        return render("replies", "needs_waiver", who, config.waivers)
+        return render("waivers", "refused", who, _who_may_waive(config), right)
     if declined == Declined.NOTHING_TO_OVERRIDE:
         return render("replies", "nothing_to_override")
     if declined in ABOUT_THE_FINDING:
         return explain_for_finding(declined, finding_id)
     return render("replies", ABOUT_THE_PERSON[declined], who)
+
+
+def _who_may_waive(config: RepoConfig) -> list[str]:
+    if config.waivers and "waivers" in config.withheld:
+        return ["the people whom the organisation's config names"]
+    return ["the plan's code owners" if entry == CODE_OWNERS else entry for entry in config.waivers]
 
 
 def explain_for_finding(declined: Declined, finding_id: str) -> str:

@@ -1,4 +1,4 @@
-"""What a person or a bot may do on a pull request."""
+"""What a bot may do on a pull request."""
 
 from app.config import RepoConfig
 from app.github.shapes import Access
@@ -7,9 +7,3 @@ from app.github.shapes import Access
 def bot_access(config: RepoConfig, login: str) -> Access | None:
     """A bot that config `bots` lists counts as a writer. Any other is not heard."""
     return Access(permission="write", role_name="write") if config.allows_bot(login) else None
-
-
-def may_waive(config: RepoConfig, login: str, access: Access, *, is_author: bool) -> bool:
-    """Whether they may set a blocker aside."""
-    named = config.may_waive(login, access.role_name, access.permission)
-    return access.writes and named and (not is_author or access.permission == "admin")

@@ -6,6 +6,7 @@ DAY = 24 * 3600
 ANSWER_SECONDS = 35 * DAY  # a review that ran out of budget goes on in the next month
 FINISHED_CHECK_SECONDS = 14 * DAY  # after that, the same result is shown as a new check run
 PLANLESS_PULL_SECONDS = 14 * DAY
+ORGANISATION_SECONDS = 90 * DAY  # since its shared config was last read
 
 # The next read of the pull request fills these in again, or they matter only while it has a plan.
 # Who asked for it and who pushed to it cannot be read again, and decide who may waive a later plan's blocker.

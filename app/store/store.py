@@ -5,6 +5,7 @@ from app.store.connection import Connection
 from app.store.counters import Counters
 from app.store.ledgers import Ledgers
 from app.store.locks import Locks
+from app.store.organisations import Organisations
 from app.store.queue import Queue
 from app.store.shown import ShownPages
 from app.store.spending import Spending
@@ -16,6 +17,7 @@ class Store:
         self.queue = Queue(connection)
         self.ledgers = Ledgers(connection)
         self.locks = Locks(connection, lease)
+        self.organisations = Organisations(connection)
         self.shown = ShownPages(connection)
         self.spending = Spending(connection)
         self.counters = Counters(connection)

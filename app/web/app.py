@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from app.settings import Settings
 from app.store.connection import Connection, Unavailable
 from app.store.ledgers import Ledgers
+from app.store.organisations import Organisations
 from app.store.queue import Queue
 from app.web.access import may_read_metrics
 from app.web.metrics import Metrics
@@ -32,7 +33,7 @@ def create_app(settings: Settings, connection: Connection, invitation: Invitatio
     """Builds the web app. It serves /setup only with an `invitation`."""
     queue = Queue(connection)
     answered = Counter[int]()
-    webhook = Webhook(settings, queue, Ledgers(connection))
+    webhook = Webhook(settings, queue, Ledgers(connection), Organisations(connection))
     metrics = Metrics(connection, answered)
 
     async def receive(request: Request) -> Response:

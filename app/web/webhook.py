@@ -9,9 +9,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 import handlers
+from app.jobs.organisation import note_changes
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
 from app.store.ledgers import Ledgers
+from app.store.organisations import Organisations
 from app.store.queue import Queue
 from app.web.intake import Intake
 from app.web.relevance import is_relevant
@@ -26,9 +28,10 @@ class _Refused(Exception):
 
 
 class Webhook:
-    def __init__(self, settings: Settings, queue: Queue, ledgers: Ledgers) -> None:
+    def __init__(self, settings: Settings, queue: Queue, ledgers: Ledgers, organisations: Organisations) -> None:
         self.settings = settings
         self._ledgers = ledgers
+        self._organisations = organisations
         self._intake = Intake(queue)
 
     async def receive(self, request: Request) -> Response:
@@ -46,6 +49,7 @@ class Webhook:
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()
         try:
+            requests = await note_changes(self._organisations, requests)
             app_id = self.settings.github_app_id
             requests = [each for each in requests if await is_relevant(each, self._ledgers, app_id)]
             if not requests:

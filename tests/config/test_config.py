@@ -57,7 +57,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 50}]\n" for n i
         ("paths: '[z-a]'", "not a valid pattern"),
         ("budget: {run: -1}", "`budget.run`"),
         ("budget: {run: nan}", "`budget.run`"),
-        ("waivers: acme/leads", "not one account's"),
+        ("waivers: lead@acme.com", "not one account's"),
         ("drafts: ../x", "not a folder inside"),
         ("drafts: .", "not a folder inside"),
         ("records: ./.GitHub/workflows", "never writes under"),

@@ -57,7 +57,8 @@ async def test_i5_a_new_token_is_tried_again_and_a_passing_404_is_not_no_config(
     repo = stack.repo(files={".github/plan-panel.yml": "paths: [specs/**]\n"})
     pr = await repo.open_pr({"specs/refunds.md": REFUNDS})
     assert (pr.check.conclusion, markers(pr)) == ("failure", ONE_REVIEW)
-    assert [request.status for request in github.requests].count(lag.status) == lag.requests
+    with_a_token = [request for request in github.requests if request.installation]
+    assert [request.status for request in with_a_token].count(lag.status) == lag.requests
     assert len(sent(github, "/access_tokens")) == 1
 
 

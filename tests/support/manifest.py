@@ -13,7 +13,13 @@ from starlette.routing import Mount, Route
 from app.sandbox.github.api.gateway import Gateway
 from app.sandbox.server import serving
 
-PERMISSION_FOR_EVENT = {"issue_comment": "issues", "merge_group": "merge_queues", "status": "statuses"}
+PERMISSION_FOR_EVENT = {
+    "push": "contents",
+    "repository": "metadata",
+    "issue_comment": "issues",
+    "merge_group": "merge_queues",
+    "status": "statuses",
+}
 
 
 def problem_with(manifest):

@@ -1,36 +1,52 @@
 """Doctor's checks of one repository's config, against its files and branches."""
 
+from collections.abc import Collection
+
+from app.cli.doctor.organisation import check_organisation, last_known
 from app.cli.doctor.results import DoctorResult
-from app.config import CONFIG_PATH, ConfigError, RepoConfig
-from app.config.places import CONFIG_PATHS, looks_like_config
-from app.deliberation.setup import parse_setup
+from app.cli.doctor.values import list_values
+from app.cli.doctor.waivers import check_waivers
+from app.config import CONFIG_PATH, RepoConfig
+from app.config.organisation import is_shared_repository
+from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, looks_like_config
+from app.github.app import App
 from app.github.client import RepoClient
-from app.github.config_files import read_config_files
 from app.github.pulls import missing_branches
 from app.github.trees import GitHubTree
+from app.jobs.organisation import read_as_app
+from app.pulls.setup import SetupSources, read_sources
+from app.settings import Settings
+from handlers.requests import Repo
 
 PLANS_NAMED = 5
 
 
-async def check_config(client: RepoClient, commit: str, default_branch: str) -> list[DoctorResult]:
-    try:
-        files = await read_config_files(client)
-        config = parse_setup(files.config, files.roles).config
-    except ConfigError as error:
-        return [DoctorResult("Config", "failed", str(error), f"Correct it on {default_branch}.")]
-    source = f"{CONFIG_PATH} is valid" if files.config else "No config file, so the defaults apply"
+async def check_config(app: App, settings: Settings, repo: Repo, commit: str) -> list[DoctorResult]:
+    client = app.client(repo)
+    organisation = await read_as_app(app, repo.installation, await last_known(settings, repo))
+    sources, setup = await read_sources(client, SetupSources(), organisation)
+    shared = check_organisation(sources, setup, receives_pushes="push" in (await app.identity()).events)
+    if sources.problem:
+        return [*shared, DoctorResult("Config", "failed", sources.problem, f"Correct it on {repo.default_branch}.")]
+    config = setup.config
     tree = await GitHubTree.at(client, commit)
+    places = SHARED_CONFIG_PATHS if is_shared_repository(repo.name) else CONFIG_PATHS
+    path = next((path for path in places if path in tree.sizes), None)
+    source = f"{path} is valid" if path else "No config file, so the defaults apply"
     return [
+        *shared,
         DoctorResult("Config", "ok", f"{source}: trigger {config.trigger}, mode {config.mode}, gate {config.gate}."),
-        *_strays(tree),
+        *list_values(sources, setup),
+        *_strays(tree, places),
         _plans(config, tree),
         *_patterns(config, tree),
-        *await _branches(client, config, default_branch),
+        *await _branches(client, config, repo.default_branch),
+        *await check_waivers(client, config, tree),
     ]
 
 
-def _strays(tree: GitHubTree) -> list[DoctorResult]:
-    strays = [path for path in tree.sizes if path not in CONFIG_PATHS and looks_like_config(path)]
+def _strays(tree: GitHubTree, places: Collection[str]) -> list[DoctorResult]:
+    strays = [path for path in tree.sizes if path not in places and looks_like_config(path)]
     fix = f"If it holds settings, move them to {CONFIG_PATH}."
     return [DoctorResult("Config", "warning", f"{path} is not read.", fix) for path in strays[:PLANS_NAMED]]
 

@@ -50,7 +50,7 @@ async def check_github(settings: Settings, repository: str | None) -> list[Docto
             *await _asking("Installation", _installations(app, identity, settings)),
             *await _asking("Webhook", _webhook(app)),
             *await _asking("Deliveries", _deliveries(app)),
-            *(await _asking("Repository", _repository(app, identity, repository)) if repository else []),
+            *(await _asking("Repository", _repository(app, settings, identity, repository)) if repository else []),
         ]
 
 
@@ -180,14 +180,14 @@ async def _deliveries(app: App) -> list[DoctorResult]:
     return [DoctorResult("Deliveries", "failed", detail, fix)]
 
 
-async def _repository(app: App, identity: Identity, name: str) -> list[DoctorResult]:
+async def _repository(app: App, settings: Settings, identity: Identity, name: str) -> list[DoctorResult]:
     repo = await inspection.installed_repository(app, name)
     if repo is None:
         fix = "Check the name, and add the repository to the App's installation."
         return [DoctorResult("Repository", "failed", f"The App is not installed on {name}.", fix)]
     client = app.client(repo)
     rules = await inspection.read_branch(client, repo.default_branch)
-    config = await check_config(client, rules.commit, repo.default_branch)
+    config = await check_config(app, settings, repo, rules.commit)
     return [*config, _gate(rules, identity, repo.default_branch)]
 
 

@@ -19,7 +19,8 @@ async def doctor(repository: str | None, as_json: bool) -> int:
     if repository is not None and not REPOSITORY.fullmatch(repository):
         raise BadInput(f"Name the repository as OWNER/REPO, not {repository}.")
     settings = Settings.load()
-    groups = await asyncio.gather(check_store(settings), check_models(), check_github(settings, repository))
+    store = await check_store(settings)  # alone, since the check of a repository may start the private Redis too
+    groups = [store, *await asyncio.gather(check_models(), check_github(settings, repository))]
     results = [result for group in groups for result in group]
     healthy = all(result.status != "failed" for result in results)
     if as_json:

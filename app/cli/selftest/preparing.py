@@ -8,16 +8,15 @@ from contextlib import aclosing, asynccontextmanager
 from app.cli.runs.sources import open_store
 from app.cli.selftest.scratch import PREFIX, Scratch
 from app.cli.selftest.trial import Trial
-from app.config import CONFIG_PATH
+from app.config import CONFIG_PATH, ConfigError
 from app.deliberation.estimates import estimate
-from app.deliberation.setup import parse_setup
 from app.github import inspection
 from app.github.app import App
-from app.github.config_files import read_config_files
 from app.github.errors import Denied, GitHubError, Missing, Rejected
 from app.github.person import Person
 from app.github.pulls import access_of
 from app.github.transport import Transport
+from app.jobs.setup import read_setup
 from app.llm import Models, count_tokens
 from app.local.models import model_settings
 from app.local.terminal import BadInput
@@ -72,10 +71,12 @@ async def _trial(app: App, store: Store, person: Person, timeout: float) -> Tria
     if not access.writes:
         raise BadInput(f"GITHUB_TOKEN belongs to {login}, who has no write access to {name}.")
     try:
-        files = await read_config_files(client)
+        setup = await read_setup(app, store, repo, client)
     except (Missing, Rejected):
         raise BadInput(f"{name} has no commit to branch from. Add a README to it.") from None
-    config = parse_setup(files.config, files.roles).config
+    if setup.problem:
+        raise ConfigError(setup.problem)
+    config = setup.config
     scratch = Scratch(person)
     if not config.covers_branch(scratch.base_branch):
         raise BadInput(

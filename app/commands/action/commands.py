@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from markupsafe import Markup
 
@@ -20,6 +21,7 @@ from app.plans import Document
 from app.pulls import rights
 from app.pulls.authors import BranchHistory, wrote_in
 from app.pulls.refusals import explain_refusal
+from app.pulls.waivers import WaiverRight, right_to_waive
 from app.rendering.render import render
 from handlers.commands import (
     Command,
@@ -85,7 +87,10 @@ class Listener:
             source.client, source.setup, source.settings.max_plan_kib, source.pull.base, plans.paths
         )
         self._access: dict[str, Access] = {}
-        self._may_waive: dict[str, bool] = {}
+        self._rights: dict[str, WaiverRight] = {}
+        # Commands are heard both before and after the ledger moves to the new head.
+        self._files_by_plan = {plan.path: plan.paths for plan in memory.ledger.files}
+        self._files_by_plan |= {each.path: each.paths for each in plans.changed}
 
     async def hear(self, commands: Sequence[Typed]) -> None:
         for typed in commands:
@@ -149,7 +154,7 @@ class Listener:
             case Declined.NOT_SET_ASIDE, ReopenCommand(finding=name):
                 return render("replies", "not_set_aside", name, ledger.finding(name))
         finding = command.finding if isinstance(command, DismissCommand) else ""
-        return Markup(explain_refusal(declined, actor.who, self._source.setup.config, finding))
+        return Markup(explain_refusal(declined, actor.who, self._source.setup.config, finding, self._rights[actor.who]))
 
     async def _access_of(self, comment: WrittenComment) -> Access | None:
         login = comment.author
@@ -161,24 +166,23 @@ class Listener:
 
     async def _actor(self, typed: Typed, access: Access) -> Actor:
         login = typed.comment.author
-        if login not in self._may_waive:
-            self._may_waive[login] = await self._has_right_to_waive(login, access)
+        if login not in self._rights:
+            self._rights[login] = await self._right_to_waive(login, access)
         return Actor(
             who=login,
             at=typed.comment.created_at,  # an edit cannot turn an old comment into an answer to a newer finding
             may_write=access.writes,
-            may_waive=self._may_waive[login],
+            may_waive=self._rights[login].everywhere,
+            owned_plans=frozenset(self._rights[login].plans),
             action_id=typed.key,
             received=typed.position,
             supplied_the_plan=typed.overrides(self._source.pull.head),
         )
 
-    async def _has_right_to_waive(self, login: str, access: Access) -> bool:
-        config = self._source.setup.config
-        if rights.may_waive(config, login, access, is_author=True):
-            return True  # whoever wrote the plan, which would cost requests to find out
-        is_author = await wrote_in(self._source.pull, self._ledger, login, self._history)
-        return rights.may_waive(config, login, access, is_author=is_author)
+    async def _right_to_waive(self, login: str, access: Access) -> WaiverRight:
+        source = self._source
+        is_author = partial(wrote_in, source.pull, self._ledger, login, self._history)
+        return await right_to_waive(source.client, source.setup.config, login, access, self._files_by_plan, is_author)
 
     def _visible(self, text: str) -> str:
         return str(Document.of("comment", text, self._source.setup.privacy).text)

@@ -13,13 +13,15 @@ from app.commands.action.showing import Result, show_in_job, show_on_pull
 from app.commands.action.summary_comment import allow_for, find_summary
 from app.commands.action.syncing import sync_memory
 from app.commands.review.case import ReviewOptions
-from app.commands.review.cli.actions import set_output
+from app.commands.review.cli.actions import add_to_job_summary, set_output
 from app.commands.review.cli.pull_plans import PullSource, open_pull, parse_url, read_plans
 from app.deliberation.panel import Refused
 from app.github.conversation import written_comments
 from app.github.pulls import read_pull
 from app.github.shapes import Pull
 from app.ledger.ledger import Ledger
+from app.local.terminal import complain
+from app.rendering.render import render
 from app.settings import Settings
 
 PAUSES_FOR_A_PUSH = (0.25, 1, 2, 4, 8)  # seconds
@@ -36,6 +38,9 @@ async def run_action(url: str, folder: Path, options: ReviewOptions, *, now: boo
         else:
             result = await _check_pull(await _at_own_commit(source, event), event, folder, options, now=now)
     show_in_job(result)
+    for notice in source.setup.notices:
+        complain(notice)
+        add_to_job_summary(render("action", "notice", notice))
     return result.status
 
 

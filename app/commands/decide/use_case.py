@@ -66,7 +66,7 @@ def _record(ledger: Ledger, actor: Actor, decision: Decision, act: Act) -> Decid
         return Declined.NEEDS_WRITE_ACCESS
     if not ledger.open and (decision.from_critical or decision.findings):  # it would be a waiver
         return Declined.PULL_CLOSED
-    if decision.from_critical and not actor.may_waive:
+    if decision.from_critical and not actor.may_waive_on(decision.path):
         return Declined.NEEDS_RIGHT_TO_WAIVE
     if decision.path and not (plan and actor.saw(ledger, plan.seen_at)):
         return Declined.PLAN_CHANGED

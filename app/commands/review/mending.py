@@ -37,10 +37,10 @@ async def follow_moved_files(explorer: Explorer, plan: Plan) -> Plan:
 
 async def _followed(explorer: Explorer, finding: Finding, citation: Citation) -> Citation:
     repository = explorer.repository
-    if citation.path in repository.sizes:
+    if citation.repository or citation.path in repository.sizes:
         return citation
     moved = await _cite_anywhere(explorer, citation.anchor.quote, citation)
-    if moved is None:
+    if moved is None or moved.repository:
         return citation
     finding.changed_files.pop(citation.path, None)
     finding.changed_files[moved.path] = await mark_of(repository, moved.path)

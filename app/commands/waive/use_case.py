@@ -14,7 +14,7 @@ def dismiss(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding 
     plan, finding = ledger.locate(finding_id) or (None, None)
     if not (plan and finding and finding.open):
         return Declined.NO_OPEN_FINDING
-    if _holds_the_merge(ledger, finding) and not actor.may_waive:
+    if _holds_the_merge(ledger, finding) and not actor.may_waive_on(plan.path):
         return Declined.NEEDS_RIGHT_TO_WAIVE
     if not actor.saw(ledger, plan.seen_at):
         return Declined.PLAN_CHANGED

@@ -47,7 +47,7 @@ def grants(permissions: Mapping[str, str], name: str, level: str) -> bool:
 
 @dataclass
 class IssuedToken:
-    """An installation's token or, without an installation, a person's that sees every repository."""
+    """An installation's token or, without an installation, a person's or a job's. Those see public repositories too."""
 
     value: str
     permissions: dict[str, str]
@@ -77,7 +77,9 @@ class IssuedToken:
 
     def sees(self, repo: SandboxRepo) -> bool:
         in_scope = self.repository_ids is None or repo.id in self.repository_ids
-        return self.installation is None or (repo.installation is self.installation and in_scope)
+        if self.installation is None:
+            return in_scope or repo.visibility == "public"
+        return repo.installation is self.installation and in_scope
 
     def require(self, needs: str) -> None:
         """Refuses unless the token has one of the `needs`, written as `issues=write;pull_requests=write`."""

@@ -67,3 +67,18 @@ class SandboxCheckRun:
     actions: list[Json] = field(default_factory=list)
     annotations: list[Json] = field(default_factory=list)
     log: str | None = None  # of a job in GitHub Actions, until it expires
+
+
+@dataclass
+class SandboxTeam:
+    members: list[str] = field(default_factory=list)
+    invited: list[str] = field(default_factory=list)
+    children: list["SandboxTeam"] = field(default_factory=list)
+
+    def state_of(self, login: str) -> str | None:
+        """A member of a team below counts as one of this team too."""
+        if login.lower() in map(str.lower, self.members) or "active" in (
+            each.state_of(login) for each in self.children
+        ):
+            return "active"
+        return "pending" if login.lower() in map(str.lower, self.invited) else None

@@ -16,6 +16,7 @@ _PERMISSION_FOR_EVENT = {
     "issue_comment": "issues",
     "issues": "issues",
     "merge_group": "merge_queues",
+    "push": "contents",
     "repository": "metadata",
     "status": "statuses",
 }
@@ -83,6 +84,11 @@ class SandboxRepo(RepoState):
             former = {"user": payloads.user(self.github, old_owner, "Organization")}
             self.emit("repository", "transferred", "admin", changes={"owner": {"from": former}})
 
+    def set_visibility(self, visibility: str) -> None:
+        self.github.clock.advance()
+        self.visibility = visibility
+        self.emit("repository", "publicized" if visibility == "public" else "privatized", "admin")
+
     def transfer(self, owner: str) -> None:
         self.rename(f"{owner}/{self.name}")
 
@@ -122,7 +128,10 @@ class SandboxRepo(RepoState):
         return pull
 
     def move(self, branch: str, sha: str, by: str) -> None:
+        before = self.branches.get(branch, "0" * 40)
         self.branches[branch] = sha
+        if branch == self.default_branch:  # GitHub tells of every branch, but nothing here listens to the others
+            self.emit("push", None, by, ref=f"refs/heads/{branch}", before=before, after=sha, commits=[])
         for pull in self.pulls.values():
             if pull.branch == branch and not pull.fork:
                 pull.synchronize(sha, by)

@@ -17,7 +17,7 @@ from typing import Any
 from app.sandbox.github.diffs import FileDiff, diff_trees
 from app.sandbox.github.faults import ApiError, Quota
 from app.sandbox.github.git import Changes, Files, GitCommit, Objects
-from app.sandbox.github.records import Json, SandboxCheckRun, SandboxComment, SandboxReview
+from app.sandbox.github.records import Json, SandboxCheckRun, SandboxComment, SandboxReview, SandboxTeam
 from app.sandbox.github.webhooks import WebhookSender
 
 
@@ -39,6 +39,7 @@ class SiteState(WebhookSender, ABC):
         self.enterprise = False  # whether `owner` is an enterprise
         self.homepage = "https://plan-panel.example"  # where a check that has no link of its own leads
         self.api_versions = ["2022-11-28", "2026-03-10"]  # an earlier one is retired, and a later one unknown
+        self.teams: dict[str, SandboxTeam] = {}  # by `org/slug`
         self._ids = count(3_000_000_000)  # Real ids no longer fit in 32 bits.
 
     @property
@@ -90,6 +91,7 @@ class RepoState(ABC):
         self.owner, self.name = full_name.split("/")
         self.created_at = github.now
         self.collaborators = {"author": "write", "maintainer": "write", "second": "write", "admin": "admin"}
+        self.visibility = "public"  # or internal, private
         self.rules: list[str] = []  # names of the checks that the default branch requires
         self.can_have_rules = True  # a private repository on GitHub Free cannot
         self.tree_limit = 100_000  # entries of a tree listing

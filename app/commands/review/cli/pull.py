@@ -27,6 +27,7 @@ from app.local.locks import PlanLocks
 from app.local.models import models_for
 from app.local.results import PlanResult
 from app.local.session import open_session
+from app.local.terminal import complain
 from app.settings import Settings
 
 
@@ -37,6 +38,8 @@ async def select_pull(
     """The pull request's plans. Its code stays at hand until the block ends."""
     name, number = parse_url(url, settings.github_api_url)
     async with open_pull(name, number, settings) as source:
+        for notice in source.setup.notices:
+            complain(notice)
         selection = await _select(source, flags, locks)
         if not flags.asked:
             selection = await _hold_back(selection, source, flags)

@@ -12,7 +12,6 @@ from app.code.tree import Tree
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import open_case, screen_only
-from app.config import RepoConfig, builtin_roles
 from app.deliberation.description import describe_pull
 from app.deliberation.panel import Panel, Refused
 from app.deliberation.setup import Setup
@@ -35,6 +34,7 @@ from app.pulls import coverage
 from app.pulls.changed_plans import ChangedPlan, PlanReader, has_moved, other_paths, plan_files, too_large
 from app.pulls.cited_files import cited_files_at
 from app.pulls.doubt import is_doubtful
+from app.pulls.records import with_records
 from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_limit_unscreened, over_plan_limit
 from app.settings import Settings
@@ -94,7 +94,7 @@ async def open_pull(name: str, number: int, settings: Settings) -> AsyncIterator
     try:
         client = RepoClient(transport, name, _token_from_environment, ObjectCache())
         pull = await read_pull(client, number)
-        setup = await read_or_salvage(client, last_valid=Setup(RepoConfig(), builtin_roles()))
+        setup = await read_or_salvage(client, pull.visibility)
         yield PullSource(client, pull, setup, settings)
     except (Denied, Missing):
         raise BadInput(f"Cannot read {name}#{number}: check the URL, and that GITHUB_TOKEN can read it.") from None
@@ -179,7 +179,8 @@ def why_waiting(cause: Cause) -> str:
 
 
 async def open_code(source: PullSource, in_use: ExitStack) -> Tree:
-    """Fetches the head commit's code, which stays at hand until `in_use` closes. Raises NoCode."""
+    """Fetches the head commit's code and the central records, to stay at hand until `in_use` closes. Raises NoCode."""
     copies = Copies(source.settings.code_folder, source.settings.code_mb)
     code = await fetch_code(copies, name_for(source.client.name.lower()), source.client, source.pull.head)
-    return in_use.enter_context(closing(code))
+    in_use.enter_context(closing(code))
+    return await with_records(code, source.setup, copies, source.client.beside, in_use)

@@ -43,8 +43,8 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
     except (ConfigError, Unreadable) as problem:
         return await action.refuse(problem)
     if command.mode or command.roles:  # a smaller panel opens the gate only for someone who may waive
-        await action.check_authorship()
-    options = ReviewOptions(command.mode, command.roles, command.force, action.may_waive)
+        await action.check_right()
+    options = ReviewOptions(command.mode, command.roles, command.force, action.right.everywhere)
 
     def act(ledger: Ledger) -> str | None:
         ledger.approved_by = action.who

@@ -65,7 +65,8 @@ def create_token(call: ApiCall) -> Json:
 
 def _chosen_repos(call: ApiCall, installation: SandboxInstallation) -> set[int] | None:
     wanted = [*(call.body.optional("repository_ids", list) or []), *(call.body.optional("repositories", list) or [])]
-    chosen = {repo.id for repo in installation.repos if repo.id in wanted or repo.name in wanted}
+    names = {str(each).lower() for each in wanted}
+    chosen = {repo.id for repo in installation.repos if repo.id in wanted or repo.name.lower() in names}
     if len(chosen) < len(wanted):
         raise ApiError(422, "There is at least one repository that does not exist or is not accessible.")
     return chosen or None

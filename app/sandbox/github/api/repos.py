@@ -1,9 +1,9 @@
 """A repository's settings, people and pull requests."""
 
 from app.sandbox.github import payloads
-from app.sandbox.github.api.routing import ApiCall, Routes, found
+from app.sandbox.github.api.routing import ANY_TOKEN, ApiCall, Routes, found
 from app.sandbox.github.faults import ApiError
-from app.sandbox.github.records import Json
+from app.sandbox.github.records import Json, SandboxTeam
 
 routes = Routes()
 
@@ -85,3 +85,24 @@ def list_files(call: ApiCall) -> list[Json]:
 @routes.on("GET", "/repo/pulls/{number:int}/commits", "pull_requests=read")
 def list_commits(call: ApiCall) -> list[Json]:
     return [payloads.commit(call.repo, commit) for commit in call.page(call.pull.commits[:_MAX_COMMITS])]
+
+
+def _team(call: ApiCall) -> SandboxTeam:
+    """An installation sees only the teams of its own account."""
+    owner = call.params["org"].lower()
+    installation = call.token.installation
+    if installation and installation.owner.lower() != owner:
+        raise ApiError(404, "Not Found")
+    call.token.require("members=read")
+    return found(call.github.teams.get(f"{owner}/{call.params['slug'].lower()}"))
+
+
+@routes.on("GET", "/orgs/{org}/teams/{slug}", ANY_TOKEN)
+def get_team(call: ApiCall) -> Json:
+    return {"slug": call.params["slug"], "members_count": len(_team(call).members)}
+
+
+@routes.on("GET", "/orgs/{org}/teams/{slug}/memberships/{login}", ANY_TOKEN)
+def get_membership(call: ApiCall) -> Json:
+    state = found(_team(call).state_of(call.params["login"]))
+    return {"url": str(call.request.url), "role": "member", "state": state}

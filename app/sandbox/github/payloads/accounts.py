@@ -15,6 +15,8 @@ _EVENTS = (
     "pull_request_review",
     "pull_request_review_comment",
     "pull_request_review_thread",
+    "push",
+    "repository",
 )
 _USER_LINKS = "avatar events followers following gists organizations received_events repos starred subscriptions"
 _REPO_LINKS = """archive assignees blobs branches collaborators comments commits compare contents contributors
@@ -29,7 +31,6 @@ _REPO_DEFAULTS: Json = {
     **dict.fromkeys(("archived", "disabled", "has_discussions", "has_pages", "has_projects", "has_wiki"), False),
     "has_issues": True,
     "topics": [],
-    "visibility": "public",
 }
 
 
@@ -114,7 +115,8 @@ def installation(installed: InstallationState) -> Json:
 
 
 def repo_name(repo: RepoState) -> Json:
-    return {"id": repo.id, "node_id": f"R_{repo.id}", "name": repo.name, "full_name": repo.full_name, "private": False}
+    names = {"id": repo.id, "node_id": f"R_{repo.id}", "name": repo.name, "full_name": repo.full_name}
+    return names | {"private": repo.visibility != "public"}
 
 
 def repository(repo: RepoState, forked_by: str | None = None) -> Json:
@@ -129,6 +131,7 @@ def repository(repo: RepoState, forked_by: str | None = None) -> Json:
         "fork": bool(forked_by),
         "owner": user(github, forked_by) if forked_by else user(github, repo.owner, "Organization"),
         "default_branch": repo.default_branch,
+        "visibility": repo.visibility,
         "html_url": f"{github.web_url}/{full_name}",
         **dict.fromkeys(("created_at", "updated_at", "pushed_at"), stamp(repo.created_at)),
         **_links(f"{github.url}/repos/{full_name}", _REPO_LINKS),

@@ -1,0 +1,40 @@
+"""Each installation's shared config as last read. It is a cache: every repository also keeps the one that it used."""
+
+import time
+from typing import NamedTuple
+
+from app.store.connection import Connection
+from app.store.expiry import ORGANISATION_SECONDS
+
+
+class CachedOrganisation(NamedTuple):
+    text: str  # empty if there is none
+    is_fresh: bool
+
+
+class Organisations:
+    def __init__(self, connection: Connection) -> None:
+        self._redis = connection.redis
+
+    async def get(self, installation: int) -> CachedOrganisation:
+        fields = ["text", "fresh_until", "read_after", "changes"]
+        text, fresh_until, read_after, changes = await self._redis.hmget(_key(installation), fields)
+        is_fresh = time.time() < float(fresh_until or 0) and int(read_after or 0) == int(changes or 0)
+        return CachedOrganisation(text.decode() if text else "", is_fresh)
+
+    async def changes(self, installation: int) -> int:
+        """Take it before reading GitHub and give it to `put`, so that a change during the read is not lost."""
+        return int(await self._redis.hget(_key(installation), "changes") or 0)
+
+    async def put(self, installation: int, text: str, read_after: int, fresh_for: float) -> None:
+        fields = {"text": text, "read_after": read_after, "fresh_until": time.time() + fresh_for}
+        await self._redis.hset(_key(installation), mapping=fields)
+        await self._redis.expire(_key(installation), ORGANISATION_SECONDS)
+
+    async def note_change(self, installation: int) -> None:
+        await self._redis.hincrby(_key(installation), "changes")
+        await self._redis.expire(_key(installation), ORGANISATION_SECONDS)
+
+
+def _key(installation: int) -> str:
+    return f"pp:organisation:{installation}"
