@@ -11,7 +11,7 @@ from app.stats.period import Unit
 
 MOST_DAYS = 45
 MOST_WEEKS = 53
-MOST_LABELS = 5
+MOST_LABELS = 4
 TIME_UNITS = {"s": 1, "min": 60, "h": 3600, "days": 86400}
 
 

@@ -11,7 +11,8 @@ from app.stats.facts import Facts, Fate, FindingFact, PlanFact, PullFact, Rating
 
 FATES: tuple[Fate, ...] = get_args(Fate)
 CONVERSATION = ("ask", "dispute", "fix")
-SCORED = ("fixed", "dismissed", "withdrawn", "overridden", "useful", "wrong", "noise")
+SCORED_FATES = ("fixed", "dismissed", "withdrawn", "overridden")
+SCORED_RATINGS = ("useful", "wrong", "noise")
 DOLLAR_DIGITS = 6
 
 
@@ -98,21 +99,28 @@ def count_blockers(findings: Iterable[FindingFact]) -> dict[str, int]:
 
 def scores_of(facts: Facts) -> dict[str, Score]:
     """By role, the busiest first. A finding that two roles raised counts for both."""
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    own: defaultdict[str, Facts] = defaultdict(Facts)
     costs: defaultdict[str, float] = defaultdict(float)
-    for finding in facts.of(FindingFact):
-        for role in finding.roles:
-            counts[role].update(("raised", finding.fate))
-    for rating in facts.of(RatingFact):
-        if rating.rating in ("useful", "wrong", "noise"):
-            for role in rating.roles:
-                counts[role][rating.rating] += 1
-    for run in facts.of(RunFact):
-        for role, usd in run.usd_by_role.items():
-            costs[role] += usd
-    roles = sorted({*counts, *costs}, key=lambda role: (-counts[role]["raised"], -costs[role], role))
-    columns = ("raised", *SCORED)
-    return {role: Score(**{name: counts[role][name] for name in columns}, cost_usd=costs[role]) for role in roles}
+    for fact in facts.all:
+        if isinstance(fact, FindingFact | RatingFact):
+            for role in fact.roles:
+                own[role].all.append(fact)
+        elif isinstance(fact, RunFact):
+            for role, usd in fact.usd_by_role.items():
+                costs[role] += usd
+    scores = {role: _score(own[role], costs[role]) for role in {*own, *costs}}
+    return dict(sorted(scores.items(), key=lambda item: (-item[1].raised, -item[1].cost_usd, item[0])))
+
+
+def total_score(facts: Facts) -> Score:
+    return _score(facts, _dollars(run.usd for run in facts.of(RunFact)))
+
+
+def _score(facts: Facts, usd: float) -> Score:
+    fates = Counter[str](finding.fate for finding in facts.of(FindingFact))
+    ratings = Counter(each.rating for each in facts.of(RatingFact))
+    counts = {name: fates[name] for name in SCORED_FATES} | {name: ratings[name] for name in SCORED_RATINGS}
+    return Score(raised=fates.total(), **counts, cost_usd=usd)
 
 
 def _cost(runs: list[RunFact], plans: int, fixed: int) -> Cost:

@@ -46,7 +46,8 @@ class Gatherer:
         self._now = now
         self._facts: list[Fact] = []
         self._runs: dict[str, _Timing] = {}
-        self._first_verdicts: dict[str, _Timing] = {}  # by pull request, or by subject
+        self._first_verdicts: dict[str, datetime] = {}  # by pull request
+        self._first_runs: dict[str, datetime] = {}  # of those that gave none
         self._plans: dict[str, PlanFact] = {}
         self._findings: dict[str, _Copy] = {}
         self._threads: dict[str, str] = {}  # by uid
@@ -54,13 +55,12 @@ class Gatherer:
     def add_run(self, record: RunRecord) -> None:
         if record.id in self._runs:
             return
-        timing = _Timing(record.number, record.started, record.seconds)
-        self._runs[record.id] = timing
+        self._runs[record.id] = _Timing(record.number, record.started, record.seconds)
         place = record.subject or str(record.number)
         # A review in a terminal that only takes a dismissal or a decision asks no model.
         gave_verdict = record.kind == "review" and record.result in VERDICTS and bool(record.calls)
-        if gave_verdict and record.started <= self._first_verdicts.get(place, timing).started:
-            self._first_verdicts[place] = timing
+        firsts = self._first_verdicts if gave_verdict else self._first_runs
+        firsts[place] = min(record.started, firsts.get(place, record.started))
         by_role: defaultdict[str, float] = defaultdict(float)
         for call in record.calls:
             by_role[call.role] += call.usd
@@ -83,8 +83,7 @@ class Gatherer:
 
     def add_pull(self, ledger: Ledger, threads: Mapping[str, str]) -> None:
         """`threads` has the address of each finding's thread, by the finding's id."""
-        first_verdict = self._first_verdicts.get(str(ledger.address.number))
-        began = first_verdict.started if first_verdict else datetime.fromtimestamp(ledger.changed_at, UTC)
+        began = self._began(ledger)
         for plan in ledger.known_plans:
             for finding in plan.findings:
                 thread = threads.get(finding.id, "")
@@ -117,6 +116,15 @@ class Gatherer:
         for uid, copy in self._findings.items():
             has_own_thread = "#" in copy.fact.url
             yield copy.fact if has_own_thread else replace(copy.fact, url=self._threads.get(uid, copy.fact.url))
+
+    def _began(self, ledger: Ledger) -> datetime:
+        """Dates whatever has no run of its own, such as the findings of a draft."""
+        place = str(ledger.address.number)
+        if started := self._first_verdicts.get(place) or self._first_runs.get(place):
+            return started
+        moments = [plan.first_review.at for plan in ledger.known_plans if plan.first_review]
+        moments += [plan.seen_at for plan in ledger.known_plans if plan.seen_at]
+        return min(moments, default=self._now)
 
     def _finding(self, ledger: Ledger, plan: Plan, finding: Finding, fallback: datetime) -> FindingFact:
         raised_in = self._runs.get(finding.raised_in)

@@ -40,7 +40,8 @@ def _noise_of(role: str, findings: list[FindingFact]) -> NoisyRole | None:
     by_repository = {name: list(places[name].of(FindingFact)) for name in sorted(places)}
     if _mostly_dismissed(findings, FEWEST_DISMISSED):
         # A team's own role may exist only where it has spoken.
-        everywhere = role in builtin_roles() and len(by_repository) > 1
+        in_the_service = {finding.repository for finding in findings if finding.pull_status != "terminal"}
+        everywhere = role in builtin_roles() and len(in_the_service) > 1
         repositories = [] if everywhere else list(by_repository)
     else:
         repositories = [name for name, own in by_repository.items() if _mostly_dismissed(own, FEWEST_IN_ONE_OF_MANY)]

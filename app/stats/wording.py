@@ -16,7 +16,36 @@ FATE_NAMES: dict[Fate, str] = {
     "closed_open": "left in a closed pull request",
     "open": "still open",
 }
-ROLE_NAMES = {"architect": "Architecture", "qa": "Testing", "ops": "Operations", "challenger": "Devil’s advocate"}
+ROLE_NAMES = {
+    "architect": "Architecture",
+    "qa": "Testing",
+    "ops": "Operations",
+    "challenger": "Challenges",
+    "outsider": "Second opinions",
+    "scoper": "Choosing reviewers",
+    "judge": "Weighing findings",
+    "quoter": "Correcting quotes",
+    "rechecker": "Checking edits",
+    "assessor": "Weighing second opinions",
+    "meta-judge": "Last ruling of ultra reviews",
+    "arbiter": "Hearing disputes",
+    "listener": "Reading replies",
+    "scout": "Finding code for answers",
+    "responder": "Answering questions",
+    "fixer": "Writing fixes",
+    "author": "Answering challenges",
+    "planner": "Drafting plans",
+    "reviser": "Revising drafts",
+    "lead": "Leading consultations",
+    "consultant": "Advising consultations",
+    "analyst": "Research for consultations",
+    "slicer": "Cutting work into steps",
+    "lister": "Listing requirements",
+    "verifier": "Checking code against plans",
+    "diagnostician": "Describing stuck work",
+    "pathfinder": "Ideas for stuck work",
+    "synthesist": "Choosing among ideas",
+}
 
 
 def role_name(role: str) -> str:

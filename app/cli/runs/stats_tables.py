@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import astuple, fields
 
 from app.local.terminal import one_line, print_table, say
-from app.stats.figures import Figures, Score, Spread
+from app.stats.figures import Figures, Score, Spread, total_score
 from app.stats.summary import Summary
-from app.stats.wording import FATE_NAMES, day_range, dollars, duration, plural
+from app.stats.wording import FATE_NAMES, ROLE_NAMES, day_range, dollars, duration, plural
 
 MAIN_FATES = ("fixed", "dismissed", "overridden")
 COLUMNS = ("Plans", "Blockers", "Fixed", "Dismissed", "Overridden", "To verdict", "Blocked", "Cost", "A plan", "A fix")
@@ -30,7 +30,9 @@ def print_summary(summary: Summary, by: str) -> None:
         _print_rows("Week of", {str(day): row for day, row in summary.over_time("week").items()}, summary.totals)
     for noisy in summary.noisy_roles:
         where = one_line(", ".join(noisy.repositories)) or "the organisation"
-        say(f"\n{noisy.role}: {noisy.dismissed} of its {noisy.raised} findings were dismissed or withdrawn.")
+        say(
+            f"\n{_role_label(noisy.role)}: {noisy.dismissed} of its {noisy.raised} findings were dismissed or withdrawn."
+        )
         say(f"To quiet it, add to the config of {where}: {noisy.config_line}")
     return None
 
@@ -80,9 +82,17 @@ def _cells(row: Figures) -> list[object]:
 
 def _print_roles(summary: Summary) -> None:
     counts = [field.name.capitalize() for field in fields(Score)[:-1]]
-    rows = []
-    for role, score in summary.scores.items():
-        blockers = summary.role_blockers[role]
-        rows.append((role, *astuple(score)[:-1], dollars(score.cost_usd), blockers["raised"], blockers["fixed"]))
-    say("Findings of every severity, ratings and cost, by role. A finding that two raised counts for both.")
+    rows = [
+        (_role_label(role), *_role_cells(score, summary.role_blockers[role])) for role, score in summary.scores.items()
+    ]
+    rows.append(("Total", *_role_cells(total_score(summary.facts), summary.totals.blockers)))
+    say("Findings of every severity. One that two roles raised counts for both, and once in the total.")
     print_table(("Role", *counts, "Cost", "Blockers", "Blockers fixed"), rows)
+
+
+def _role_label(role: str) -> str:
+    return f"{ROLE_NAMES[role]} ({role})" if role in ROLE_NAMES else role
+
+
+def _role_cells(score: Score, blockers: Mapping[str, int]) -> list[object]:
+    return [*astuple(score)[:-1], dollars(score.cost_usd), blockers["raised"], blockers["fixed"]]
