@@ -4,6 +4,7 @@ from app.jobs.user_action import UserAction
 from app.ledger.actor import Actor, Declined
 from app.ledger.ledger import Ledger
 from app.pulls.refusals import explain_refusal
+from app.rendering.render import render
 from app.store.shown import Page
 
 
@@ -22,6 +23,8 @@ def actor_of(action: UserAction) -> Actor:
 
 def explain(declined: Declined, action: UserAction, finding_id: str = "") -> str:
     """The reply that says why a command did not count."""
+    if declined == Declined.PULL_CLOSED and action.pr.address.is_issue:
+        return render("issues", "closed_to_changes")
     return explain_refusal(declined, action.who, action.state.setup.config, finding_id, action.right)
 
 

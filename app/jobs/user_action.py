@@ -94,7 +94,7 @@ class UserAction:
     def start(self, ledger: Ledger, request: RunRequest, plans: Iterable[Plan] = ()) -> str | None:
         """Start a run in this person's name, or return the reply that says why not."""
         if self.state.obstacle:
-            return render("replies", "cannot", self.state.obstacle)
+            return render("replies", "cannot", self.state.obstacle, ledger.address.is_issue)
         if any(request.is_same_work(run.request) for run in ledger.runs):
             return render("replies", "busy")
         ledger.start_run(request, self.who, plans)

@@ -192,3 +192,14 @@ async def test_without_the_permission_a_command_is_ignored_as_before(stack, mode
     repo.installation.permissions["issues"] = "write"
     await issue.comment("/panel")
     assert "PASS" in issue.summary.body
+
+
+async def test_a_refusal_speaks_of_the_issue_and_of_no_check(repo):
+    issue = await repo.open_issue(REFUNDS)
+    await repo.commit({".github/plan-panel.yml": "gaet: strict\n"})
+    for command in ("/panel", "/consult"):
+        await issue.comment(command)
+        assert "then repeat the command" in issue.last_word
+    await issue.close()
+    await issue.comment("/panel dismiss F1 It is fine.")
+    assert "This issue is closed" in issue.last_word

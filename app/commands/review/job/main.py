@@ -57,7 +57,7 @@ async def ask(action: UserAction, command: ReviewCommand, *, quietly: bool = Fal
 def _start(action: UserAction, ledger: Ledger, plans: list[Plan], options: ReviewOptions) -> str | None:
     """Starts the run, or returns the reply that says why not."""
     if action.state.obstacle:
-        return render("replies", "cannot", action.state.obstacle)
+        return render("replies", "cannot", action.state.obstacle, ledger.address.is_issue)
     if not plans:
         return _why_no_plan(ledger)
     for plan in plans:
