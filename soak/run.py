@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 from starlette.responses import Response
 
-import handlers
+import handlers.events
 from app.sandbox.github import RequestRecord
 from soak import audit
 from soak.chaos import Chaos
@@ -94,7 +94,9 @@ class Soak:
     async def _all_delivered(self) -> bool:
         deliveries = self._github.deliveries
         acknowledged = {each.guid for each in deliveries if each.ok}
-        missed = [each for each in deliveries if each.guid not in acknowledged and handlers.read(each.event, each.body)]
+        missed = [
+            each for each in deliveries if each.guid not in acknowledged and handlers.events.read(each.event, each.body)
+        ]
         return all([await self._cluster.stack.store.queue.accepted(each.guid) for each in missed])
 
     def _sample_memory(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-import handlers
+import handlers.events
 
 PERMISSIONS = {
     "checks": "write",
@@ -19,7 +19,7 @@ FOR_RULESETS = {"statuses": "write"}
 FOR_ISSUES = {"issues": "write"}  # without it, commands on issues are ignored
 # Every App gets the first two, and `checks: write` brings the others.
 SENT_UNASKED = {"installation", "installation_repositories", "check_run", "check_suite"}
-EVENTS = sorted(handlers.EVENTS - SENT_UNASKED)
+EVENTS = sorted(handlers.events.EVENTS - SENT_UNASKED)
 OPTIONAL_EVENTS = {"status", "push", "repository"}
 LONGEST_NAME = 34
 

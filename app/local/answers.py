@@ -1,4 +1,7 @@
-"""Reads what a person says to a finding or a decision, in a flag or at a prompt, by the App's own grammar."""
+"""Reads what a person says to a finding or a decision, in a flag or at a prompt, by the App's own grammar.
+
+The grammar is imported only when there is something to read, as its patterns would slow every start.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,10 +9,6 @@ from dataclasses import dataclass
 from app.ledger.decisions import LETTERS, OWN_ANSWER
 from app.local.terminal import BadInput, one_line
 from handlers.commands import Command, DecideCommand, DismissCommand, MistypedCommand
-from handlers.grammar import read_command
-from handlers.heads import find_head
-from handlers.intent import is_in_quotes
-from handlers.parsing import parse
 
 LONGEST_ANSWER = 60_000  # about what a comment on a pull request can hold
 DECIDE_FORMS = "'D1 B', 'D1 B REASON' or 'D1 other YOUR ANSWER'"
@@ -96,6 +95,9 @@ def parse_prompt_answer(decision: str, typed: str) -> DecisionResponse:
 
 
 def _read_command(line: str) -> Command:
+    from handlers.grammar import read_command
+    from handlers.heads import find_head
+
     head = find_head(line)
     assert head is not None
     return read_command(head, "").command
@@ -125,6 +127,8 @@ def _read_bare_choice(decision: str, answer: str) -> DecisionResponse:
 
 
 def _read_choice(decision: str, answer: str, typed: str) -> DecisionResponse:
+    from handlers.parsing import parse
+
     answer = answer.lstrip("-–— ")
     line = f"/panel decide {decision} {answer}"
     command = _read_command(line)
@@ -141,6 +145,8 @@ def _read_choice(decision: str, answer: str, typed: str) -> DecisionResponse:
 
 def _refuse_second_id(first: str, reason: str, typed: str) -> None:
     """Refuses a second answer, which would otherwise be kept as the reason for the first."""
+    from handlers.intent import is_in_quotes
+
     line = _clean(typed)
     if is_in_quotes(line[line.find('"') :]) and not _ID_IN_TEXT.search(line.partition('"')[0], 2):
         return

@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
-import handlers
+import handlers.events
 from app.jobs.organisation import note_changes
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
@@ -41,10 +41,10 @@ class Webhook:
             return PlainTextResponse("Not set up: GITHUB_WEBHOOK_SECRET is missing.", 503)
         try:
             body = await self._verified_body(request, secret.get_secret_value())
-            requests = handlers.read(headers.get("x-github-event", ""), body)
+            requests = handlers.events.read(headers.get("x-github-event", ""), body)
         except _Refused as refusal:
             return refusal.response
-        except handlers.Malformed as error:
+        except handlers.events.Malformed as error:
             return PlainTextResponse(str(error), 400)
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()

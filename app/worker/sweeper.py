@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-import handlers
+import handlers.events
 from app.github.errors import Missing, Rejected, Unreachable
 from app.jobs.pull_context import PullContext, Service
 from app.store.ledgers import publish_job, run_job
@@ -48,7 +48,7 @@ async def fetch_missed(service: Service) -> None:
     settled = {d.guid for d in deliveries if 200 <= d.status_code < 300 or d.status_code in REFUSED_FOR_GOOD}
     oldest_missed = now
     for delivery in reversed(deliveries):
-        if delivery.guid not in settled and handlers.reads(delivery.event, delivery.action):
+        if delivery.guid not in settled and handlers.events.reads(delivery.event, delivery.action):
             settled.add(delivery.guid)
             if await queue.accepted(delivery.guid):
                 continue

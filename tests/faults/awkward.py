@@ -4,7 +4,7 @@ import json
 import resource
 import sys
 
-import handlers
+import handlers.events
 from app.config import MAX_CONFIG_BYTES, ConfigError, parse_config
 from app.plans import Document, Unreadable, compare
 from app.plans.document import MAX_BYTES
@@ -51,7 +51,7 @@ def event(body):
 
 
 def comment(unit, size):
-    [request] = handlers.read("issue_comment", event(filled("/panel\n\n", unit, size)).encode())
+    [request] = handlers.events.read("issue_comment", event(filled("/panel\n\n", unit, size)).encode())
     PrivacyFilter()(request.command.text)
 
 
@@ -61,7 +61,9 @@ def config(unit, size):
 
 def delivery(unit, size):
     start = event("/panel")[:-1] + ', "padding": ['
-    assert handlers.read("issue_comment", (start + unit * ((size - len(start) - 3) // len(unit)) + "0]}").encode())
+    assert handlers.events.read(
+        "issue_comment", (start + unit * ((size - len(start) - 3) // len(unit)) + "0]}").encode()
+    )
 
 
 KINDS = {
@@ -75,7 +77,7 @@ KINDS = {
 def outcome(read, unit, size):
     try:
         read(unit, size)
-    except (Unreadable, ConfigError, handlers.Malformed) as refusal:
+    except (Unreadable, ConfigError, handlers.events.Malformed) as refusal:
         return str(refusal)
     return "read"
 

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from handlers import Malformed
 from handlers import commands as c
 from handlers.markdown import MAX_COMMENT_BYTES
 from handlers.parsing import parse
+from handlers.values import Malformed
 
 
 def commands(body):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-import handlers
+import handlers.events
 from handlers import requests as r
 from handlers.commands import ReviewCommand, StatusCommand
 
@@ -30,7 +30,7 @@ def deliver(event, action, **fields):
         "issue": {"number": 12, "pull_request": {}},
         "pull_request": {"number": 12},
     }
-    requests = handlers.read(event, json.dumps(payload | fields).encode())
+    requests = handlers.events.read(event, json.dumps(payload | fields).encode())
     assert REQUESTS.validate_json(REQUESTS.dump_json(requests)) == requests
     return requests
 
@@ -57,7 +57,7 @@ def test_of_edits_to_a_pull_request_only_a_new_base_counts():
 
 
 def test_other_events_and_actions_are_ignored():
-    assert handlers.read("ping", b"{}") == []
+    assert handlers.events.read("ping", b"{}") == []
     assert deliver("check_suite", "requested") == []
 
 
@@ -161,14 +161,14 @@ def test_an_installation_comes_and_goes():
     assert deliver("installation", "unsuspend") == [r.Installed(installation=9, owner="acme", fresh=False)]
 
 
-@pytest.mark.parametrize("event", sorted(handlers.EVENTS))
+@pytest.mark.parametrize("event", sorted(handlers.events.EVENTS))
 def test_a_body_that_is_no_event_is_malformed(event):
     for body in [b"", b"[]", b"{}", b"\xff", b'{"action": 1}', b'{"a":' + b"[" * 100_000]:
-        with pytest.raises(handlers.Malformed, match=event):
-            handlers.read(event, body)
+        with pytest.raises(handlers.events.Malformed, match=event):
+            handlers.events.read(event, body)
 
 
 @given(st.none() | st.booleans() | st.text() | st.integers(max_value=0) | st.lists(st.integers()))
 def test_a_field_of_the_wrong_shape_is_named(junk):
-    with pytest.raises(handlers.Malformed, match=r"pull_request\.number"):
+    with pytest.raises(handlers.events.Malformed, match=r"pull_request\.number"):
         deliver("pull_request", "opened", pull_request={"number": junk})

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Mapping
 from contextlib import aclosing
 
-import handlers
+import handlers.events
 from app.cli.doctor.config import check_config
 from app.cli.doctor.results import DoctorResult
 from app.github import inspection, manifest
@@ -164,7 +164,7 @@ async def _deliveries(app: App) -> list[DoctorResult]:
     attempts = await inspection.latest_deliveries(app)
     arrived = {each.guid for each in attempts if 200 <= each.status_code < 300}
     # A new App's ping can come before set-up has ended. Nothing waits for it, or for any event that we do not read.
-    attempts = [each for each in attempts if each.guid in arrived or handlers.reads(each.event, each.action)]
+    attempts = [each for each in attempts if each.guid in arrived or handlers.events.reads(each.event, each.action)]
     lost = [each for each in attempts if each.guid not in arrived]
     if not lost:
         return [DoctorResult("Deliveries", "ok", f"None of the last {len(arrived)} is missing.")]
