@@ -8,6 +8,7 @@ from app.stats.facts import Facts, FindingFact
 from app.stats.figures import Figures, count_blockers, figures_of, scores_of
 from app.stats.noisy_roles import noisy_roles
 from app.stats.period import Period, Unit, after, start_of
+from app.stats.wording import day_range, long_day
 
 
 class Summary:
@@ -31,6 +32,13 @@ class Summary:
         last = period.day_of(period.until - timedelta(microseconds=1)) if period.until else max(today, newest)
         first = period.day_of(period.since) if period.since else min(oldest, last)
         return first, max(first, last)
+
+    @property
+    def period_name(self) -> str:
+        first, last = self.days
+        if self.facts.all or (self.period.since is None) == (self.period.until is None):
+            return day_range(self.days)
+        return f"from {long_day(first)}" if self.period.since else f"up to {long_day(last)}"
 
     @cached_property
     def recorded_days(self) -> tuple[date, date]:

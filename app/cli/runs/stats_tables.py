@@ -15,7 +15,7 @@ COLUMNS = ("Plans", "Blockers", "Fixed", "Dismissed", "Overridden", "To verdict"
 def print_summary(summary: Summary, by: str) -> None:
     if summary.on_record is None:
         return say("No runs.")
-    period = f"{day_range(summary.days)} ({summary.period.zone})"
+    period = f"{summary.period_name} ({summary.period.zone})"
     if not summary.facts.all:
         return say(f"No runs in this period: {period}. The record covers {day_range(summary.on_record)}.")
     say(period, "bold")
@@ -30,9 +30,8 @@ def print_summary(summary: Summary, by: str) -> None:
         _print_rows("Week of", {str(day): row for day, row in summary.over_time("week").items()}, summary.totals)
     for noisy in summary.noisy_roles:
         where = one_line(", ".join(noisy.repositories)) or "the organisation"
-        say(
-            f"\n{_role_label(noisy.role)}: {noisy.dismissed} of its {noisy.raised} findings were dismissed or withdrawn."
-        )
+        share = f"{noisy.dismissed} of its {noisy.raised} findings"
+        say(f"\n{_role_label(noisy.role)}: {share} were dismissed or withdrawn.")
         say(f"To quiet it, add to the config of {where}: {noisy.config_line}")
     return None
 
