@@ -38,7 +38,7 @@
 #     roles: ["+security"]
 #     gate: strict
 
-# waivers: ["role:maintain"]  # who may dismiss a blocker or override; any writer but the author by default
+# waivers: ["role:maintain", codeowners]  # or logins and teams: who may dismiss a blocker or override; any writer but the author by default
 # redact: ["Project Nightjar"]  # names that no model sees
 # hide: ["secrets/**", "*.pem"]  # files that no model may read or find
 # search: true  # false keeps models from searching the code

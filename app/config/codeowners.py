@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
-from pathspec import PathSpec
+from pathspec import PathSpec, Pattern
 
 CODEOWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # the first that exists is the only one
 MAX_CODEOWNERS_BYTES = 3_000_000  # GitHub loads no larger one
@@ -17,12 +18,16 @@ class _OwnerRule:
     pattern: str
     owners: tuple[str, ...]
 
+    @cached_property
+    def _spec(self) -> PathSpec[Pattern]:
+        try:
+            return PathSpec.from_lines("gitignore", [re.sub(r"(?<!\\)([\[\]])", r"\\\1", self.pattern)])
+        except ValueError:
+            return PathSpec([])
+
     def covers(self, path: str) -> bool:
         """Patterns are git's, but letter case counts, brackets are plain, and `docs/*` takes nothing deeper."""
-        try:
-            spec = PathSpec.from_lines("gitignore", [re.sub(r"(?<!\\)([\[\]])", r"\\\1", self.pattern)])
-        except ValueError:
-            return False
+        spec = self._spec
         if not self.pattern.endswith("/*"):
             return spec.match_file(path)
         folder = self.pattern.removesuffix("*")

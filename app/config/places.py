@@ -6,9 +6,11 @@ from difflib import SequenceMatcher
 
 from app.config.errors import ConfigError, shown
 from app.config.model import CONFIG_PATH
+from app.config.roles import ROLES_FOLDER
 
 CONFIG_PATHS = (CONFIG_PATH, ".github/plan-panel.yaml")
 SHARED_CONFIG_PATHS = (*CONFIG_PATHS, "plan-panel.yml", "plan-panel.yaml")  # in the `.github` repository
+SHARED_ROLE_FOLDERS = (ROLES_FOLDER, "plan-panel/roles")
 SETTINGS_FOLDERS = ("", ".github", ".github/plan-panel")
 
 _NAME = re.compile(r"(\.?(?:plan\.)?[^.]{1,40}?)(?:rc|[-_.]config)?(?:\.(?:ya?ml|ym|json5?|toml))*(?:\.txt)?")

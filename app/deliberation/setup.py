@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from app.code.tree import Tree
-from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, parse_config, with_team_roles
+from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, with_team_roles
+from app.config.model import parse_as
 from app.config.organisation import RecordSource
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
@@ -47,8 +48,8 @@ def terms_for(config: RepoConfig, path: str) -> Terms:
     return Terms.model_validate(config.policy(path), from_attributes=True)
 
 
-def parse_setup(config_file: bytes, role_files: dict[str, bytes]) -> Setup:
-    config = parse_config(config_file)
+def parse_setup(config_file: bytes, role_files: dict[str, bytes], model: type[RepoConfig] = RepoConfig) -> Setup:
+    config = parse_as(model, config_file, CONFIG_PATH)
     roles = with_team_roles(role_files)
     check_config_roles(config, roles)
     return Setup(config, roles)

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from app.config import ROLES_FOLDER, ConfigError
 from app.config.codeowners import CODEOWNERS_PATHS, MAX_CODEOWNERS_BYTES, CodeOwners
 from app.config.organisation import is_shared_repository
-from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, find_config
+from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
 from app.github.client import RepoClient
 from app.github.trees import GitHubTree, TreeEntry, read_blob
 
 LARGEST_FILE = 2**20  # the parsers' own limits are lower; this only spares the download
 MOST_ROLE_FILES = 50
-ROLE_FOLDERS = (ROLES_FOLDER, ROLES_FOLDER.removeprefix(".github/"))
 
 
 @dataclass
@@ -53,7 +52,8 @@ class SettingsFolders:
 
     async def roles(self) -> dict[str, bytes]:
         regular = [path for path, entry in self.entries.items() if entry.regular]
-        paths = [path for path in regular if path.rpartition("/")[0] in ROLE_FOLDERS and path.lower().endswith(".md")]
+        folders = SHARED_ROLE_FOLDERS if is_shared_repository(self.client.name) else (ROLES_FOLDER,)
+        paths = [path for path in regular if path.rpartition("/")[0] in folders and path.lower().endswith(".md")]
         paths = paths[:MOST_ROLE_FILES]
         texts = await asyncio.gather(*map(self.read, paths))
         return {path.rpartition("/")[2]: text for path, text in zip(paths, texts, strict=True)}

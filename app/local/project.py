@@ -8,8 +8,9 @@ from pathlib import Path
 
 from app.code.checkout import Checkout
 from app.code.git import GitError
-from app.config import ROLES_FOLDER
-from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, find_config
+from app.config import ROLES_FOLDER, RepoConfig
+from app.config.organisation import SHARED_REPOSITORY, SharedConfig
+from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
 from app.deliberation.setup import Setup, parse_setup
 from app.local.terminal import BadInput
 from app.plans import Document, max_file_bytes
@@ -51,10 +52,13 @@ class Project(Checkout):
     @cached_property
     def setup(self) -> Setup:
         files = [file for folder in SETTINGS_FOLDERS for file in (self.root / folder).glob("*") if file.is_file()]
-        name = find_config([file.relative_to(self.root).as_posix() for file in files])
+        is_shared = self.root.name == SHARED_REPOSITORY
+        places = SHARED_CONFIG_PATHS if is_shared else CONFIG_PATHS
+        name = find_config([file.relative_to(self.root).as_posix() for file in files], places)
         config = (self.root / name).read_bytes() if name else b""
-        roles = {file.name: file.read_bytes() for file in sorted((self.root / ROLES_FOLDER).glob("*.md"))}
-        return parse_setup(config, roles)
+        folders = SHARED_ROLE_FOLDERS if is_shared else (ROLES_FOLDER,)
+        roles = {file.name: file.read_bytes() for each in folders for file in sorted((self.root / each).glob("*.md"))}
+        return parse_setup(config, roles, SharedConfig if is_shared else RepoConfig)
 
     def document(self, name: str, max_kib: int) -> Document:
         """A file as named on the command line; `-` is standard input."""

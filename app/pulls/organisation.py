@@ -70,7 +70,7 @@ def broken(last: Organisation, problem: str, source: bytes = b"", visibility: st
         return Organisation(
             repository=last.repository,
             visibility=visibility,
-            config=SharedConfig(locked=("gate",)) if may_lock(source) else SharedConfig(),
+            config=_probably_meant(source),
             problem=problem,
             never_valid=True,
             broken_file=source[:MAX_CONFIG_BYTES].decode(errors="ignore"),
@@ -81,6 +81,14 @@ def broken(last: Organisation, problem: str, source: bytes = b"", visibility: st
     widened = {key: (*getattr(last.config, key), *entries) for key, entries in more.items() if entries}
     now = {"problem": problem, "reachable": True, "visibility": visibility or last.visibility}
     return last.model_copy(update=now | {"config": last.config.model_copy(update=widened)})
+
+
+def _probably_meant(source: bytes) -> SharedConfig:
+    """What is hidden and who may override, so far as a broken file tells. Any lock may be one on the gate."""
+    values = {key: value for key in ("hide", "redact", "waivers") if (value := readable_value(source, key))}
+    if may_lock(source):
+        values["locked"] = ("gate", "waivers")
+    return SharedConfig.model_construct(**values)
 
 
 def _parse(path: str | None, source: bytes, role_files: dict[str, bytes], facts: RepoFacts) -> Organisation:

@@ -119,6 +119,15 @@ async def test_a_config_that_was_never_valid_holds_only_plans(stack, models):
     assert pr.check.conclusion == "success" and models.requests
 
 
+async def test_a_lock_in_a_config_that_was_never_valid_is_not_got_round(stack):
+    repo_with(stack, ".github", {SHARED: "lockd: [gate]\nwaivers: [maintainer]\n"})
+    pr = await repo_with(stack, "shop", {CONFIG: "{gate: advisory, paths: x/**}"}).open_pr({PATH: REFUNDS})
+    await pr.comment("/panel override the config is broken", by="second")
+    assert pr.check.conclusion == "action_required" and "Did you mean `locked`" in pr.check.summary
+    await pr.comment("/panel override the config is broken", by="maintainer")
+    assert pr.check.conclusion == "success"
+
+
 async def test_a_private_config_holds_in_a_public_repository_and_its_text_stays_out(stack, models):
     config = "paths: [docs/**, nightjar/**]\nbranches: [main, nightjar-*]\nroles: [+nightjar]\nshare_with: ['*']\n"
     config += "hide: [nightjar.txt]\nlanguage: Nightjarese\n"

@@ -1,6 +1,7 @@
 """The organisation's config in the Action, in a terminal and in doctor."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -54,7 +55,8 @@ async def test_a_terminal_uses_the_shared_config_and_records(cli):
     assert "central records cannot be read" in result.err
 
 
-async def test_doctor_shows_each_value_and_where_it_came_from(stack, cli):
+async def test_doctor_shows_each_value_and_where_it_came_from(idle_stack, cli):
+    stack = idle_stack
     config = "gate: strict\nmode: lite\nhide: keys/**\nwaivers: [acme/leads, codeowners]\nlocked: gate\n"
     config += "central_records: [adr, gone]\n"
     stack.repo("acme/.github", {SHARED: config, "plan-panel/roles/pci.md": "Cards."}).raw.visibility = "private"
@@ -74,3 +76,10 @@ async def test_doctor_shows_each_value_and_where_it_came_from(stack, cli):
     } <= set(lines)
     assert any(line.startswith("failed: Nobody can waive as a member of acme/leads") for line in lines)
     assert any(line.startswith("failed: acme/gone is not searched") for line in lines)
+
+
+async def test_a_checkout_of_the_shared_repository_reads_its_own_keys(cli):
+    cli.write({f".github/{SHARED}": "paths: [x/**]\nlocked: gate\n", ".github/x/a.md": REFUNDS})
+    subprocess.run(["git", "init", "-q", ".github"], check=True)
+    result = await cli("review", ".github/x/a.md")
+    assert (result.status, result.err.count("plan-panel.yml")) == (0, 0)
