@@ -35,7 +35,8 @@ async def read(pr: PullContext, named: Collection[str] = ()) -> PullState:
     client = pr.client
     ticket, lacking = await asyncio.gather(pr.store.ledgers.ticket(address), _missing_permissions(pr))
     pull_read = asyncio.create_task(pr.fetch())
-    setup_read = pr.setup() if "contents" in lacking else pr.fresh_setup(pull_read)
+    setup_read = asyncio.create_task(pr.setup() if "contents" in lacking else pr.fresh_setup(pull_read))
+    await asyncio.gather(pull_read, setup_read, return_exceptions=True)  # so that neither outlives a job that fails
     pull, setup, known = await asyncio.gather(pull_read, setup_read, pr.load())
     if address.queue_commit:
         pull = as_queued(pull, address.queue_commit, address.queue_base, address.queue_branch)

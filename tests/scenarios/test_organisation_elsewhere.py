@@ -1,7 +1,7 @@
 """The organisation's config in the Action, in a terminal and in doctor."""
 
+import asyncio
 import json
-import subprocess
 
 import pytest
 
@@ -80,6 +80,6 @@ async def test_doctor_shows_each_value_and_where_it_came_from(idle_stack, cli):
 
 async def test_a_checkout_of_the_shared_repository_reads_its_own_keys(cli):
     cli.write({f".github/{SHARED}": "paths: [x/**]\nlocked: gate\n", ".github/x/a.md": REFUNDS})
-    subprocess.run(["git", "init", "-q", ".github"], check=True)
+    await (await asyncio.create_subprocess_exec("git", "init", "-q", ".github")).wait()
     result = await cli("review", ".github/x/a.md")
     assert (result.status, result.err.count("plan-panel.yml")) == (0, 0)

@@ -20,7 +20,6 @@ from app.github.conversation import written_comments
 from app.github.pulls import read_pull
 from app.github.shapes import Pull
 from app.ledger.ledger import Ledger
-from app.local.terminal import complain
 from app.rendering.render import render
 from app.settings import Settings
 
@@ -39,7 +38,6 @@ async def run_action(url: str, folder: Path, options: ReviewOptions, *, now: boo
             result = await _check_pull(await _at_own_commit(source, event), event, folder, options, now=now)
     show_in_job(result)
     for notice in source.setup.notices:
-        complain(notice)
         add_to_job_summary(render("action", "notice", notice))
     return result.status
 
