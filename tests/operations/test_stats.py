@@ -98,6 +98,18 @@ async def test_a_blocker_that_returns_counts_once_and_is_not_fixed(operator, rep
     assert (found["plans"], found["seconds_still_blocked"]["count"]) == (1, 1)
 
 
+async def test_the_merge_queue_adds_nothing_and_a_later_edit_is_a_new_plan(operator, repo, models, failing):
+    await failing.comment("/panel dismiss F1 Accepted risk")
+    await failing.enqueue()
+    await failing.merge()
+    before = await totals(operator)
+    await repo.open_pr({PATH: f"{REFUNDS}\nRefunds over a year old need a manager's approval.\n"})
+    after = await totals(operator)
+
+    assert (before["plans"], before["pull_requests"], after["plans"], after["pull_requests"]) == (1, 1, 2, 2)
+    assert fates(before) == fates(after) == {"raised": 1, "dismissed": 1}
+
+
 async def test_the_line_for_a_noisy_role_unseats_it(operator, repo, models):
     models.finds(warning(WEAK), role="qa")
     for number in range(3):
