@@ -1,6 +1,6 @@
 """A change to a pull request that can move its check. It counts whoever sent it."""
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from handlers.payloads import Numbered, RepoEvent, Sha, UserPayload
 from handlers.references import in_description
@@ -24,8 +24,8 @@ ACTIONS = {
 
 class _PullChanges(FrozenModel):
     base: FrozenModel | None = None
-    title: dict[str, str | None] = {}
-    body: dict[str, str | None] = {}
+    title: dict[str, str | None] = Field(default_factory=dict)
+    body: dict[str, str | None] = Field(default_factory=dict)
 
 
 class _ChangedPull(Numbered):

@@ -3,6 +3,7 @@ import os
 from uuid import uuid4
 
 import pytest
+import structlog
 import uvloop
 from hypothesis import HealthCheck, settings
 from redis import Redis
@@ -20,6 +21,9 @@ for name in list(os.environ):
 os.environ.update(AWS_EC2_METADATA_DISABLED="true", NO_GCE_CHECK="true")
 os.environ.update(AWS_CONFIG_FILE=os.devnull, AWS_SHARED_CREDENTIALS_FILE=os.devnull)
 os.environ.update(GOOGLE_APPLICATION_CREDENTIALS=os.devnull)
+
+# The service's logs go to pytest's log capture, apart from what a command under test prints.
+structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)

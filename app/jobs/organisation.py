@@ -1,17 +1,14 @@
 """Keeps each organisation's shared config at hand, so that a review asks GitHub nothing about it."""
 
-from collections.abc import Sequence
-
 import structlog
 
-from app.config.fields import STORED
-from app.config.organisation import Organisation, is_shared_repository, shared_repository_of
+from app.config.organisation import Organisation, shared_repository_of
 from app.github.app import App
 from app.github.errors import Denied, GitHubError, Missing, Unauthorized
+from app.jobs.organisation_cache import cached
 from app.pulls.organisation import broken, out_of_reach, read_organisation
-from app.store.organisations import Organisations
 from app.store.store import Store
-from handlers.requests import Installed, Repo, RepositoryChanged, Request
+from handlers.requests import Repo
 
 FRESH_SECONDS = 300  # a push is noticed at once; this is for an App that is not sent pushes, and for a lost delivery
 RETRY_SECONDS = 30
@@ -38,26 +35,6 @@ async def organisation_of(app: App, store: Store, repo: Repo, remembered: Organi
     return organisation
 
 
-async def note_changes(cache: Organisations, requests: Sequence[Request]) -> list[Request]:
-    """Has the next job read the shared config again, if one of these events may have changed what is shared.
-
-    Returns the requests that ask for more than that.
-    """
-    for request in requests:
-        if isinstance(request, Installed):
-            await cache.note_change(request.installation)
-        elif isinstance(request, RepositoryChanged) and await _is_shared_from(cache, request.repo):
-            await cache.note_change(request.repo.installation)
-    return [request for request in requests if not isinstance(request, RepositoryChanged)]
-
-
-async def _is_shared_from(cache: Organisations, repo: Repo) -> bool:
-    if is_shared_repository(repo.name):
-        return True
-    last, _ = await cached(cache, repo.installation)
-    return last is not None and any(source.repository.lower() == repo.name.lower() for source in last.records)
-
-
 async def read_as_app(app: App, installation: int, last: Organisation) -> Organisation:
     if not await app.can_read(installation, last.repository):
         return out_of_reach(last)
@@ -67,12 +44,6 @@ async def read_as_app(app: App, installation: int, last: Organisation) -> Organi
         raise
     except (Denied, Missing) as refusal:
         return broken(last, str(refusal))
-
-
-async def cached(cache: Organisations, installation: int) -> tuple[Organisation | None, bool]:
-    """What was last read, and whether it is still fresh."""
-    text, is_fresh = await cache.get(installation)
-    return Organisation.model_validate_json(text, context=STORED) if text else None, is_fresh
 
 
 async def _read_or_keep(

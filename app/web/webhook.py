@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 import handlers.events
-from app.jobs.organisation import note_changes
+from app.jobs.organisation_cache import note_changes
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
 from app.store.ledgers import Ledgers

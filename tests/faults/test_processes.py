@@ -53,6 +53,8 @@ class Traps:
 
     async def _on_request(self, request, phase):
         named = re.match(r"/repos/([^/]+/[^/]+)", request.path)
+        if named and named[1].endswith("/.github"):
+            return None
         [repo_id] = [self._github.repo_names[named[1]].id] if named else (request.body or {}).get("repository_ids", [0])
         if not repo_id:
             return None

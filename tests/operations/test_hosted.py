@@ -116,6 +116,7 @@ async def test_i9_doctor_is_calm_about_an_early_ping_and_an_enterprise(operator,
 
 async def test_doctor_says_what_a_free_plan_and_the_optional_permissions_need(operator, idle_stack):
     github = idle_stack.github
+    del github.permissions["statuses"]
     repo = github.repo()
 
     async def told():

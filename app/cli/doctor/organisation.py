@@ -8,7 +8,7 @@ from app.config.audience import PUBLIC
 from app.config.merging import ALWAYS_SHOWN
 from app.config.organisation import Organisation, RecordSource, shared_repository_of
 from app.deliberation.setup import Setup
-from app.jobs.organisation import cached
+from app.jobs.organisation_cache import cached
 from app.local.terminal import BadInput
 from app.pulls.setup import SetupSources
 from app.settings import Settings, SettingsError
