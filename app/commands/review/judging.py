@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from app.commands.review.case import Case
 from app.commands.review.rulings import RuledFindings, apply_rulings
+from app.commands.review.temporary_ids import Titles
 from app.deliberation.answers import FixJudgment, Judgment, ReviewerAnswer
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.looking.lookups import Lookup
@@ -17,6 +18,10 @@ from app.llm import InvalidAnswer
 
 CROSS_EXAMINATIONS = 2
 MOST_DECISIONS = 3
+HOW_TO_TESTIFY = (
+    "Do not review the plan again: leave `findings` empty, since only `remark` is read. Answer there in at most three "
+    "sentences, with the words of the plan or the code that show it. If you were mistaken, say so."
+)
 
 
 async def judge(
@@ -34,6 +39,7 @@ async def judge(
     `lookups` would settle the reviewers' guesses. `cross_examine` lists the roles that the judge may question.
     """
     by_id = {f"N{number}": finding for number, finding in enumerate(findings, 1)}
+    titles = Titles.of(by_id, case.document.text)
     at_stake = [*findings, *to_recheck(case.plan)]
     turns = _turns_to_look(findings, at_stake)
     allowance = Allowance(turns, plan_context.focused.room) if plan_context.focused.turns else NO_LOOKING
@@ -61,7 +67,8 @@ async def judge(
     for rounds_left in range(CROSS_EXAMINATIONS, -1, -1):
         witnesses = list(cross_examine) if rounds_left else []
         judgment = await rule({"roles-you-may-question": witnesses})
-        questions = {c.ask_role: c.question for c in judgment.conflicts if c.ask_role in witnesses and c.question}
+        to_ask = [each for each in judgment.conflicts if each.ask_role in witnesses and each.question]
+        questions = {each.ask_role: titles.in_text(each.question) for each in to_ask}
         if not questions:
             break
         testimony += await together(_testify(panel, plan_context, findings, *each) for each in questions.items())
@@ -87,7 +94,11 @@ async def _testify(
     own = [finding for finding in findings if role in finding.roles]
     inquiry = plan_context.inquiry(panel, NO_LOOKING)
     await inquiry.read_cited(own)
-    asked = {"your-findings": [brief(finding, panel.config) for finding in own], "question-from-the-judge": question}
+    asked = {
+        "your-findings": [brief(finding, panel.config) for finding in own],
+        "question-from-the-judge": question,
+        "how-to-answer": HOW_TO_TESTIFY,
+    }
     reading = await inquiry.ask(role, ReviewerAnswer, plan_context.briefing, asked, cache=True)
     return {"role": role, "question": question, "answer": reading.remark}
 
@@ -113,7 +124,8 @@ async def _check_and_apply(
         if ruling.id in by_id:
             citations.setdefault(ruling.id, []).extend(await cite(plan_context.explorer, ruling.proof))
     missed = [await to_finding(plan_context, "judge", point) for point in judgment.missed]
-    return apply_rulings(judgment, by_id, case, citations, missed)
+    named = Titles.of(by_id, case.document.text).in_judgment(judgment)
+    return apply_rulings(named, by_id, case, citations, missed)
 
 
 def decisions_of(ruled: RuledFindings, case: Case) -> list[Decision]:

@@ -3,6 +3,7 @@
 from app.commands.review.case import Case
 from app.commands.review.judging import judge
 from app.commands.review.rulings import RuledFindings
+from app.commands.review.temporary_ids import Titles
 from app.deliberation.answers import ReviewerAnswer, Weighing
 from app.deliberation.evidence import anchored, brief
 from app.deliberation.panel import Panel
@@ -16,7 +17,8 @@ async def second_opinions(
     panel: Panel, case: Case, plan_context: PlanContext, first: RuledFindings
 ) -> tuple[RuledFindings, Consensus]:
     standing = list(first.upheld.values())
-    shown = {f"N{number}": brief(finding, panel.config) for number, finding in enumerate(standing, 1)}
+    by_id = {f"N{number}": finding for number, finding in enumerate(standing, 1)}
+    shown = {key: brief(finding, panel.config) for key, finding in by_id.items()}
 
     async def opinion(vendor: str) -> tuple[ReviewerAnswer, Weighing]:
         inquiry = plan_context.inquiry(panel, plan_context.thorough)
@@ -38,16 +40,18 @@ async def second_opinions(
     final.minutes = f"{first.minutes}\n{final.minutes.replace('# Rulings', '# Meta-judge', 1)}"
 
     home = home_vendor(panel.models)
+    titles = Titles.of(by_id, case.document.text)
+    kept = by_id.keys() & final.aliases.keys()  # nobody sees a finding that was dropped, so its dispute is no news
     consensus = Consensus(
         vendors=[home, *opinions],
         missing=[vendor for vendor in HOSTED_VENDORS if vendor != home and vendor not in opinions],
         agreed=[],
         alone=[],
         disputed=[
-            (str(shown[stance.id]["title"]), vendor, stance.reason)
+            (final.aliases[stance.id].title, vendor, titles.in_text(stance.reason))
             for vendor, taken in stances.items()
             for stance in taken
-            if stance.id in shown and not stance.agrees
+            if stance.id in kept and not stance.agrees
         ],
     )
     for finding in final.upheld.values():
