@@ -13,6 +13,7 @@ from app.publish import outbox
 from app.rendering.render import render
 
 LONGEST_PART = 50_000  # bytes of a file in one comment
+MOST_SUGGESTED_FIXES = 5  # each is a thread to read and resolve
 
 
 def offer_edits(ledger: Ledger, source: str, document: Document, edits: Sequence[Edit]) -> Markup:
@@ -37,7 +38,9 @@ def offer_fixes(ledger: Ledger, document: Document, fixes: Mapping[str, list[Edi
         for finding, own in fixes.items():
             proposal = Proposal(path=document.path, head=ledger.head, edits=own, finding=finding)
             ledger.proposals[f"fix.{finding}"] = proposal
-    shown = _show(ledger, f"the fix for {', '.join(fixes)}", document, placed, refused)
+    # The edits of a fix belong together, so many of them are one patch wherever one command can commit it.
+    as_patch = ledger.may_commit and len(placed) > MOST_SUGGESTED_FIXES
+    shown = _show(ledger, f"the fix for {', '.join(fixes)}", document, placed, refused, as_patch=as_patch)
     return render("offers", "fixes", shown, displaced, list(fixes))
 
 
@@ -45,8 +48,16 @@ def _is_a_file(ledger: Ledger, document: Document) -> bool:
     return document.path in ledger.plans and ledger.plans[document.path].is_file
 
 
-def _show(ledger: Ledger, source: str, document: Document, placed: Sequence[Placed], refused: Sequence[Edit]) -> Markup:
-    inline = [each for each in placed if _goes_inline(ledger, document, each)]
+def _show(
+    ledger: Ledger,
+    source: str,
+    document: Document,
+    placed: Sequence[Placed],
+    refused: Sequence[Edit],
+    *,
+    as_patch: bool = False,
+) -> Markup:
+    inline = [] if as_patch else [each for each in placed if _goes_inline(ledger, document, each)]
     _suggest(ledger, source, inline)
     elsewhere = [each for each in placed if each not in inline]
     folded = patch(document, elsewhere) if elsewhere else ""
