@@ -207,7 +207,7 @@ class Weighing(BaseModel):
 
 
 class Appeal(Looking):
-    reason: str = Field(description="At most 3 sentences, addressed to the person.")
+    reason: str = Field(description="At most 4 short sentences, addressed to the person.")
     quote: PlanQuote
     rests_on_code: RestsOnCode
     proof: Proofs

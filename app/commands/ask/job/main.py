@@ -120,6 +120,7 @@ async def _name_command(context: RunContext, request: AskRequest, intent: Intent
     """Talk never gives a command, since a model's reading of it could open the gate or spend money."""
     subject = intent.finding or intent.decision
     usage = usage_of(intent.command, subject.id if subject else "")
+    may_be_blocker = intent.finding is None or intent.finding.blocker
 
     def act(ledger: Ledger) -> None:
         if intent.command == "help":
@@ -127,7 +128,7 @@ async def _name_command(context: RunContext, request: AskRequest, intent: Intent
         elif intent.command == "apply" and not ledger.may_commit:
             context.say(ledger, render("talk", "cannot_commit"))
         else:
-            context.say(ledger, render("talk", "command", intent.command, usage))
+            context.say(ledger, render("talk", "command", intent.command, usage, may_be_blocker))
 
     await _reply(context, request, act, "named a command")
 
