@@ -27,7 +27,13 @@ QUICK_JOBS = 100
 log = structlog.get_logger()
 
 
-async def work(settings: Settings, model_settings: ModelSettings, redis_url: str, stop: asyncio.Event) -> None:
+async def work(
+    settings: Settings,
+    model_settings: ModelSettings,
+    redis_url: str,
+    stop: asyncio.Event,
+    models_class: type[Models] = Models,
+) -> None:
     async with AsyncExitStack() as stack:
         app = App(settings.model_copy(update={"code_dir": _code_folder(settings, stack)}))
         stack.push_async_callback(app.transport.aclose)
@@ -38,7 +44,9 @@ async def work(settings: Settings, model_settings: ModelSettings, redis_url: str
         await _upgrade_unless_stopped(store, stop)
         if stop.is_set():
             return
-        models = Models(model_settings, lambda provider: store.locks.hold(f"calls:{provider}", settings.provider_calls))
+        models = models_class(
+            model_settings, lambda provider: store.locks.hold(f"calls:{provider}", settings.provider_calls)
+        )
         stack.push_async_callback(models.aclose)
         # Paid for now, so that the first review is as quick as the rest.
         models.preload()
