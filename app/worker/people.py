@@ -192,10 +192,13 @@ async def _ticked(pr: PullContext, request: Edited, received: float, key: str) -
 
 
 async def thread_resolved(pr: PullContext, request: ThreadResolved, _received: float) -> None:
-    """Say that resolving a blocker's thread does not close the blocker."""
+    """Say that resolving a blocker's thread does not close the blocker, unless an edit that may fix it is waiting."""
     key = None if request.sender.bot else await _our_key(pr, request.thread)
-    finding = pr.ledger.finding(key or "")
-    if key and finding and finding.blocker and pr.ledger.open:
+    plan, finding = pr.ledger.locate(key or "") or (None, None)
+    if not (key and plan and finding and finding.blocker and pr.ledger.open):
+        return
+    # Committing a suggestion resolves its thread too, and that event may arrive before the push's.
+    if plan.reviewed and (await pr.fetch()).head == pr.ledger.head:
         await pr.update(lambda ledger: say(ledger, f"{key}.resolved", render("replies", "resolved", key), under=key))
         await pr.publisher.publish()
 

@@ -31,6 +31,7 @@ async def test_h7_a_suggestion_commits_with_one_click_and_closes_the_finding(rep
 
     assert pr.file(PATH) == REFUNDS_FIXED.replace("\n", newline)
     assert pr.check.conclusion == "success" and "Fixed" in pr.replies(pr.thread("F1"))[-1]
+    assert len(pr.replies(pr.thread("F1"))) == 1  # and no advice to push a fix
 
 
 async def test_h7_a_committed_suggestion_closes_nothing_by_itself(repo, models):
