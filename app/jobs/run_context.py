@@ -58,6 +58,11 @@ class RunContext:
         self._code: CommitTree | NoCode | None = None
         self._fetching = asyncio.Lock()
 
+    @property
+    def has_answers(self) -> bool:
+        """Whether a model has given this run an answer, which another try would not buy again."""
+        return any(call.outcome == "ok" for asker in self._askers for call in asker.calls)
+
     async def tree(self) -> GitHubTree:
         return await GitHubTree.at(self.pr.client, self.ledger.head)
 

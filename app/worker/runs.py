@@ -46,7 +46,7 @@ async def _attempt(context: RunContext) -> None:
     except Unwanted:
         await context.finish(lambda _: "stopped")
     except (NoAnswer, Refused, ConfigError, Unreadable) as failure:
-        reply = render("replies", "failed", context.run.kind, str(failure))
+        reply = render("replies", "failed", context.run.kind, str(failure), context.has_answers)
 
         def record(ledger: Ledger) -> str:
             context.say(ledger, reply)
