@@ -12,7 +12,7 @@ from tests.browser.chromium import browser_page
 
 async def main(path: str) -> None:
     logs.configure("error")
-    async with running(sample(), None) as demo, serving_page(demo.scene) as url, browser_page() as page:
+    async with running(sample(), None) as demo, serving_page(demo.scene) as url, browser_page(height=840) as page:
         await demo.settled()
         await page.goto(url)
         await page.screenshot(path=path)

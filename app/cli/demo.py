@@ -22,8 +22,8 @@ from app.plans import Document, Unreadable
 from app.settings import Settings, explain
 
 RECORDED = f"No model key is set, so the answers are recorded and model-written. For a live review, set {ANY_KEY}."
-LIVE = "The review uses real models, on your model key."
-PACE_SECONDS = 1  # long enough to see the page follow a review
+LIVE = "Reviews and replies use real models, on your model key."
+PACE_SECONDS = 0.5  # long enough to see the page follow a review
 INTERRUPTED = 130
 
 
@@ -94,7 +94,7 @@ async def _play(started: Demo) -> int:
         complain(error)
         return FAILED
     if scene.recorded:
-        say("\nThe service was real. The reviewers' answers were recorded and model-written.", "yellow")
+        say("\nThe service was real. The panel's answers were recorded and model-written.", "yellow")
     return PASSED
 
 

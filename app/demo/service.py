@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from app.demo.proposal import DemoPlan
-from app.demo.replay import Replay
+from app.demo.replay import RecordedModels, Replay
 from app.demo.scene import Scene
-from app.llm import ModelSettings
+from app.llm import Models, ModelSettings
 from app.sandbox.github import GitHub
 from app.sandbox.models import ModelServer
 from app.sandbox.server import serving
@@ -22,7 +22,6 @@ from app.store.queue import Queue
 from app.web.app import create_app
 from app.worker.main import work
 
-RECORDED_MODEL = "local:recorded-answers"
 LONGEST_WAIT = 30  # seconds, for a job that is not yet due
 
 
@@ -71,7 +70,8 @@ async def running(proposal: DemoPlan, models: ModelSettings | None, pace: float 
 
         stop = asyncio.Event()
         queue = Queue(connection)
-        worker = asyncio.create_task(work(settings, models, redis.url, stop))
+        models_class = RecordedModels if scene.recorded else Models
+        worker = asyncio.create_task(work(settings, models, redis.url, stop, models_class))
         try:
             # A worker blocks the loop while it loads its SDKs, which could time a webhook out.
             while not (worker.done() or await queue.has_worker()):
@@ -91,6 +91,7 @@ def _settings(github: GitHub, folder: Path, redis_url: str) -> Settings:
 
 
 def _recorded_models(server: ModelServer) -> ModelSettings:
-    tiers = {f"PLAN_PANEL_MODEL_{tier}": RECORDED_MODEL for tier in ("SMALL", "STANDARD", "TOP")}
+    """Each tier has a name of its own, or /stuck would ask for a second model where a key is what is missing."""
+    tiers = {f"PLAN_PANEL_MODEL_{tier.upper()}": f"local:recorded-{tier}" for tier in ("small", "standard", "top")}
     own: dict[str, Any] = server.env("local") | tiers
     return ModelSettings(**own)

@@ -8,7 +8,7 @@ from fastapi import Body, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 
-from app.demo import view
+from app.demo import sheets, view
 from app.demo.scene import NotPossible, Scene
 from app.plans import Unreadable
 from app.sandbox.server import serving
@@ -38,9 +38,13 @@ def _create_site(scene: Scene) -> FastAPI:
     site = FastAPI(openapi_url=None, exception_handlers={NotPossible: _refuse, Unreadable: _refuse})
     site.middleware("http")(_only_our_page)
     site.mount("/static", StaticFiles(packages=[("templates", "demo/static")]))
-    buttons = {"push": scene.push, "rerun": scene.rerun, "merge": scene.merge}
+    # All routes are coroutines, since the stand-in may be touched only from the event loop's thread.
+    _add_pages(site, scene)
+    _add_actions(site, scene)
+    return site
 
-    # All are coroutines, since the stand-in may be touched only from the event loop's thread.
+
+def _add_pages(site: FastAPI, scene: Scene) -> None:
     @site.get("/")
     async def page() -> Response:
         return HTMLResponse(view.page(scene))
@@ -51,9 +55,32 @@ def _create_site(scene: Scene) -> FastAPI:
             {"revision": scene.revision, "regions": {} if since == scene.revision else view.regions(scene)}
         )
 
+    @site.get("/report")
+    async def report() -> Response:
+        return HTMLResponse(sheets.report(scene))
+
+    @site.get("/files")
+    async def files() -> Response:
+        return HTMLResponse(sheets.files(scene))
+
+    @site.get("/blob/{commit}/{path:path}")
+    async def code(commit: str, path: str, first: int = 0, last: int = 0) -> Response:
+        try:
+            return HTMLResponse(sheets.code(scene, commit, path, range(first, max(first, last) + 1)))
+        except FileNotFoundError:
+            return PlainTextResponse("The repository has no such file.", 404)
+
+
+def _add_actions(site: FastAPI, scene: Scene) -> None:
+    buttons = {"push": scene.push, "rerun": scene.rerun, "merge": scene.merge}
+
     @site.post("/comment")
-    async def comment(body: Annotated[str, Body(embed=True, min_length=1)]) -> None:
-        scene.comment(body)
+    async def comment(body: Annotated[str, Body(min_length=1)], thread: Annotated[int | None, Body()] = None) -> None:
+        scene.comment(body, thread)
+
+    @site.post("/commit/{comment}")
+    async def commit(comment: int) -> None:
+        scene.commit_suggestion(comment)
 
     @site.post("/tick")
     async def tick(
@@ -66,8 +93,6 @@ def _create_site(scene: Scene) -> FastAPI:
         if button not in buttons:
             raise NotPossible("There is no such button.")
         buttons[button]()
-
-    return site
 
 
 async def _only_our_page(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:

@@ -81,7 +81,19 @@ async def test_once_plays_the_story_and_leaves_the_users_own_set_up_alone(demo, 
             theirs.accept()
 
     assert (status, err) == (0, "")
-    beats = ["recorded and model-written", "FAIL: 2 blockers", "decided by maintainer", "Fixed", "merge is allowed"]
+    beats = [
+        "recorded and model-written",
+        "What it proposes",
+        "src/jobs/cleanup.ts, line 6:\n| DELETE FROM holds",
+        "Suggested change",
+        "FAIL: 2 blockers",
+        "one slow refund is enough",
+        "stays out of it",
+        "F2 · Fixed",
+        "decided by maintainer",
+        "F1 · Fixed",
+        "merge is allowed",
+    ]
     assert sorted(beats, key=out.index) == beats
     assert not data_dir.exists()
     assert list(scratch.iterdir()) == []
@@ -105,6 +117,17 @@ async def test_with_a_key_it_reviews_any_file_and_withholds_what_its_project_doe
     assert status == 0
     assert "FAIL: 1 blocker" in out and "recorded" not in out
     assert not any("Zenobia" in request.text for request in script.requests)
+
+
+async def test_with_a_key_the_sample_gets_no_recorded_answer(demo, script):
+    script.finds(blocker("so a repeated call is harmless", rewrite="so a repeat within a day is harmless"))
+    script.confirms_fixed("F1", "so a repeat within a day is harmless")
+
+    status, out, _ = await demo("--once", **script.server.env())
+
+    assert status == 0
+    assert "FAIL: 1 blocker" in out and "F1 · Fixed" in out
+    assert "recorded" not in out and "cleanup.ts" not in out
 
 
 async def test_once_fails_when_the_story_does_not_play_out(demo, script):

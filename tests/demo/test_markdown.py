@@ -5,11 +5,9 @@ import pytest
 from app.demo.markdown import as_html, as_text
 from app.sandbox.github import SandboxComment
 
-SITE = "http://127.0.0.1:9"
 
-
-def html(body):
-    return as_html(body, SITE, SandboxComment(7, "author", body, datetime.now(UTC)))
+def html(body, suggestion=""):
+    return as_html(body, lambda _: None, SandboxComment(7, "author", body, datetime.now(UTC)), suggestion)
 
 
 @pytest.mark.parametrize(
@@ -41,12 +39,22 @@ def test_a_box_knows_its_line_and_one_in_code_is_no_box():
     shown = html("```\n- [ ] no\n```\n- [ ] A\n- [x] B")
 
     assert shown.count("<input") == 2
-    assert 'id="box-7-4" aria-label="Choose this">' in shown
-    assert 'id="box-7-5" aria-label="Choose this" checked>' in shown
+    assert '<label><input type="checkbox" id="box-7-4"> A</label>' in shown
+    assert '<label><input type="checkbox" id="box-7-5" checked> B</label>' in shown
 
 
-def test_a_link_to_the_plan_stays_on_the_page():
-    assert '<a href="#L4">' in html(f"[line 4]({SITE}/acme/payments/blob/abc/plan.md?plain=1#L4-L6)")
+def test_a_label_does_not_hold_the_options_under_it():
+    assert html("- [ ] A\n  - [ ] B").count("</label><ul>") == 1
+
+
+def test_only_the_first_suggestion_block_is_replaced():
+    shown = html("```suggestion\none\n```\n\nafter\n\n```suggestion\ntwo\n```", "<hr>")
+
+    assert shown == '<hr>\n<p>after</p>\n<pre lang="suggestion"><code>two\n</code></pre>\n'
+
+
+def test_plain_text_marks_code_and_keeps_its_indents():
+    assert as_text("```suggestion\n  if a:\n      b\n```") == "Suggested change:\n| if a:\n|     b"
 
 
 def test_plain_text_leaves_out_folds_and_small_print():
