@@ -30,6 +30,7 @@ _NUMBERED_FILE = re.compile(
     r"|[a-z]{1,3}[ie]p-[0-9]{4}\.(?:md|rst|mediawiki)"  # a repository of improvement proposals
     r"|(?:.*/)?(?:adr-[0-9]+|rfc-0[0-9]+)(?:-[^/]*)?\.md"
     r"|(?:docs?/(?:.*/)?)?specs/[0-9]{4}-[0-9]{2}-[0-9]{2}-[^/]*\.md"
+    r"|docs/prd\.md"
     r"|(?:.*/)?_bmad-output/(?:.*/)?tech-spec[^/]*\.md"
     r"|(?:.*/)?\.planning/.*-plan\.md"
 )

@@ -2,10 +2,17 @@
 
 from functools import lru_cache
 
-from app.config.layouts import Layout
+from app.config.layouts import Layout, LooseLayout
 
 GENERAL_FOLDER = "docs/plans"  # superpowers once wrote here, but so does everyone
 _BMAD = "**/_bmad-output/planning-artifacts"
+_MAIN_FILES = ("plan.md", "proposal.md", "design.md", "requirements.md", "spec.md")
+_SPEC_KIT_PARTS = ("architecture.md", "data-model.md", "contracts/**", "tasks.md", "research.md", "quickstart.md")
+_ANY_PLAN = (*_MAIN_FILES, "README.md", "specs/**/*.md", *_SPEC_KIT_PARTS)
+_OTHER_DOCUMENTS = ("*.md", "tasks/**/*.md")
+_CONSTITUTION = (".specify/memory/constitution.md", "memory/constitution.md")
+_PAIRS = (("spec.md", "plan.md"), ("requirements.md", "design.md"), *((main, "tasks.md") for main in _MAIN_FILES))
+_PARENTS = ("plans", "rfc", "rfcs", "proposals", "design", "designs", "features", "changes", "tracks")
 _PLAN_ENDINGS = ("-implementation-plan", "-implementation", "-plan", "")
 
 
@@ -21,30 +28,21 @@ KNOWN_LAYOUTS = (
     Layout(
         name="OpenSpec",
         folders=("**/openspec/changes/archive/*", "**/openspec/changes/*"),
-        files=("proposal.md", "design.md", "specs/**/*.md", "tasks.md"),
+        files=("proposal.md", "design.md", "specs/**/*.md", "tasks.md", *_OTHER_DOCUMENTS),
         context=("openspec/project.md", "openspec/config.yaml"),
         amends="openspec/specs",
     ),
     Layout(
         name="Kiro",
         folders=("**/.kiro/specs/*", "**/.kiro/specs/*/*"),
-        files=("design.md", "requirements.md", "bugfix.md", "tasks.md"),
+        files=("design.md", "requirements.md", "bugfix.md", "tasks.md", *_OTHER_DOCUMENTS),
         context=(".kiro/steering/*.md",),
     ),
     Layout(
         name="spec-kit",
         folders=("**/.specify/specs/*", "**/specs/[0-9]*-*"),
-        files=(
-            "plan.md",
-            "spec.md",
-            "architecture.md",
-            "data-model.md",
-            "contracts/**",
-            "tasks.md",
-            "research.md",
-            "quickstart.md",
-        ),
-        context=(".specify/memory/constitution.md", "memory/constitution.md"),
+        files=("plan.md", "spec.md", *_SPEC_KIT_PARTS, *_OTHER_DOCUMENTS),
+        context=_CONSTITUTION,
     ),
     Layout(
         name="superpowers",
@@ -65,15 +63,44 @@ KNOWN_LAYOUTS = (
         context=("_bmad-output/project-context.md",),
     ),
     Layout(
+        name="BMAD",
+        folders=("**/_bmad-output/specs/*",),
+        files=("SPEC.md", "*.md"),
+        context=("_bmad-output/project-context.md",),
+    ),
+    Layout(
         name="KEP",
         folders=("keps/**/[0-9]*-*", "beps/[0-9]*-*"),
-        files=("README.md", "*.md"),
+        files=("README.md", "*.md", "**/*.md"),
         context=("./kep.yaml",),
     ),
     Layout(
         name="RFD",
         folders=("rfd/[0-9]*", "rfds/[0-9]*"),
         files=("README.adoc", "README.md", "*.adoc", "*.md"),
+    ),
+)
+
+LOOSE_LAYOUTS = (
+    LooseLayout(
+        name="spec folder",
+        folders=("**/specs/*", "**/specs/*/*", "**/specs/*/*/*"),
+        files=(*_ANY_PLAN, *_OTHER_DOCUMENTS),
+        context=_CONSTITUTION,
+        signs=_PAIRS,
+    ),
+    LooseLayout(
+        name="BMAD",
+        folders=("docs",),
+        files=(*_whole_or_split("architecture"), *_whole_or_split("prd")),
+        signs=(("prd.md", "architecture.md"), ("prd/index.md", "prd/epic-*.md")),
+    ),
+    LooseLayout(
+        name="plan folder",
+        folders=(*(f"**/{parent}/*" for parent in _PARENTS), "**/plans/*/*"),
+        files=(*_ANY_PLAN, *_OTHER_DOCUMENTS),
+        signs=(*_PAIRS, ("README.md", "tasks.md")),
+        joins_only=True,
     ),
 )
 

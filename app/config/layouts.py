@@ -78,6 +78,13 @@ class Layout(Section):
         return [Home(self, pattern, match["folder"], match["project"]) for pattern, match in found if match]
 
 
+class LooseLayout(Layout):
+    """A layout whose folders have names too general to go by. Only the files in one can show that it is a plan."""
+
+    signs: tuple[tuple[str, ...], ...]  # a folder must have all the files of one of these
+    joins_only: bool = False  # and one that is a plan anyway
+
+
 @dataclass(frozen=True)
 class Home:
     """A folder that a layout matches."""
@@ -92,13 +99,20 @@ class Home:
         relative = path[len(self.folder) + 1 :]
         for position, pattern in enumerate(self.layout.files):
             match = _regex(pattern).fullmatch(relative)
-            if match and (not pattern.endswith("*") or _is_text(relative)):
+            if match and _may_take(pattern, relative):
                 return position, match.groupdict().get("name", "").lower()
         return None
 
     def named_files(self) -> list[str]:
         """The paths that the layout spells out, whether or not they exist."""
         return [f"{self.folder}/{name}" for name in self.layout.files if not _WILDCARD.search(name)]
+
+    @property
+    def is_loose(self) -> bool:
+        return isinstance(self.layout, LooseLayout)
+
+    def has(self, pattern: str, index: PathIndex) -> bool:
+        return any(path.startswith(self.folder) for path in _matching(f"{self.folder}/", pattern, index))
 
     def in_order(self, files: Iterable[str]) -> tuple[str, ...]:
         last = (len(self.layout.files), "")
@@ -120,8 +134,15 @@ class Home:
         return [path for path in originals if path in index]
 
 
-def _is_text(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES + CONTRACT_SUFFIXES) and not path.rpartition("/")[2].startswith(".")
+def _may_take(pattern: str, path: str) -> bool:
+    """A wildcard takes only text, and no dot file, such as an agent's log or macOS's `._plan.md`."""
+    if pattern.rpartition("/")[2].startswith("*") and path.rpartition("/")[2].startswith("."):
+        return False
+    return not pattern.endswith("*") or is_text(path)
+
+
+def is_text(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES + CONTRACT_SUFFIXES)
 
 
 def _matching(base: str, pattern: str, index: PathIndex) -> list[str]:

@@ -175,8 +175,12 @@ class RepoConfig(Section):
         return inheritance.shared if inheritance and inheritance.holds_coverage else None
 
     def is_plan(self, path: str) -> bool:
-        """Whether this file may be a plan or part of one, by its path alone. If not, `plan_of` finds none for it."""
+        """Whether this file is a plan or part of one, as far as its path alone can tell."""
         return self._plan_rules.takes(path)
+
+    def may_be_plan(self, path: str) -> bool:
+        """Whether it is one, or the files beside it could make it part of one. If not, `plan_of` finds none for it."""
+        return self.is_plan(path) or self.may_have_siblings(path)
 
     def may_have_siblings(self, path: str) -> bool:
         """Whether a layout takes this file. If not, it stands alone, and no list of the tree's paths is needed."""
@@ -194,7 +198,7 @@ class RepoConfig(Section):
         index = PathIndex.of(paths)
         plans = []
         taken: set[str] = set()
-        for path in filter(self.is_plan, index):
+        for path in filter(self.may_be_plan, index):
             if path not in taken and (plan := self.plan_of(path, index)):
                 plans.append(plan)
                 taken.update(plan.files)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
-from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS, consult_layout
-from app.config.layouts import Home, Layout, PlanFiles
+from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS, LOOSE_LAYOUTS, consult_layout
+from app.config.layouts import Home, Layout, LooseLayout, PlanFiles, is_text
 from app.config.path_index import PathIndex
 from app.config.paths import compiled, is_configured_plan, matches
 
@@ -22,13 +22,16 @@ class PlanRules:
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
-        return self._takes_alone(path) or self.in_a_layout(path)
+        return self._takes_alone(path) or bool(self._certain_folders(path))
 
     def in_a_layout(self, path: str) -> bool:
+        """Whether a layout may take this file. For a loose one, that depends on the files beside it."""
         return any(self._is_part(home, path) for home in self._homes(path))
 
     def usual_files(self, folder: str) -> list[str]:
         """The files that a layout spells out for this folder, whether or not they exist."""
+        if is_text(folder):
+            return []
         return [path for home in self._homes(f"{folder}/") if home.folder == folder for path in home.named_files()]
 
     def only_guesses(self, path: str) -> bool:
@@ -38,8 +41,10 @@ class PlanRules:
             return self.required.only_guesses(path) and (alone.only_guesses(path) or not alone.takes(path))
         if self.paths or not self._takes_alone(path):
             return False
-        folders = (home.folder for home in self._homes(path) if self._is_part(home, path))
-        return all(folder.lower() == GENERAL_FOLDER for folder in folders)
+        return all(folder.lower() == GENERAL_FOLDER for folder in self._certain_folders(path))
+
+    def _certain_folders(self, path: str) -> list[str]:
+        return [home.folder for home in self._homes(path) if not home.is_loose and self._is_part(home, path)]
 
     def reason(self, plan: PlanFiles) -> str:
         """Why it counts as a plan."""
@@ -88,6 +93,8 @@ class PlanRules:
             yield from filter(self._covers, layout.homes(path))
         # What /consult writes is one plan only where its files are plans anyway.
         yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
+        for loose in LOOSE_LAYOUTS:
+            yield from filter(self._covers, loose.homes(path))
 
     def _takes_a_named_file(self, home: Home) -> bool:
         return any(map(self._takes_alone, home.named_files()))
@@ -103,7 +110,8 @@ class PlanRules:
             return True
         if home.place(path) is None:
             # What `paths` names in a plan's folder is reviewed with that plan.
-            return bool(self.paths) and not home.layout.shares_folder and self._takes_alone(path)
+            is_its_own = not (home.layout.shares_folder or home.is_loose)
+            return bool(self.paths) and is_its_own and self._takes_alone(path)
         if self.paths and home.layout.shares_folder and home.layout not in self.layouts:
             return self._takes_alone(path)
         is_negated = compiled(self.paths).check_file(path.lower()).include is False
@@ -113,9 +121,22 @@ class PlanRules:
         """The files of the plan in this folder, or none if it holds no plan."""
         if home.layout.shares_folder:
             return home.in_order(each for each in _namesakes(home, path, index) if self._is_part(home, each))
-        has_named_file = any(map(index.starting_with, home.named_files()))
-        if not (has_named_file or home.layout in self.layouts):
+        if isinstance(home.layout, LooseLayout):
+            return self._loose_files(home, home.layout, index)
+        # Some document or other does not make a plan of a folder, but a file that the layout knows does.
+        known = (pattern for pattern in home.layout.files if not pattern.startswith("*"))
+        if not (home.layout in self.layouts or any(home.has(pattern, index) for pattern in known)):
             return ()
+        return self._parts(home, index)
+
+    def _loose_files(self, home: Home, layout: LooseLayout, index: PathIndex) -> tuple[str, ...]:
+        if not any(all(home.has(name, index) for name in sign) for sign in layout.signs):
+            return ()
+        files = self._parts(home, index)
+        needs_a_plan = layout.joins_only or self.paths
+        return () if needs_a_plan and not any(map(self._takes_alone, files)) else files
+
+    def _parts(self, home: Home, index: PathIndex) -> tuple[str, ...]:
         return home.in_order(each for each in index.inside(home.folder) if self._is_part(home, each))
 
 

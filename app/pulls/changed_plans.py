@@ -76,8 +76,7 @@ class PlanReader:
         """
         touched = {path for file in self._changes.values() for path in _names_of(file)}
         paths = [name for name in named if any(_is_within(path, name) for path in touched)]
-        paths += sorted(filter(self._setup.config.is_plan, touched))
-        plans = await self._plans_at(paths)
+        plans = await self._plans_at(paths, sorted(filter(self._setup.config.may_be_plan, touched)))
         plans += await self._includers(touched, known, plans)
         read = await asyncio.gather(*map(self.read, plans))
         documents = [plan.document for plan in read if plan.document]
@@ -87,6 +86,8 @@ class PlanReader:
     async def _has_only_moved(self, plan: ChangedPlan, documents: Sequence[Document]) -> bool:
         """Whether all its text is answered for in another place."""
         if plan.document:
+            if plan.baseline and self._moves.has_scattered(plan.baseline, plan.document):
+                return True
             return await self._moves.is_amended_spec(plan.document, plan.baseline, documents)
         if is_alias := await self._moves.is_alias(PlanFiles(plan.path, tuple(plan.paths))):
             self.aliases.update(plan.paths)
@@ -95,7 +96,7 @@ class PlanReader:
     async def read(self, plan: PlanFiles) -> ChangedPlan:
         async with self._reads:
             head = await self.head()
-            followed = plan.layout == NAMED_FOLDER or not self._setup.config.is_plan(plan.files[0])
+            followed = plan.layout == NAMED_FOLDER or not (plan.layout or self._setup.config.is_plan(plan.files[0]))
             try:
                 document = await head.read(plan)
             except Unreadable as problem:
@@ -117,11 +118,14 @@ class PlanReader:
     async def at(self, commit: str) -> PlanTree:
         return PlanTree(await GitHubTree.at(self._client, commit), self._setup, self._max_kib)
 
-    async def _plans_at(self, paths: Sequence[str]) -> list[PlanFiles]:
+    async def _plans_at(self, certain: Sequence[str], possible: Sequence[str]) -> list[PlanFiles]:
+        """The plans of these paths. A `possible` one has none unless config finds it."""
         plans: dict[str, PlanFiles] = {}
         taken: set[str] = set()
-        for path in paths:
-            if path not in taken and (plan := await (await self.head()).plan_at(path)):
+        for path in [*certain, *possible]:
+            head = await self.head()
+            find = head.plan_at if path in certain else head.gated_plan_at
+            if path not in taken and (plan := await find(path)):
                 plans[plan.path] = plan
                 taken.update(plan.files)
         return list(plans.values())
@@ -129,10 +133,12 @@ class PlanReader:
     async def _includers(self, touched: set[str], known: Collection[str], found: list[PlanFiles]) -> list[PlanFiles]:
         """The plans whose own files are as they were, but which include one that is not."""
         taken = {path for plan in found for path in plan.files}
-        candidates = list(known)
+        nearby = []
         if fragments := sorted(filter(is_fragment, touched - taken)):
-            candidates += likely_includers(self._setup.config, fragments, (await self.head()).tree.sizes)
-        plans = await self._plans_at([path for path in candidates if path not in taken])
+            nearby = likely_includers(self._setup.config, fragments, (await self.head()).tree.sizes)
+        plans = await self._plans_at(
+            [path for path in known if path not in taken], [path for path in nearby if path not in taken]
+        )
 
         async def is_includer(plan: PlanFiles) -> bool:
             try:
@@ -154,10 +160,12 @@ class PlanReader:
     async def _merged(self, plan: PlanFiles) -> Document | None:
         """The plan as the base branch has it. Text that was merged outside the plan paths never passed the gate."""
         before = (self._changes[path].merged_path if path in self._changes else path for path in plan.files)
-        merged_path = next((path for path in before if path and self._setup.config.is_plan(path)), None)
-        if merged_path:
-            with suppress(Unreadable):
-                return await (await self._base_tree()).read_at(merged_path)
+        for path in filter(self._setup.config.may_be_plan, filter(None, before)):
+            base = await self._base_tree()
+            if merged := await base.gated_plan_at(path):
+                with suppress(Unreadable):
+                    return await base.read(merged)
+                break
         return None
 
     async def _base_tree(self) -> PlanTree:

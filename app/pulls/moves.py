@@ -32,7 +32,7 @@ class Moves:
     @cached_property
     def _files(self) -> list[ChangedFile]:
         """The changes to what were plans' files, or are new as such."""
-        return [file for file in self._changes if self._setup.config.is_plan(file.previous_path or file.path)]
+        return [file for file in self._changes if self._setup.config.may_be_plan(file.previous_path or file.path)]
 
     async def merged_text(self, document: Document) -> Document | None:
         """The merged plan that this one was, where GitHub shows a new file and no rename."""
@@ -48,6 +48,12 @@ class Moves:
                 return merged
         return None
 
+    def has_scattered(self, merged: Document, part: Document) -> bool:
+        """Whether a merged folder has moved to where its files are not one plan, and `part` is some of them, unedited."""
+        moved = {file.merged_path for file in self._files if file.status == "renamed"}
+        texts = {file.substance_digest for file in merged.files}
+        return moved.issuperset(merged.paths) and all(file.substance_digest in texts for file in part.files)
+
     async def _linked_from(self) -> dict[str, str]:
         """The merged plan files that are now links, by the file that each leads to."""
         if self._old_names is None:
@@ -58,6 +64,8 @@ class Moves:
 
     async def _read_merged(self, path: str) -> Document | None:
         base = await self._base()
+        if not await base.gated_plan_at(path):
+            return None
         with suppress(Unreadable):
             return await base.read_at(await resolve(base.tree, path) or path)
         return None

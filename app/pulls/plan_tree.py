@@ -28,10 +28,19 @@ class PlanTree:
         is_file = entry is not None and not entry.folder
         if (is_file or entry is None) and not self._setup.config.may_have_siblings(path):
             return PlanFiles(path, (path,)) if is_file else None
-        nearby = await paths_around(self.tree, path) if self.tree.truncated else []
-        index = PathIndex({*self.index, *nearby}) if nearby else self.index
-        plan = plan_named(self._setup.config, path, index)
+        plan = plan_named(self._setup.config, path, await self._index_around(path))
         return plan if is_file or plan.layout else None
+
+    async def gated_plan_at(self, path: str) -> PlanFiles | None:
+        """As `plan_at`, but only a plan that config finds by itself."""
+        config = self._setup.config
+        if config.may_have_siblings(path):
+            return config.plan_of(path, await self._index_around(path))
+        return await self.plan_at(path) if config.is_plan(path) else None
+
+    async def _index_around(self, path: str) -> PathIndex:
+        nearby = await paths_around(self.tree, path) if self.tree.truncated else []
+        return PathIndex({*self.index, *nearby}) if nearby else self.index
 
     async def read(self, plan: PlanFiles) -> Document:
         """Raises Unreadable."""

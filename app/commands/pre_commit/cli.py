@@ -35,7 +35,7 @@ def _plans_among(files: Sequence[Path]) -> list[str]:
     """One of the files for each plan that has any among them."""
     project = Project.around()
     config = project.setup.config
-    candidates = {path: file for file in files if config.is_plan(path := project.path_of(file))}
+    candidates = {path: file for file in files if config.may_be_plan(path := project.path_of(file))}
     if not candidates:
         return []
     found = [next((path for path in plan.files if path in candidates), None) for plan in config.plans_in(project.sizes)]
