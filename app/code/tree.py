@@ -1,5 +1,6 @@
 """What every source of a repository's files offers. Nothing here is filtered yet."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
@@ -26,3 +27,8 @@ class SearchableTree(Tree, Protocol):
 
     async def files_matching(self, patterns: Sequence[str]) -> list[list[str] | None]:
         """For each RE2 pattern, every file with a line that matches it, or None if that took too long."""
+
+
+def blob_name(data: bytes) -> str:
+    """The hash by which git names a file's content."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()

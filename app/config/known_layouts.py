@@ -11,7 +11,7 @@ _SPEC_KIT_PARTS = ("architecture.md", "data-model.md", "contracts/**", "tasks.md
 _ANY_PLAN = (*_MAIN_FILES, "README.md", "specs/**/*.md", *_SPEC_KIT_PARTS)
 _OTHER_DOCUMENTS = ("*.md", "tasks/**/*.md")
 _CONSTITUTION = (".specify/memory/constitution.md", "memory/constitution.md")
-_PAIRS = (("spec.md", "plan.md"), ("requirements.md", "design.md"), *((main, "tasks.md") for main in _MAIN_FILES))
+_PAIRS = (("spec.md", "plan.md"), *((main, "tasks.md") for main in _MAIN_FILES))
 _PARENTS = ("plans", "rfc", "rfcs", "proposals", "design", "designs", "features", "changes", "tracks")
 _PLAN_ENDINGS = ("-implementation-plan", "-implementation", "-plan", "")
 
@@ -87,7 +87,7 @@ LOOSE_LAYOUTS = (
         folders=("**/specs/*", "**/specs/*/*", "**/specs/*/*/*"),
         files=(*_ANY_PLAN, *_OTHER_DOCUMENTS),
         context=_CONSTITUTION,
-        signs=_PAIRS,
+        signs=(*_PAIRS, ("requirements.md", "design.md")),
     ),
     LooseLayout(
         name="BMAD",

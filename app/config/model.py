@@ -186,6 +186,10 @@ class RepoConfig(Section):
         """Whether a layout takes this file. If not, it stands alone, and no list of the tree's paths is needed."""
         return self._plan_rules.in_a_layout(path)
 
+    def is_plans_place(self, folder: str) -> bool:
+        """Whether a layout expects a plan's folder at this path."""
+        return self._plan_rules.is_plans_place(folder)
+
     def plan_of(self, path: str, paths: Collection[str]) -> PlanFiles | None:
         """The plan that a file, a deleted file or a folder belongs to, unless nothing of it is left among `paths`.
 

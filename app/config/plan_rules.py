@@ -34,6 +34,10 @@ class PlanRules:
             return []
         return [path for home in self._homes(f"{folder}/") if home.folder == folder for path in home.named_files()]
 
+    def is_plans_place(self, folder: str) -> bool:
+        """Whether a folder of this name would be a plan, with nothing in it but its main file."""
+        return any(map(self._certain_folders, self.usual_files(folder)))
+
     def only_guesses(self, path: str) -> bool:
         """Whether nothing but the defaults for single files speaks for it."""
         if self.required and self.required.takes(path):
@@ -59,14 +63,22 @@ class PlanRules:
         return ", ".join(causes) or default_reason(plan.path.lower())
 
     def plan_of(self, path: str, index: PathIndex) -> PlanFiles | None:
+        passed: list[Home] = []
         for home in self._homes(f"{path}/"):
             is_whole = home.folder == path and not home.layout.shares_folder
-            if (is_whole or self._is_part(home, path)) and (files := self._files(home, path, index)):
+            if not (is_whole or self._is_part(home, path)):
+                passed.append(home)
+            elif (files := self._files(home, path, index)) and not self._is_taken(home, passed, index):
                 if len(files) == 1 and self._only_pairs(home, files[0]):
                     return PlanFiles(files[0], files)
                 name = files[0] if home.layout.shares_folder else home.folder
                 return PlanFiles(name, files, home.context(files, index), home.layout.name)
         return PlanFiles(path, (path,)) if self._takes_alone(path) and path in index else None
+
+    def _is_taken(self, home: Home, earlier: list[Home], index: PathIndex) -> bool:
+        """Whether an earlier layout has a plan in this folder. Two plans cannot have the folder's name."""
+        rivals = (each for each in earlier if each.folder == home.folder and not each.layout.shares_folder)
+        return not home.layout.shares_folder and any(self._files(each, each.folder, index) for each in rivals)
 
     def _only_pairs(self, home: Home, path: str) -> bool:
         """Whether a known layout only joins this file to its namesakes, since it is a plan anyway."""
@@ -89,12 +101,10 @@ class PlanRules:
             yield from self.required._homes(path)
         for layout in self.layouts:
             yield from layout.homes(path)
-        for layout in KNOWN_LAYOUTS:
+        for layout in (*KNOWN_LAYOUTS, *LOOSE_LAYOUTS):
             yield from filter(self._covers, layout.homes(path))
         # What /consult writes is one plan only where its files are plans anyway.
         yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
-        for loose in LOOSE_LAYOUTS:
-            yield from filter(self._covers, loose.homes(path))
 
     def _takes_a_named_file(self, home: Home) -> bool:
         return any(map(self._takes_alone, home.named_files()))

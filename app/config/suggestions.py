@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from app.config.defaults import DOCUMENT_FOLDERS, is_default_plan, is_foreign, plan_folder
-from app.config.known_layouts import KNOWN_LAYOUTS
+from app.config.known_layouts import KNOWN_LAYOUTS, LOOSE_LAYOUTS
 from app.config.layouts import Home, PlanFiles
 from app.config.model import RepoConfig
 from app.config.paths import SUFFIXES, is_configured_plan
@@ -93,7 +93,11 @@ def _patterns_for(plans: list[PlanFiles]) -> list[str]:
     main_files: dict[str, list[str]] = defaultdict(list)
     for plan in plans:
         home = _home_of(plan.files[0])
-        if home and home.layout.shares_folder:
+        if loose := _loose_home_of(plan):
+            main_file = _escaped(plan.files[0].removeprefix(f"{plan.path}/"))
+            folder = plan_folder(plan.files[0])
+            patterns.append(_below(folder) if folder else f"{_folders_like(loose)}/{main_file}")
+        elif home and home.layout.shares_folder:
             patterns.append(_below(home.folder))
         elif home and plan.layout:
             main_files[_folders_like(home)].append(plan.files[0].removeprefix(f"{plan.path}/"))
@@ -108,6 +112,11 @@ def _patterns_for(plans: list[PlanFiles]) -> list[str]:
 
 def _home_of(path: str) -> Home | None:
     return next((home for layout in KNOWN_LAYOUTS for home in layout.homes(path) if home.place(path)), None)
+
+
+def _loose_home_of(plan: PlanFiles) -> Home | None:
+    homes = (home for layout in LOOSE_LAYOUTS if layout.name == plan.layout for home in layout.homes(plan.files[0]))
+    return next((home for home in homes if home.folder == plan.path), None)
 
 
 def _folders_like(home: Home) -> str:

@@ -1,10 +1,9 @@
 """Reads the files on which reviews rest, to tell whether they have changed. No model is asked."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from app.code.tree import LARGEST_FILE
+from app.code.tree import LARGEST_FILE, blob_name
 from app.deliberation.looking.absence import may_supply, words_of
 from app.deliberation.looking.quoting import locate
 from app.deliberation.repository import Repository
@@ -75,7 +74,7 @@ async def mark_of(repository: Repository, path: str) -> FileMark:
         data = await repository.unfiltered(path)
     except Unreadable:
         return UNREAD
-    blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+    blob = blob_name(data)
     document = await repository.document(path)
     return FileMark(blob=blob, substance=document.substance_digest[:16] if document else blob)
 

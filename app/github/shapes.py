@@ -5,6 +5,8 @@ from datetime import datetime
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
+from app.code.tree import blob_name
+
 HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 REQUESTER = re.compile(r"\b(?:(?:requested|started|triggered|initiated) by|on behalf of)[\s:*\[]{1,8}@([\w-]+)", re.I)
 ACCOUNT_NAME = AliasChoices(AliasPath("account", "login"), AliasPath("account", "slug"))  # an enterprise has a slug
@@ -113,6 +115,15 @@ class ChangedFile(BaseModel):
     def merged_path(self) -> str | None:
         """Where the base branch has this file, if it does."""
         return None if self.status in ("added", "copied") else self.previous_path or self.path
+
+    @property
+    def added_bytes(self) -> bytes | None:
+        """All of a new file, taken from its patch. None unless that gives the very bytes that `sha` names."""
+        if self.status != "added" or not self.patch:
+            return None
+        text = "\n".join(line[1:] for line in self.patch.split("\n") if line.startswith("+"))
+        readings = (f"{text}{ending}".encode(errors="replace") for ending in ("\n", ""))
+        return next((data for data in readings if blob_name(data) == self.sha), None)
 
     @property
     def hunks(self) -> list[tuple[int, int]]:

@@ -34,6 +34,15 @@ async def read_blob(client: RepoClient, sha: str) -> bytes:
     return await client.cached(("blob", sha), load, len)
 
 
+async def keep_blob(client: RepoClient, sha: str, data: bytes) -> None:
+    """Saves `read_blob` its request, for bytes that have come another way."""
+
+    async def load() -> bytes:
+        return data
+
+    await client.cached(("blob", sha), load, len)
+
+
 def _entries(reply: dict[str, Any]) -> dict[str, TreeEntry]:
     return {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
 

@@ -163,6 +163,8 @@ class PlanFinder:
         if plan and plan.version == found.version:
             snapshots.pop(pr.address.key, None)
         found.snapshots = list(snapshots.values())
+        if found.unchanged:  # only a diagram has changed, so what was said of the text is no result for this edit
+            found.snapshots = [each for each in found.snapshots if await self._is_same_redrawing(each.plan)]
         if found.document is None:
             return
         await pr.keep_text(found.document)
@@ -177,9 +179,15 @@ class PlanFinder:
         config = self._setup.config
         found.snapshots = [without_waivers(s) if loses_waivers(s, path, config) else s for s in found.snapshots]
 
+    async def _is_same_redrawing(self, theirs: Plan) -> bool:
+        """Whether that pull request also changed only diagrams, and had them reviewed as they are here."""
+        reviewed = {path: mark.blob for path, mark in theirs.diagrams.items()}
+        here = await (await self._reader.head()).blobs(list(reviewed))
+        return theirs.baseline == theirs.version and bool(reviewed) and reviewed == here
+
     async def _trace_merges(self, found: Found) -> None:
         terms = self._setup.terms(*found.paths)
-        if not self._has_result(found, terms):
+        if not (found.unchanged or self._has_result(found, terms)):
             found.history = await HistoryTracer(self._pr, self._merged, self._known, found, terms).trace()
 
     def _has_result(self, found: Found, terms: Terms) -> bool:

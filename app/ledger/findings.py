@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
+from app.diagrams.kinds import is_drawing
 from app.plans import Anchor, Document, Edit, Suggestion, suggest
 
 Severity = Literal["critical", "warning", "suggestion"]
@@ -38,6 +39,15 @@ class Citation(BaseModel):
     commit: str = ""
     code: str = ""  # the quoted lines as they are laid out, unless the file is a document
     repository: str = ""  # of a central record, whose `path` starts with it
+
+    @property
+    def line(self) -> int | None:
+        """None in a drawing: its words are quoted from a summary, whose lines are not the file's."""
+        return None if is_drawing(self.path) else self.anchor.line
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 class Hearing(BaseModel):

@@ -21,6 +21,7 @@ from app.settings import Settings
 RUNS_NAME = ".plan-panel"
 METADATA = "metadata.json"
 LOCAL_LEDGER = "state.json"
+KINDS_WITH_LEDGERS = ("review", "draft", "challenge", "ask")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -148,10 +149,15 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
     return (folder for metadata, folder in _finished_runs(kind) if metadata["subject"] == subject)
 
 
+def saved_subjects() -> list[str]:
+    """The names of the plans that runs may have saved a ledger for, the newest first."""
+    return list(dict.fromkeys(metadata["subject"] for metadata, _ in _finished_runs(*KINDS_WITH_LEDGERS)))
+
+
 def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
     """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
     links = Settings.load().data_dir / "runs"
-    for metadata, folder in _finished_runs("review", "draft", "challenge", "ask"):
+    for metadata, folder in _finished_runs(*KINDS_WITH_LEDGERS):
         # Outside git, earlier releases took the current folder for the root, and named the plan from there.
         if Path(_project_now(metadata, folder, links), metadata["subject"]) != Path(project, path):
             continue

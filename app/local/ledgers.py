@@ -1,15 +1,20 @@
 """Loads and saves a plan's local ledger: the findings and decisions that run folders remember about it."""
 
-from pathlib import Path
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
 
 from app.archive import RunRecord
 from app.ledger import lineage, regrouping
 from app.ledger.local_ledger import LocalLedger
-from app.local.folders import LOCAL_LEDGER, saved_ledgers
-from app.plans import Document, compare
+from app.local.folders import LOCAL_LEDGER, saved_ledgers, saved_subjects
+from app.plans import Document, compare, restore
 from app.privacy import PrivacyFilter
 
 SAME_PLAN = 1 / 3  # less than this share of its words changed
+MOST_MOVES = 20
+
+Saved = tuple[LocalLedger, RunRecord]
 
 
 def load_ledger(project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False) -> LocalLedger:
@@ -25,26 +30,56 @@ def load_with_run(
     project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False
 ) -> tuple[LocalLedger, RunRecord | None]:
     """As `load_ledger`, with the run that saved it."""
-    for local_ledger, record in saved_ledgers(project, privacy(document.path)):
-        if not from_stdin or _is_same_plan(record, document, privacy):
-            return local_ledger, record
-    return _from_its_files(project, document, privacy)
-
-
-def _from_its_files(project: str, document: Document, privacy: PrivacyFilter) -> tuple[LocalLedger, RunRecord | None]:
-    """What was saved for the plan's files when each was reviewed alone. The first one's findings keep their ids."""
-    paths = [path for path in document.paths if path != document.path]
-    saved = [found for path in paths if (found := next(saved_ledgers(project, privacy(path)), None))]
+    if from_stdin:
+        earlier = saved_ledgers(project, privacy(document.path))
+        return next((each for each in earlier if _is_same_plan(each[1], document, privacy)), (LocalLedger(), None))
+    saved = _under_its_names(project, document, privacy) or _before_a_move(project, document, privacy)
     if not saved:
         return LocalLedger(), None
     (first, record), *others = saved
     ledger = first.ledger
-    [plan] = ledger.plans.values()
-    regrouping.rename(ledger, plan, document.path)
-    ledger.plans = {plan.path: plan}
-    for other, _ in others:
-        lineage.inherit(ledger, plan, [other.ledger.snapshot(each) for each in other.ledger.plans.values()])
+    for plan in list(ledger.plans.values()):
+        regrouping.rename(ledger, plan, document.path)
+        ledger.plans = {plan.path: plan}
+        for other, _ in others:
+            lineage.inherit(ledger, plan, [other.ledger.snapshot(each) for each in other.ledger.plans.values()])
     return first, record
+
+
+def _under_its_names(project: str, document: Document, privacy: PrivacyFilter) -> list[Saved]:
+    """What was saved for the plan, or for each of its files alone. The first one's findings keep their ids.
+
+    A folder with one file left goes by that file's name, so the newest ledger may be under either.
+    """
+    subjects = saved_subjects()
+
+    def newest(paths: Iterable[str]) -> list[Saved]:
+        return [found for path in paths if (found := next(saved_ledgers(project, privacy(path)), None))]
+
+    own = newest([document.path])
+    parts = [path for path in document.paths if path != document.path]
+    if parts and not own:
+        return newest(parts)
+    inside = [path for path in parts if path.startswith(f"{document.path}/") and privacy(path) in subjects]
+    around = [path for path in map(str, PurePosixPath(document.path).parents) if privacy(path) in subjects]
+    folders = [each for each in newest(around) if _has_file(each[0], document.path)]
+    return sorted([*own, *newest(inside), *folders], key=lambda each: each[1].started, reverse=True)[:1]
+
+
+def _has_file(local_ledger: LocalLedger, path: str) -> bool:
+    return any(path in plan.paths for plan in local_ledger.ledger.plans.values())
+
+
+def _before_a_move(project: str, document: Document, privacy: PrivacyFilter) -> list[Saved]:
+    """What was saved for much the same text, under a name that is no longer in the checkout."""
+    if not os.path.isdir(project):  # noqa: PTH112 (a pull request has no folder, and its name may be too long for one)
+        return []
+    gone = [path for path in saved_subjects() if not os.path.lexists(Path(project, path))]
+    for path in gone[:MOST_MOVES]:
+        found = next(saved_ledgers(project, path), None)
+        if found and _is_same_plan(found[1], document, privacy):
+            return [found]
+    return []
 
 
 def save_ledger(folder: Path, local_ledger: LocalLedger) -> None:
@@ -60,6 +95,6 @@ def ledger_artifact(local_ledger: LocalLedger) -> dict[str, str]:
 
 
 def _is_same_plan(record: RunRecord, document: Document, privacy: PrivacyFilter) -> bool:
-    """Compares the texts, since a plan on standard input has no name to go by."""
-    earlier = Document.of(document.path, record.artifacts.get("plan.md", ""), privacy)
+    """Compares the texts, for a plan that has moved or is on standard input, and so has no name to go by."""
+    earlier = restore(document.path, record.artifacts.get("plan.md", ""), privacy)
     return compare(earlier, document).share < SAME_PLAN

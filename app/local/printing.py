@@ -55,7 +55,7 @@ def show_finding(name: str, finding: Finding) -> None:
     if finding.failure:
         _indented(finding.failure)
     for citation in finding.citations:
-        _indented(f"{citation.path}:{citation.anchor.line}: {citation.anchor.quote}", "cyan")
+        _indented(f"{citation.place}: {citation.anchor.quote}", "cyan")
     if finding.missing:
         _indented(f"A search of the repository did not find {finding.missing}.", "cyan")
     _indented(f"Fix: {finding.fix}")

@@ -11,7 +11,7 @@ from app.rendering.render import render
 
 def show_citations(citations: Sequence[Citation]) -> None:
     for each in citations:
-        say(f"   {one_line(f'{each.path}:{each.anchor.line}: {each.anchor.quote}')}", "cyan")
+        say(f"   {one_line(f'{each.place}: {each.anchor.quote}')}", "cyan")
 
 
 def show_facts(facts: Sequence[CodeFact]) -> None:
@@ -25,7 +25,7 @@ def show_coverage(code: CodeCheck) -> None:
 
 
 def citation_json(citation: Citation) -> dict[str, object]:
-    return {"path": citation.path, "quote": citation.anchor.quote, "line": citation.anchor.line}
+    return {"path": citation.path, "quote": citation.anchor.quote, "line": citation.line}
 
 
 def facts_json(facts: Sequence[CodeFact]) -> list[dict[str, object]]:

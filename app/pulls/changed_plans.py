@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from app.config.layouts import PlanFiles
 from app.deliberation.plan_context import MOST_CHANGED
 from app.deliberation.setup import Setup
+from app.diagrams.kinds import is_diagram
 from app.github.client import RepoClient
 from app.github.pulls import merge_base, read_pull
 from app.github.shapes import ChangedFile, Pull
-from app.github.trees import GitHubTree
+from app.github.trees import GitHubTree, keep_blob
 from app.ledger.plans import Cause, PlanFile, blob_of
 from app.plans import Document, Unreadable
 from app.pulls.fragments import includes_any, is_fragment, likely_includers
 from app.pulls.moves import Moves
 from app.pulls.plan_reading import NAMED_FOLDER
 from app.pulls.plan_tree import PlanTree
+from app.pulls.redrawn import RedrawnDiagrams
 
 MOST_PLAN_FILES = 1_000
 READS_AT_ONCE = 12
@@ -67,20 +69,27 @@ class PlanReader:
         self._head: asyncio.Task[PlanTree] | None = None
         self._base: asyncio.Task[PlanTree] | None = None
         self._moves = Moves(setup, files, self.head, self._base_tree)
+        self._redrawn = RedrawnDiagrams(setup, files, self.head, self._base_tree)
         self.aliases: set[str] = set()  # links that `changed` passed over, since they lead to nothing new
 
     async def changed(self, named: Collection[str] = (), known: Collection[str] = ()) -> list[ChangedPlan]:
-        """The plans that changed in substance or cannot be read.
+        """The plans that changed in substance, show a diagram that did, or cannot be read.
 
         `named` files and folders count as plans wherever they are. `known` plans may include a changed file.
         """
         touched = {path for file in self._changes.values() for path in _names_of(file)}
         paths = [name for name in named if any(_is_within(path, name) for path in touched)]
+        paths += await self._moves.links_to_ungated_folders()
         plans = await self._plans_at(paths, sorted(filter(self._setup.config.may_be_plan, touched)))
         plans += await self._includers(touched, known, plans)
+        plans += await self._plans_at([], await self._redrawn.files_that_show_one(skip=_files_of(plans)))
         read = await asyncio.gather(*map(self.read, plans))
         documents = [plan.document for plan in read if plan.document]
-        changed = [plan for plan in read if not (plan.unchanged or await self._has_only_moved(plan, documents))]
+        changed = []
+        for plan in read:
+            is_as_merged = plan.unchanged or await self._has_only_moved(plan, documents)
+            if not is_as_merged or (plan.document and await self._redrawn.change(plan.document)):
+                changed.append(plan)
         return _outermost(changed)
 
     async def _has_only_moved(self, plan: ChangedPlan, documents: Sequence[Document]) -> bool:
@@ -97,6 +106,7 @@ class PlanReader:
         async with self._reads:
             head = await self.head()
             followed = plan.layout == NAMED_FOLDER or not (plan.layout or self._setup.config.is_plan(plan.files[0]))
+            await self._keep_added(plan.files[1:])
             try:
                 document = await head.read(plan)
             except Unreadable as problem:
@@ -105,6 +115,12 @@ class PlanReader:
             files = await self._files(document.paths)
             baseline = await self._merged(plan) or await self._moves.merged_text(document)
             return ChangedPlan(document.path, files, followed, document, baseline=baseline)
+
+    async def _keep_added(self, paths: Sequence[str]) -> None:
+        """The list of changes holds each new file whole, so a new folder need cost no more requests than one file."""
+        for change in filter(None, map(self._changes.get, paths)):
+            if change.sha and (data := change.added_bytes):
+                await keep_blob(self._client, change.sha, data)
 
     async def behind_links(self, plan: ChangedPlan) -> ChangedPlan:
         """A plan that could not be read, with the text that its files lead to if they are links."""
@@ -132,7 +148,7 @@ class PlanReader:
 
     async def _includers(self, touched: set[str], known: Collection[str], found: list[PlanFiles]) -> list[PlanFiles]:
         """The plans whose own files are as they were, but which include one that is not."""
-        taken = {path for plan in found for path in plan.files}
+        taken = _files_of(found)
         nearby = []
         if fragments := sorted(filter(is_fragment, touched - taken)):
             nearby = likely_includers(self._setup.config, fragments, (await self.head()).tree.sizes)
@@ -182,6 +198,10 @@ def plan_files(setup: Setup, files: Sequence[ChangedFile], named: Collection[str
     return [file for file in kept if setup.config.is_plan(file.path) or any(_is_within(file.path, n) for n in named)]
 
 
+def _files_of(plans: Sequence[PlanFiles]) -> set[str]:
+    return {path for plan in plans for path in plan.files}
+
+
 def _names_of(file: ChangedFile) -> list[str]:
     return [file.path, file.previous_path] if file.previous_path and file.status != "copied" else [file.path]
 
@@ -212,6 +232,7 @@ def too_large(files: Sequence[ChangedFile] | None, plan_files: Sequence[ChangedF
 def other_paths(files: Sequence[ChangedFile], plan_paths: Collection[str]) -> list[str]:
     """The first few files that changed beside the plans: one more than reviewers are shown, to tell of the rest."""
     others = [file.path for file in files if file.status != "removed" and file.path not in plan_paths]
+    others.sort(key=lambda path: not is_diagram(path))  # a review needs to know of each one that its plan shows
     return others[: MOST_CHANGED + 1]
 
 

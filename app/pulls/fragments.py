@@ -29,12 +29,22 @@ def likely_includers(config: RepoConfig, fragments: Collection[str], paths: Iter
     if any(path.lower().endswith(".mdx") for path in fragments):
         suffixes.add(".md")
     plans = [path for path in paths if path.lower().endswith(tuple(suffixes)) and config.is_plan(path)]
-    nearby = list(fragments)[:MOST_CANDIDATES]
+    return nearest(plans, fragments)
 
-    def nearness(path: str) -> tuple[int, str]:
-        return max(len(commonpath([path, fragment])) for fragment in nearby), path
+
+def nearest(plans: Iterable[str], changed: Collection[str]) -> list[str]:
+    nearby = list(changed)[:MOST_CANDIDATES]
+    numbers = {number for path in nearby for number in _numbers(path)}  # `images/0042-flow.svg` is RFC 42's
+
+    def nearness(path: str) -> tuple[int, bool, str]:
+        shared = max(len(commonpath([path, other])) for other in nearby)
+        return shared, not numbers.isdisjoint(_numbers(path)), path
 
     return sorted(plans, key=nearness, reverse=True)[:MOST_CANDIDATES]
+
+
+def _numbers(path: str) -> list[str]:
+    return [number.lstrip("0") for number in re.findall(r"[0-9]+", path)]
 
 
 def includes_any(document: Document, paths: Collection[str]) -> bool:

@@ -12,6 +12,7 @@ from app.ledger.strictest import strictest
 from app.plans import Document, Unreadable
 from app.pulls.amended_specs import amended_by, follows_from, is_archived
 from app.pulls.links import is_link, resolve
+from app.pulls.plan_reading import NAMED_FOLDER
 from app.pulls.plan_tree import PlanTree
 
 MOST_CANDIDATES = 5
@@ -49,7 +50,7 @@ class Moves:
         return None
 
     def has_scattered(self, merged: Document, part: Document) -> bool:
-        """Whether a merged folder has moved to where its files are not one plan, and `part` is some of them, unedited."""
+        """Whether a merged folder has moved to where it is several plans, and `part` is one of them, unedited."""
         moved = {file.merged_path for file in self._files if file.status == "renamed"}
         texts = {file.substance_digest for file in merged.files}
         return moved.issuperset(merged.paths) and all(file.substance_digest in texts for file in part.files)
@@ -69,6 +70,20 @@ class Moves:
         with suppress(Unreadable):
             return await base.read_at(await resolve(base.tree, path) or path)
         return None
+
+    async def links_to_ungated_folders(self) -> list[str]:
+        """The new links that stand for a plan's folder, and lead to a plan that config would not find where it is."""
+        config = self._setup.config
+        vacated = {str(PurePosixPath(file.merged_path).parent) for file in self._files if file.merged_path}
+        places = (file.path for file in self._changes if file.status != "removed" and file.path not in vacated)
+        links = []
+        for path in filter(config.is_plans_place, places):
+            head = await self._head()
+            target = await resolve(head.tree, path) if await is_link(head.tree, path) else None
+            plan = await head.plan_at(target) if target else None
+            if plan and plan.layout == NAMED_FOLDER:
+                links.append(path)
+        return links
 
     async def is_alias(self, plan: PlanFiles) -> bool:
         """Whether all its files are links, to text that is gated where it is or that was merged under this name."""

@@ -25,7 +25,7 @@ def plan_named(config: RepoConfig, path: str, paths: Collection[str]) -> PlanFil
 
 
 def no_plan_in(folder: str) -> str:
-    return f"{folder} is a folder, but not that of one plan. Name a plan's own folder, or a file. `plan-panel plans` lists them."
+    return f"{folder} is a folder, but not that of one plan. Name a file, or a folder that `plan-panel plans` lists."
 
 
 def _named_folder(folder: str, paths: Collection[str]) -> PlanFiles | None:

@@ -88,7 +88,8 @@ class Case:
     @property
     def only_files_changed(self) -> bool:
         """Whether the text is as it was reviewed, and what has changed is a diagram or a finding's evidence."""
-        same_text = self.previous is not None and self.previous.digest == self.document.digest
+        earlier = self.previous or self.baseline
+        same_text = earlier is not None and earlier.digest == self.document.digest
         return same_text and not self.needs_whole_panel
 
     @property

@@ -80,8 +80,8 @@ async def review_edit(panel: Panel, case: Case, plan_context: PlanContext, scree
     rechecked = to_recheck(case.plan)
     outcome = Outcome(review=None, artifacts=artifacts)
     review = _continue_review(case, earlier, seats)
-    # An edit alone cannot tell what a whole plan proposes.
-    review.proposal = scopes[0].proposal if earlier_proposal or case.baseline else ""
+    if scopes:  # an edit alone cannot tell what a whole plan proposes
+        review.proposal = scopes[0].proposal if earlier_proposal or case.baseline else ""
     overruled = False
 
     moves_critical = await _moves_a_critical(plan_context, rechecked, standings)
