@@ -11,6 +11,7 @@ from handlers.requests import Commanded, Comment, Deleted, Edited, Place, Replie
 from handlers.ticks import is_unclear_pick, read_edit, read_reply
 from handlers.values import FrozenModel
 
+_TAKE_NO_TEXT = ("status", "help", "cancel", "pause", "resume", "apply")
 _UNCLEAR_PICK = "That letter chose nothing, because the words under it may take it back."
 
 
@@ -71,8 +72,9 @@ def read_new(body: str, repo: Repo, number: int, sender: Sender, comment: Commen
     ]
     reply = Replied(repo=repo, number=number, sender=sender, comment=comment, text=own.text, mentions=mentions)
     if commands:
-        # They may all be another bot's, with a question to us beside them.
-        return [*requests, reply] if mentions and None not in addressed else requests
+        # A mention beside them is a question of its own, unless it may be part of a command's text.
+        may_be_text = any(each.mention is None and each.command.name not in _TAKE_NO_TEXT for each in commands)
+        return [*requests, reply] if mentions and not may_be_text else requests
     decision, letters = read_reply(own)
     if not letters and is_unclear_pick(own):
         mistake = MistypedCommand(problem=_UNCLEAR_PICK, usage=f"/panel decide {decision or 'D1'} LETTER")

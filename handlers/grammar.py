@@ -50,6 +50,10 @@ _MOST_TO_FIX = 50
 _ALL_FINDINGS = {"all", "both", "everything", "все", "всё"}
 _AROUND_IDS = _FILLER | _ALL_FINDINGS | {"and", "&", "+", "и", "it", "that", "them", "finding", "findings", "for", "me"}
 _PICKS_FINDINGS = re.compile(r"\b[FD]-?[0-9]++\b|^\W*+(?:(?:[0-9]++|only|just|the|blockers?|warnings?)\W*+)++$", re.I)
+_ABOUT_THE_FIX = re.compile(
+    r"\s*+(?:(?:did|does|is|was|has|can|wo)(?:n['’]?t| not| nothing)\b|(?:is|was|seems|failed|worked|broke)\b)"
+)
+_UNDOING = {"undismiss", "un-dismiss", "undo", "restore", "unresolve"}  # nearer in spelling to their opposites
 _NOUN_BEFORE_ID = re.compile(r"\s*+(?:finding|decision)\W++[FD]-?\d", re.I)
 _NAMES_OTHERS = re.compile(
     r"\W*+(?:(?:for |on |re )?[FDФД]\W?\d|(?<=#)\d|(?:all|both)\W*+(?:$|findings|blockers|of))", re.I
@@ -73,7 +77,7 @@ def read_command(head: Head, below: str, *, in_thread: bool = False) -> ParsedCo
     name = _full_name(head, words)
     if head.mistyped:
         problem = f"There is no command {as_code(head.mistyped)}."
-        return ParsedCommand(MistypedCommand(problem=problem, usage=usage_of(name)), head.mention)
+        return ParsedCommand(MistypedCommand(problem=problem, usage=_usage_for(name, words)), head.mention)
     if words.peek_flag() in ("help", "h"):
         return ParsedCommand(HelpCommand(), head.mention)
     return ParsedCommand(_command(name, words), head.mention)
@@ -99,7 +103,20 @@ def split_choices(head: Head) -> list[Head]:
 def usage_of(name: str, subject: str = "") -> str:
     """How a command is typed, with the id of a finding or a decision in place of the example."""
     usage = _GRAMMAR[name][1]
-    return re.sub(rf"\b{subject[0]}[0-9]\b", subject, usage) if subject else usage
+    if not subject:
+        return usage
+    return re.sub(rf"\[{subject[0]}[0-9]…\]|\b{subject[0]}[0-9]\b", subject, usage)
+
+
+def usage_in_thread(usage: str, subject: str) -> str:
+    """A usage that shows the example's id, with the thread's own instead. Any other stays as it is."""
+    return next((usage_of(name, subject) for name in _GRAMMAR if usage == usage_of(name)), usage)
+
+
+def _usage_for(name: str, words: ArgumentReader) -> str:
+    """The usage with the id that comes next, so that copying it cannot close another finding."""
+    typed = "" if name == "fix" else words.peek() or ""  # it takes a list, which one id would hide
+    return usage_of(name, _as_id("F", typed) or _as_id("D", typed) or "")
 
 
 def _full_name(head: Head, words: ArgumentReader) -> str:
@@ -111,12 +128,13 @@ def _full_name(head: Head, words: ArgumentReader) -> str:
 def _phrase(name: str, words: ArgumentReader) -> Command:
     """Reads a command given as a phrase. It is part of a sentence, so other words after it are ignored."""
     if name != "draft" and not words.peek_flag() and not looks_like_path(words.peek() or ""):
-        words = ArgumentReader("", words.below)
+        words = ArgumentReader("", words.below, in_thread=words.in_thread)
     return _command(name, words)
 
 
 def _command(name: str, words: ArgumentReader) -> Command:
-    read, usage = _GRAMMAR[name]
+    read, _ = _GRAMMAR[name]
+    usage = _usage_for(name, words)
     try:
         return read(words)
     except UsageError as error:
@@ -143,7 +161,7 @@ def _review(words: ArgumentReader) -> Command:
         elif looks_like_path(words.take()):
             paths.append(repository_path(word))
         elif word.lower() not in _FILLER:
-            return _unknown_subcommand(word)
+            return _unknown_subcommand(word, words)
     if flags >= {"lite", "ultra"}:
         raise UsageError("Choose `--lite` or `--ultra`, not both.")
     return ReviewCommand(
@@ -155,12 +173,12 @@ def _review(words: ArgumentReader) -> Command:
     )
 
 
-def _unknown_subcommand(word: str) -> MistypedCommand:
-    hint = did_you_mean(word, list(_GRAMMAR))
+def _unknown_subcommand(word: str, words: ArgumentReader) -> MistypedCommand:
+    hint = did_you_mean("reopen" if word.lower() in _UNDOING else word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
     hint = hint or " `/panel help` lists the commands, and says how to ask a question."
     return MistypedCommand(
-        problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=usage_of(meant)
+        problem=f"{as_code(word)} is neither a command nor a file's path.{hint}", usage=_usage_for(meant, words)
     )
 
 
@@ -290,6 +308,8 @@ def _feedback(words: ArgumentReader) -> FeedbackCommand:
 
 def _fix(words: ArgumentReader) -> FixCommand:
     """Reads the ids, then the person's wishes. Small words belong to the wishes unless an id or nothing follows."""
+    if _ABOUT_THE_FIX.match(words.rest()):
+        raise UsageError("Nothing was written, because that reads as a remark on the command.")
     findings: list[str] = []
     wishes = words.text()
     passed: set[str] = set()

@@ -40,10 +40,11 @@ _ADDRESS = re.compile(
     rf"{MENTION}[\s,:，：]*+(?:(?:(?:can|could|would) you\b|please\b|pls\b|пожалуйста|请)[\s,，]*+)*+", re.I
 )
 _NAME_ALONE = re.compile(
-    r"(?:re-?(?=review))?(review|help|status|cancel|pause|resume|apply|fix|challenge|finalize|stuck)\b"
+    r"(?:re-?(?=review))?(review|help|status|cancel|pause|resume|apply|fix|reopen|challenge|finalize|stuck)\b"
     r"(?:[\s,]++(?:please|pls|thanks|again|now|this|it|the|my|pr|plan)(?![\w/-]|\.\w))*+",
     re.I,
 )
+_SPACED_SLASH = re.compile(r"[/／] (panel)(?=\s|$)", re.I)  # as a phone's keyboard may leave it
 _NAME_WITH_ID = re.compile(rf"({_TAKE_AN_ID})(?={_AN_ID})", re.I)
 
 
@@ -73,7 +74,15 @@ def _slash_head(text: str, column: int) -> Head | None:
     for match in matches:
         if name := _SLASH_WORDS.get(re.sub(DASH, "-", match[1].lower())):
             return Head(column, name, text[match.end() :])
+    if spaced := _SPACED_SLASH.match(text):
+        return Head(column, "review", text[spaced.end() :], mistyped=spaced[0])
     return _near_miss(matches[0], column) if matches else None
+
+
+def slash_word(text: str) -> str:
+    """The word, in lower case, if the text opens like a command of any bot."""
+    match = _SLASH.match(text.lstrip())
+    return match[1].lower() if match else ""
 
 
 def _near_miss(match: re.Match[str], column: int) -> Head | None:

@@ -46,8 +46,24 @@ _PREDICATE = any_of(
     r"(?:if|when|once(?! a | per )|если)(?! (?!you )\S++ .*(?:,|\b(?:then|we|i)\b))(?! \w++,)",
     "ist|wäre|würde|sollte|oder|est|n'est|serait|ou|no es|sería|или|это не|не (?:нужен|поможет|работает)",
 )
+# A remark on the command with its verb left out: that it cannot be had, how it fared, or a part of it.
+_REMARK = any_of(
+    r"(?:(?:not|no longer) )?(?:(?:dis|en)abled|deactivated|(?:turned|switched) o(?:ff|n)|(?:dis)?allowed|permitted"
+    r"|(?:un)?available|(?:un)?supported|(?:im)?possible|working|restricted|reserved|forbidden|prohibited|banned"
+    r"|denied|refused|rejected|ignored|broken?|failed|failing|fails|errored|crashed|worked|timed out|useless)"
+    r"(?=\W*+$|\s*+[,.;:!(]| (?:for|in|on|at|to|by|with|since|because|as|after|here|there|again|now|too|yet|today"
+    r"|yesterday|anymore|fine|earlier|last|my|me|the|right|currently|apparently|\w++ly)\b)",
+    r"(?:returned|gave|threw|said|got) (?:me |us )?(?:an? )?(?:error|[45]\d\d|nothing)",
+    r"(?:commands?|buttons?|syntax|usage|rights|privileges|permissions?|access|option)"
+    r" (?:is|are|was|does|did|[a-z]+n't|not|seems?|needs?|requires?|denied|missing|needed|required|broken|disabled)",
+    r"(?:limited|locked) to (?:admin|maintainer|lead|owner)s|(?:admin|maintainer|lead|owner)s?[ -]only",
+    r"(?:removed|deprecated|renamed) (?:in|since) v?\d[\d.]*+",
+    "deaktiviert|gesperrt|kaputt|geht nicht|désactivée?|interdite?|des(?:activad|habilitad)[oa]",
+    "отключ[её]н[оа]?|запрещ[её]н[оа]?|недоступ(?:ен|н[оа])|сломан[оа]?|не сработал[оа]?",
+)
 _PREDICATE_WITHOUT_SPACES = re.compile("还是|或者|不是(?!问题)|吗|[はをか]")
 _ADVERBS = re.compile(r"^(?:(?:here|now|still|just|also|only(?= \w+s\b)|really|probably|clearly|never) )++")
+_HEDGES = re.compile(r"^(?:(?:currently|apparently|temporarily|sadly|unfortunately|completely|totally|always) )++")
 _NAMES_ITS_SOURCE = re.compile(r"\b(?:is|was) what \S++ (?:would|typed|wrote|said|suggested|proposed|ran)\b")
 # The few predicates that are reasons.
 _APPROVAL = (
@@ -143,4 +159,6 @@ def _is_predicate(text: str, command: str) -> bool:
     words = _ADVERBS.sub("", text)
     if command in _REASONS and (approval := _REASONS[command].match(words)):
         return re.match(r" (?:only|if|when|once|after)\b", words[approval.end() :]) is not None
+    if command in ("override", "dismiss") and _REMARK.match(_HEDGES.sub("", words)):
+        return True
     return bool(_PREDICATE.match(words) or _PREDICATE_WITHOUT_SPACES.match(words))

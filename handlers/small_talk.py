@@ -17,6 +17,11 @@ _PLEASANTRY = (
 )
 _PLEASANTRIES = re.compile(rf"(?:(?:{_PLEASANTRY}) )*+")
 _NOT_WORDS = re.compile(rf"{MENTION}|:[a-z0-9_+-]++:", re.I)  # mentions, and emoji by name
+# What follows a name that is the subject of its sentence, or a decorator in code.
+_SPOKEN_OF = re.compile(
+    r"\(|\.\w|['’]s\b| (?:already|annotation|decorator|on|said|told|wrote|confirmed|[a-z]++(?<=[^isu]s)(?<!thanks)"
+    r"(?<!pls)(?<!thoughts)|is|isn't|doesn't)\b(?! (?:you|your|this|that|it|there|we)\b[^.]*[?？])"
+)
 
 
 def unquoted_text(text: str) -> str:
@@ -38,5 +43,14 @@ def is_small_talk(text: str) -> bool:
     return not has_question_mark(text) and _PLEASANTRIES.fullmatch(" ".join([*words, ""])) is not None
 
 
-def opens_with_a_mention(text: str) -> bool:
-    return re.match(MENTION, unquoted_text(text), re.I) is not None
+def opens_with_an_address(text: str) -> bool:
+    """Whether it starts by speaking to someone. "@dana says so" and "@Transactional is set" speak of them."""
+    words = unquoted_text(text)
+    mention = re.match(MENTION, words, re.I)
+    return mention is not None and not _SPOKEN_OF.match(words, mention.end())
+
+
+def asks_one_addressee(text: str) -> bool:
+    """Whether it is a question that opens with a name, and mentions nobody else."""
+    logins = {login.lower() for login in re.findall(MENTION, unquoted_text(text), re.I)}
+    return len(logins) == 1 and opens_with_an_address(text) and has_question_mark(text)

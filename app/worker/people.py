@@ -119,6 +119,12 @@ async def _converse(pr: PullContext, request: Replied, received: float) -> None:
     login = request.sender.login
     addressed = bool(request.mentions) and not (await talk.our_names(pr)).isdisjoint(request.mentions)
     key = await _our_key(pr, thread) if thread else None
+    subject = talk.subject_of(pr.ledger, key)
+    if not request.sender.bot and (mistake := talk.short_form(request.text, subject)):
+        typed = Commanded(
+            repo=request.repo, number=request.number, sender=request.sender, comment=request.comment, command=mistake
+        )
+        return await commanded(pr, typed, received)
     in_our_thread = key is not None or (thread is not None and thread in pr.ledger.talk)
     if not talk.may_be_for_us(request, addressed=addressed, in_our_thread=in_our_thread):
         return await _look_at_boards(pr)
@@ -133,7 +139,7 @@ async def _converse(pr: PullContext, request: Replied, received: float) -> None:
             text=text,
             comment=None if request.comment.place == "review" else request.comment.id,
             thread=thread,
-            subject=talk.subject_of(pr.ledger, key),
+            subject=subject,
             addressed=addressed,
             expects_answer=addressed or has_question_mark(text),
         )

@@ -12,10 +12,14 @@ from handlers.commands import (
     MistypedCommand,
     ReopenCommand,
 )
-from handlers.grammar import usage_of
+from handlers.grammar import usage_in_thread, usage_of
+from handlers.heads import slash_word
 from handlers.mentions import PRODUCT_NAME
 from handlers.requests import Replied
-from handlers.small_talk import is_only_a_mention, is_small_talk, opens_with_a_mention
+from handlers.small_talk import is_only_a_mention, is_small_talk, opens_with_an_address
+
+LONGEST_COMMAND = 3  # words; more may be a sentence that starts with a route, as in "/refunds takes a key"
+_TAKE_A_SUBJECT = {"F": ("dismiss", "dispute", "reopen", "fix"), "D": ("decide",)}
 
 
 async def our_names(pr: PullContext) -> set[str]:
@@ -35,7 +39,17 @@ def may_be_for_us(request: Replied, *, addressed: bool, in_our_thread: bool) -> 
         return False
     if addressed:
         return is_only_a_mention(request.text) or not is_small_talk(request.text)
-    return in_our_thread and not is_small_talk(request.text) and not opens_with_a_mention(request.text)
+    text = request.text
+    is_for_another_bot = bool(slash_word(text)) and len(text.split()) <= LONGEST_COMMAND
+    return in_our_thread and not (is_small_talk(text) or opens_with_an_address(text) or is_for_another_bot)
+
+
+def short_form(text: str, subject: str) -> MistypedCommand | None:
+    """The right form of a command that lacks its `/panel`. In our own thread it cannot be meant for another bot."""
+    word = slash_word(text)
+    if word not in _TAKE_A_SUBJECT.get(subject[:1], ()):
+        return None
+    return MistypedCommand(problem=f"There is no command `/{word}`.", usage=usage_of(word, subject))
 
 
 def with_subject(command: Command, subject: str) -> Command:
@@ -49,6 +63,8 @@ def with_subject(command: Command, subject: str) -> Command:
             field, letter = "subject", "F"
         case FixCommand(findings=(), everything=False) if subject.startswith("F"):
             return command.model_copy(update={"findings": (subject,)})
+        case MistypedCommand():
+            return command.model_copy(update={"usage": usage_in_thread(command.usage, subject)})
         case _:
             return command
     if subject.startswith(letter):

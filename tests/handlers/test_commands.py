@@ -82,7 +82,7 @@ def test_commands_are_read_as_people_type_them(typed, meant):
         ("/panel --from-task", "task is missing", "--from-task TEXT"),
         ("/panel override.", "reason is missing", "REASON"),
         ("/panel dismiss F3", "reason is missing", "REASON"),
-        ("/panel dismiss F1, F2 out of scope", "one finding", "F3"),
+        ("/panel dismiss F1, F2 out of scope", "one finding", "F1"),
         ("/panel dispute it is fine", "`F1`", "F3"),
         ("/panel decide D1", "option's letter", "D1"),
         ("/panel decide D1 a queue would do", "start of a sentence", "other"),
