@@ -21,7 +21,7 @@ def check_of(finalizing: Finalizing) -> Check:
 
 
 def _conclusion(result: FinalizeResult) -> Conclusion:
-    """An item that needs hidden files makes it neutral: it holds nobody up, and earns no green check."""
+    """Unfinished CI, or an item that needs hidden files, makes it neutral: it holds nobody up, and is not green."""
     if result.verdict != "SHIP":
         return "failure"
-    return "neutral" if result.having("not checked") else "success"
+    return "neutral" if result.having("not checked") or result.unfinished else "success"
