@@ -113,7 +113,7 @@ async def _missing_permissions(pr: PullContext) -> list[str]:
 
 def _obstacle(pr: PullContext, pull: Pull, setup: Setup, lacking: list[str]) -> Cause | None:
     if pull.state != "open":
-        return Cause(kind="closed", detail="issue" if pr.address.is_issue else "")
+        return Cause(kind="closed", detail="issue" if pr.address.is_issue else "merged" if pull.merged else "")
     if lacking:
         return Cause(kind="permission", detail=", ".join(f"`{name}: {manifest.PERMISSIONS[name]}`" for name in lacking))
     if pull.locked:

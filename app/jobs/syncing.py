@@ -50,6 +50,7 @@ def _copy_details(ledger: Ledger, state: PullState) -> None:
     ledger.requesters = ledger.requesters or pull.requesters
     ledger.open = pull.state == "open"
     ledger.may_commit = state.may_commit
+    ledger.converses = state.setup.config.conversation
     ledger.silent = bool(address.queue_commit) or pull.locked
 
 
@@ -84,7 +85,7 @@ def _sync_plans(ledger: Ledger, state: PullState) -> None:
         _sync_plan(ledger, state, found)
     for run in running:
         if run.kind != "review" and ledger.run(run.id) is None:
-            say(ledger, f"superseded.{run.id}", render("replies", "superseded", run.kind))
+            say(ledger, f"superseded.{run.id}", render("replies", "superseded", run.kind), thread=run.request.thread)
 
 
 def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:

@@ -64,6 +64,7 @@ class Ledger(BaseModel):
     open: bool = True
     silent: bool = False  # the App may not comment here
     may_commit: bool = True  # /panel apply can work here
+    converses: bool = True  # replies in threads get an answer
     looked_in: str = ""
     changed_files: list[str] = []  # the first few beside the plans
     description: str = ""  # its title and description, filtered; kept only while it has a plan

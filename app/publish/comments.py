@@ -1,11 +1,13 @@
 """Brings a pull request's comments up to date: the summary, the outbox, each board's boxes and resolved threads."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from app.github.errors import Denied, Missing, Rejected
 from app.github.shapes import PostedComment
 from app.ledger.posts import Post
 from app.publish.boards import Board, live_boards
+from app.publish.outbox import digest
 from app.publish.report import Report
 from app.publish.sender import SUMMARY, PostSender, with_marker, without_marker
 from app.publish.summary import Summary
@@ -13,17 +15,18 @@ from app.rendering.render import render
 from app.store.worker import Later
 
 REJECTION_PAUSE = 2
+FindCheck = Callable[[], Awaitable[int | None]]
 
 
-async def show_comments(sender: PostSender, *, may_resolve: bool) -> None:
+async def show_comments(sender: PostSender, find_check: FindCheck, *, may_resolve: bool) -> None:
     """Raises Later if some of the work has to wait."""
     await sender.settle_unknown()
     boards = live_boards(sender.ledger, sender.page)  # those that are posted below need no second look
     if SUMMARY not in sender.page.posts:
-        await _show_summary(sender)  # first in the timeline
+        await _show_summary(sender, find_check)  # first in the timeline
     for key, post in sender.ledger.outbox.items():
         await sender.send(key, post)
-    await _show_summary(sender)  # now with links to the new posts
+    await _show_summary(sender, find_check)  # now with links to the new posts
     wait = await _align_boards(sender, boards)
     await _resolve_threads(sender, may_resolve)
     if sender.rejections:
@@ -32,11 +35,18 @@ async def show_comments(sender: PostSender, *, may_resolve: bool) -> None:
         raise Later(wait)
 
 
-async def _show_summary(sender: PostSender) -> None:
-    links = {key: receipt.url for key, receipt in sender.page.posts.items()}
+async def _show_summary(sender: PostSender, find_check: FindCheck) -> None:
+    """A newer check run is no reason for an edit: while the summary reads the same, so does the older one's report."""
+    page = sender.page
     report = Report(sender.ledger)
-    if SUMMARY in sender.page.posts or report.worth_a_comment:
-        await sender.send(SUMMARY, Post(body=Summary(report, links).text(), rewrites=True))
+    shown = page.posts.get(SUMMARY)
+    if not (shown or report.worth_a_comment):
+        return
+    links = {key: receipt.url for key, receipt in page.posts.items()}
+    if shown and shown.digest == digest(Summary(report, links, page.linked_check).text()):
+        return
+    page.linked_check = await find_check()
+    await sender.send(SUMMARY, Post(body=Summary(report, links, page.linked_check).text(), rewrites=True))
 
 
 async def _align_boards(sender: PostSender, boards: list[Board]) -> float:

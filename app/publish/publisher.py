@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from functools import partial
 
 import structlog
 
@@ -16,8 +17,8 @@ from app.github.writes import Conversation
 from app.ledger.ledger import Address, Ledger
 from app.ledger.posts import Post
 from app.publish import finalize_check, outbox
-from app.publish.checks import Checks
-from app.publish.comments import show_comments
+from app.publish.checks import CHECK_NAME, Checks
+from app.publish.comments import FindCheck, show_comments
 from app.publish.sender import PostSender, done_posts
 from app.store.ledgers import publish_job
 from app.store.locks import Lease
@@ -46,10 +47,11 @@ class Publisher:
             if not ledger.head:
                 await store.ledgers.finished(address, revision)
                 return
+            checks = asyncio.create_task(self._show_checks(lease, ledger, page, new_check))
             # Neither half may be abandoned in mid-write because the other failed.
             results = await asyncio.gather(
-                self._show_checks(lease, ledger, page, new_check),
-                self._show_comments(lease, ledger, page),
+                checks,
+                self._show_comments(lease, ledger, page, partial(self._written_check, checks, ledger.head)),
                 return_exceptions=True,
             )
             await store.shown.save_page(lease, address, page)
@@ -125,7 +127,15 @@ class Publisher:
             else:
                 await checks.end(finalizing.head, finalize_check.NAME, closed=not ledger.open)
 
-    async def _show_comments(self, lease: Lease, ledger: Ledger, page: Page) -> None:
+    async def _written_check(self, writing: asyncio.Task[None], head: str) -> int | None:
+        """The id of the gate's check run, once `writing` has ended. None if it may not show this result."""
+        await asyncio.wait([writing])
+        if self.address.is_issue or writing.exception():
+            return None
+        shown = await self.store.shown.check(self.address.repo.id, head, CHECK_NAME)
+        return shown.id if shown and shown.digest else None
+
+    async def _show_comments(self, lease: Lease, ledger: Ledger, page: Page, find_check: FindCheck) -> None:
         if ledger.silent:
             return
         repo = self.address.repo
@@ -142,7 +152,7 @@ class Publisher:
         )
         token = await self.app.token(repo.installation, repo.id)
         try:
-            await show_comments(sender, may_resolve=token.permissions.get("contents") == "write")
+            await show_comments(sender, find_check, may_resolve=token.permissions.get("contents") == "write")
         except PostingTooFast as limit:
             log.warning("comments are throttled", seconds=limit.seconds)
             await self.store.locks.pause(posting, limit.seconds)

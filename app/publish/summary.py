@@ -17,6 +17,7 @@ MOST_WARNINGS_ON_SHOW = 5
 class Summary:
     report: Report
     links: Mapping[str, str]  # addresses of posts, by key
+    check: int | None = None  # the id of the check run that holds the full report
 
     def text(self) -> str:
         return str(render("summary", "summary", self))

@@ -19,6 +19,7 @@ _READ_AGAIN = {
     "open",
     "silent",
     "may_commit",
+    "converses",
     "looked_in",
     "changed_files",
     "hold",

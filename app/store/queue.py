@@ -147,6 +147,14 @@ class Queue:
     async def mark_deliveries_checked(self, until: datetime) -> None:
         await self._redis.set("pp:deliveries-checked", until.isoformat())
 
+    async def app_name(self) -> str:
+        """What people mention the App by. The web process cannot ask GitHub, so a worker leaves it here."""
+        stored = await self._redis.get("pp:app-name")
+        return stored.decode() if stored else ""
+
+    async def note_app_name(self, slug: str) -> None:
+        await self._redis.set("pp:app-name", slug.lower(), ex=REDELIVERY_WINDOW)
+
     async def backlog(self, queue: str) -> tuple[int, float]:
         """How many jobs are due and unclaimed, and the seconds that the oldest has waited."""
         now = time.time() * 1000

@@ -46,6 +46,7 @@ class Page(BaseModel):
     heads: list[str] = []  # commits whose check this pull request may still have to update
     posts: dict[str, ShownPost] = {}
     rejections: dict[str, int] = {}  # how often GitHub would not take a text, by its digest
+    linked_check: int | None = None  # the check run that the summary links to
     # The texts whose result people have been shown, and since when, on GitHub's clock.
     fingerprint: str = ""
     since: datetime | None = None

@@ -30,6 +30,7 @@ class _Refused(Exception):
 class Webhook:
     def __init__(self, settings: Settings, queue: Queue, ledgers: Ledgers, organisations: Organisations) -> None:
         self.settings = settings
+        self._queue = queue
         self._ledgers = ledgers
         self._organisations = organisations
         self._intake = Intake(queue)
@@ -51,7 +52,7 @@ class Webhook:
         try:
             requests = await note_changes(self._organisations, requests)
             app_id = self.settings.github_app_id
-            requests = [each for each in requests if await is_relevant(each, self._ledgers, app_id)]
+            requests = [each for each in requests if await is_relevant(each, self._ledgers, self._queue, app_id)]
             if not requests:
                 return Response(status_code=204)
             await self._intake.store(delivery, requests)

@@ -40,6 +40,7 @@ async def requeue_and_publish(pr: PullContext) -> None:
 async def fetch_missed(service: Service) -> None:
     """Asks GitHub for the deliveries that failed, which it never sends again by itself."""
     queue = service.store.queue
+    await queue.note_app_name((await service.app.identity()).slug)
     now = datetime.now(UTC)
     checked = await queue.deliveries_checked()
     earliest = now - timedelta(days=REDELIVERY_DAYS)

@@ -61,7 +61,7 @@ async def test_h7_a_line_with_a_private_value_and_a_wording_of_none_get_no_sugge
 
     fixes(models, F1=[(FLAW, FIX), ("for a day", "for two days")], F2=[(WEAK, SANDBOX)])
     await pr.comment("/panel fix")
-    assert "make them by hand" in pr.marked("result.")[-1].body and address not in pr.everything_shown
+    assert "make them by hand" in pr.marked("edits.")[-1].body and address not in pr.everything_shown
     assert [suggested_lines(each) for each in pr.marked("edit.")] == [[f"{SANDBOX}."]]
 
 
@@ -120,7 +120,7 @@ async def test_fix_writes_the_edits_and_apply_commits_them(writable, models):
     pr = await writable.open_pr({PATH: REFUNDS})
     await pr.comment("/panel fix")
 
-    [result] = pr.marked("result.")
+    [result] = pr.marked("edits.")
     assert NOTE in result.body and "`/panel apply`" in result.body
     assert len(pr.marked("edit.")) == 2  # the third is in F2's thread already
     assert (pr.file(PATH), pr.check.conclusion) == (REFUNDS, "failure")
@@ -159,7 +159,7 @@ async def test_an_edit_outside_the_diff_comes_as_a_patch(stack, models):
     await pr.comment("/panel fix")
 
     assert len(pr.marked("edit.")) == 1
-    assert "+One flag stops new refunds, and another pauses the retries." in pr.marked("result.")[0].body
+    assert "+One flag stops new refunds, and another pauses the retries." in pr.marked("edits.")[0].body
 
 
 async def test_fix_says_why_it_writes_nothing(repo, models):
@@ -182,5 +182,5 @@ async def test_a_fix_that_overlaps_an_earlier_one_takes_its_place_and_says_so(wr
     pr = await writable.open_pr({PATH: REFUNDS})
     for words in ("fix F1", "fix F2", "apply"):
         await pr.comment(f"/panel {words}")
-    assert "overlaps the earlier fix for F1" in pr.marked("result.")[-1].body
+    assert "overlaps the earlier fix for F1" in pr.marked("edits.")[-1].body
     assert pr.file(PATH) == REFUNDS.replace(WAIT, BACK_OFF)

@@ -33,7 +33,7 @@ async def test_a_finding_is_told_in_its_thread_and_named_in_the_summary(repo, mo
     assert holders(pr, "Which way?") == [pr.summary, pr.board("D1")]
     assert link_of(pr, "Paid twice").endswith(f"r{thread.id}")
     assert link_of(pr, "Which way?").endswith(f"r{pr.board('D1').id}")
-    assert link_of(pr, "Full report").endswith("/acme/shop/pull/1/checks")
+    assert link_of(pr, "Full report").endswith(f"/acme/shop/pull/1/checks?check_run_id={pr.check.id}")
 
 
 @pytest.mark.parametrize("place", ["inline: none", "outside the diff", "description"])

@@ -55,7 +55,7 @@ async def _decline(action: UserAction, declined: CannotApply) -> None:
 
 def _check_branch(action: UserAction, contents: str | None) -> None:
     if action.state.pull.state != "open":
-        raise CannotApply("stale")
+        raise CannotApply("closed")
     if action.state.pull.from_fork:
         raise CannotApply("fork")
     if contents != "write":

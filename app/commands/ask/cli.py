@@ -51,6 +51,8 @@ async def run(name: str, question: str, *, as_json: bool) -> int:
 
 
 def _message(subject: Subject, question: str) -> Message:
+    if question == "-":
+        raise BadInput("Only the plan can come from standard input. Type the question after the file's name.")
     if len(question) > LONGEST_MESSAGE:
         raise BadInput(f"The question is over the limit of {LONGEST_MESSAGE:,} characters.")
     typed = question.encode(errors="replace").decode()

@@ -1,6 +1,8 @@
 """Answers a question from the plan, the thread and the code, with quotes that code has checked."""
 
+import re
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import BaseModel, Field
 
@@ -24,6 +26,12 @@ from app.privacy import Filtered
 SCOUTING = Allowance(turns=2, room=4_500)
 LINES_ABOVE = 2
 MEND = "Your answer rests on code, and has no `proof` that is in the files. Copy the real lines, or say so."
+# A passage that an answer gives as the plan's own. Other quotation marks may hold the wording that it proposes.
+_ATTRIBUTED = re.compile(
+    r"(?:^|[.:;!?] |\b(?:because|since|but|and) )(?:the|your|this) (?:plan|document|RFC) (?:already |itself |also )?"
+    r"(?:says|states|reads|promises)(?: that)?[:,]? [\"“](?P<words>(?:[^\s\"”…]++ ){3,}+[^\s\"”…]++)[\"”]",
+    re.I,
+)
 
 
 class Scouting(BaseModel):
@@ -69,7 +77,7 @@ async def answer(panel: Panel, ledger: Ledger, document: Document, message: Mess
             Response,
             plan_context.briefing,
             sections | second_chance,
-            check=_check,
+            check=partial(_check, document),
             max_tokens=4_000,
             evidence=inquiry.evidence,
         )
@@ -95,9 +103,11 @@ async def _scout(inquiry: Inquiry, briefing: Filtered, sections: Sections) -> No
         inquiry.add({"lookups": await inquiry.look_up(asked.value.lookups)})
 
 
-def _check(response: Response) -> None:
+def _check(document: Document, response: Response) -> None:
     if not response.answer.strip():
         raise InvalidAnswer("`answer` is empty.")
+    if not all(document.find(match["words"]) for match in _ATTRIBUTED.finditer(response.answer)):
+        raise InvalidAnswer("`answer` quotes words that are not in the plan. Copy the real ones, or leave them out.")
 
 
 def _result(ledger: Ledger) -> dict[str, object]:

@@ -46,11 +46,16 @@ async def run(context: RunContext, request: FixRequest) -> None:
 
     def record(ledger: Ledger) -> str:
         for index, (plan, result) in enumerate(zip(plans, results, strict=True)):
+            waiting = set(ledger.outbox)
             if ledger.has_same_bytes(plan):
                 body = _offer_and_report(context, ledger, result)
             else:
                 body = render("replies", "superseded", context.run.kind)
-            context.say(ledger, body, f"result.{index}")
+            reviews = [post for key, post in ledger.outbox.items() if key not in waiting and post.kind == "review"]
+            if reviews and request.thread is None:
+                reviews[0].body = str(body)  # it heads the suggestions, so one post says it all
+            else:
+                context.say(ledger, body, f"result.{index}")
         return run_outcome(results)
 
     artifacts = {

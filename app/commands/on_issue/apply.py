@@ -1,5 +1,7 @@
 """/panel apply on an issue: puts the proposed files on a branch of their own, and opens its pull request."""
 
+import re
+
 from app.commands.apply.files import CannotApply, check_new_files, decision_records, note_applied, unrecorded_decisions
 from app.github import issues
 from app.github.errors import Denied, Rejected
@@ -16,6 +18,7 @@ from app.rendering.render import render
 from handlers.commands import ApplyCommand
 
 LONGEST_TITLE = 200
+_CLOSES = re.compile(r"\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s++(?=[\w./-]*+#\d|GH-\d|https?://)", re.I)
 ISSUE_TEXT = "description"  # the path of the plan that is the issue's own text
 
 
@@ -66,7 +69,7 @@ async def _open(action: UserAction, ledger: Ledger, decisions: list[Decision]) -
     if pull is None:
         files = await _files(action, texts, decisions)
         await _commit(action, branch, files, us)
-        title = clip(f"Plan: {issue.title}", LONGEST_TITLE)
+        title = clip(f"Plan: {_without_closing_words(issue.title)}", LONGEST_TITLE)
         body = render("issues", "description", issue.number, sorted(authors))
         pull = await issues.open_pull(pr.client, branch, issue.base_ref, title, body)
     # The description names them too, but it can be edited before it is first read.
@@ -133,3 +136,8 @@ async def _differs(tree: GitHubTree, files: dict[str, bytes]) -> bool:
         if await tree.entry(path) is None or await tree.read(path) != data:
             return True
     return False
+
+
+def _without_closing_words(title: str) -> str:
+    """Rewords "Fix #9". A title becomes the merge's message, where that would close an issue that is only planned."""
+    return _CLOSES.sub(r"\1 issue ", title)

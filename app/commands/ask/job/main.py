@@ -1,6 +1,7 @@
 """The run that reads one comment, and then answers it, has it heard as a dispute, names a command or stays silent."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from app.commands.ask.job.history import OUR_NAME, message_of
 from app.commands.ask.job.intake import close_thread, say_once, say_out_of_budget
@@ -17,7 +18,7 @@ from app.pulls.refusals import explain_for_finding
 from app.rendering.render import render
 from app.store.worker import Later
 from handlers.grammar import usage_of
-from handlers.small_talk import unquoted_text
+from handlers.small_talk import asks_one_addressee, unquoted_text
 
 TURN_SECONDS = 1
 
@@ -31,6 +32,8 @@ async def run(context: RunContext, request: AskRequest) -> None:
         intent = await listen(await context.panel(with_code=False), context.ledger, message)
     except NoAnswer as failure:
         return await _fail(context, request, failure, quietly=not request.expects_answer)
+    if intent.kind == "none" and request.addressed and asks_one_addressee(request.text):
+        intent = replace(intent, kind="question")  # it can be for nobody else, whatever the listener says
     if intent.kind == "none":
         return await context.finish(lambda _: "not for the panel")
     if not context.ledger.talk_in(request.thread).may_answer:
