@@ -74,7 +74,9 @@ class Layout(Section):
 
     def homes(self, path: str) -> list["Home"]:
         """The folders of this layout that `path` lies in."""
-        found = ((pattern, _folder_regex(pattern).match(path)) for pattern in self.folders)
+        lowered = path.lower()
+        possible = [pattern for pattern in self.folders if _longest_word(pattern) in lowered]
+        found = ((pattern, _folder_regex(pattern).match(path)) for pattern in possible)
         return [Home(self, pattern, match["folder"], match["project"]) for pattern, match in found if match]
 
 
@@ -161,6 +163,12 @@ def _translated(pattern: str) -> str:
 
 def _one_of(brackets: str) -> str:
     return "(?!/)" + fnmatch.translate(brackets).removesuffix(r"\Z").removesuffix(r"\z")
+
+
+@lru_cache(maxsize=1024)
+def _longest_word(pattern: str) -> str:
+    """Text that every match holds. Most paths lack it, and that is quicker to see than a failed match."""
+    return max(_WILDCARD.split(pattern.lower())[::2], key=len)
 
 
 @lru_cache(maxsize=1024)
