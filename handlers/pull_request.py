@@ -53,8 +53,7 @@ def read(payload: object) -> list[Request]:
     if event.action == "edited" and (event.changes is None or event.changes.base is None):
         return _described(event)
     pull = event.pull_request
-    pushed_at = pull.updated_at if event.push else None
-    return [PullChanged(repo=event.repo, number=pull.number, action=event.action, push=event.push, at=pushed_at)]
+    return [PullChanged(repo=event.repo, number=pull.number, action=event.action, push=event.push, at=pull.updated_at)]
 
 
 def _described(event: _PullRequestEvent) -> list[Request]:

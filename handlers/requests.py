@@ -51,7 +51,7 @@ class PullChanged(OnPull):
     type: Literal["pull_changed"] = "pull_changed"
     action: str
     push: Push | None = None
-    at: datetime | None = None  # of the push
+    at: datetime | None = None  # when the pull request was last updated, by the event's account
 
 
 class Described(OnPull):

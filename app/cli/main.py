@@ -4,6 +4,7 @@ import gc
 
 import typer
 
+from app.cli.environment import tidy_environment
 from app.cli.options import demo, doctor, evaluate, init, runs, selftest, serve, stats
 from app.commands.action import options as action
 from app.commands.ask import options as ask
@@ -21,6 +22,7 @@ from app.commands.stuck import options as stuck
 cli = typer.Typer(
     name="plan-panel",
     help="A panel of model reviewers for plans and RFCs.",
+    callback=tidy_environment,
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they would print local variables, keys among them
     rich_markup_mode=None,

@@ -5,13 +5,22 @@ from typing import Literal
 
 Kind = Literal["no_model", "credentials", "credit", "access", "rejected", "outage", "invalid", "budget", "limit"]
 # Parts of a request that a model may refuse, and that it can do without.
-Option = Literal["cache", "effort", "schema", "max_tokens", "thinking_room"]
+Option = Literal["cache", "effort", "schema", "usage", "max_tokens", "thinking_room", "long_answer"]
 Reason = Literal[
     "outage",
     "rate_limit",
     "daily_quota",
     "credentials",
+    "no_permission",
     "signed_out",
+    "account_disabled",
+    "country",
+    "network",
+    "api_disabled",
+    "wrong_address",
+    "needs_profile",
+    "wrong_region",
+    "no_deployment",
     "no_credit",
     "spend_cap",
     "retention",
@@ -30,7 +39,24 @@ KINDS: dict[Kind, tuple[Reason, ...]] = {
     "outage": ("outage", "rate_limit", "daily_quota"),
     "credentials": ("credentials",),
     "credit": ("no_credit", "spend_cap"),
-    "access": ("signed_out", "retention", "free_tier", "gated", "certificate", "no_extra", "no_region"),
+    "access": (
+        "no_permission",
+        "signed_out",
+        "account_disabled",
+        "country",
+        "network",
+        "api_disabled",
+        "wrong_address",
+        "needs_profile",
+        "wrong_region",
+        "no_deployment",
+        "retention",
+        "free_tier",
+        "gated",
+        "certificate",
+        "no_extra",
+        "no_region",
+    ),
     "limit": ("too_long", "rate_too_low"),
     "rejected": ("unknown_model", "filtered", "rejected"),
 }
@@ -96,6 +122,11 @@ class ProviderError(Exception):
         passing = getattr(error, "retryable", False)
         return cls(type(error).__name__, "outage" if passing else "signed_out")
 
+    def hide(self, keys: Sequence[str]) -> None:
+        """Takes the keys out of the message, in case a server echoed one as a code or an id."""
+        for key in keys:
+            self.args = (str(self).replace(key, "…"),)
+
     @property
     def kind(self) -> Kind:
         return next(kind for kind, reasons in KINDS.items() if self.reason in reasons)
@@ -103,7 +134,7 @@ class ProviderError(Exception):
     @property
     def model_is_closed(self) -> bool:
         """Whether the account may not use this model, though it may use others."""
-        return self.reason in ("retention", "free_tier", "gated", "unknown_model")
+        return self.reason in ("retention", "free_tier", "gated", "unknown_model", "wrong_region", "no_deployment")
 
 
 class TimedOut(ProviderError):

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from app.llm.catalog import HOSTED_VENDORS, Model, Tier, provider_named
 from app.llm.errors import Option, ProviderError, TimedOut
-from app.llm.prices import TokenUsage, list_price, price
+from app.llm.prices import Rates, TokenUsage, list_price, price
 from app.llm.providers import connect
 from app.llm.providers.exchange import ProviderClient, ProviderRequest, Reply
 from app.llm.question import Question
@@ -58,13 +58,19 @@ class Models:
         with_defaults = (*self.settings.clouds, *HOSTED_VENDORS)
         own = [chain[0] for chain in named.values() if chain and chain[0].provider not in with_defaults]
         providers = self.settings.clouds or filter(self.settings.enables, HOSTED_VENDORS)
-        return own[:1] or [Model.default(provider, tier) for provider in providers]
+        return own[:1] or [self._default(provider, tier) for provider in providers]
+
+    def _default(self, provider: str, tier: Tier) -> Model:
+        """The provider's model for the tier. Someone who named one that keeps to a region gets no global one."""
+        regional = (
+            model for model in self.settings.all_named() if model.provider == provider and model.keeps_to_a_region
+        )
+        return next(regional, Model.default(provider, tier))
 
     def _reachable(self, tier: Tier) -> list[Model]:
         """Every model that could serve the tier, the most fitting first."""
-        defaults = [Model.default(provider, tier) for provider in (*self.settings.clouds, *HOSTED_VENDORS)]
-        named = [model for chain in self.settings.named_models().values() for model in chain]
-        return self._enabled([*self.chosen(tier), *defaults, *named])
+        defaults = [self._default(provider, tier) for provider in (*self.settings.clouds, *HOSTED_VENDORS)]
+        return self._enabled([*self.chosen(tier), *defaults, *self.settings.all_named()])
 
     def _enabled(self, models: list[Model]) -> list[Model]:
         return [model for model in models if self.settings.enables(model.provider)]
@@ -77,8 +83,7 @@ class Models:
 
     def substitute(self, model: Model) -> Model | None:
         """What to ask if the model is closed to the account. One that the operator named has no substitute."""
-        named = any(model in chain for chain in self.settings.named_models().values())
-        return None if named else model.next_best
+        return None if model in self.settings.all_named() else model.next_best
 
     def may_answer(self, question: Question[Any], model: Model) -> bool:
         return any(model in (each, self.substitute(each)) for each in self.chain_for(question))
@@ -100,11 +105,15 @@ class Models:
 
     def price(self, model: Model, usage: TokenUsage) -> float:
         """USD at the operator's price for the model, or else at its list price."""
-        rates = self.settings.prices.get(model)
+        rates = self._own_rates(model)
         return rates.price(usage) if rates else price(model, usage, self.settings.gateway_url)
 
     def knows_price(self, model: Model) -> bool:
-        return model in self.settings.prices or list_price(model, TokenUsage(), self.settings.gateway_url) is not None
+        return bool(self._own_rates(model)) or list_price(model, TokenUsage(), self.settings.gateway_url) is not None
+
+    def _own_rates(self, model: Model) -> Rates | None:
+        by_name = {str(priced).lower(): rates for priced, rates in self.settings.prices.items()}
+        return by_name.get(str(model).lower())
 
     def estimate(
         self, tier: Tier, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0, vendor: str | None = None
@@ -136,6 +145,7 @@ class Models:
             try:
                 return await self._send_once(replace(request, without=without), reply)
             except ProviderError as error:
+                error.hide(self.settings.api_keys)
                 blamed = [option for option in error.options if option not in without]
                 if reply.started or not blamed:
                     raise

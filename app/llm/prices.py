@@ -1,13 +1,14 @@
 """Tokens and what they cost."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from app.llm.catalog import HOSTED_VENDORS, PROVIDERS, Model
 
 PRICE_FORMAT = "write each price as provider:model=INPUT/OUTPUT, in US dollars for a million tokens, such as 3/15"
 CACHE_WRITE_SURCHARGE = 1.25
+LOWEST_PRICE = 0.01  # Under this, it was copied from a list of prices for one token or a thousand.
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Rates:
             raise ValueError(PRICE_FORMAT) from None
         if len(rates) not in (2, 3) or not all(0 <= rate < math.inf for rate in rates):
             raise ValueError(PRICE_FORMAT)
+        if 0 < rates[0] < LOWEST_PRICE:
+            raise ValueError("give each price for a million tokens, not for one or a thousand: 3/15, not 0.003/0.015")
         return cls(rates[0], rates[1], cached=rates[2] if len(rates) == 3 else rates[0])
 
     def price(self, usage: TokenUsage) -> float:
@@ -65,6 +68,14 @@ def list_price(model: Model, usage: TokenUsage, gateway_url: str | None = None) 
     """USD by the provider's own list, or None if it lacks the model. A gateway with no list charges the maker's."""
     if model.provider == "local":
         return 0.0
+    if model.provider != "gateway":
+        return _listed(model.name, usage, provider_id=PROVIDERS[model.provider].price_list)
+    own = _listed(model.name, usage, provider_api_url=gateway_url)
+    return _listed(model.name.rpartition("/")[2], usage) if own is None else own
+
+
+def _listed(name: str, usage: TokenUsage, **price_list: Any) -> float | None:
+    """A listed price of nothing counts as none, as hosts charge for models that their makers give away."""
     import genai_prices
 
     tokens = genai_prices.Usage(
@@ -73,12 +84,10 @@ def list_price(model: Model, usage: TokenUsage, gateway_url: str | None = None) 
         cache_write_tokens=usage.cache_write_tokens,
         output_tokens=usage.output_tokens,
     )
-    name = model.name
-    if model.provider == "gateway":
-        with suppress(LookupError):
-            return float(genai_prices.calc_price(tokens, name, provider_api_url=gateway_url).total_price)
-        name = name.rpartition("/")[2]
-    with suppress(LookupError):
-        listed = genai_prices.calc_price(tokens, name, provider_id=PROVIDERS[model.provider].price_list)
-        return float(listed.total_price)
-    return None
+    try:
+        listed = genai_prices.calc_price(tokens, name, **price_list)
+    except LookupError:
+        return None
+    if not (listed.model_price.input_mtok or name.endswith(":free")):
+        return None
+    return float(listed.total_price)

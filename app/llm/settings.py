@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from app.llm.catalog import CLOUDS, PROVIDERS, Model, Tier, provider_named
 from app.llm.prices import PRICE_FORMAT, Rates
 
+SHORTEST_KEY = 8  # A shorter one is a placeholder, and could be part of any word.
 CLOUD_VARIABLES = (
     "AWS_",
     "AZURE_",
@@ -19,6 +20,7 @@ CLOUD_VARIABLES = (
     "ANTHROPIC_BEDROCK_",
     "ANTHROPIC_FOUNDRY_",
     "ANTHROPIC_VERTEX_",
+    "OPENAI_API_VERSION",
 )
 
 
@@ -97,6 +99,7 @@ class ModelSettings(BaseSettings):
     aws_region: Name | None = Field(default=None, validation_alias="AWS_REGION")
     bedrock_token: Key | None = Field(default=None, validation_alias="AWS_BEARER_TOKEN_BEDROCK")
     bedrock_base_url: Url | None = Field(default=None, validation_alias="ANTHROPIC_BEDROCK_BASE_URL", repr=False)
+    mantle_base_url: Url | None = Field(default=None, validation_alias="ANTHROPIC_BEDROCK_MANTLE_BASE_URL", repr=False)
     vertex_project: Name | None = Field(default=None, validation_alias="ANTHROPIC_VERTEX_PROJECT_ID")
     vertex_region: Name | None = Field(default=None, validation_alias="CLOUD_ML_REGION")
     vertex_claude_base_url: Url | None = Field(default=None, validation_alias="ANTHROPIC_VERTEX_BASE_URL", repr=False)
@@ -109,6 +112,7 @@ class ModelSettings(BaseSettings):
     azure_endpoint: Url | None = Field(default=None, validation_alias="AZURE_OPENAI_ENDPOINT", repr=False)
     azure_api_key: Key | None = Field(default=None, validation_alias="AZURE_OPENAI_API_KEY")
     azure_ad_token: Key | None = Field(default=None, validation_alias="AZURE_OPENAI_AD_TOKEN")
+    azure_api_version: Name | None = Field(default=None, validation_alias="OPENAI_API_VERSION")
 
     model_small: Chain = Field(default=(), validation_alias="PLAN_PANEL_MODEL_SMALL")
     model_standard: Chain = Field(default=(), validation_alias="PLAN_PANEL_MODEL_STANDARD")
@@ -158,9 +162,26 @@ class ModelSettings(BaseSettings):
         """What the operator chose for each tier. The tier that does most of the work is first."""
         return {"standard": self.model_standard, "top": self.model_top, "small": self.model_small}
 
+    def all_named(self) -> list[Model]:
+        return [model for chain in self.named_models().values() for model in chain]
+
+    @property
+    def server_without_model(self) -> str | None:
+        """The server whose address is set while no model or cloud is chosen. Its owner expects plans to go there."""
+        if self.all_named() or self.clouds:
+            return None
+        return "local" if self.local_url else "gateway" if self.gateway_url else None
+
+    @property
+    def api_keys(self) -> list[str]:
+        secrets = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        return [key for key in secrets if len(key) >= SHORTEST_KEY]
+
     def enables(self, provider: str) -> bool:
         """Whether the provider may be sent text. A cloud must be chosen: credentials that lie about are not enough."""
-        named = [model.provider for chain in self.named_models().values() for model in chain]
+        if self.server_without_model not in (None, provider):
+            return False
+        named = [model.provider for model in self.all_named()]
         chosen = provider not in CLOUDS or provider in (*self.clouds, *named)
         return chosen and not self.lacks(provider)
 

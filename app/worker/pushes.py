@@ -1,4 +1,4 @@
-"""Follows a push until GitHub's API shows it. That can come seconds after its webhook, and rarely hours."""
+"""Follows a push or other change until GitHub's API shows it. That can be seconds after its webhook, rarely hours."""
 
 import structlog
 
@@ -36,15 +36,18 @@ async def look_again(pr: PullContext, event: PullChanged, waited: float) -> None
 
 
 def _lags_behind(pull: Pull, event: PullChanged) -> bool:
-    """Whether it was read as it was before the push. After two quick pushes, that can be before both."""
-    if event.push is None or pull.state != "open" or pull.head == event.push.after:
+    """Whether it was read as it was before the event. After two quick pushes, that can be before both."""
+    older = event.at is not None and pull.updated_at < event.at
+    if event.push is None:
+        return older
+    if pull.state != "open" or pull.head == event.push.after:
         return False
-    return pull.head == event.push.before or (event.at is not None and pull.updated_at < event.at)
+    return older or pull.head == event.push.before
 
 
 async def _look_again_later(pr: PullContext, event: PullChanged, waited: float) -> None:
     if waited >= PATIENCE_SECONDS:
-        log.warning("GitHub never showed a push that it announced")
+        log.warning("GitHub never showed a change that it announced")
         return
     wait = min(max(FIRST_WAIT, waited), LONGEST_WAIT)
     payload = {"address": pr.address.model_dump(), "event": event.model_dump(mode="json"), "waited": waited + wait}

@@ -18,6 +18,7 @@ from tests.support.script import blocker
 
 CLOUDS = {
     "bedrock": "global.anthropic.claude-sonnet-5-6",
+    "bedrock-mantle": "anthropic.claude-sonnet-5-6",
     "vertex-claude": "claude-sonnet-5-6",
     "vertex-gemini": "gemini-helium",
     "foundry": "claude-sonnet-5-6",

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from starlette.responses import JSONResponse
 
+from app.cli.repository_name import repository_name
 from app.cli.selftest.assumptions import ASSUMPTIONS
-from app.cli.selftest.preparing import repository_name
 from app.cli.selftest.report import publishable
 from app.sandbox.github.api import smart_http
 from app.sandbox.github.auth import IssuedToken

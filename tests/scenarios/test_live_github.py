@@ -105,6 +105,22 @@ async def test_i6_the_api_may_be_two_pushes_behind(stack, repo, github):
     assert pr.check.conclusion == "success"
 
 
+async def test_i6_a_new_base_that_the_api_does_not_show_yet_ends_the_green_check(stack, models):
+    repo = stack.repo(files={".github/plan-panel.yml": "branches: [main]\n"})
+    pr = await repo.open_pr({PATH: REFUNDS}, base="scratch")
+    assert pr.check.conclusion == "success"
+    pr.raw.lag(reads=2)
+    await pr.change_base("main")
+    assert pr.check.conclusion == "failure"
+
+
+async def test_i6_a_draft_that_the_api_still_shows_as_one_is_reviewed(repo):
+    pr = await repo.open_pr({PATH: REFUNDS}, draft=True)
+    pr.raw.lag(reads=2)
+    await pr.ready()
+    assert pr.check.conclusion == "failure"
+
+
 async def test_i6_a_push_that_was_taken_back_is_looked_for_cheaply_and_not_for_ever(stack, repo, github, monkeypatch):
     monkeypatch.setattr(pushes, "PATIENCE_SECONDS", 0.08)
     pr = await repo.open_pr(CODE)

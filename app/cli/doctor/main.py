@@ -1,23 +1,22 @@
 """Runs every check and prints the results."""
 
 import asyncio
-import re
 from dataclasses import asdict
 
 from app.cli.doctor.github import check_github
 from app.cli.doctor.models import check_models
 from app.cli.doctor.results import DoctorResult
 from app.cli.doctor.service import check_store
-from app.local.terminal import FAILED, PASSED, BadInput, console, plain, print_json
+from app.cli.repository_name import repository_name
+from app.local.terminal import FAILED, PASSED, console, plain, print_json
 from app.settings import Settings
 
-REPOSITORY = re.compile(r"[A-Za-z0-9_-]+/(?!\.+$)[A-Za-z0-9_.-]+")
 COLOURS = {"ok": "green", "warning": "yellow", "failed": "bold red"}
 
 
 async def doctor(repository: str | None, as_json: bool) -> int:
-    if repository is not None and not REPOSITORY.fullmatch(repository):
-        raise BadInput(f"Name the repository as OWNER/REPO, not {repository}.")
+    if repository is not None:
+        repository = repository_name(repository)
     settings = Settings.load()
     store = await check_store(settings)  # alone, since the check of a repository may start the private Redis too
     groups = [store, *await asyncio.gather(check_models(), check_github(settings, repository))]

@@ -8,9 +8,10 @@ from dataclasses import replace
 import typer
 from pydantic import ValidationError
 
+from app.cli.repository_name import repository_name
 from app.cli.selftest import report, steps
 from app.cli.selftest.assumptions import ASSUMPTIONS
-from app.cli.selftest.preparing import intentions, personal_token, prepared, repository_name
+from app.cli.selftest.preparing import intentions, personal_token, prepared
 from app.cli.selftest.results import Failed, NotChecked, SelftestResult
 from app.cli.selftest.trial import Trial
 from app.cli.signals import on_stop_signal

@@ -25,14 +25,6 @@ from app.store.store import Store
 
 TOKEN_NEEDS = "It needs write access to Contents and Pull requests there, or the classic scope `repo`."
 SEE_DOCTOR = "Run this with the service's environment; `plan-panel doctor` checks it."
-REPOSITORY = re.compile(r"(?:\w+://[^/]+/|git@[^:]+:)?([\w-]+/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?/?", re.ASCII)
-
-
-def repository_name(typed: str) -> str:
-    """Takes OWNER/REPO, or the repository's URL."""
-    if not (match := REPOSITORY.fullmatch(typed.strip())):
-        raise BadInput(f"Name the repository as OWNER/REPO, not {typed}.")
-    return match[1]
 
 
 def personal_token() -> str:

@@ -10,13 +10,21 @@ from anthropic.types.message_create_params import MessageCreateParamsStreaming
 from app.llm.errors import ProviderError
 from app.llm.images import Image
 from app.llm.prices import TokenUsage
+from app.llm.providers.addresses import ApiAddress
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.faults import read_error, request_id
 from app.llm.providers.transport import connection_error, http_client
 from app.llm.settings import ModelSettings, reveal
 
-Sdk = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+Sdk = (
+    anthropic.AsyncAnthropic
+    | anthropic.AsyncAnthropicBedrock
+    | anthropic.AsyncAnthropicBedrockMantle
+    | anthropic.AsyncAnthropicVertex
+)
 
+MESSAGES_PATH = "/v1(/messages)?"
+FOUNDRY_DOMAIN = ".services.ai.azure.com"
 STOPS: dict[str, Stop] = {
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "context_full",
@@ -65,23 +73,26 @@ def sdk_options(settings: ModelSettings) -> dict[str, Any]:
 
 def direct(settings: ModelSettings) -> AnthropicClient:
     key = reveal(settings.anthropic_api_key)
-    sdk = anthropic.AsyncAnthropic(api_key=key, base_url=settings.anthropic_base_url, **sdk_options(settings))
-    return AnthropicClient(sdk)
+    address = ApiAddress.of(settings.anthropic_base_url, ending=MESSAGES_PATH)
+    return AnthropicClient(anthropic.AsyncAnthropic(api_key=key, base_url=address.root, **sdk_options(settings)))
 
 
 def foundry(settings: ModelSettings) -> AnthropicClient:
     key = reveal(settings.foundry_api_key)
-    url = settings.foundry_base_url or f"https://{settings.foundry_resource}.services.ai.azure.com/anthropic/"
+    resource = (settings.foundry_resource or "").removesuffix(FOUNDRY_DOMAIN)
+    root = ApiAddress.of(settings.foundry_base_url or f"https://{resource}{FOUNDRY_DOMAIN}", ending=MESSAGES_PATH).root
+    url = f"{root}/anthropic" if root.endswith(FOUNDRY_DOMAIN) else root
     return AnthropicClient(anthropic.AsyncAnthropicFoundry(api_key=key, base_url=url, **sdk_options(settings)))
 
 
 def vertex(settings: ModelSettings) -> AnthropicClient:
     from google.auth.exceptions import GoogleAuthError
 
+    url = settings.vertex_claude_base_url
     sdk = anthropic.AsyncAnthropicVertex(
         project_id=settings.vertex_project or settings.google_project or "",
         region=settings.vertex_region or "",
-        base_url=settings.vertex_claude_base_url,
+        base_url=url and ApiAddress.of(url, bare_path="/v1").root,
         **sdk_options(settings),
     )
     return AnthropicClient(sdk, (GoogleAuthError,))

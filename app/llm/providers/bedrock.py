@@ -1,9 +1,12 @@
 """Claude on Amazon Bedrock. AWS's libraries are an extra, so they may be missing."""
 
+from collections.abc import Callable
+
 import anthropic
 
 from app.llm.errors import ProviderError
-from app.llm.providers.anthropic import AnthropicClient, sdk_options
+from app.llm.providers.addresses import ApiAddress
+from app.llm.providers.anthropic import MESSAGES_PATH, AnthropicClient, Sdk, sdk_options
 from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.settings import ModelSettings, reveal
 
@@ -19,19 +22,24 @@ class BedrockClient(AnthropicClient):
 
 
 def connect(settings: ModelSettings) -> BedrockClient:
+    return _connect(anthropic.AsyncAnthropicBedrock, settings.bedrock_base_url, settings)
+
+
+def mantle(settings: ModelSettings) -> BedrockClient:
+    """Bedrock's second endpoint, which speaks Anthropic's own API and stays in one region."""
+    url = settings.mantle_base_url and ApiAddress.of(settings.mantle_base_url, ending=MESSAGES_PATH).root
+    return _connect(anthropic.AsyncAnthropicBedrockMantle, url, settings)
+
+
+def _connect(make_sdk: Callable[..., Sdk], url: str | None, settings: ModelSettings) -> BedrockClient:
     try:
         from botocore.exceptions import BotoCoreError, ClientError
     except ImportError:
         raise ProviderError("boto3 is not installed", "no_extra") from None
     options = sdk_options(settings)
     try:
-        sdk = anthropic.AsyncAnthropicBedrock(
-            api_key=reveal(settings.bedrock_token),
-            aws_region=settings.aws_region,
-            base_url=settings.bedrock_base_url,
-            **options,
-        )
-    except ValueError:
+        sdk = make_sdk(api_key=reveal(settings.bedrock_token), aws_region=settings.aws_region, base_url=url, **options)
+    except (ValueError, anthropic.AnthropicError):
         raise ProviderError("neither AWS_REGION nor the AWS profile names one", "no_region") from None
     except BotoCoreError as error:
         raise ProviderError.signed_out(error) from None

@@ -18,6 +18,7 @@ from app.llm.schema import Schema, portable_schema
 Stop = Literal["done", "cut_off", "context_full", "refused", "recited", "garbled"]
 
 TOKENIZER_MARGIN = 1.5  # Code and tables take more tokens than the estimate for prose.
+SHORT_ANSWER_TOKENS = 8_192  # The most that many models behind gateways may be asked for.
 IMAGES_LEFT_OUT = "The images could not be sent to you. Do not guess at what they show."
 
 
@@ -81,7 +82,8 @@ class ProviderRequest:
     @property
     def output_limit(self) -> int:
         """Providers have one limit for the thinking and the answer together."""
-        return self.max_tokens + (self.thinking_tokens if self.uses("thinking_room") else 0)
+        limit = self.max_tokens + (self.thinking_tokens if self.uses("thinking_room") else 0)
+        return limit if self.uses("long_answer") else min(limit, SHORT_ANSWER_TOKENS)
 
     def blocks(self, plain: dict[str, Any], breakpoint: dict[str, Any] | None = None) -> list[Any]:
         """The user's text. `plain` goes on each block, and `breakpoint` on the last of a stretch to be cached."""

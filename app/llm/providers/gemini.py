@@ -9,11 +9,13 @@ from google.genai import errors, types
 
 from app.llm.errors import ProviderError
 from app.llm.prices import TokenUsage
+from app.llm.providers.addresses import ApiAddress
 from app.llm.providers.exchange import ProviderRequest, Reply, Stop
 from app.llm.providers.faults import identifier, read_error
 from app.llm.providers.transport import connection_error, http_client, ssl_context
 from app.llm.settings import ModelSettings, reveal
 
+API_VERSION = r"/v1(alpha|beta1?)?"
 STOPS: dict[str, Stop] = {
     "STOP": "done",
     "MAX_TOKENS": "cut_off",
@@ -27,8 +29,10 @@ STOPS: dict[str, Stop] = {
 class GeminiClient:
     def __init__(self, settings: ModelSettings, url: str | None, **account: Any) -> None:
         self._http = http_client(settings.model_timeout)
+        address = ApiAddress.of(url, ending=API_VERSION) if url else None
         options = types.HttpOptions(
-            base_url=url,
+            base_url=address.root if address else None,
+            api_version=(address and address.left_off) or None,
             httpx_async_client=self._http,
             # The SDK would load the certificates again for each of its other clients, which go unused.
             client_args={"verify": ssl_context()},

@@ -1,14 +1,15 @@
-"""OpenAI's SDK, and its Responses API: its own, and on Azure."""
+"""OpenAI's SDK, and its Responses API."""
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 import openai
 
 from app.llm.prices import TokenUsage
+from app.llm.providers.addresses import ApiAddress
 from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.providers.faults import read_error, request_id
 from app.llm.providers.transport import IDLE_CONNECTIONS, connection_error, http_client
@@ -28,11 +29,8 @@ class _ErrorEvent(Exception):
 
 
 class OpenAIClient:
-    idle_connections = IDLE_CONNECTIONS
-
-    def __init__(self, key: str | None, url: str, settings: ModelSettings) -> None:
-        http = http_client(settings.model_timeout, self.idle_connections)
-        self._sdk = openai.AsyncOpenAI(api_key=key, base_url=url, max_retries=0, http_client=http)
+    def __init__(self, sdk: openai.AsyncOpenAI) -> None:
+        self._sdk = sdk
 
     async def _post(
         self, path: str, body: Mapping[str, object], take: Callable[[Event, Reply], None], reply: Reply
@@ -65,15 +63,33 @@ class ResponsesClient(OpenAIClient):
 
 
 def direct(settings: ModelSettings) -> ResponsesClient:
-    return ResponsesClient(reveal(settings.openai_api_key), settings.openai_base_url, settings)
+    address = ApiAddress.of(settings.openai_base_url, ending="/responses|/chat/completions")
+    key = reveal(settings.openai_api_key)
+    sdk = openai.AsyncOpenAI(api_key=key, base_url=address.root, default_query=address.query, **sdk_options(settings))
+    return ResponsesClient(sdk)
 
 
-def azure(settings: ModelSettings) -> ResponsesClient:
-    """Azure's v1 API needs no version, and takes a key or an Entra token as the bearer."""
-    endpoint = urlsplit(settings.azure_endpoint or "")
-    root = endpoint.path.partition("/openai")[0].rstrip("/")  # The portal also shows longer addresses.
-    url = f"{endpoint.scheme}://{endpoint.netloc}{root}/openai/v1"
-    return ResponsesClient(reveal(settings.azure_ad_token or settings.azure_api_key), url, settings)
+def sdk_options(settings: ModelSettings, idle_connections: int = IDLE_CONNECTIONS) -> dict[str, Any]:
+    return {"max_retries": 0, "http_client": http_client(settings.model_timeout, idle_connections)}
+
+
+def sdk_for(
+    key: str, address: ApiAddress, settings: ModelSettings, idle_connections: int = IDLE_CONNECTIONS
+) -> openai.AsyncOpenAI:
+    """The SDK, for a server that is not OpenAI's."""
+    return openai.AsyncOpenAI(
+        api_key=key,
+        base_url=address.root,
+        default_query=address.query,
+        default_headers=without_openai_account() | {"Authorization": f"Bearer {key}"},
+        **sdk_options(settings, idle_connections),
+    )
+
+
+def without_openai_account() -> dict[str, Any]:
+    """Leaves out the headers that the SDK takes from OPENAI_ variables. They can hold another server's key."""
+    custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+    return dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
 
 
 def _body(request: ProviderRequest) -> "ResponseCreateParamsStreaming":

@@ -3,7 +3,7 @@
 from app.sandbox import models
 from app.sandbox.models.chat import Chat
 from tests.support.providers.anthropic import Anthropic
-from tests.support.providers.clouds import Azure, Bedrock, Foundry, Gateway, VertexClaude, VertexGemini
+from tests.support.providers.clouds import Azure, Bedrock, Foundry, Gateway, Mantle, VertexClaude, VertexGemini
 from tests.support.providers.gemini import Gemini
 from tests.support.providers.openai import Responses
 
@@ -18,6 +18,7 @@ class ProviderServer(models.ModelServer):
         Chat(),
         Gateway(),
         Bedrock(),
+        Mantle(),
         VertexClaude(),
         VertexGemini(),
         Foundry(),

@@ -83,6 +83,24 @@ class Bedrock(Anthropic):
         return b"".join(frames)
 
 
+class Mantle(Anthropic):
+    provider = "bedrock-mantle"
+    path = "/mantle/anthropic/v1/messages"
+    price_list = "aws"
+    models = frozenset(f"anthropic.{name}" for name in Anthropic.models)
+
+    def env(self, url):
+        return {
+            "PLAN_PANEL_CLOUDS": self.provider,
+            "ANTHROPIC_BEDROCK_MANTLE_BASE_URL": f"{url}/mantle/anthropic",
+            "AWS_REGION": "us-east-1",
+            "AWS_BEARER_TOKEN_BEDROCK": KEY,
+        }
+
+    def authenticate(self, http):
+        require_bearer(http, KEY)
+
+
 def _frame(headers, payload):
     """One message of AWS's event stream: its lengths, string headers and payload, with two checksums."""
     head = b"".join(
