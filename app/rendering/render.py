@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.rendering import escape
+from app.rendering.reading import without_markup
 
 LONGEST_VALUE = 1_200
 LONGEST_BODY = 64_000  # bytes; GitHub takes 65,535 characters
@@ -46,6 +47,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "clip": lambda value, chars: escape.clip(str(value), chars),
         "plural": _plural,
+        "without_markup": without_markup,
         "usd": lambda amount: Markup(f"${amount:,.{3 if 0 < amount < 0.01 else 2}f}"),
     }
     return environment

@@ -1,9 +1,10 @@
-"""What real models do and scripts did not: cite their own ids, drop disputed findings, and write many edits."""
+"""Real models' habits: they cite their own ids, drop disputed findings, write many edits and quote markup."""
 
 import pytest
 
 from app.commands.review.temporary_ids import Titles
 from app.ledger.findings import Finding
+from app.rendering.reading import without_markup
 from tests.support.fixing import fixes
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, WEAK
 from tests.support.script import blocker, dilemma, ruling, section, warning
@@ -86,3 +87,35 @@ async def test_the_rule_for_dismissing_a_blocker_is_not_told_under_a_warning(rep
     for finding in ("F1", "F2"):
         await pr.reply(pr.thread(finding), "We accept this, close it")
     assert ["For a blocker" in pr.replies(pr.thread(each))[0] for each in ("F1", "F2")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        ("- **AND** SHALL NOT roll back", "- AND SHALL NOT roll back"),
+        ("#### Scenario: No paths", "Scenario: No paths"),
+        ("It runs in [`jobs.py`](../jobs.py), by **[rule 2](2.md)**.", "It runs in `jobs.py`, by rule 2."),
+        ("**Files.** Delete each", "Files. Delete each"),
+    ],
+)
+def test_a_quote_is_shown_without_its_marks(quote, shown):
+    assert without_markup(quote) == shown
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["f(**a, **b)", "2**n + 3**m", "docs/**/x/**", "hooks[i](tx)", "`**x** [a](b)`", "# a comment", "a ** b ** c"],
+)
+def test_code_in_a_quote_keeps_its_signs(code):
+    assert without_markup(code) == code
+
+
+async def test_a_thread_quotes_words_and_conversation_reads_no_addresses(repo, models):
+    marked = "**retries** use a [fresh key](keys.md)"
+    models.finds(blocker(marked, title="Paid twice"))
+    pr = await repo.open_pr({PATH: REFUNDS.replace(FLAW, marked)})
+    assert f"> {FLAW}\n" in pr.thread("F1").body
+
+    await pr.comment("@plan-panel is that all?")
+    [summary] = section(models.asked("listener")[0], "earlier-comments")
+    assert "F1 Paid twice" in summary and "http" not in summary

@@ -11,6 +11,7 @@ from app.ledger.runs import AskRequest
 from app.plans import Document
 from app.privacy import PrivacyFilter
 from app.rendering.escape import clip
+from app.rendering.reading import without_markup
 from handlers.mail import own_words, plain_lines
 from handlers.small_talk import unquoted_text
 
@@ -66,4 +67,5 @@ def _as_text(comment: _Said, ours: str, privacy: PrivacyFilter) -> str:
         return f"@{comment.author}: {clip(visible, LONGEST_COMMENT)}"
     # What we quoted is left out, since config may have hidden its file by now.
     without_code = "\n".join(plain_lines([line.lstrip() for line in visible.split("\n")]))
-    return f"{OUR_NAME}: {clip(unquoted_text(without_code), LONGEST_COMMENT)}"
+    words = without_markup(unquoted_text(without_code))  # a summary's links would take most of the room
+    return f"{OUR_NAME}: {clip(words, LONGEST_COMMENT)}"
