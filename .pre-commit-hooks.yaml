@@ -1,7 +1,7 @@
 - id: plan-panel
   name: Plan Panel
   description: Reviews the plans in a commit, and stops it while a design flaw stands.
-  entry: plan-panel pre-commit
+  entry: plan-panel pre-commit --
   language: python
   types: [text]
   stages: [pre-commit, manual]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,7 @@ from app.config import ROLES_FOLDER, RepoConfig
 from app.config.organisation import SHARED_REPOSITORY, SharedConfig
 from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
 from app.deliberation.setup import Setup, parse_setup
+from app.local.agent.one_vendor import ONE_VENDOR, without_ultra
 from app.local.terminal import BadInput
 from app.plans import Document, max_file_bytes
 
@@ -32,14 +34,29 @@ def root_of(folder: Path) -> Path | None:
     return next(candidates, None)
 
 
+def _holds_agents_plans(folder: Path) -> bool:
+    """Whether coding agents keep the plans of every project there, as in ~/.claude/plans, or in the temporary folder."""
+    home = Path.home().resolve()
+    claudes_folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")
+    in_a_dot_folder = home in folder.parents and folder.relative_to(home).parts[0].startswith(".")
+    is_claudes = folder == (claudes_folder / "plans").resolve()
+    is_temporary = folder == Path(tempfile.gettempdir()).resolve()
+    return (in_a_dot_folder and folder.name == "plans") or is_claudes or is_temporary
+
+
 class Project(Checkout):
     """The checkout that a terminal command works in."""
 
     @classmethod
     def around(cls, file: Path | None = None) -> "Project":
-        """The project that holds the file or folder. Failing that the current folder, or its own if it is elsewhere."""
+        """The project that holds the file or folder. Failing that the current folder, or its own if it is elsewhere.
+
+        A plan that an agent saved outside the project is about the current one, whose code and config it needs.
+        """
         here = Path.cwd()
         start = (file if file.is_dir() else file.absolute().parent).resolve() if file else here
+        if file and file.is_file() and _holds_agents_plans(start) and (current := root_of(here)):
+            return cls(current)
         return cls(root_of(start) or (here if start.is_relative_to(here) else start))
 
     def git(self, *args: str) -> bytes:
@@ -58,7 +75,8 @@ class Project(Checkout):
         config = (self.root / name).read_bytes() if name else b""
         folders = SHARED_ROLE_FOLDERS if is_shared else (ROLES_FOLDER,)
         roles = {file.name: file.read_bytes() for each in folders for file in sorted((self.root / each).glob("*.md"))}
-        return parse_setup(config, roles, SharedConfig if is_shared else RepoConfig)
+        setup = parse_setup(config, roles, SharedConfig if is_shared else RepoConfig)
+        return without_ultra(setup) if ONE_VENDOR.get() else setup
 
     def document(self, name: str, max_kib: int) -> Document:
         """A file as named on the command line; `-` is standard input."""

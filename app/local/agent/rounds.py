@@ -19,6 +19,7 @@ from typing import Any
 from app.llm import NoAnswer
 from app.local import terminal
 from app.local.agent.exchange import AnswersNeeded, Exchange
+from app.local.agent.one_vendor import ONE_VENDOR
 from app.local.folders import RUNS_FOLDER
 
 ABANDONED_SECONDS = 7 * 24 * 3600
@@ -111,6 +112,7 @@ def run(main: Coroutine[Any, Any, int], *, via_agent: bool, as_json: bool, about
     async def one_round() -> int:
         this_round = Round(about)
         CURRENT_ROUND.set(this_round)
+        ONE_VENDOR.set(True)
         terminal.UNATTENDED.set(True)
         return await this_round.play(main, as_json=as_json)
 

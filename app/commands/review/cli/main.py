@@ -42,9 +42,9 @@ async def _review(names: list[str], flags: ReviewFlags, locks: PlanLocks | None)
         responses = _respond(selection, flags)
         if flags.dry_run:
             await show_dry_run(selection, flags.options, as_json=flags.as_json, with_text=flags.show_text)
-            _report_failures(selection.unreviewed)
+            report_failures(selection.unreviewed)
             return exit_status(selection.unreviewed)
-        reviewed = await _run_all(selection.subjects, flags.options, responses)
+        reviewed = await run_all(selection.subjects, flags.options, responses)
     return _report(selection, reviewed, flags)
 
 
@@ -56,7 +56,7 @@ async def _review_and_fix(names: list[str], flags: ReviewFlags, locks: PlanLocks
     selection = await select_files(names, flags.options, max_kib, locks)
     subjects = selection.subjects
     _check_roles(selection, flags)
-    results = await _run_all(subjects, flags.options, _respond(selection, flags))
+    results = await run_all(subjects, flags.options, _respond(selection, flags))
     records = [result.record for result in results]
     fixed_plans = []
     for index, subject in enumerate(subjects):
@@ -71,7 +71,7 @@ async def _review_and_fix(names: list[str], flags: ReviewFlags, locks: PlanLocks
         if fixed.edited:
             as_an_edit = replace(flags.options, force=False)
             [subjects[index]] = (await select_files([subject.name], as_an_edit, max_kib, locks=None)).subjects
-            [again] = await _run_all([subjects[index]], as_an_edit, {})
+            [again] = await run_all([subjects[index]], as_an_edit, {})
             results[index] = replace(again, disputes=results[index].disputes if flags.as_json else ())
             records.append(again.record)
         elif fixed.failure:
@@ -100,7 +100,7 @@ def _report(
         show_for_actions(results, selection.note)
     else:
         _show(selection, reviewed)
-    _report_failures(results)
+    report_failures(results)
     return exit_status(results)
 
 
@@ -145,7 +145,7 @@ def _named(subjects: Sequence[Subject], path: str) -> Subject:
     raise BadInput(f"--plan takes one of these, not {path}: {', '.join(subject.name for subject in subjects)}.")
 
 
-async def _run_all(
+async def run_all(
     subjects: Sequence[Subject], options: ReviewOptions, responses: dict[str, Responses]
 ) -> list[PlanResult]:
     disputes = {name: each.disputes for name, each in responses.items()}
@@ -186,6 +186,6 @@ def _ask_decisions(subject: Subject, result: PlanResult) -> None:
     terminal.say(f"\nNow: {result.headline}")
 
 
-def _report_failures(results: Sequence[PlanResult]) -> None:
+def report_failures(results: Sequence[PlanResult]) -> None:
     for failure in dict.fromkeys(result.failure for result in results if result.failure):
         terminal.complain(failure)
