@@ -8,7 +8,7 @@ inputs:
     description: A token that can read the repository and its pull requests. If it can write to them, a summary comment is kept.
     default: ${{ github.token }}
   mode:
-    description: lite or ultra. By default, what the repository's config says.
+    description: lite, standard or ultra. By default, what the repository's config says.
     default: ""
   now:
     description: >-

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from app.github.client import RepoClient
 from app.github.errors import Denied, Rejected
 
-EDITS = """query($id: ID!) { node(id: $id) { ... on IssueComment {
+# Comment is the interface of both a conversation's comments and reviews.
+EDITS = """query($id: ID!) { node(id: $id) { ... on Comment {
   userContentEdits(first: 100) { totalCount nodes { editor { login } } } } } }"""
 
 
@@ -18,8 +19,12 @@ class WrittenComment(BaseModel):
     url: str = Field(validation_alias="html_url")
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
     author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
-    created_at: datetime
-    updated_at: datetime
+    created_at: datetime = Field(validation_alias=AliasChoices("created_at", "submitted_at"))
+    updated_at: datetime | None = None  # REST does not say when a review was edited
+
+    @property
+    def may_be_edited(self) -> bool:
+        return self.updated_at != self.created_at
 
     @property
     def by_bot(self) -> bool:
@@ -30,9 +35,31 @@ class WrittenComment(BaseModel):
         return self.author in (login, f"{login}[bot]")
 
 
+class _Review(BaseModel, extra="allow"):
+    body: str | None = None
+    submitted_at: datetime | None = None  # a pending one has none
+
+
+class _Edit(BaseModel):
+    editor: str = Field("", validation_alias=AliasPath("editor", "login"))
+
+
+class _Edits(BaseModel):
+    """GitHub's schema lets the node, its edits and each of them be null. Then this does not validate."""
+
+    total: int = Field(validation_alias=AliasPath("node", "userContentEdits", "totalCount"))
+    edits: list[_Edit] = Field(validation_alias=AliasPath("node", "userContentEdits", "nodes"))
+
+
 async def written_comments(client: RepoClient, number: int) -> list[WrittenComment]:
     """Oldest first."""
     return await client.all(WrittenComment, f"/issues/{number}/comments")
+
+
+async def written_reviews(client: RepoClient, number: int) -> list[WrittenComment]:
+    """The words with which people submitted their reviews."""
+    reviews = await client.all(_Review, f"/pulls/{number}/reviews")
+    return [WrittenComment.model_validate(each.model_dump()) for each in reviews if each.body and each.submitted_at]
 
 
 async def own_login(client: RepoClient) -> str:
@@ -46,8 +73,7 @@ async def own_login(client: RepoClient) -> str:
 async def is_in_own_words(client: RepoClient, comment: WrittenComment) -> bool:
     """Whether GitHub confirms that only its author has edited it. Any writer can, and it keeps the author's name."""
     try:
-        edits = (await client.graphql(EDITS, id=comment.node_id))["node"]["userContentEdits"]
-    except (Denied, Rejected):
+        history = _Edits.model_validate(await client.graphql(EDITS, id=comment.node_id))
+    except (Denied, Rejected, ValidationError):
         return False
-    editors = [(edit["editor"] or {}).get("login", "") for edit in edits["nodes"]]
-    return len(editors) == edits["totalCount"] and all(map(comment.is_by, editors))
+    return len(history.edits) == history.total and all(comment.is_by(edit.editor) for edit in history.edits)

@@ -36,6 +36,7 @@ from handlers.mentions import PRODUCT_NAME
 from handlers.parsing import parse
 
 COMMIT = re.compile(r"\b[0-9a-f]{12,40}\b")  # a commit to match a shorter hash is cheap to make
+LEADING_COMMIT = re.compile(r"\W*(?=[a-f]*\d)(?=\d*[a-f])([0-9a-f]{7,40})\b")  # no word and no number
 Ruling = DismissCommand | ReopenCommand | DecideCommand | OverrideCommand
 
 
@@ -56,6 +57,11 @@ class Typed:
             map(commit.startswith, COMMIT.findall(self.command.text))
         )
 
+    def overrides_another(self, *commits: str) -> bool:
+        """Whether it is an override that starts with a hash, and of none of these commits."""
+        named = LEADING_COMMIT.match(self.command.text) if isinstance(self.command, OverrideCommand) else None
+        return named is not None and not any(commit.startswith(named[1]) for commit in commits)
+
 
 @dataclass(frozen=True)
 class Refusal:
@@ -65,7 +71,8 @@ class Refusal:
 
 def commands_in(comments: Sequence[WrittenComment]) -> list[Typed]:
     """The commands that are meant for Plan Panel, oldest first. A summary's own examples are none."""
-    parsed = [(comment, each) for comment in comments if not MARKER.match(comment.body) for each in parse(comment.body)]
+    in_order = sorted(comments, key=lambda comment: comment.created_at)
+    parsed = [(comment, each) for comment in in_order if not MARKER.match(comment.body) for each in parse(comment.body)]
     ours = [(comment, command) for comment, (command, mention) in parsed if mention in (None, PRODUCT_NAME)]
     return [Typed(comment, command, position) for position, (comment, command) in enumerate(ours)]
 
@@ -108,8 +115,11 @@ class Listener:
             return None
         if not access.writes:
             return render("replies", "needs_write", comment.author)
-        if comment.updated_at != comment.created_at and not await is_in_own_words(self._source.client, comment):
+        if comment.may_be_edited and not await is_in_own_words(self._source.client, comment):
             return render("action", "edited_by_another", comment.author)
+        head = self._source.pull.head
+        if not typed.overrides(head) and typed.overrides_another(head, self._ledger.head):
+            return render("action", "another_commit", comment.author, head)
         if isinstance(command, Ruling):
             return self._rule(command, await self._actor(typed, access))
         if isinstance(command, ReviewCommand) and self._is_plain(command):

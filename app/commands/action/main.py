@@ -7,6 +7,7 @@ from pathlib import Path
 from app.commands.action import merge_queue
 from app.commands.action.commands import Listener, commands_in
 from app.commands.action.event import Event, MergeGroup, is_run_by_a_fork
+from app.commands.action.finding import find_plans
 from app.commands.action.memory import Keeper, Memory, recall
 from app.commands.action.reviewing import review_due
 from app.commands.action.showing import Result, show_in_job, show_on_pull
@@ -14,9 +15,9 @@ from app.commands.action.summary_comment import allow_for, find_summary
 from app.commands.action.syncing import sync_memory
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.actions import add_to_job_summary, set_output
-from app.commands.review.cli.pull_plans import PullSource, open_pull, parse_url, read_plans
+from app.commands.review.cli.pull_plans import PullSource, open_pull, parse_url
 from app.deliberation.panel import Refused
-from app.github.conversation import written_comments
+from app.github.conversation import written_comments, written_reviews
 from app.github.pulls import read_pull
 from app.github.shapes import Pull
 from app.ledger.ledger import Ledger
@@ -70,12 +71,12 @@ async def _check_queue(source: PullSource, group: MergeGroup, options: ReviewOpt
 
 async def _check_pull(source: PullSource, event: Event, folder: Path, options: ReviewOptions, *, now: bool) -> Result:
     pull = source.pull
-    plans = await read_plans(source)
     by_a_fork = is_run_by_a_fork(pull)
+    recalled = None if by_a_fork else recall(folder, pull)
+    plans = await find_plans(source, recalled or Memory.blank(pull))
     # A broken config may hide or redact less than it is meant to, so nothing is stored by its rules.
     remembers = not (by_a_fork or plans.setup.problem)
-    recalled = recall(folder, pull) if remembers else None
-    keeper = Keeper(recalled or Memory.blank(pull), folder if remembers else None)
+    keeper = Keeper(recalled or Memory.blank(pull), folder) if remembers else Keeper(Memory.blank(pull), None)
     memory = keeper.memory
     if remembers:
         set_output("remembered", "true")  # now, since a push may cancel the job
@@ -85,7 +86,9 @@ async def _check_pull(source: PullSource, event: Event, folder: Path, options: R
     _note_people(memory.ledger, pull, event)
 
     # Nor does a broken config say who may waive.
-    commands = [] if plans.setup.problem else commands_in(comments)
+    commands = []
+    if not plans.setup.problem and (plans.changed or plans.hold or memory.ledger.files):
+        commands = commands_in([*comments, *await written_reviews(source.client, pull.number)])
     listener = Listener(source, plans, memory, summary)
     try:
         # People answered the result that they were shown, so they are heard before the ledger moves on.

@@ -55,7 +55,7 @@ class Result:
 def show_in_job(result: Result) -> None:
     report = result.report
     for plan in result.ledger.files:
-        actions.annotate_plan(PlanResult(plan.path, LocalLedger(ledger=result.ledger), plan))
+        actions.annotate_plan(PlanResult(plan.path, LocalLedger(ledger=result.ledger), plan, gated=True))
     for cause, plans in report.causes:
         level = "error" if report.holds_up(plans) else "warning"
         actions.annotate(level, {"title": "Not reviewed"}, _reason(cause, result))

@@ -19,7 +19,7 @@ MARKER = re.compile(r"<!-- plan-panel-action F([0-9]{1,6}) ([0-9a-f]{16}) -->")
 class SummaryComment:
     id: int
     body: str
-    updated_at: datetime
+    updated_at: datetime | None
     last_finding: int  # the highest id that it has ever shown
     stamp: str  # names the texts and findings that it shows
 
@@ -50,7 +50,11 @@ async def post_summary(conversation: Conversation, found: SummaryComment | None,
 
 def allow_for(summary: SummaryComment, memory: Memory) -> None:
     """Takes account of a summary that was written by a run whose memory is lost, so that no id means two things."""
-    memory.ledger.last_finding = max(memory.ledger.last_finding, summary.last_finding)
+    ledger = memory.ledger
+    if summary.last_finding > ledger.last_finding:
+        ledger.last_finding = summary.last_finding
+        for plan in ledger.known_files:
+            plan.review = None  # a later one found more, so this one may be a pass that no longer holds
     if summary.stamp != memory.summary_stamp:
         memory.forget_showing()
     memory.summary_stamp = summary.stamp

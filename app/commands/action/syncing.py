@@ -4,10 +4,11 @@ from app.commands.action.memory import Memory
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.pull_plans import PullPlans, PullSource, in_pull
 from app.commands.review.cli.subjects import Subject, move_ledger
-from app.ledger import lineage, regrouping
+from app.ledger import lineage
 from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Plan
 from app.pulls.changed_plans import ChangedPlan
+from app.pulls.following import plans_before, take_up
 
 
 async def sync_memory(memory: Memory, source: PullSource, plans: PullPlans, options: ReviewOptions) -> list[Subject]:
@@ -23,7 +24,7 @@ async def sync_memory(memory: Memory, source: PullSource, plans: PullPlans, opti
     lineage.shelve_others(ledger, {each.path for each in plans.changed})
     subjects = []
     for each in plans.changed:
-        plan = _plan_for(memory, each)
+        plan = _plan_for(memory, each, plans)
         if each.document and plans.tree and not plans.setup.problem:
             own = LocalLedger(ledger=ledger, texts=memory.texts.get(each.path, {}))
             document = move_ledger(own, plans.setup, each.document, options, each.baseline)
@@ -35,19 +36,16 @@ async def sync_memory(memory: Memory, source: PullSource, plans: PullPlans, opti
             plan.terms = plans.setup.terms(*each.paths)
             plan.cause = plans.why_unread(each)
         plan.files = each.files
+        plan.followed = each.followed
     return subjects
 
 
-def _plan_for(memory: Memory, changed: ChangedPlan) -> Plan:
-    """The ledger's plan at that path. One that is back after a deletion, or was only moved, keeps its record."""
-    ledger = memory.ledger
-    path = changed.path
-    if path in ledger.plans:
-        return ledger.plans[path]
-    same_text = (plan for plan in ledger.shelved.values() if plan.version == changed.version)
-    plan = ledger.shelved.get(path) or next(same_text, None) or Plan(path=path, version=changed.version)
-    ledger.shelved.pop(plan.path, None)
-    memory.texts[path] = memory.texts.pop(plan.path, {})
-    regrouping.rename(ledger, plan, path)
-    ledger.plans[path] = plan
-    return plan
+def _plan_for(memory: Memory, changed: ChangedPlan, plans: PullPlans) -> Plan:
+    """The ledger's plan for these files, with the texts that it had under any other path."""
+    moved_from = plans.moved_from.get(changed.path, "")
+    before = plans_before(memory.ledger, changed, moved_from, {each.path for each in plans.changed})
+    texts: dict[str, str] = {}
+    for plan in before:
+        texts |= memory.texts.pop(plan.path, {})
+    memory.texts[changed.path] = texts
+    return take_up(memory.ledger, changed, before, plans.setup.config)

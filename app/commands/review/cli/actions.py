@@ -43,21 +43,21 @@ def _append(variable: str, text: str) -> None:
 
 
 def annotate_plan(result: PlanResult) -> None:
+    """Only a plan that fails the job gets errors. Under an override or an advisory gate they are warnings."""
+    worst = "warning" if result.status == terminal.PASSED or result.plan.overridden else "error"
     for finding in result.plan.open_findings:
         fields = {"file": result.file_of(finding.anchor), "title": f"{finding.id} {finding.title}"}
         if finding.anchor and not finding.displaced:
             fields |= {"line": str(finding.anchor.line), "endLine": str(finding.anchor.end_line)}
-        annotate(_level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
+        annotate(worst if finding.blocker else _level(finding), fields, f"{finding.failure}\nFix: {finding.fix}")
     for decision in gate.holding_decisions(result.ledger, result.plan):
         fields = {"file": result.file_of(decision.anchor), "title": f"{decision.id} needs a decision"}
         if decision.anchor and decision.anchor.file:
             fields |= {"line": str(decision.anchor.line), "endLine": str(decision.anchor.end_line)}
-        annotate("error", fields, decision.question)
+        annotate(worst, fields, decision.question)
 
 
 def _level(finding: Finding) -> str:
-    if finding.blocker:
-        return "error"
     return "notice" if finding.severity == "suggestion" else "warning"
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
@@ -65,6 +65,9 @@ class PullPlans:
     tree: GitHubTree | None = None  # of the head, if any plan changed
     hold: Cause | None = None  # why the plans cannot be listed
     note: str = ""  # why there are none
+    moved_from: dict[str, str] = field(
+        default_factory=dict
+    )  # the earlier path of each plan that is known to have moved
 
     @property
     def paths(self) -> set[str]:
@@ -108,8 +111,13 @@ async def _token_from_environment(_fresh: bool) -> Token:
     return Token((os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip())
 
 
-async def read_plans(source: PullSource, *, in_queue: bool = False) -> PullPlans:
-    """Each plan that changed in substance, if config `branches` covers the pull request."""
+async def read_plans(
+    source: PullSource, *, in_queue: bool = False, named: Collection[str] = (), known: Collection[str] = ()
+) -> PullPlans:
+    """Each plan that changed in substance, if config `branches` covers the pull request.
+
+    `named` files and folders count as plans wherever they are. `known` plans may include a changed file.
+    """
     client = source.client
     pull = source.pull
     branch = await coverage.check_branch(client, source.setup.config, pull.trunk, pull.default_branch)
@@ -118,15 +126,15 @@ async def read_plans(source: PullSource, *, in_queue: bool = False) -> PullPlans
     setup = replace(source.setup, problem=source.setup.problem or branch.mistake)
     listed = await files_of(client, pull, in_queue=in_queue)
     files = listed or []
-    if cause := too_large(listed, plan_files(setup, files)):
+    if cause := too_large(listed, plan_files(setup, files, named)):
         return PullPlans(setup, hold=cause)
     reader = PlanReader(client, pull, setup, source.settings.max_plan_kib, files)
-    changed = await reader.changed()
+    changed = await reader.changed(named, known)
     if not in_queue and await has_moved(client, pull):
         raise Refused("The pull request changed while it was being read. Run this again.")
     if not changed:
         unmatched = await coverage.unmatched_note(client, setup, pull, files)
-        return PullPlans(setup, note=unmatched + coverage.where_plans_are(setup))
+        return PullPlans(setup, files, note=unmatched + coverage.where_plans_are(setup))
     return PullPlans(setup, files, changed, (await reader.head()).tree)
 
 

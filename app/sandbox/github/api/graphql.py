@@ -49,8 +49,12 @@ def _viewer(call: ApiCall, _variables: Fields) -> Json:
 
 def _edits(call: ApiCall, variables: Fields) -> Json:
     call.token.require("pull_requests=read")
-    comment_id = int(found(re.fullmatch(r"IC_([0-9]{1,18})", variables.required("id", str)))[1])
+    kind, number = found(re.fullmatch(r"(IC|PRR)_([0-9]{1,18})", variables.required("id", str))).groups()
+    comment_id = int(number)
     repos = filter(call.token.sees, call.github.repos.values())
+    if kind == "PRR":  # nobody edits a review here
+        found(next((pull for each in repos for pull in each.pulls.values() if comment_id in pull.reviews_by_id), None))
+        return {"node": {"userContentEdits": {"totalCount": 0, "nodes": []}}}
     repo = found(next((each for each in repos if comment_id in each.comment_pulls), None))
     comment = repo.pulls[repo.comment_pulls[comment_id]].discussion.comments[comment_id]
     # The history of an edited comment begins with its first text. A bot's login has no suffix here.
