@@ -35,7 +35,7 @@ def root_of(folder: Path) -> Path | None:
 
 
 def _holds_agents_plans(folder: Path) -> bool:
-    """Whether coding agents keep the plans of every project there, as in ~/.claude/plans, or in the temporary folder."""
+    """Whether coding agents keep the plans of every project there, as in ~/.claude/plans or /tmp."""
     home = Path.home().resolve()
     claudes_folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude")
     in_a_dot_folder = home in folder.parents and folder.relative_to(home).parts[0].startswith(".")

@@ -65,9 +65,7 @@ class PullPlans:
     tree: GitHubTree | None = None  # of the head, if any plan changed
     hold: Cause | None = None  # why the plans cannot be listed
     note: str = ""  # why there are none
-    moved_from: dict[str, str] = field(
-        default_factory=dict
-    )  # the earlier path of each plan that is known to have moved
+    moved_from: dict[str, str] = field(default_factory=dict)  # the earlier path of each plan that has moved
 
     @property
     def paths(self) -> set[str]:
