@@ -3,10 +3,8 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from app.config.layouts import PlanFiles
-from app.config.paths import SUFFIXES
 from app.deliberation.setup import Setup
 from app.github.errors import Missing
 from app.github.shapes import ChangedFile, Pull
@@ -23,12 +21,9 @@ from app.ledger.regrouping import forerunners
 from app.ledger.voiding import without_waivers
 from app.plans import Document, Unreadable, compare
 from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files
+from app.pulls.following import is_same_document, likeliest_moves, read_moved
 from app.pulls.plan_tree import PlanTree
 from app.pulls.waivers import loses_waivers
-
-MOVE_CANDIDATES = 20
-SAME_DOCUMENT = 0.5  # less than this share of its words changed
-TEXT_SUFFIXES = (*SUFFIXES, "")
 
 
 @dataclass
@@ -134,21 +129,18 @@ class PlanFinder:
         return last_seen.substance_digest == found.document.substance_digest
 
     async def _read_moved(self, plan: Plan, file: ChangedFile) -> Found:
-        """Reads the file as the plan that moved there would be: with its folder, if it had one."""
-        folder = file.path.rpartition("/")[0] if plan.path != plan.main_file else ""
-        in_folder = await (await self._reader.head()).plan_at(folder) if folder else None
-        return await self._recognise(await self._reader.read(in_folder or PlanFiles(file.path, (file.path,))))
+        return await self._recognise(await read_moved(self._reader, plan, file))
 
     async def _follow_move(self, plan: Plan, found: list[Found], others: Sequence[ChangedFile]) -> None:
         """Looks for a plan that has left its path. A move shows as a new file, so it is recognised by its text."""
         taken = {*self._known.plans, *self._known.shelved}
         candidates = [each for each in found if each.path not in taken and not each.moved_from]
         already_read = {path for each in found for path in each.paths}
-        unread = [file for file in _likeliest_moves(plan, others) if file.path not in already_read]
+        unread = [file for file in likeliest_moves(plan, others) if file.path not in already_read]
         candidates += await asyncio.gather(*(self._read_moved(plan, file) for file in unread))
         old = await self._pr.earlier_text(plan.path, plan.version) if candidates else None
         for each in candidates:
-            if old and each.document and compare(old, each.document).share < SAME_DOCUMENT:
+            if is_same_document(old, each.document):
                 each.moved_from = plan.path
                 if each not in found:
                     found.append(each)
@@ -223,12 +215,3 @@ class PlanFinder:
 
     async def _snapshots(self, version: str) -> dict[str, Snapshot]:
         return await self._pr.store.ledgers.snapshots(self._pr.address.repo.id, version)
-
-
-def _likeliest_moves(plan: Plan, files: Sequence[ChangedFile]) -> list[ChangedFile]:
-    """The few files that could be the plan under another path: first the same bytes, then the same name."""
-    name = PurePosixPath(plan.main_file).stem
-    blob = plan.files[0].blob if plan.files else ""
-    texts = [file for file in files if file.sha == blob or PurePosixPath(file.path).suffix.lower() in TEXT_SUFFIXES]
-    texts.sort(key=lambda file: (file.sha != blob, PurePosixPath(file.path).stem != name))
-    return texts[:MOVE_CANDIDATES]

@@ -37,7 +37,8 @@ class RunsFolder:
         """Finds files of runs. It also looks in subfolders, where earlier releases kept the runs started there."""
         project = Project.around()
         linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
-        places = [place for place in {Path.cwd(), *_subfolders(project), *linked} if (place / RUNS_NAME).is_dir()]
+        places = [place for place in {Path.cwd(), *linked} if (place / RUNS_NAME).is_dir()]
+        places += _subfolders_with_runs(project)
         own = {project.root, *(place for place in places if root_of(place) == project.root)}
         return [file for place in sorted(own) for file in Path(os.path.relpath(place), RUNS_NAME).glob(pattern)]
 
@@ -45,12 +46,17 @@ class RunsFolder:
 RUNS_FOLDER = RunsFolder()
 
 
-def _subfolders(project: Project) -> set[Path]:
+def _subfolders_with_runs(project: Project) -> list[Path]:
     try:
-        listed = map(Path, {path.rpartition("/")[0] for path in project.paths()})
+        paths = project.paths()
     except BadInput:  # git cannot read this checkout, which need not be the one under review
-        return set()
-    return {project.root / folder for path in listed for folder in (path, *path.parents)}
+        return []
+    folders = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    # A Path for each folder of a large project would cost more than the look.
+    return [project.root / each for each in folders if os.path.isdir(f"{project.root}/{each}/{RUNS_NAME}")]  # noqa: PTH112
 
 
 def folder_name(started: datetime, subject: str) -> str:
