@@ -42,8 +42,11 @@ class CommentPayload(Identified):
         return by_bot and any(body and body.startswith(MARKER) for body in (self.body, old_body))
 
 
-class RepositoryPayload(Identified):
+class NamedRepository(Identified):
     full_name: Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
+
+
+class RepositoryPayload(NamedRepository):
     default_branch: str
 
 

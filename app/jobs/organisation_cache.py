@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.config.fields import STORED
 from app.config.organisation import Organisation, is_shared_repository
 from app.store.organisations import Organisations
-from handlers.requests import Installed, Repo, RepositoryChanged, Request
+from handlers.requests import Installed, Repo, RepositoryChanged, Request, Uninstalled
 
 
 async def cached(cache: Organisations, installation: int) -> tuple[Organisation | None, bool]:
@@ -15,16 +15,22 @@ async def cached(cache: Organisations, installation: int) -> tuple[Organisation 
 
 
 async def note_changes(cache: Organisations, requests: Sequence[Request]) -> list[Request]:
-    """Has the next job read the shared config again, if one of these events may have changed what is shared.
+    """Marks the shared config as stale, if one of these events may have changed what is shared.
 
-    Returns the requests that ask for more than that.
+    Returns the requests that need a job: all but the changes to repositories that share nothing.
     """
+    kept = []
     for request in requests:
-        if isinstance(request, Installed):
-            await cache.note_change(request.installation)
-        elif isinstance(request, RepositoryChanged) and await _is_shared_from(cache, request.repo):
+        if isinstance(request, RepositoryChanged):
+            if not await _is_shared_from(cache, request.repo):
+                continue
             await cache.note_change(request.repo.installation)
-    return [request for request in requests if not isinstance(request, RepositoryChanged)]
+        elif isinstance(request, Installed):
+            await cache.note_change(request.installation)
+        elif isinstance(request, Uninstalled):
+            await cache.stop_renewing(request.installation)
+        kept.append(request)
+    return kept
 
 
 async def _is_shared_from(cache: Organisations, repo: Repo) -> bool:

@@ -39,7 +39,7 @@ async def read_organisation(client_for: ClientFor, last: Organisation) -> Organi
     client = client_for(last.repository)
     facts = await read_repo(client)
     if facts.name.lower() != last.repository.lower():  # renamed, and GitHub still leads to it
-        return out_of_reach(last)
+        return await with_current_records(client_for, out_of_reach(last))
     try:
         folders = await SettingsFolders.listed(client)
     except Rejected:  # it has no commit
@@ -53,9 +53,14 @@ async def read_organisation(client_for: ClientFor, last: Organisation) -> Organi
             with suppress(ConfigError):
                 source = await folders.read(error.path)
         found = broken(last, str(error), source, facts.visibility)
-    wanted = found.config.central_records if found.config else ()
-    records = [await _read_source(client_for, last.repository, each) for each in wanted]
-    return found.model_copy(update={"records": records})
+    return await with_current_records(client_for, found)
+
+
+async def with_current_records(client_for: ClientFor, organisation: Organisation) -> Organisation:
+    """The organisation, with the repositories that its config names as they are now."""
+    wanted = organisation.config.central_records if organisation.config else ()
+    records = [await _read_source(client_for, organisation.repository, each) for each in wanted]
+    return organisation.model_copy(update={"records": records})
 
 
 def out_of_reach(last: Organisation) -> Organisation:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from app.store.connection import Connection
 from app.store.expiry import ORGANISATION_SECONDS
 
+RENEWALS = "pp:organisation:renewals"  # installations, by when their config is read again
+
 
 class CachedOrganisation(NamedTuple):
     text: str  # empty if there is none
@@ -34,6 +36,20 @@ class Organisations:
     async def note_change(self, installation: int) -> None:
         await self._redis.hincrby(_key(installation), "changes")
         await self._redis.expire(_key(installation), ORGANISATION_SECONDS)
+
+    async def renew_in(self, installation: int, seconds: float) -> None:
+        await self._redis.zadd(RENEWALS, {str(installation): time.time() + seconds})
+        await self._redis.expire(RENEWALS, ORGANISATION_SECONDS)
+
+    async def stop_renewing(self, installation: int) -> None:
+        await self._redis.zrem(RENEWALS, installation)
+
+    async def take_due(self) -> list[int]:
+        """The installations whose config is to be read again now. Each read sets the time of the next."""
+        now = time.time()
+        due = await self._redis.zrangebyscore(RENEWALS, 0, now)
+        await self._redis.zremrangebyscore(RENEWALS, 0, now)
+        return [int(each) for each in due]
 
 
 def _key(installation: int) -> str:

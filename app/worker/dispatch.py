@@ -14,7 +14,7 @@ from app.ledger.ledger import Address, Ledger
 from app.pulls.merge_queue import QUEUE_BRANCH
 from app.store.queue import Job
 from app.store.worker import Attempt
-from app.worker import catalogue, installations, people, pushes, sweeper
+from app.worker import catalogue, installations, organisations, people, pushes, sweeper
 from app.worker.owners import is_served
 from app.worker.runs import carry_out
 from handlers.requests import (
@@ -25,6 +25,7 @@ from handlers.requests import (
     OnPull,
     PullChanged,
     Repo,
+    RepositoryChanged,
     Request,
     Rerun,
     Uninstalled,
@@ -108,6 +109,8 @@ class JobAttempt:
         elif isinstance(request, Installed):
             self.installation = request.installation
             await installations.installed(service, request, self.payload["delivery"], self.payload["received"])
+        elif isinstance(request, RepositoryChanged):
+            await organisations.read_changed(service, request.repo)
         elif isinstance(request, Rerun):
             await self._queue_for_each_pull(request)
         elif isinstance(request, CiReported):
@@ -120,6 +123,9 @@ class JobAttempt:
             await sweeper.fetch_missed(service)
         elif self.name == "sweep":
             await sweeper.sweep(service)
+            await organisations.queue_renewals(service)
+        elif self.name == "renew_organisation":
+            await organisations.renew_organisation(service, self.payload["installation"])
 
     async def _served(self, request: Request) -> bool:
         if isinstance(request, Uninstalled):

@@ -14,7 +14,7 @@ from app.jobs.syncing import sync_ledger
 from app.ledger.ledger import Address, Ledger
 from app.store.queue import Job
 from app.store.worker import Later
-from app.worker import catalogue
+from app.worker import catalogue, organisations
 from handlers.requests import Installed, Repo
 
 SECONDS_APART = 0.2  # keeps a burst within GitHub's limit for one endpoint, and leaves workers free for new events
@@ -28,6 +28,8 @@ async def installed(service: Service, request: Installed, delivery: str, receive
     await service.store.queue.add(
         *_spread_out("adopt_repository", [{"repo": repo.model_dump(), "since": since} for repo in repos])
     )
+    if repos:
+        await organisations.read_changed(service, repos[0])
 
 
 async def _arrival(service: Service, request: Installed, delivery: str, received: float) -> datetime:

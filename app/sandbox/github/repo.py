@@ -69,6 +69,17 @@ class SandboxRepo(RepoState):
             installation.announce("installation", "created", repositories=added)
         return installation
 
+    def uninstall(self) -> None:
+        """Takes it from the App, which keeps the owner's other repositories."""
+        self.github.clock.advance()
+        installation = self.installation
+        self.installation = None
+        if installation:
+            lists = {"repositories_added": [], "repositories_removed": [payloads.repo_name(self)]}
+            installation.announce(
+                "installation_repositories", "removed", repository_selection="selected", requester=None, **lists
+            )
+
     def rename(self, name: str) -> None:
         """Renames it to `name` or `owner/name`. A new owner makes it a transfer, and gets the App installed."""
         self.github.clock.advance()
