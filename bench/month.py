@@ -241,6 +241,9 @@ class Pull:
             )
         for finding in blockers:
             self.note_fate(finding, "overridden" if merged else "closed_open")
+        for finding in self.plan.findings:
+            if finding.status == "fixed" and not merged:
+                self.note_fate(finding, "closed_fixed")
 
         def close(ledger):
             ledger.open = False

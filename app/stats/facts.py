@@ -7,7 +7,16 @@ from datetime import datetime
 from typing import Literal, TypeVar
 
 Fate = Literal[
-    "fixed", "dismissed", "overridden", "withdrawn", "settled", "removed", "merged_open", "closed_open", "open"
+    "fixed",
+    "dismissed",
+    "overridden",
+    "withdrawn",
+    "settled",
+    "removed",
+    "merged_open",
+    "closed_fixed",
+    "closed_open",
+    "open",
 ]
 PullStatus = Literal["open", "merged", "closed", "terminal"]
 K = TypeVar("K", bound=Hashable)

@@ -118,6 +118,7 @@ def total_score(facts: Facts) -> Score:
 
 def _score(facts: Facts, usd: float) -> Score:
     fates = Counter[str](finding.fate for finding in facts.of(FindingFact))
+    fates["fixed"] += fates.pop("closed_fixed", 0)  # the reviewer was right, whatever became of the plan
     ratings = Counter(each.rating for each in facts.of(RatingFact))
     counts = {name: fates[name] for name in SCORED_FATES} | {name: ratings[name] for name in SCORED_RATINGS}
     return Score(raised=fates.total(), **counts, cost_usd=usd)

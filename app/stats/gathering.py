@@ -153,6 +153,8 @@ class Gatherer:
         if fate == "overridden" and plan.override:
             moments.append(plan.override.at)
         tie = UNRESOLVED.index(fate) if fate in UNRESOLVED and finding.open else len(UNRESOLVED)
+        if fate == "fixed":  # the fix lives on here, though another pull request with it was closed
+            tie += 1
         if ledger.address.queue_commit:
             tie = -1
         return (self._now - went_in).total_seconds() if went_in else float("-inf"), max(moments), tie
@@ -209,9 +211,17 @@ def _status(ledger: Ledger) -> PullStatus:
     return "open" if ledger.open else "closed"
 
 
+def _was_abandoned(ledger: Ledger) -> bool:
+    """Whether it is known to be closed unmerged. An earlier release did not store merges."""
+    has_whole_record = ledger.timeline is not None and not ledger.timeline.partial
+    return has_whole_record and _status(ledger) == "closed" and not ledger.address.is_issue
+
+
 def _fate(ledger: Ledger, plan: Plan, finding: Finding) -> Fate:
     if finding.status == "gone":
         return "removed"
+    if finding.status == "fixed" and _was_abandoned(ledger):
+        return "closed_fixed"
     if finding.status != "open":
         return finding.status
     if finding.blocker and plan.overridden:

@@ -17,6 +17,7 @@ EXAMPLES = "Write it like 30d, 6w, 2027-01-31, 31 Jan 2027, 2027-01 or last mont
 AGO = re.compile(r"(?:(?:last|past) |-)?(\d{1,6}|an?|one) ?([a-z]+)(?: ago)?")
 HOURS = {"h": 1, "hr": 1, "hour": 1, "d": 24, "day": 24, "w": 168, "wk": 168, "week": 168}
 MONTHS = {"mo": 1, "mon": 1, "month": 1, "y": 12, "yr": 12, "year": 12}
+WEEKDAYS = {name.lower(): day for names in (calendar.day_name, calendar.day_abbr) for day, name in enumerate(names)}
 NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})")
 DAY_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 MONTH_FORMATS = ("%Y %m", "%m %Y", "%b %Y", "%B %Y")
@@ -85,7 +86,7 @@ def _span(option: str, typed: str, now: datetime) -> Span:
 
 
 def _relative(text: str, now: datetime) -> Span | None:
-    found = AGO.fullmatch(text)
+    found = AGO.fullmatch(re.sub(r"\.(?=[a-z])", " ", text))  # git takes 2.weeks.ago
     if not found:
         return None
     count = int(found[1]) if found[1].isdigit() else 1
@@ -116,7 +117,21 @@ def _named(text: str, now: datetime) -> Span | None:
             return _whole(unit, today if which == "this" else start_of(unit, today) - timedelta(days=1), now)
         case ["this" | "last" as which, "year"]:
             return _months(year if which == "this" else _add_months(year, -12), 12, now)
+        case ["this" | "last" as which, "quarter"]:
+            quarter = _add_months(year, (today.month - 1) // 3 * 3)
+            return _months(quarter if which == "this" else _add_months(quarter, -3), 3, now)
+        case ["q1" | "q2" | "q3" | "q4" as name]:
+            quarter = _add_months(year, int(name[1]) * 3 - 3)
+            return _months(quarter if quarter <= today else _add_months(quarter, -12), 3, now)
+        case [name] if name in WEEKDAYS:
+            return _whole("day", _latest(name, today), now)
+        case ["last", name] if name in WEEKDAYS:
+            return _whole("day", _latest(name, today - timedelta(days=1)), now)
     return None
+
+
+def _latest(weekday: str, up_to: date) -> date:
+    return up_to - timedelta(days=(up_to.weekday() - WEEKDAYS[weekday]) % 7)
 
 
 def _calendar(text: str, now: datetime) -> Span | None:

@@ -13,6 +13,7 @@ FATE_NAMES: dict[Fate, str] = {
     "settled": "settled by a decision",
     "removed": "removed with their text",
     "merged_open": "merged while open",
+    "closed_fixed": "fixed in a pull request that was closed unmerged",
     "closed_open": "left in a closed pull request",
     "open": "still open",
 }

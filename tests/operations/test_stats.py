@@ -88,6 +88,19 @@ async def test_the_service_notes_verdicts_blocks_fixes_and_merges(operator, stac
     assert "acme/shop #1, merged" in page.text
 
 
+async def test_a_fix_that_was_closed_unmerged_counts_only_once_it_is_taken_up_again(operator, repo, models, failing):
+    models.confirms_fixed("F1", quote=FIX)
+    await failing.push({PATH: REFUNDS_FIXED})
+    await failing.close()
+    found = await totals(operator)
+    assert (fates(found), found["cost_usd"]["per_fixed_blocker"]) == ({"raised": 1, "closed_fixed": 1}, None)
+
+    await repo.open_pr({PATH: REFUNDS_FIXED})
+    assert fates(await totals(operator)) == {"raised": 1, "fixed": 1}
+    mistyped = await operator("stats", "--repo", "acme/shpo")
+    assert mistyped.status == 2 and "nothing is on record for acme/shpo" in mistyped.err
+
+
 async def test_a_blocker_that_returns_counts_once_and_is_not_fixed(operator, repo, models, failing):
     models.confirms_fixed("F1", quote=FIX)
     await failing.push({PATH: REFUNDS_FIXED})

@@ -51,6 +51,8 @@ def _write_page(summary: Summary, file: Path) -> None:
 
 async def _gather(sources: Sources, repository: str | None, now: datetime) -> Facts:
     facts = Facts()
+    if repository and not await sources.repositories(repository):
+        raise BadInput(f"--repo: nothing is on record for {repository}. `stats --by repo` lists the repositories.")
     if store := sources.store:
         names = await store.ledgers.repositories()
         for repo_id in await sources.repositories(repository):
