@@ -68,7 +68,7 @@ def salvage(source: bytes, last_valid: RepoConfig) -> BrokenConfig:
     readable = RepoConfig.model_construct(
         branches=_readable(sections, "branches").branches, exclude=_readable(sections, "exclude").exclude
     )
-    redact = tuple(dict.fromkeys([*last_valid.redact, *_readable(sections, "redact").redact]))
+    redact = tuple(dict.fromkeys([*last_valid.redact, *readable_value(source, "redact")]))
     given = last_valid.model_fields_set & RepoConfig.model_fields.keys()
     settings: dict[str, Any] = {key: getattr(last_valid, key) for key in given}
     settings["redact"] = redact
@@ -86,9 +86,10 @@ def widen(own: RepoConfig, shared_source: bytes) -> RepoConfig:
     return shared if locks else shared.model_copy(update={"readable": own})
 
 
-def readable_value(source: bytes, key: str) -> Any:
-    """What a broken file gives one key, or the default if that cannot be read."""
-    return getattr(_readable(_sections_of(source), key), key)
+def readable_value(source: bytes, key: str) -> tuple[str, ...]:
+    """The entries that can be read of a broken file's list, wherever the key is given."""
+    configs = [_alone(key, value) for name, value in _sections_of(source) if name == key]
+    return tuple(entry for config in configs if config for entry in getattr(config, key))
 
 
 def may_lock(source: bytes) -> bool:

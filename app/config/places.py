@@ -19,27 +19,31 @@ _NAME = re.compile(r"(\.?(?:plan\.)?[^.]{1,40}?)(?:rc|[-_.]config)?(?:\.(?:ya?ml
 class MisplacedConfig(ConfigError):
     """A file that looks like the config is not where the config is read from."""
 
-    def __init__(self, path: str, problem: str) -> None:
+    def __init__(self, paths: Sequence[str], problem: str) -> None:
         super().__init__(problem)
-        self.path = path
+        self.paths = paths  # each may be the one that was meant
 
 
 def find_config(paths: Collection[str], places: Sequence[str] = CONFIG_PATHS) -> str | None:
     """The config among a repository's files. To pass over a misnamed one would drop its `paths` and `redact`."""
     found = [path for path in places if path in paths]
     if len(found) > 1:
-        raise MisplacedConfig(found[1], f"`{found[0]}` and `{found[1]}` both exist. Keep one.")
+        raise MisplacedConfig(found, f"`{found[0]}` and `{found[1]}` both exist. Keep one.")
     if found:
         return found[0]
+    is_shared = places == SHARED_CONFIG_PATHS
     for path in paths:
-        if path.rpartition("/")[0] in SETTINGS_FOLDERS and looks_like_config(path):
-            raise MisplacedConfig(path, f"{shown(path)} is not read as config. Move it to `{CONFIG_PATH}`.")
+        folder = path.rpartition("/")[0]
+        # The shared repository may leave out `.github/`, so its near misses may too.
+        as_if_usual = f".github/{path}" if is_shared and folder == "plan-panel" else path
+        if as_if_usual.rpartition("/")[0] in SETTINGS_FOLDERS and looks_like_config(as_if_usual):
+            raise MisplacedConfig([path], f"{shown(path)} is not read as config. Move it to `{CONFIG_PATH}`.")
     return None
 
 
 def looks_like_config(path: str) -> bool:
     folder, _, name = path.lower().rpartition("/")
-    is_yaml = name.endswith((".yml", ".yaml"))
+    is_yaml = name.removesuffix(".txt").endswith((".yml", ".yaml"))
     if folder == ".github/plan-panel":
         return is_yaml
     # Elsewhere, `plan-panel.json` is a saved result, `plan-panel` a script, and a workflow runs the Action.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from app.config import ROLES_FOLDER, ConfigError
 from app.config.codeowners import CODEOWNERS_PATHS, MAX_CODEOWNERS_BYTES, CodeOwners
 from app.config.organisation import is_shared_repository
-from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
+from app.config.places import CONFIG_PATHS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, MisplacedConfig, find_config
 from app.github.client import RepoClient
 from app.github.trees import GitHubTree, TreeEntry, read_blob
 
@@ -49,6 +49,11 @@ class SettingsFolders:
     async def config(self) -> bytes:
         path = self.config_path
         return await self.read(path) if path else b""
+
+    async def misplaced(self, error: MisplacedConfig) -> bytes:
+        """The text of each file that may have been meant as the config, one after another."""
+        paths = [path for path in error.paths if self.entries[path].size <= LARGEST_FILE]
+        return b"\n".join([await self.read(path) for path in paths])
 
     async def roles(self) -> dict[str, bytes]:
         regular = [path for path, entry in self.entries.items() if entry.regular]

@@ -1,7 +1,7 @@
 """Reads an organisation's shared config, roles and central records from GitHub."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
 from app.config import CONFIG_PATH, MAX_CONFIG_BYTES, ConfigError, builtin_roles, parse_config
@@ -50,8 +50,7 @@ async def read_organisation(client_for: ClientFor, last: Organisation) -> Organi
         found = _parse(folders.config_path, source, await folders.roles(), facts)
     except ConfigError as error:
         if isinstance(error, MisplacedConfig):
-            with suppress(ConfigError):
-                source = await folders.read(error.path)
+            source = await folders.misplaced(error)
         found = broken(last, str(error), source, facts.visibility)
     return await with_current_records(client_for, found)
 
@@ -90,7 +89,9 @@ def broken(last: Organisation, problem: str, source: bytes = b"", visibility: st
 
 def _probably_meant(source: bytes) -> SharedConfig:
     """What is hidden and who may override, so far as a broken file tells. Any lock may be one on the gate."""
-    values = {key: value for key in ("hide", "redact", "waivers") if (value := readable_value(source, key))}
+    values: dict[str, Any] = {
+        key: value for key in ("hide", "redact", "waivers") if (value := readable_value(source, key))
+    }
     if may_lock(source):
         values["locked"] = ("gate", "waivers")
     return SharedConfig.model_construct(**values)

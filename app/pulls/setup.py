@@ -1,6 +1,5 @@
 """Reads the config and roles that a pull request is reviewed by, even if they are broken."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
@@ -81,8 +80,7 @@ async def read_sources(
         return sources, setup
     except ConfigError as error:
         if isinstance(error, MisplacedConfig):
-            with suppress(ConfigError):
-                source = await folders.read(error.path)
+            source = await folders.misplaced(error)
         sources = last.model_copy(update={"organisation": organisation, "audience": audience, "problem": str(error)})
         return sources, sources.model_copy(update={"config": salvage(source, last.config)}).setup()
 

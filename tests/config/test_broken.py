@@ -62,6 +62,7 @@ def test_whatever_the_text_a_plan_stays_one(source):
     "path",
     [
         "plan-panel.yml",
+        "plan-panel.yml.txt",
         ".plan-panel.yaml",
         ".planpanelrc",
         "plan-panel.config.yml",

@@ -69,3 +69,14 @@ async def test_records_that_are_gone_hold_no_review(stack, models, repo, how):
     await (decisions.rename("archive") if how == "renamed" else decisions.uninstall())
     assert (await repo.open_pr({PATH: REFUNDS})).check.conclusion == "success"
     assert "Nightjar" not in models.asked("architect")[0].text
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"plan-panel/config.yml": "locked: gate\n"}, {SHARED: "# moved\n", f".github/{SHARED}": "locked: gate\n"}],
+    ids=["beside the roles", "in two places"],
+)
+async def test_a_lock_in_a_misplaced_config_is_not_passed_over(stack, files):
+    stack.repo("acme/.github", files)
+    pr = await stack.repo(files={f".github/{SHARED}": "gate: advisory\n"}).open_pr({PATH: REFUNDS})
+    assert pr.check.conclusion == "action_required"
