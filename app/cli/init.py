@@ -6,7 +6,8 @@ from importlib.resources import files
 
 from jinja2 import StrictUndefined, Template
 
-from app.config import CONFIG_PATH, RepoConfig
+from app.config import CONFIG_PATH
+from app.config.organisation import SharedConfig
 from app.config.places import CONFIG_PATHS, find_config
 from app.config.suggestions import suggest
 from app.local import terminal
@@ -18,7 +19,9 @@ RECORDS = re.compile(r"(?:^|/)(?:adrs?|decisions)/\*\*$", re.I)
 
 
 def config_schema() -> str:
-    return json.dumps(RepoConfig.model_json_schema() | {"title": "Plan Panel"}, indent=2) + "\n"
+    """One schema for a repository's file and its organisation's, since both have the same name."""
+    heading = {"title": "Plan Panel", "description": "Plan Panel's settings. Every key is optional."}
+    return json.dumps(SharedConfig.model_json_schema() | heading, indent=2) + "\n"
 
 
 async def initialise(*, only_schema: bool) -> int:

@@ -16,7 +16,8 @@ MOST_RECORD_SOURCES = 5
 
 # A key that was left out is inherited, and one that was set to its default is not. So a stored config keeps them apart.
 AsWritten = PlainSerializer(lambda config: config.model_dump(mode="json", exclude_unset=True))
-ShareWith = Annotated[tuple[str, ...], BeforeValidator(read_share_with)]
+ShareWith = Annotated[tuple[str, ...], BeforeValidator(read_share_with, json_schema_input_type=list[str] | str)]
+SHARE_WITH = "Where its text may be shown, if it is not public: `private`, `internal`, or repositories' names."
 
 
 def _read_locked(value: object) -> list[str]:
@@ -36,9 +37,9 @@ def _read_sources(value: object) -> object:
 class CentralRecords(Section):
     """A repository of decision records that reviewers search from every other."""
 
-    repository: Annotated[str, BeforeValidator(read_repository)]
-    paths: Globs = ()  # every document, if empty
-    share_with: ShareWith = ()
+    repository: Annotated[str, BeforeValidator(read_repository)] = Field(description="One of the owner's repositories.")
+    paths: Globs = Field(default=(), description="Its records, as gitignore patterns. Every document, if empty.")
+    share_with: ShareWith = Field(default=(), description=SHARE_WITH)
 
     @model_validator(mode="before")
     @classmethod
@@ -46,13 +47,23 @@ class CentralRecords(Section):
         return {"repository": data} if isinstance(data, str) else data
 
 
+RecordSources = Annotated[
+    tuple[CentralRecords, ...],
+    BeforeValidator(_read_sources, json_schema_input_type=list[CentralRecords | str] | CentralRecords | str),
+]
+
+
 class SharedConfig(RepoConfig):
     """The organisation's `plan-panel.yml`: any key of a repository's, and three more."""
 
-    locked: Annotated[tuple[str, ...], BeforeValidator(_read_locked)] = ()
-    share_with: ShareWith = ()
-    central_records: Annotated[tuple[CentralRecords, ...], BeforeValidator(_read_sources)] = Field(
-        default=(), max_length=MOST_RECORD_SOURCES
+    locked: Annotated[tuple[str, ...], BeforeValidator(_read_locked, json_schema_input_type=list[str] | str)] = Field(
+        default=(), description="Only in the organisation's config: the keys that no repository can change."
+    )
+    share_with: ShareWith = Field(default=(), description=f"Only in the organisation's config. {SHARE_WITH}")
+    central_records: RecordSources = Field(
+        default=(),
+        max_length=MOST_RECORD_SOURCES,
+        description="Only in the organisation's config: repositories of decision records for reviewers to search.",
     )
 
 

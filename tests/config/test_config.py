@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.cli.init import config_schema
 from app.config import MAX_CONFIG_BYTES, ConfigError, Policy, RepoConfig, parse_config
 
 
@@ -175,7 +178,8 @@ def test_waivers_name_people_and_roles():
 
 
 def test_the_schema_describes_every_key():
-    schema = RepoConfig.model_json_schema()
+    schema = json.loads(config_schema())
+    assert schema["properties"].keys() > {"gate", "locked", "share_with", "central_records"}
     for section in [schema, *schema["$defs"].values()]:
         assert all(key["description"] for key in section["properties"].values())
     assert {"type": "string"} in schema["properties"]["paths"]["anyOf"]

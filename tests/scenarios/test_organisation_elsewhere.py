@@ -73,6 +73,7 @@ async def test_doctor_shows_each_value_and_where_it_came_from(idle_stack, cli):
         "warning: acme/.github is private, so this repository does without the role pci.",
         "warning: acme/adr is private and not shared with this repository, so it is not searched.",
         "warning: This repository's judge.md is ignored, because of what acme/.github locks.",
+        "warning: Its `hide` and `redact` do not reach commands on local files, which read only the checkout's config.",
     } <= set(lines)
     assert any(line.startswith("failed: Nobody can waive as a member of acme/leads") for line in lines)
     assert any(line.startswith("failed: acme/gone is not searched") for line in lines)

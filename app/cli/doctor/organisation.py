@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from app.cli.doctor.results import DoctorResult
 from app.cli.runs.sources import has_service, open_store
+from app.config import RepoConfig
 from app.config.audience import PUBLIC
-from app.config.merging import ALWAYS_SHOWN
+from app.config.merging import ALWAYS_SHOWN, PRIVACY_KEYS
 from app.config.organisation import Organisation, RecordSource, shared_repository_of
 from app.deliberation.setup import Setup
 from app.jobs.organisation_cache import cached
@@ -36,7 +37,14 @@ def check_organisation(sources: SetupSources, setup: Setup, *, receives_pushes: 
     if not receives_pushes:
         fix = "In the App's settings on GitHub, subscribe to Push and Repository under Permissions & events."
         results.append(DoctorResult(CHECK, "warning", "A change to it takes up to five minutes to arrive.", fix))
+    if _keeps_more_from_models(organisation.config, sources.config):
+        detail = "Its `hide` and `redact` do not reach commands on local files, which read only the checkout's config."
+        results.append(DoctorResult(CHECK, "warning", detail, "If people run those here, repeat both in that config."))
     return [*results, *_left_out(sources), *(_records(source, sources, setup) for source in organisation.records)]
+
+
+def _keeps_more_from_models(shared: RepoConfig, own: RepoConfig) -> bool:
+    return any(set(getattr(shared, key)) - set(getattr(own, key)) for key in PRIVACY_KEYS)
 
 
 def _state(organisation: Organisation) -> DoctorResult:
