@@ -81,6 +81,10 @@ def test_i1_a_refusal_that_is_not_about_the_key_is_not_blamed_on_it(failure, rea
     assert read_error(failure.status, failure.headers, failure.body).reason == reason
 
 
+def test_i1_a_code_that_is_only_a_number_is_named_in_a_stream():
+    assert str(read_error(200, {}, {"code": 502, "message": "No."})) == "an error in the stream, 502"
+
+
 async def test_i1_a_sign_in_page_is_no_outage(provider, connect, question, server):
     async with answering(lambda *_: HTMLResponse("<html>Sign in</html>")) as (server.url, requests):
         with pytest.raises(NoAnswer, match=r"is not its API.*check \w+_URL") as raised:

@@ -6,9 +6,12 @@ import anthropic
 
 from app.llm.errors import ProviderError
 from app.llm.providers.addresses import ApiAddress
-from app.llm.providers.anthropic import MESSAGES_PATH, AnthropicClient, Sdk, sdk_options
+from app.llm.providers.anthropic import MESSAGES_PATH, AnthropicClient, sdk_options
 from app.llm.providers.exchange import ProviderRequest, Reply
 from app.llm.settings import ModelSettings, reveal
+
+NO_REGION = "neither AWS_REGION nor the AWS profile names one"
+BedrockSdk = anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicBedrockMantle
 
 
 class BedrockClient(AnthropicClient):
@@ -31,7 +34,7 @@ def mantle(settings: ModelSettings) -> BedrockClient:
     return _connect(anthropic.AsyncAnthropicBedrockMantle, url, settings)
 
 
-def _connect(make_sdk: Callable[..., Sdk], url: str | None, settings: ModelSettings) -> BedrockClient:
+def _connect(make_sdk: Callable[..., BedrockSdk], url: str | None, settings: ModelSettings) -> BedrockClient:
     try:
         from botocore.exceptions import BotoCoreError, ClientError
     except ImportError:
@@ -40,8 +43,10 @@ def _connect(make_sdk: Callable[..., Sdk], url: str | None, settings: ModelSetti
     try:
         sdk = make_sdk(api_key=reveal(settings.bedrock_token), aws_region=settings.aws_region, base_url=url, **options)
     except (ValueError, anthropic.AnthropicError):
-        raise ProviderError("neither AWS_REGION nor the AWS profile names one", "no_region") from None
+        raise ProviderError(NO_REGION, "no_region") from None
     except BotoCoreError as error:
         raise ProviderError.signed_out(error) from None
+    if not (sdk.aws_region or settings.bedrock_token):  # Given an address, Mantle's SDK misses this only as it signs.
+        raise ProviderError(NO_REGION, "no_region")
     # With no credentials at all, the SDK raises a bare RuntimeError.
     return BedrockClient(sdk, (BotoCoreError, ClientError, RuntimeError))

@@ -105,6 +105,8 @@ def read_error(status: int, headers: Mapping[str, str], body: object) -> Provide
 
     in_stream = status < 300
     facts = ["an error in the stream" if in_stream else f"HTTP {status}", *codes[:1]]
+    if in_stream and not codes:
+        facts += map(str, _numbered_statuses(fields)[:1])
     if found := request_id(headers) or identifier(dict(fields).get("request_id")):
         facts.append(f"request {found}")
     if in_stream:
@@ -149,11 +151,13 @@ def _fields(value: object, name: str = "", depth: int = 0) -> Iterator[tuple[str
             yield from _fields(item, name, depth + 1)
 
 
+def _numbered_statuses(fields: list[tuple[str, str]]) -> list[int]:
+    return [int(value) for name, value in fields if name in CODE_FIELDS and re.fullmatch(r"[45][0-9][0-9]", value)]
+
+
 def _event_status(fields: list[tuple[str, str]]) -> int:
-    codes = [value for name, value in fields if name in CODE_FIELDS]
-    numbers = [int(code) for code in codes if re.fullmatch(r"[45][0-9][0-9]", code)]
-    named = [EVENT_STATUSES[code] for code in codes if code in EVENT_STATUSES]
-    return [*numbers, *named, 500][0]
+    named = [EVENT_STATUSES[value] for name, value in fields if name in CODE_FIELDS and value in EVENT_STATUSES]
+    return [*_numbered_statuses(fields), *named, 500][0]
 
 
 def _says(words: str, text: str) -> bool:
