@@ -1,5 +1,6 @@
-"""Reads about a repository itself, and about its organisation's teams."""
+"""Reads about a repository itself, and about the teams and people that it names."""
 
+import re
 from urllib.parse import quote
 
 from pydantic import BaseModel, Field
@@ -20,6 +21,7 @@ class TeamUnseen(Exception):
 
 NO_PERMISSION = "Plan Panel may not read the organisation's teams: that takes the permission Members: read."
 NO_TEAM = "A team that may waive does not exist, or Plan Panel cannot see it."
+NO_REPLY_ADDRESS = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
 
 
 async def read_repo(client: RepoClient) -> RepoFacts:
@@ -34,6 +36,30 @@ async def is_member(client: RepoClient, team: str, login: str) -> bool:
         await require_team(client, team)
         return False
     return bool(membership["state"] == "active")
+
+
+async def login_of(client: RepoClient, owner: str) -> str:
+    """The account that a code owner's login or e-mail address stands for, in lower case. Empty if it is not known.
+
+    GitHub looks up no address, but it does say whose a commit is that was written under one.
+    """
+    if "@" not in owner:
+        return owner
+    if no_reply := NO_REPLY_ADDRESS.fullmatch(owner):
+        return no_reply[1]
+    for commit in await client.get("/commits", author=owner):
+        if commit["author"] and commit["commit"]["author"]["email"].lower() == owner:
+            return str(commit["author"]["login"]).lower()
+    return ""
+
+
+async def is_missing_team(client: RepoClient, team: str) -> bool:
+    """False also where the permission to tell is lacking."""
+    try:
+        await require_team(client, team)
+    except TeamUnseen as unseen:
+        return str(unseen) == NO_TEAM
+    return False
 
 
 async def require_team(client: RepoClient, team: str) -> None:

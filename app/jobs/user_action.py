@@ -57,8 +57,8 @@ class UserAction:
         """Find out where they may waive. It costs requests, so it waits until someone may be waiving."""
         state = self.state
 
-        async def wrote_a_plan() -> bool:
-            return self.who.lower() in state.authors or await is_author(state, self.who)
+        async def wrote_a_plan(login: str) -> bool:
+            return login.lower() in state.authors or await is_author(state, login)
 
         plans = {found.path: found.paths for found in state.found}
         self.right = await right_to_waive(

@@ -1,16 +1,19 @@
 """Works out where a person may waive: by login, role or team, or as a code owner, and never as a plan's author."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from app.config import RepoConfig
 from app.config.names import CODE_OWNERS, is_team
 from app.github.client import RepoClient
 from app.github.config_files import read_code_owners
-from app.github.repositories import TeamUnseen, is_member
+from app.github.pulls import access_of
+from app.github.repositories import TeamUnseen, is_member, is_missing_team, login_of
 from app.github.shapes import Access
 from app.ledger.plans import Snapshot
 from app.ledger.voiding import has_waivers
+
+IsAuthor = Callable[[str], Awaitable[bool]]  # by login
 
 
 @dataclass
@@ -30,7 +33,7 @@ async def right_to_waive(
     login: str,
     access: Access,
     plans: Mapping[str, Sequence[str]],
-    is_author: Callable[[], Awaitable[bool]],
+    is_author: IsAuthor,
 ) -> WaiverRight:
     """The one rule for every way to waive. `plans` are the files of each plan, by its path.
 
@@ -38,14 +41,19 @@ async def right_to_waive(
     """
     if not access.writes:
         return WaiverRight()
-    right = await _as_named(client, config, login, access, plans)
-    if (right.everywhere or right.plans) and access.permission != "admin" and await is_author():
+    right = await _as_named(client, config, login, access, plans, is_author)
+    if (right.everywhere or right.plans) and access.permission != "admin" and await is_author(login):
         return WaiverRight()
     return right
 
 
 async def _as_named(
-    client: RepoClient, config: RepoConfig, login: str, access: Access, plans: Mapping[str, Sequence[str]]
+    client: RepoClient,
+    config: RepoConfig,
+    login: str,
+    access: Access,
+    plans: Mapping[str, Sequence[str]],
+    is_author: IsAuthor,
 ) -> WaiverRight:
     right = WaiverRight(everywhere=config.may_waive(login, access.role_name, access.permission))
     person = _Person(client, login.lower(), right.unseen)
@@ -58,13 +66,32 @@ async def _as_named(
         owned = {path: owners for path in files if code_owners and (owners := code_owners.of(path))}
         # All of them, or an author could add one file that a friend owns.
         others = {path: owners for path, owners in owned.items() if not await person.is_among(owners)}
-        right.other_owners |= others
-        if not (owned or is_admin):
-            right.unowned.append(plan)
-        elif not others:
+        is_owner = bool(owned) and not others
+        if is_owner or (is_admin and not await _any_can_waive(client, _in_common(owned.values()), is_author)):
             right.plans.add(plan)
+        elif owned:
+            right.other_owners |= others
+        else:
+            right.unowned.append(plan)
     right.everywhere = right.plans == plans.keys() if plans else is_admin
     return right
+
+
+def _in_common(lists: Collection[Sequence[str]]) -> list[str]:
+    return [name for name in next(iter(lists), ()) if all(name in names for names in lists)]
+
+
+async def _any_can_waive(client: RepoClient, owners: Iterable[str], is_author: IsAuthor) -> bool:
+    """Whether there is an owner to ask. They may have left, or have written the plan, and then an admin stands in."""
+    for owner in owners:
+        if is_team(owner):
+            if not await is_missing_team(client, owner):
+                return True
+        elif login := await login_of(client, owner):
+            access = await access_of(client, login)
+            if access.permission == "admin" or (access.writes and not await is_author(login)):
+                return True
+    return False
 
 
 def loses_waivers(snapshot: Snapshot, path: str, config: RepoConfig) -> bool:
@@ -77,23 +104,25 @@ class _Person:
     client: RepoClient
     login: str
     unseen: list[str]
-    teams: dict[str, bool] = field(default_factory=dict)
+    answers: dict[str, bool] = field(default_factory=dict)  # whether each name that was looked up means them
 
     async def is_among(self, names: Iterable[str]) -> bool:
         listed = list(names)
         if self.login in listed:
             return True
-        for team in filter(is_team, listed):
-            if await self._is_in(team):
+        for name in listed:
+            if name not in self.answers:
+                self.answers[name] = await self._is_meant_by(name)
+            if self.answers[name]:
                 return True
         return False
 
-    async def _is_in(self, team: str) -> bool:
-        if team not in self.teams:
-            try:
-                self.teams[team] = await is_member(self.client, team, self.login)
-            except TeamUnseen as why:
-                self.teams[team] = False
-                if str(why) not in self.unseen:
-                    self.unseen.append(str(why))
-        return self.teams[team]
+    async def _is_meant_by(self, name: str) -> bool:
+        if not is_team(name):
+            return await login_of(self.client, name) == self.login
+        try:
+            return await is_member(self.client, name, self.login)
+        except TeamUnseen as why:
+            if str(why) not in self.unseen:
+                self.unseen.append(str(why))
+            return False

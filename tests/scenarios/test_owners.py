@@ -85,3 +85,35 @@ async def test_an_owners_waiver_does_not_follow_the_text_to_a_path_that_is_not_t
     assert (await repo.open_pr({PATH: REFUNDS})).check.conclusion == "failure"
     await pr.push({OTHER: None, PATH: REFUNDS})
     assert pr.check.conclusion == "failure"
+
+
+async def test_each_owner_overrides_their_own_plan(stack, models):
+    models.finds(blocker(FLAW))
+    repo = stack.repo(files=BY_OWNERS | {OWNERS: f"* @second\n{PATH} @maintainer\n"})
+    pr = await repo.open_pr({PATH: REFUNDS, OTHER: f"{REFUNDS}\nThis one is for another team.\n"})
+    await pr.comment("/panel override we accept it", by="maintainer")
+    assert pr.check.conclusion == "failure"
+    assert f"only for the plans that they own. `{OTHER}` belongs to `second`." in pr.last_word
+    await pr.comment("/panel override so do we", by="second")
+    assert pr.check.conclusion == "success"
+
+
+async def test_an_owner_may_be_named_by_address(stack, models):
+    models.finds(blocker(FLAW))
+    repo = stack.repo(files=BY_OWNERS)
+    await repo.commit({OWNERS: "* Maintainer@example.com second@example.org\n"}, by="maintainer")
+    pr = await repo.open_pr({PATH: REFUNDS})
+    for who, conclusion in (("second", "failure"), ("admin", "failure"), ("maintainer", "success")):
+        await pr.comment(DISMISS, by=who)
+        assert pr.check.conclusion == conclusion
+
+
+async def test_an_admin_stands_in_where_no_owner_can_waive(stack, github, models):
+    models.finds(blocker(FLAW))
+    github.permissions["members"] = "read"
+    owners = "* @author @left @acme/disbanded gone@example.com\n"
+    pr = await stack.repo(files=BY_OWNERS | {OWNERS: owners}).open_pr({PATH: REFUNDS})
+    await pr.comment(DISMISS, by="maintainer")
+    assert pr.check.conclusion == "failure" and "an admin of this repository stands in" in pr.last_word
+    await pr.comment(DISMISS, by="admin")
+    assert pr.check.conclusion == "success"

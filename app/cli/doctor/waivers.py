@@ -5,11 +5,11 @@ from app.config import RepoConfig
 from app.config.names import CODE_OWNERS, is_team
 from app.github.client import RepoClient
 from app.github.config_files import read_code_owners
-from app.github.repositories import NO_PERMISSION, TeamUnseen, require_team
+from app.github.repositories import NO_PERMISSION, TeamUnseen, login_of, require_team
 from app.github.trees import GitHubTree
 
 MOST_NAMED = 5
-MOST_TEAMS = 20
+MOST_LOOKED_UP = 20
 GRANT = "In the App's settings on GitHub, grant it under Organization permissions, then accept the change."
 
 
@@ -22,10 +22,12 @@ async def check_waivers(client: RepoClient, config: RepoConfig, tree: GitHubTree
         by_plan = {plan.path: [name for path in plan.files for name in owners.of(path)] for plan in plans if owners}
         named += [name for names in by_plan.values() for name in names]
         results.append(_code_owners(by_plan) if owners else _no_file())
-    if addresses := sorted({name for name in named if "@" in name}):
-        detail = f"Owners named by e-mail address cannot waive: {', '.join(addresses[:MOST_NAMED])}."
+    addresses = sorted({name for name in named if "@" in name})[:MOST_LOOKED_UP]
+    if unknown := [address for address in addresses if not await login_of(client, address)]:
+        listed = ", ".join(unknown[:MOST_NAMED])
+        detail = f"No commit here ties these code owners to an account, so they cannot waive: {listed}."
         results.append(DoctorResult("Waivers", "warning", detail, "Name them by their logins in CODEOWNERS."))
-    teams = list(dict.fromkeys(filter(is_team, named)))[:MOST_TEAMS]
+    teams = list(dict.fromkeys(filter(is_team, named)))[:MOST_LOOKED_UP]
     return [*results, *[await _team(client, team) for team in teams]]
 
 

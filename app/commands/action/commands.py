@@ -191,7 +191,7 @@ class Listener:
 
     async def _right_to_waive(self, login: str, access: Access) -> WaiverRight:
         source = self._source
-        is_author = partial(wrote_in, source.pull, self._ledger, login, self._history)
+        is_author = partial(wrote_in, source.pull, self._ledger, history=self._history)
         return await right_to_waive(source.client, source.setup.config, login, access, self._files_by_plan, is_author)
 
     def _visible(self, text: str) -> str:

@@ -8,6 +8,7 @@ from app.jobs.actors import actor_of, explain, is_own_thread
 from app.jobs.user_action import UserAction
 from app.ledger.actor import Declined
 from app.ledger.findings import Finding
+from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
 from app.rendering.render import render
 from handlers.commands import DismissCommand, OverrideCommand, ReopenCommand
@@ -73,6 +74,8 @@ async def override(action: UserAction, command: OverrideCommand) -> None:
         result = use_case.override(ledger, actor_of(action), command.text, shown=page.fingerprint, shown_at=page.since)
         if isinstance(result, Declined):
             return explain(result, action)
+        if any(would_block(ledger, plan) for plan in ledger.files):
+            return render("waivers", "partly_overridden", result.who, action.right)
         return render("replies", "overridden", result.who)
 
     await action.commit(act, shared=True)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from app.ledger.actor import Actor, Declined
 from app.ledger.findings import Finding, Waiver
+from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
 
 
@@ -42,22 +43,27 @@ def reopen(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding |
 
 
 def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: datetime | None) -> Waiver | Declined:
-    """Opens the gate for the current texts. `shown` is the ledger's fingerprint when a result was last shown."""
+    """Opens the gate for the current texts: all, or those that the actor owns.
+
+    `shown` is the ledger's fingerprint when a result was last shown.
+    """
     if not ledger.open:
         return Declined.PULL_CLOSED
     if not (ledger.files or ledger.hold):
         return Declined.NOTHING_TO_OVERRIDE
-    if not actor.may_waive:
+    theirs = [plan for plan in ledger.files if actor.may_waive_on(plan.path)]
+    if not (actor.may_waive or any(would_block(ledger, plan) for plan in theirs)):
         return Declined.NEEDS_RIGHT_TO_WAIVE
     changed = shown != ledger.fingerprint
     if changed and any(map(ledger.reviewing, ledger.files)):
         return Declined.REVIEW_RUNNING
     if changed or not actor.saw(ledger, shown_at):
         return Declined.PLAN_CHANGED
-    for plan in ledger.files:
+    for plan in theirs:
         plan.override = actor.waiver(why, plan.version)
     for_the_commit = actor.waiver(why, ledger.head)
-    ledger.hold_override = for_the_commit if ledger.hold else None
+    if actor.may_waive:
+        ledger.hold_override = for_the_commit if ledger.hold else None
     ledger.log(actor.who, "overrode the gate", why)
     return for_the_commit
 

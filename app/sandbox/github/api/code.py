@@ -32,6 +32,18 @@ def _encoded(data: bytes) -> Json:
     return {"encoding": "base64", "content": base64.encodebytes(data).decode(), "size": len(data)}
 
 
+@routes.on("GET", "/repo/commits", "contents=read")
+def list_commits(call: ApiCall) -> list[Json]:
+    """Along the default branch's first parents, newest first. `author` is a login or an e-mail address."""
+    history = [_commit(call, "HEAD")]
+    while history[-1].parents:
+        history.append(_commit(call, history[-1].parents[0]))
+    listed = [payloads.commit(call.repo, commit) for commit in history]
+    if wanted := call.query("author"):
+        listed = [each for each in listed if wanted in (each["author"]["login"], each["commit"]["author"]["email"])]
+    return list(call.page(listed))
+
+
 @routes.on("GET", "/repo/commits/{ref:path}", "contents=read")
 def get_commit(call: ApiCall) -> Json:
     repo = call.repo
