@@ -32,15 +32,37 @@ async def organisation_of(app: App, store: Store, repo: Repo, remembered: Organi
             return last
         if last is None and remembered and remembered.repository.lower() == name.lower():
             last = remembered
-        return await _read_and_store(app, store, repo.installation, name, last)
+        changes = await store.organisations.changes(repo.installation)
+        known = _under_name(name, last)
+        try:
+            organisation = await read_as_app(app, repo.installation, known)
+            await _store(app, store, repo.installation, organisation, changes)
+        except GitHubError:
+            if known.config is None:
+                raise  # with no config to fall back on, the job waits for GitHub
+            await store.organisations.put(repo.installation, known.model_dump_json(), changes, RETRY_SECONDS)
+            return known
+    return organisation
 
 
-async def renew(app: App, store: Store, installation: int) -> None:
-    """Reads a cached config again, before it goes stale."""
+async def renew(app: App, store: Store, installation: int, name: str = "") -> None:
+    """Reads the shared repository ahead of any review: `name`, or the one that is cached.
+
+    If GitHub fails, a stale copy stays stale, so the next review tries for itself.
+    """
     async with store.locks.hold(f"organisation:{installation}"):
         last, _ = await cached(store.organisations, installation)
-        if last:
-            await _read_and_store(app, store, installation, last.repository, last)
+        name = name or (last.repository if last else "")
+        if not name:
+            return
+        changes = await store.organisations.changes(installation)
+        try:
+            organisation = await read_as_app(app, installation, _under_name(name, last))
+            # If the cache was lost, only a review can fall back on what its repository remembers.
+            if last or (organisation.reachable and not organisation.problem):
+                await _store(app, store, installation, organisation, changes)
+        except GitHubError:
+            await store.organisations.renew_in(installation, UNANNOUNCED_SECONDS)
 
 
 async def read_as_app(app: App, installation: int, last: Organisation) -> Organisation:
@@ -55,26 +77,18 @@ async def read_as_app(app: App, installation: int, last: Organisation) -> Organi
         return broken(last, str(refusal))
 
 
-async def _read_and_store(
-    app: App, store: Store, installation: int, name: str, last: Organisation | None
-) -> Organisation:
-    """If GitHub fails, the last config holds. If none is known, the job waits for it."""
-    changes = await store.organisations.changes(installation)
-    organisation = last.model_copy(update={"repository": name}) if last else Organisation(repository=name)
-    life = UNANNOUNCED_SECONDS
-    try:
-        organisation = await read_as_app(app, installation, organisation)
-        life = await _life_of(app, organisation)
-        fresh_for = RETRY_SECONDS if organisation.never_valid else life
-    except GitHubError:
-        if organisation.config is None:
-            raise
-        fresh_for = RETRY_SECONDS
+def _under_name(name: str, last: Organisation | None) -> Organisation:
+    """The owner may have been renamed since `last` was read."""
+    return last.model_copy(update={"repository": name}) if last else Organisation(repository=name)
+
+
+async def _store(app: App, store: Store, installation: int, organisation: Organisation, changes: int) -> None:
+    life = await _life_of(app, organisation)
+    fresh_for = RETRY_SECONDS if organisation.never_valid else life
     await store.organisations.put(installation, organisation.model_dump_json(), changes, fresh_for)
     await store.organisations.renew_in(installation, life * RENEW_AFTER)
     if organisation.problem:
-        log.warning("the organisation's config cannot be used", repository=name)
-    return organisation
+        log.warning("the organisation's config cannot be used", repository=organisation.repository)
 
 
 async def _life_of(app: App, organisation: Organisation) -> int:

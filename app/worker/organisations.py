@@ -1,18 +1,16 @@
 """Reads shared configs when they change or age, so that no review has to, and no valid one goes unseen."""
 
-from contextlib import suppress
-
-from app.github.errors import GitHubError
-from app.jobs.organisation import organisation_of, renew
+from app.config.organisation import shared_repository_of
+from app.jobs.organisation import renew
 from app.jobs.pull_context import Service
 from app.store.queue import Job
 from handlers.requests import Repo
 
 
 async def read_changed(service: Service, repo: Repo) -> None:
-    """Reads the shared config of the repository's owner, if an event has made it stale."""
-    with suppress(GitHubError):  # it stays stale, so the next review reads it
-        await organisation_of(service.app, service.store, repo)
+    """Reads the shared config of the repository's owner, unless another job has done so since it changed."""
+    if not (await service.store.organisations.get(repo.installation)).is_fresh:
+        await renew(service.app, service.store, repo.installation, shared_repository_of(repo.name))
 
 
 async def queue_renewals(service: Service) -> None:
@@ -21,6 +19,5 @@ async def queue_renewals(service: Service) -> None:
 
 
 async def renew_organisation(service: Service, installation: int) -> None:
-    with suppress(GitHubError):  # it goes stale, so a review reads it
-        await service.store.locks.respect_pause(installation)
-        await renew(service.app, service.store, installation)
+    await service.store.locks.respect_pause(installation)
+    await renew(service.app, service.store, installation)

@@ -61,6 +61,23 @@ async def test_the_last_valid_config_holds_though_no_review_has_used_it(stack, m
     assert (await repo.open_pr({PATH: REFUNDS})).check.conclusion == "failure"
 
 
+async def test_a_review_reads_a_change_that_github_failed_to_give_at_its_push(stack, github, repo):
+    shared = stack.repo("acme/.github", {SHARED: "mode: lite\n"})
+    await repo.open_pr(CODE)
+    github.fail("GET", r"/\.github$", times=50)
+    await shared.commit({SHARED: "trigger: command\n"})
+    github.faults.clear()
+    assert "waiting for /panel" in (await repo.open_pr({PATH: REFUNDS})).check.summary
+
+
+async def test_a_broken_push_after_the_cache_was_lost_leaves_the_last_valid_config(stack, repo):
+    shared = stack.repo("acme/.github", {SHARED: "trigger: command\n"})
+    await repo.open_pr(CODE)
+    await stack.connection.redis.delete(f"pp:organisation:{repo.installation.id}")
+    await shared.commit({SHARED: "trigger: [\n"})
+    assert "waiting for /panel" in (await repo.open_pr({PATH: REFUNDS})).check.summary
+
+
 @pytest.mark.parametrize("how", ["taken from the App", "renamed"])
 async def test_records_that_are_gone_hold_no_review(stack, models, repo, how):
     stack.repo("acme/.github", {SHARED: "central_records: decisions\n"})
