@@ -46,13 +46,21 @@ _PREDICATE = any_of(
     r"(?:if|when|once(?! a | per )|если)(?! (?!you )\S++ .*(?:,|\b(?:then|we|i)\b))(?! \w++,)",
     "ist|wäre|würde|sollte|oder|est|n'est|serait|ou|no es|sería|или|это не|не (?:нужен|поможет|работает)",
 )
+# What follows a word that stands alone as a predicate. Before a noun, as in "failed refunds", it is none.
+_NO_NOUN_FOLLOWS = (
+    r"(?=[^\w:]*+$|\s*+[,.;!(]| (?:for|in|on|at|to|by|with|without|from|upon|up|out|off|through|since|because|as|after"
+    r"|during|until|here|there|again|twice|now|too|yet|today|yesterday|anymore|fine|earlier|last|my|me|us|it|an?|the"
+    r"|right|\w+ly)\b)"
+)
 # A remark on the command with its verb left out: that it cannot be had, how it fared, or a part of it.
 _REMARK = any_of(
     r"(?:(?:not|no longer) )?(?:(?:dis|en)abled|deactivated|(?:turned|switched) o(?:ff|n)|(?:dis)?allowed|permitted"
     r"|(?:un)?available|(?:un)?supported|(?:im)?possible|working|restricted|reserved|forbidden|prohibited|banned"
-    r"|denied|refused|rejected|ignored|broken?|failed|failing|fails|errored|crashed|worked|timed out|useless)"
-    r"(?=\W*+$|\s*+[,.;:!(]| (?:for|in|on|at|to|by|with|since|because|as|after|here|there|again|now|too|yet|today"
-    r"|yesterday|anymore|fine|earlier|last|my|me|the|right|currently|apparently|\w++ly)\b)",
+    r"|denied|refused|rejected|ignored|broken?|failed|failing|fails|errored|crashed|worked|timed out|useless"
+    r"|discouraged|frowned|abused|overkill|risky|buggy|off limits|against policy|out of the question"
+    rf"|an option|a thing){_NO_NOUN_FOLLOWS}",
+    r"(?:keeps|kept|stopped) \w+ing|too (?:risky|dangerous|heavy|drastic|much|early|soon|easy)",
+    r"(?:meant|intended) (?:only )?for",
     r"(?:returned|gave|threw|said|got) (?:me |us )?(?:an? )?(?:error|[45]\d\d|nothing)",
     r"(?:commands?|buttons?|syntax|usage|rights|privileges|permissions?|access|option)"
     r" (?:is|are|was|does|did|[a-z]+n't|not|seems?|needs?|requires?|denied|missing|needed|required|broken|disabled)",
@@ -60,6 +68,18 @@ _REMARK = any_of(
     r"(?:removed|deprecated|renamed) (?:in|since) v?\d[\d.]*+",
     "deaktiviert|gesperrt|kaputt|geht nicht|désactivée?|interdite?|des(?:activad|habilitad)[oa]",
     "отключ[её]н[оа]?|запрещ[её]н[оа]?|недоступ(?:ен|н[оа])|сломан[оа]?|не сработал[оа]?",
+)
+# An override has no finding for such a word to describe, so any past form may be said of the command itself.
+_PAST_OR_STATE = any_of(
+    r"(?:(?:not|no longer) )?(?:[a-z]{2,}ed|gone|went|hung|took|ran|sent|set|left|lost|hidden|stuck|missing"
+    rf"|(?:un)?necessary){_NO_NOUN_FOLLOWS}",
+    r"off (?:in|for|here)",
+)
+_GROUNDS = any_of(
+    "agreed|approved|accepted|authori[sz]ed|cleared|okayed|signed|acknowledged|decided|confirmed|requested|discussed",
+    "reviewed|checked|tested|verified|validated|measured|covered|handled|addressed|fixed|resolved|mitigated|guarded",
+    "tracked|documented|explained|answered|deferred|postponed|planned|scheduled|superseded|moved|expected|unrelated",
+    "needed (?:for|to)|required (?:for|to)|blocked on",
 )
 _PREDICATE_WITHOUT_SPACES = re.compile("还是|或者|不是(?!问题)|吗|[はをか]")
 _ADVERBS = re.compile(r"^(?:(?:here|now|still|just|also|only(?= \w+s\b)|really|probably|clearly|never) )++")
@@ -159,6 +179,11 @@ def _is_predicate(text: str, command: str) -> bool:
     words = _ADVERBS.sub("", text)
     if command in _REASONS and (approval := _REASONS[command].match(words)):
         return re.match(r" (?:only|if|when|once|after)\b", words[approval.end() :]) is not None
-    if command in ("override", "dismiss") and _REMARK.match(_HEDGES.sub("", words)):
+    return bool(_PREDICATE.match(words) or _PREDICATE_WITHOUT_SPACES.match(words)) or _is_remark(words, command)
+
+
+def _is_remark(text: str, command: str) -> bool:
+    words = _HEDGES.sub("", text)
+    if command == "override" and _PAST_OR_STATE.match(words) and not _GROUNDS.match(words):
         return True
-    return bool(_PREDICATE.match(words) or _PREDICATE_WITHOUT_SPACES.match(words))
+    return command in ("override", "dismiss") and _REMARK.match(words) is not None

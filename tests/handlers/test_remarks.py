@@ -42,6 +42,13 @@ def test_a_remark_with_no_verb_waives_nothing(command):
     assert {read(f"/panel {command} {words}").name for words in REASONS} == {command.split()[0]}
 
 
+def test_a_past_form_opens_an_override_only_if_it_gives_grounds():
+    remarks = ["blocked by org policy", "bypassed the gate last time", "not set up here", "gone since the upgrade"]
+    grounds = ["discussed with Ann", "needed for the release", "signed off by legal", "deprecated endpoint"]
+    assert [words for words in remarks + grounds if read(f"/panel override {words}").name == "override"] == grounds
+    assert read("/panel dismiss F1 locked in pay.py").name == "dismiss"
+
+
 def test_a_remark_on_fix_buys_nothing():
     assert {read(f"/panel fix{rest}").name for rest in (" didn’t help", " is slow", " failed")} == {"mistake"}
     assert read("/panel fix don't touch the API") == c.FixCommand(text="don't touch the API")
