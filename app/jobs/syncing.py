@@ -9,10 +9,9 @@ from app.ledger import history, lineage, regrouping
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Cause, Plan
-from app.ledger.voiding import void_waivers
 from app.publish.outbox import say
 from app.pulls.doubt import is_doubtful
-from app.pulls.waivers import loses_waivers
+from app.pulls.following import plans_before, take_up
 from app.rendering.render import render
 
 BURST_SECONDS = 15
@@ -118,18 +117,7 @@ def _plan_for(ledger: Ledger, found: Found, state: PullState) -> Plan:
     path = found.path
     if path not in ledger.plans or not ledger.plans[path].is_file:
         lineage.drop_from_runs(ledger, path)
-    same_name = [plan for plan in ledger.known_files if plan.path == (found.moved_from or path)]
-    before = [*same_name[:1], *regrouping.forerunners(ledger, found.paths, {*state.paths, found.moved_from})]
+    before = plans_before(ledger, found, found.moved_from, state.paths)
     if found.regrouped and before:
         regrouping.carry_over(ledger, before, found.version)
-    for each in before:
-        ledger.shelved.pop(each.path, None)
-        snapshot = ledger.snapshot(each)
-        if loses_waivers(snapshot, path, state.setup.config):
-            void_waivers(snapshot)
-    plan, *others = before or [Plan(path=path, version=found.version)]
-    regrouping.rename(ledger, plan, path)
-    for other in others:
-        regrouping.absorb(ledger, plan, other)
-    ledger.plans[path] = plan
-    return plan
+    return take_up(ledger, found, before, state.setup.config)

@@ -49,6 +49,7 @@ def _brief_for_agent(plan: Plan, finding: Finding) -> str:
 class Report:
     ledger: Ledger
     in_action: bool = False  # nothing resumes by itself there, and only a few commands work
+    offers_override: bool = True  # not where a plain `/panel override` would count for nothing
 
     @cached_property
     def plans(self) -> list[Plan]:

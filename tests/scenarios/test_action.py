@@ -316,6 +316,7 @@ async def test_a_fork_has_no_memory_and_is_overridden_by_commit(runner):
     job = await runner.run(pr)
     command = f"/panel override {pr.head_sha[:12]} REASON"
     assert job.status == 3 and command in job.summary and "no secrets" in job.out
+    assert "/panel override REASON" not in job.summary
     pr.comment(command)
     assert (await runner.run(pr)).status == 0
     pr.push({PATH: REFUNDS})

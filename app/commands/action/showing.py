@@ -36,7 +36,7 @@ class Result:
 
     @property
     def report(self) -> Report:
-        return Report(self.ledger, in_action=True)
+        return Report(self.ledger, in_action=True, offers_override=not (self.run_by_a_fork or self.in_queue))
 
     @property
     def status(self) -> int:
