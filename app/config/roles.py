@@ -1,7 +1,7 @@
 """Roles: the built-in ones, a team's own, and who sits on a panel."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files as package_files
 from pathlib import PurePosixPath
@@ -19,6 +19,7 @@ MAX_ROLE_BYTES = 16 * 1024
 MAX_TEAM_ROLES = 20
 
 _FENCE = re.compile(r"^---[ \t]*+$", re.M)
+_CONDITIONAL_PART = re.compile(r"^## With `([a-z-]+)`\n+(.*?)(?=^## |\Z)", re.M | re.S)
 
 
 class _FrontMatter(Section):
@@ -35,6 +36,12 @@ class Role(_FrontMatter):
     def from_team(self) -> bool:
         """Added or changed by the repository."""
         return self != builtin_roles().get(self.name)
+
+    def text_for(self, sections: Collection[str]) -> str:
+        """Its text for a question with these sections. A part headed "With `NAME`" is only paid for beside NAME."""
+        if self.from_team:
+            return self.text
+        return _CONDITIONAL_PART.sub(lambda part: part[2] if part[1] in sections else "", self.text).rstrip()
 
 
 def parse_role(name: str, data: bytes, replaces: Role | None = None) -> Role:

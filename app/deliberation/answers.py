@@ -92,12 +92,12 @@ class Recheck(Looking):
 
 class Ruling(BaseModel):
     id: str
-    reason: str = Field(description="One sentence. Empty for merge.")
+    reason: str = Field(description="One sentence, for a downgrade or a rejection. Else empty.")
     ruling: Literal["uphold", "merge", "downgrade", "reject"]
     into: str = Field(description="For merge, or a downgrade that repeats another: that finding's id. Else empty.")
     severity: Severity
     kind: Kind
-    from_edit: bool = Field(description="Whether the edit brought the flaw. True when no edit is shown.")
+    from_edit: bool = Field(description="Whether the flaw is absent without the `edit`. True when none is shown.")
     proof: list[Proof] = Field(description="Quotes to add. Needed to keep an unproved finding; otherwise mostly empty.")
     plan_alone: bool = Field(description="True only for an unproved finding that holds whatever the code says.")
 

@@ -109,7 +109,8 @@ class Panel:
         """`material` comes first, so that roles who share it (and `answer`) can share one cached prefix."""
         brief = self.roles[role]
         language = f"\n\nWrite your prose in {self.config.language}." if self.config.language else ""
-        head = _filtered_brief(f"Your role: {role}\n\n{brief.text}{language}", self.config.redact)
+        text = brief.text_for([name for name, value in (sections or {}).items() if value])
+        head = _filtered_brief(f"Your role: {role}\n\n{text}{language}", self.config.redact)
         tier = tier or brief.tier
         question = Question(
             role=role,

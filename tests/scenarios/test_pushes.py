@@ -304,3 +304,15 @@ async def test_at_the_ceiling_the_design_stands(failing, models):
     assert failing.check.conclusion == "neutral"
     assert all(words in failing.summary.body for words in ("design stands", "/finalize", "Store the key before"))
     assert "judge" in map(role_of, models.requests)
+
+
+async def test_the_judge_is_told_only_how_to_rule_on_what_is_before_it(repo, models):
+    models.finds(blocker(FLAW))
+    pr = await repo.open_pr({PATH: REFUNDS})
+    models.confirms_fixed("F1", FIX)
+    await pr.push({PATH: REFUNDS_FIXED})
+
+    first, fix = (request.task for request in models.asked("judge"))
+    assert ("**uphold**" in first, "**gone**" in first) == (True, False)
+    assert ("**uphold**" in fix, "**gone**" in fix) == (False, True)
+    assert "## With" not in first + fix

@@ -44,12 +44,12 @@ async def judge(
     turns = _turns_to_look(findings, at_stake)
     allowance = Allowance(turns, plan_context.focused.room) if plan_context.focused.turns else NO_LOOKING
     inquiry = plan_context.inquiry(panel, allowance, briefed=False)
-    await inquiry.read_cited(at_stake)
+    await inquiry.read_cited(finding for finding in at_stake if finding.severity == "critical" or finding.stale)
     if lookups and inquiry.turns_left:
         inquiry.add({"lookups": await inquiry.look_up(lookups)})
     sections = {
         **case.record(panel.config),
-        "new-findings": {key: brief(f, panel.config) for key, f in by_id.items()} or "None.",
+        "new-findings": {key: brief(f, panel.config) for key, f in by_id.items()},
         **(extra or {}),
     }
     testimony: list[dict[str, str]] = []
