@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from app.ledger.findings import FileMark, Finding
+from app.ledger.findings import FileMark, Finding, differing
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 
@@ -22,10 +22,13 @@ class CitedFiles:
 def note_changes(ledger: Ledger, plan: Plan, now: CitedFiles, inherited: Collection[str] = ()) -> None:
     """Notes which diagrams, and which files of each finding, have changed since a model ruled on them.
 
+    A changed diagram also ends an override, as an edit does.
     `inherited` are the uids of findings that have just come from another pull request.
     """
     before = _changes(plan)
     plan.changed_diagrams = differing(plan.diagrams, now.marks)
+    if plan.override and differing(plan.diagrams | plan.override.diagrams, now.marks):
+        plan.override = None
     for finding in plan.findings:
         if finding.watched:
             _catch_up(finding, now, inherited=finding.uid in inherited)
@@ -64,11 +67,6 @@ def _holds_elsewhere(finding: Finding, now: CitedFiles, lost: Collection[str]) -
 def _changed_files(finding: Finding, now: CitedFiles) -> dict[str, FileMark]:
     suppliers = now.suppliers.get(finding.missing, []) if finding.open else []
     return differing(dict.fromkeys(suppliers, NO_FILE) | finding.ruled_on, now.marks)
-
-
-def differing(then: Mapping[str, FileMark], now: Mapping[str, FileMark]) -> dict[str, FileMark]:
-    """The files that have changed in substance, as they are now."""
-    return {path: now[path] for path, mark in then.items() if path in now and not mark.same_as(now[path])}
 
 
 def _same_files(one: Mapping[str, FileMark], other: Mapping[str, FileMark]) -> bool:

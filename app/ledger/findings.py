@@ -1,5 +1,6 @@
 """A finding, and the ways in which it opens and closes."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 from uuid import uuid4
@@ -22,6 +23,22 @@ def new_uid() -> str:
     return uuid4().hex[:16]
 
 
+class FileMark(BaseModel):
+    """Names a file's content. Both fields are empty where there is no file."""
+
+    blob: str = ""
+    substance: str = ""
+
+    def same_as(self, other: "FileMark | None") -> bool:
+        # The substance is that of the filtered text, so a change of config can give one blob two.
+        return other is not None and (self.substance == other.substance or "" != self.blob == other.blob)
+
+
+def differing(then: Mapping[str, FileMark], now: Mapping[str, FileMark]) -> dict[str, FileMark]:
+    """The files that have changed in substance, as they are now."""
+    return {path: now[path] for path, mark in then.items() if path in now and not mark.same_as(now[path])}
+
+
 class Waiver(BaseModel):
     """Who set something aside, why, and on which version of the plan."""
 
@@ -29,6 +46,7 @@ class Waiver(BaseModel):
     why: str
     at: datetime
     version: str
+    diagrams: dict[str, FileMark] = {}  # of an override: the plan's, as they then stood
 
 
 class Citation(BaseModel):
@@ -56,17 +74,6 @@ class Hearing(BaseModel):
     version: str
     argument: str
     reason: str
-
-
-class FileMark(BaseModel):
-    """Names a file's content. Both fields are empty where there is no file."""
-
-    blob: str = ""
-    substance: str = ""
-
-    def same_as(self, other: "FileMark | None") -> bool:
-        # The substance is that of the filtered text, so a change of config can give one blob two.
-        return other is not None and (self.substance == other.substance or "" != self.blob == other.blob)
 
 
 class Finding(BaseModel):

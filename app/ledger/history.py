@@ -83,7 +83,8 @@ def carry(ledger: Ledger, plan: Plan, history: History, document: Document) -> N
     overrides = [step.plan.override for step in steps if step.overridden and step.plan.override]
     adds_up = history.complete and not _has_other_blockers(plan, steps)
     if overrides and History(steps, adds_up).let_through:
-        plan.override = plan.override or overrides[-1].model_copy(update={"version": plan.version})
+        as_merged = {"version": plan.version, "diagrams": steps[-1].plan.current_diagrams}
+        plan.override = plan.override or overrides[-1].model_copy(update=as_merged)
     else:
         # An edit that followed a red step may have mended it, and nobody has been asked.
         adds_up = adds_up and all(step.passed for step in steps[:-1])

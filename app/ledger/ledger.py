@@ -114,8 +114,8 @@ class Ledger(BaseModel):
 
     @property
     def fingerprint(self) -> str:
-        """Names the texts that an override would cover."""
-        return self.head if self.hold else ",".join(sorted(plan.version for plan in self.files))
+        """Names the texts and diagrams that an override would cover."""
+        return self.head if self.hold else ",".join(sorted(plan.fingerprint for plan in self.files))
 
     @property
     def open_decisions(self) -> list[Decision]:

@@ -1,8 +1,8 @@
 """Findings, waivers and decisions follow a document: through edits, and into other pull requests."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from app.ledger.findings import WAIVED, Finding
+from app.ledger.findings import WAIVED, FileMark, Finding, differing
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan, Snapshot
 from app.plans import Document
@@ -56,12 +56,14 @@ def drop_from_runs(ledger: Ledger, path: str) -> None:
         run.plans.pop(path, None)
 
 
-def inherit(ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot]) -> None:
-    """Take in what is known of this text, or of the one that it was made from."""
+def inherit(
+    ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot], files: Mapping[str, FileMark] | None = None
+) -> None:
+    """Take in what is known of this text, or of the one that it was made from. `files` are as this head has them."""
     for snapshot in snapshots:
         theirs = snapshot.plan
         inherit_record(ledger, plan, snapshot)
-        if theirs.override and theirs.override.version == plan.version and _same_scope(theirs, plan):
+        if _override_covers(theirs, plan, files or {}):
             plan.override = plan.override or theirs.override
         if ledger.address.queue_commit and theirs.exempt:
             plan.exempt_version = theirs.exempt_version
@@ -95,8 +97,11 @@ def precedents(snapshots: Sequence[Snapshot]) -> list[str]:
     return sorted(set(lines))
 
 
-def _same_scope(theirs: Plan, mine: Plan) -> bool:
+def _override_covers(theirs: Plan, mine: Plan, files: Mapping[str, FileMark]) -> bool:
     """Whether their override covers what is proposed here. Overriding an edit does not cover the whole document."""
+    override = theirs.override
+    if override is None or override.version != mine.version or differing(override.diagrams, files):
+        return False
     return theirs.baseline in (None, mine.baseline)
 
 

@@ -244,6 +244,16 @@ class Plan(BaseModel):
         return self.review.diagrams if self.review else {}
 
     @property
+    def current_diagrams(self) -> dict[str, FileMark]:
+        """Those that its review knows of, as they are now."""
+        return self.diagrams | self.changed_diagrams
+
+    @property
+    def fingerprint(self) -> str:
+        """Names its text and its diagrams."""
+        return "+".join([self.version, *(mark.substance for mark in self.current_diagrams.values())])
+
+    @property
     def watched_paths(self) -> set[str]:
         """The files outside the plan on which its review rests."""
         return set(self.diagrams).union(*(finding.watched_paths for finding in self.findings if finding.watched))

@@ -11,8 +11,8 @@ from app.deliberation.looking.quoting import locate
 from app.deliberation.proof import MOST_NAMESAKES, cite
 from app.deliberation.repository import Repository, is_document
 from app.diagrams.kinds import is_picture
-from app.ledger.cited_files import NO_FILE, differing
-from app.ledger.findings import Citation, Finding
+from app.ledger.cited_files import NO_FILE
+from app.ledger.findings import Citation, Finding, differing
 from app.ledger.plans import Outcome, Plan
 
 WORDS_SEARCHED = 6

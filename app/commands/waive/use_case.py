@@ -61,6 +61,7 @@ def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: da
         return Declined.PLAN_CHANGED
     for plan in theirs:
         plan.override = actor.waiver(why, plan.version)
+        plan.override.diagrams = plan.current_diagrams
     for_the_commit = actor.waiver(why, ledger.head)
     if actor.may_waive:
         ledger.hold_override = for_the_commit if ledger.hold else None
