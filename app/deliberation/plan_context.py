@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -19,7 +19,7 @@ from app.deliberation.panel import Panel
 from app.deliberation.repository import NOT_TEXT, Repository, is_document
 from app.llm import count_tokens
 from app.llm.images import MOST_TOKENS
-from app.plans import Document, references
+from app.plans import Document, References, references
 from app.privacy import Filtered
 
 TOKEN_BUDGET = 24_000
@@ -72,8 +72,9 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
     repository = panel.repository
     project = await asyncio.to_thread(describe_project, panel)
     diagrams = await read_diagrams(panel, document)
-    named = [path for path in _named_files(repository, document) if path not in diagrams.read]
-    sources, unread = await _read_whole(panel, document, named)
+    cited = references(document)
+    named = [path for path in _named_files(repository, document, cited) if path not in diagrams.read]
+    sources, unread = await _read_whole(panel, document, _binding_files(panel, document, cited.links, named))
     files = {path: panel.compose({"repository-file": _labelled(panel, source)}) for path, source in sources.items()}
     guidance = [files.pop(path) for path in GUIDANCE if path in files and path not in named]
     about = panel.compose({"project": project, "team-feedback": list(panel.lessons)})
@@ -121,12 +122,12 @@ def describe_project(panel: Panel) -> str:
     return "\n".join(filter(None, lines))
 
 
-async def _read_whole(panel: Panel, document: Document, named: Sequence[str]) -> tuple[dict[str, Document], list[str]]:
+async def _read_whole(panel: Panel, document: Document, paths: Iterable[str]) -> tuple[dict[str, Document], list[str]]:
     """The files that are read from top to bottom, and those for which there was no room."""
     repository = panel.repository
     wanted = [
         path
-        for path in dict.fromkeys(_binding_files(panel, document, named))
+        for path in dict.fromkeys(paths)
         if path not in document.paths and repository.readable(path) and not NOT_TEXT.search(path)
     ]
     wanted = [path for path in wanted if repository.sizes[path]]  # an empty file has nothing to miss
@@ -175,7 +176,7 @@ def _labelled(panel: Panel, document: Document) -> Filtered:
     return Filtered(f"Path: {panel.privacy(document.path)}\n\n{document.text}")
 
 
-def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> Iterator[str]:
+def _binding_files(panel: Panel, document: Document, links: Sequence[str], named: Sequence[str]) -> Iterator[str]:
     """The documents that bind a plan, the most important first, since the budget cuts from the end."""
     repository = panel.repository
     folder = PurePosixPath(document.paths[0]).parent
@@ -184,7 +185,7 @@ def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> It
         return [path for path in paths if is_document(path) and repository.sizes.get(path, 0) <= LARGEST_ASIDE]
 
     yield from document.context
-    yield from filter(is_document, references(document).links)
+    yield from filter(is_document, links)
     yield from (str(folder / name) for name in SIBLINGS)
     yield from short_documents(named)
     if panel.config.context:
@@ -195,9 +196,8 @@ def _binding_files(panel: Panel, document: Document, named: Sequence[str]) -> It
     yield from short_documents(GUIDANCE)
 
 
-def _named_files(repository: Repository, document: Document) -> list[str]:
+def _named_files(repository: Repository, document: Document, cited: References) -> list[str]:
     """Those that it links or mentions. A partial path counts when it names exactly one file."""
-    cited = references(document)
     folder = PurePosixPath(document.paths[0]).parent
     found = list(filter(repository.readable, cited.links))
     for mention in cited.mentions[: 4 * MOST_FILES]:
