@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from app.ledger.findings import FileMark, Finding, differing
 from app.ledger.ledger import Ledger
+from app.ledger.lineage import drop_from_runs
 from app.ledger.plans import Plan
 
 NO_FILE = FileMark()
@@ -36,7 +37,7 @@ def note_changes(ledger: Ledger, plan: Plan, now: CitedFiles, inherited: Collect
     if not all(map(_same_files, before, _changes(plan))):
         plan.cause = None
         plan.retries = 0
-        _stop_review(ledger, plan)
+        drop_from_runs(ledger, plan.path, "review")  # it is reading the files as they were
 
 
 def _changes(plan: Plan) -> list[dict[str, FileMark]]:
@@ -71,11 +72,3 @@ def _changed_files(finding: Finding, now: CitedFiles) -> dict[str, FileMark]:
 
 def _same_files(one: Mapping[str, FileMark], other: Mapping[str, FileMark]) -> bool:
     return one.keys() == other.keys() and not differing(one, other)
-
-
-def _stop_review(ledger: Ledger, plan: Plan) -> None:
-    """Takes the plan out of a review that is reading the files as they were."""
-    for run in [run for run in ledger.runs if run.kind == "review" and plan.path in run.plans]:
-        del run.plans[plan.path]
-        if not run.plans:
-            ledger.runs.remove(run)

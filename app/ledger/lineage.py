@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from app.ledger.findings import WAIVED, FileMark, Finding, differing
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan, Snapshot
+from app.ledger.runs import RunKind
 from app.plans import Document
 
 
@@ -50,10 +51,13 @@ def shelve_others(ledger: Ledger, present: Collection[str]) -> None:
             drop_from_runs(ledger, plan.path)
 
 
-def drop_from_runs(ledger: Ledger, path: str) -> None:
-    ledger.runs = [run for run in ledger.runs if run.plans.keys() != {path}]
-    for run in ledger.runs:
-        run.plans.pop(path, None)
+def drop_from_runs(ledger: Ledger, path: str, kind: RunKind | None = None) -> None:
+    """Takes the plan out of every run, or out of those of one kind. A run that is left with no plan stops."""
+    affected = [run for run in ledger.runs if path in run.plans and kind in (None, run.kind)]
+    for run in affected:
+        del run.plans[path]
+    stopped = {run.id for run in affected if not run.plans}
+    ledger.runs = [run for run in ledger.runs if run.id not in stopped]
 
 
 def inherit(

@@ -8,6 +8,7 @@ from app.deliberation.repository import Repository
 from app.deliberation.setup import Setup
 from app.github.client import RepoClient
 from app.github.errors import Missing
+from app.github.history import files_between
 from app.github.shapes import ChangedFile
 from app.github.trees import GitHubTree
 from app.ledger.cited_files import CitedFiles
@@ -39,10 +40,9 @@ async def _changed_since(client: RepoClient, commit: str, head: str) -> list[Cha
 
     async def load() -> list[ChangedFile]:
         try:
-            reply = await client.get(f"/compare/{commit}...{head}", per_page=1)
+            return await files_between(client, commit, head)
         except Missing:  # a force push has left nothing of that commit
             return []
-        return [ChangedFile.model_validate(file) for file in reply.get("files") or ()]
 
     return await client.cached(("changed since", commit, head), load, lambda files: len(str(files)))
 
