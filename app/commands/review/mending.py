@@ -98,8 +98,9 @@ async def note_files_ruled_on(repository: Repository, outcome: Outcome, diagrams
 
     Any finding may be about a diagram, so each rests on them all.
     """
+    of_diagrams = {path: await mark_of(repository, path) for path in diagrams}
     if outcome.review:
-        outcome.review.diagrams = {path: await mark_of(repository, path) for path in diagrams}
+        outcome.review.diagrams = of_diagrams
     reopened = {finding.uid: finding for finding in outcome.revised if finding.open}
     outcome.revised = list(({finding.uid: finding for finding in outcome.revised} | reopened).values())
     for finding in [*outcome.raised, *outcome.revised]:
@@ -109,7 +110,7 @@ async def note_files_ruled_on(repository: Repository, outcome: Outcome, diagrams
             finding.missing_at = repository.commit if finding.missing else ""
         rests_on_files = finding.open or finding.mended
         paths = {*finding.watched_paths, *finding.changed_files, *diagrams} if rests_on_files else set()
-        finding.ruled_on = {path: await mark_of(repository, path) for path in sorted(paths)}
+        finding.ruled_on = {path: of_diagrams.get(path) or await mark_of(repository, path) for path in sorted(paths)}
         finding.changed_files = {}
         if finding.open and not finding.kept_open:
             finding.stood_on = dict(finding.ruled_on)
