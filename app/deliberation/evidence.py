@@ -24,8 +24,7 @@ HIDDEN_PROOF = "A checked quote from a file that is now hidden from you. Take it
 FILES_CHANGED = (
     "These have changed since it was last ruled on, and may mend it though the plan is the same. If one does, it is "
     "fixed, and `quote` is the words of that file that show it, as they now stand, or empty if the mend is a deletion. "
-    "It is still open if the flaw has "
-    "only moved to other lines or another file."
+    "It is still open if the flaw has only moved to other lines or another file."
 )
 
 

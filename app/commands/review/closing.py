@@ -73,6 +73,11 @@ def _find(document: Document, quote: str, finding: Finding) -> Anchor | None:
     return document.find(same_words[0], near, file) if same_words else None
 
 
+def _is_closed_by_the_plan(finding: Finding, standing: Standing, quoted: Anchor | None) -> bool:
+    """Whether the plan's own text bears the closing out: it has the words of the fix, or has lost those of the flaw."""
+    return quoted is not None if standing.state == "fixed" else finding.displaced
+
+
 def _apply_standing(
     finding: Finding,
     standing: Standing | None,
@@ -91,7 +96,7 @@ def _apply_standing(
             after.displaced = False
     elif hidden:
         after.kept_open = "hidden"
-    elif mend and not (quoted if standing.state == "fixed" else finding.displaced):
+    elif mend and not _is_closed_by_the_plan(finding, standing, quoted):
         after.status = standing.state
         after.reason = standing.reason
         after.mended = True

@@ -20,7 +20,7 @@ from app.deliberation.vendors import OneVendor, outside_vendors
 from app.ledger.decisions import Decision
 from app.ledger.findings import FileMark
 from app.ledger.ledger import Ledger, Spend
-from app.ledger.plans import Cause, CauseKind, Outcome, Plan
+from app.ledger.plans import Cause, CauseKind, Outcome, Plan, Review
 from app.llm import NoAnswer
 from app.plans import Document, Unreadable
 
@@ -82,7 +82,6 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
     screened = scoped or await screen_only(panel, case)
     if isinstance(screened, Outcome):
         return screened
-    scoped = screened
     case = case.without_hidden_files(panel.config, panel.privacy)
     plan_context = await gather_plan_context(panel, case.document, case.focus)
     if case.baseline and not case.previous:
@@ -91,27 +90,32 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
         case = replace(case, plan=await follow_moved_files(plan_context.explorer, case.plan))
     if case.needs_whole_panel:
         _check_cost_and_vendors(panel, case, plan_context)
-        outcome = await review_whole(panel, case, plan_context, scoped)
+        outcome = await review_whole(panel, case, plan_context, screened)
         if outcome.review and case.moved_decisions:
             place_decisions(case, outcome, (await recheck(panel, case, plan_context, ())).decisions)
     else:
-        outcome = await review_edit(panel, case, plan_context, scoped)
+        outcome = await review_edit(panel, case, plan_context, screened)
     if outcome.review:
-        outcome.review.read = [*plan_context.diagrams.read, *plan_context.sources]
-        outcome.review.unread_diagrams = plan_context.unread_diagrams
-        outcome.review.unread = plan_context.unread
-        idle = panel.config.unmatched(panel.repository.sizes, ("context", "hide"))
-        outcome.review.idle_patterns = [str(pattern) for pattern in idle]
-        outcome.review.substitutions = panel.asker.substitutions
-        # An edit adds to what the last review checked.
-        earlier = outcome.review.code if case.focus else None
-        checked = plan_context.explorer.code_check()
-        outcome.review.code = earlier.plus(checked) if earlier else checked
+        _note_what_was_read(outcome.review, panel, case, plan_context)
     await note_files_ruled_on(panel.repository, outcome, plan_context.diagrams.watched)
     leaked, revoked = credential_findings(case.plan, case.document)
     outcome.raised += leaked
     outcome.revised += revoked
     return outcome
+
+
+def _note_what_was_read(result: Review, panel: Panel, case: Case, plan_context: PlanContext) -> None:
+    """Adds what the report says of the review itself: its sources, its searches and its models."""
+    result.read = [*plan_context.diagrams.read, *plan_context.sources]
+    result.unread_diagrams = plan_context.unread_diagrams
+    result.unread = plan_context.unread
+    idle = panel.config.unmatched(panel.repository.sizes, ("context", "hide"))
+    result.idle_patterns = [str(pattern) for pattern in idle]
+    result.substitutions = panel.asker.substitutions
+    # An edit adds to what the last review checked.
+    earlier = result.code if case.focus else None
+    checked = plan_context.explorer.code_check()
+    result.code = earlier.plus(checked) if earlier else checked
 
 
 def _with_diagrams_edited(case: Case, paths: set[str]) -> Case:

@@ -9,10 +9,7 @@ from pathlib import PurePosixPath
 from app.commands.review.case import ReviewOptions
 from app.commands.review.job.plan_reviews import PlanReviews
 from app.commands.review.job.resuming import seconds_to_resume
-from app.commands.review.use_case import (
-    needs_review,
-    record_review,
-)
+from app.commands.review.use_case import needs_review, record_review
 from app.config import ConfigError, check_roles
 from app.github.errors import GitHubError
 from app.github.trees import GitHubTree
