@@ -20,7 +20,7 @@ _BOILERPLATE = re.compile(r"Text is not SVG|Viewer does not support|Created with
 
 
 @dataclass
-class _Reading:
+class _SvgReader:
     entities: dict[str, str]  # PlantUML's names, by id
     lines: list[str] = field(default_factory=list)
     labels: list[tuple[Point, str]] = field(default_factory=list)
@@ -82,9 +82,9 @@ def svg_lines(root: Element, text: str) -> list[str]:
     if scene := embedded_scene(text):
         return excalidraw_lines(scene)
     named = root.iterfind(".//*[@data-qualified-name][@id]")
-    reading = _Reading({each.attrib["id"]: each.attrib["data-qualified-name"] for each in named})
-    reading.visit(root, 0j)
-    return [*reading.lines, *reading.arrow_lines()]
+    reader = _SvgReader({each.attrib["id"]: each.attrib["data-qualified-name"] for each in named})
+    reader.visit(root, 0j)
+    return [*reader.lines, *reader.arrow_lines()]
 
 
 def _name(element: Element) -> str:

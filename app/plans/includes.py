@@ -24,8 +24,12 @@ _IN_MARKDOWN = re.compile(
 )
 _IN_RST = re.compile(r"^\s*+\.\. ++(?:literal|md)?include:: ++(\S.*)")
 _IN_ASCIIDOC = re.compile(r"^include::([^\[]++)\[")
-_DIRECTIVES = {Format.MARKDOWN: _IN_MARKDOWN, Format.MDX: _IN_MARKDOWN, Format.RST: _IN_RST}
-_DIRECTIVES |= {Format.ASCIIDOC: _IN_ASCIIDOC}
+_DIRECTIVES = {
+    Format.MARKDOWN: _IN_MARKDOWN,
+    Format.MDX: _IN_MARKDOWN,
+    Format.RST: _IN_RST,
+    Format.ASCIIDOC: _IN_ASCIIDOC,
+}
 # A fragment named `.inc` or `.txt` is written in the format of whatever includes it.
 _IN_A_FRAGMENT = re.compile(f"{_IN_RST.pattern}|{_IN_ASCIIDOC.pattern}")
 _ATTRIBUTE = re.compile(r"^:([\w-]++): ++(.++)", re.MULTILINE)

@@ -55,7 +55,8 @@ def _parse(document: Document | None) -> _Spec:
         elif (heading := _match_heading(_REQUIREMENT, block)) and heading[1] not in spec.requirements:
             name = heading[1]
             spec.requirements[name] = ()
-            spec.removed |= {name} if operation == "REMOVED" else set()
+            if operation == "REMOVED":
+                spec.removed.add(name)
         elif name and (block.kind != "heading" or _SCENARIO.match(block.substance) or _is_deep(block)):
             spec.requirements[name] += (block.substance,)
         else:

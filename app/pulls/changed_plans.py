@@ -88,7 +88,7 @@ class PlanReader:
         changed = []
         for plan in read:
             is_as_merged = plan.unchanged or await self._has_only_moved(plan, documents)
-            if not is_as_merged or (plan.document and await self._redrawn.change(plan.document)):
+            if not is_as_merged or (plan.document and await self._redrawn.any_changed_in(plan.document)):
                 changed.append(plan)
         return _outermost(changed)
 

@@ -51,8 +51,8 @@ class RedrawnDiagrams:
         answers = await asyncio.gather(*map(shows_one, candidates))
         return [path for path, answer in zip(candidates, answers, strict=True) if answer]
 
-    async def change(self, plan: Document) -> bool:
-        """Whether one that the plan shows now says something else. Moving its boxes does not count."""
+    async def any_changed_in(self, plan: Document) -> bool:
+        """Whether a diagram that the plan shows now says something else. Moving its boxes does not count."""
         linked = self._linked(plan, await self._head()) if self._paths else []
         for path in linked:
             now = await mark_of(self._repository(await self._head()), path)

@@ -79,7 +79,7 @@ async def _files(action: UserAction, ledger: Ledger, decisions: list[Decision]) 
 
 
 def _is_still_wanted(ledger: Ledger, proposal: Proposal) -> bool:
-    """A fix is not, once its finding has been fixed in another way or set aside."""
+    """False for the fix of a finding that has since been fixed in another way, or set aside."""
     finding = ledger.finding(proposal.finding)
     return finding is None or finding.open
 

@@ -101,8 +101,7 @@ async def note_files_ruled_on(repository: Repository, outcome: Outcome, diagrams
     of_diagrams = {path: await mark_of(repository, path) for path in diagrams}
     if outcome.review:
         outcome.review.diagrams = of_diagrams
-    reopened = {finding.uid: finding for finding in outcome.revised if finding.open}
-    outcome.revised = list(({finding.uid: finding for finding in outcome.revised} | reopened).values())
+    outcome.revised = _each_once(outcome.revised)
     for finding in [*outcome.raised, *outcome.revised]:
         if finding.open:
             finding.mended = False
@@ -114,3 +113,10 @@ async def note_files_ruled_on(repository: Repository, outcome: Outcome, diagrams
         finding.changed_files = {}
         if finding.open and not finding.kept_open:
             finding.stood_on = dict(finding.ruled_on)
+
+
+def _each_once(findings: Sequence[Finding]) -> list[Finding]:
+    """One copy of each finding. Where a review has both closed it and brought it back, it stays open."""
+    by_uid = {finding.uid: finding for finding in findings}
+    by_uid |= {finding.uid: finding for finding in findings if finding.open}
+    return list(by_uid.values())

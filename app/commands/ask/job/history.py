@@ -20,7 +20,7 @@ LONGEST_COMMENT = 1_500
 OUR_NAME = "the panel"
 
 
-class _Said(PostedComment):
+class _ThreadComment(PostedComment):
     author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
     in_reply_to_id: int | None = None
     path: str = ""
@@ -33,14 +33,14 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
     setup = await pr.setup()
     ours = (await pr.service.app.identity()).login
     area = "pulls" if request.thread else "issues"
-    comments = await pr.client.all(_Said, f"/{area}/{pr.address.number}/comments")
+    comments = await pr.client.all(_ThreadComment, f"/{area}/{pr.address.number}/comments")
     if request.thread:
         comments = [each for each in comments if request.thread in (each.id, each.in_reply_to_id)]
     # An answer of ours to the comment before may have come after this one.
     earlier = [each for each in comments if each.author == ours or _is_earlier_person(each, request)]
-    start = comments[0] if request.thread and comments else _Said(id=0)
+    start = comments[0] if request.thread and comments else _ThreadComment(id=0)
     if start.path and setup.config.is_hidden(start.path):  # its thread may quote it
-        start = _Said(id=0)
+        start = _ThreadComment(id=0)
         earlier = []
     return Message(
         who=context.run.sender,
@@ -53,15 +53,16 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
     )
 
 
-def _is_earlier_person(comment: _Said, request: AskRequest) -> bool:
+def _is_earlier_person(comment: _ThreadComment, request: AskRequest) -> bool:
     return comment.author_type != "Bot" and (request.comment is None or comment.id < request.comment)
 
 
-def _first_and_last(comments: Sequence[_Said]) -> list[_Said]:
-    return [*comments[:1], *comments[1:][1 - MOST_COMMENTS :]]
+def _first_and_last(comments: Sequence[_ThreadComment]) -> list[_ThreadComment]:
+    latest = comments[1:][-(MOST_COMMENTS - 1) :]
+    return [*comments[:1], *latest]
 
 
-def _as_text(comment: _Said, ours: str, privacy: PrivacyFilter) -> str:
+def _as_text(comment: _ThreadComment, ours: str, privacy: PrivacyFilter) -> str:
     visible = Document.of("comment", own_words(comment.body or "").text, privacy).text.strip()
     if comment.author != ours:
         return f"@{comment.author}: {clip(visible, LONGEST_COMMENT)}"

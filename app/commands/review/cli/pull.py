@@ -59,7 +59,8 @@ async def _select(source: PullSource, flags: ReviewFlags, locks: PlanLocks | Non
                 each.path, source.project, setup, plans.tree, each.document, flags.options, locks, each.baseline
             )
             selection.subjects.append(await in_pull(subject, source, plans, each))
-            subject.plan.doubtful &= not flags.asked
+            if flags.asked:
+                subject.plan.doubtful = False
         else:
             selection.unreviewed.append(_never_read(each.path, setup.terms(*each.paths), plans.why_unread(each)))
     return selection
