@@ -101,7 +101,7 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     plan.earlier_pulls |= state.pulls_before(found)
     lineage.advance(ledger, plan, found.version)
     own = {finding.uid for finding in plan.findings}
-    lineage.inherit(ledger, plan, found.snapshots)
+    lineage.inherit(ledger, plan, found.snapshots, state.cited_files.marks)
     if found.document:
         history.carry(ledger, plan, found.history, found.document)
     note_changes(ledger, plan, state.cited_files, inherited={finding.uid for finding in plan.findings} - own)
