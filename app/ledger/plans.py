@@ -255,8 +255,9 @@ class Plan(BaseModel):
 
     @property
     def watched_paths(self) -> set[str]:
-        """The files outside the plan on which its review rests."""
-        return set(self.diagrams).union(*(finding.watched_paths for finding in self.findings if finding.watched))
+        """The files outside the plan on which its review or its override rests."""
+        diagrams = self.diagrams | (self.override.diagrams if self.override else {})
+        return set(diagrams).union(*(finding.watched_paths for finding in self.findings if finding.watched))
 
     @property
     def rests_on_files(self) -> bool:

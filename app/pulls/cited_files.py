@@ -1,18 +1,23 @@
 """Reads the files on which a pull request's reviews rest, through GitHub's API. No code is fetched for that."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from app.deliberation.cited_files import MOST_CANDIDATES, missing_names, read_cited_files
+from app.deliberation.cited_files import MOST_CANDIDATES, mark_of, missing_names, read_cited_files
+from app.deliberation.diagrams import MOST_DIAGRAMS
 from app.deliberation.looking.absence import may_supply, words_of
 from app.deliberation.repository import Repository
 from app.deliberation.setup import Setup
+from app.diagrams.places import linked_diagrams
 from app.github.client import RepoClient
 from app.github.errors import Missing
 from app.github.history import files_between
 from app.github.shapes import ChangedFile
 from app.github.trees import GitHubTree
 from app.ledger.cited_files import CitedFiles
+from app.ledger.findings import FileMark
 from app.ledger.plans import Plan
+from app.pulls.changed_plans import ChangedPlan
+from app.pulls.redrawn import is_shown
 
 
 async def cited_files_at(
@@ -26,13 +31,35 @@ async def cited_files_at(
         changes += await _changed_since(client, commit, head)
     candidates = {name: _may_add(name, changes) for name in missing_names(plans)}
 
-    # A large repository's listing is cut short, so each file is looked up.
-    whole = await GitHubTree.at(client, head)
     paths = {path for plan in plans for path in plan.watched_paths}.union(*candidates.values())
+    tree = await _tree_of(client, head, paths)
+    blobs = {path: entry.sha for path, entry in tree.entries.items() if entry.regular}
+    return await read_cited_files(Repository(tree, setup.privacy, setup.config), plans, candidates, blobs)
+
+
+async def diagrams_at(
+    client: RepoClient, head: str, setup: Setup, plans: Sequence[ChangedPlan]
+) -> dict[str, dict[str, FileMark]]:
+    """How the head has each plan's diagrams, by the plan's path. It serves where no review has noted them."""
+    if not plans:
+        return {}
+    whole = await GitHubTree.at(client, head)
+    marks = {}
+    for plan in plans:
+        files = plan.document.files if plan.document else ()
+        linked = [linked_diagrams(file, whole.sizes, setup.privacy) for file in files]
+        paths = dict.fromkeys(path for each in linked for path in [*each.paths, *each.awaited])
+        shown = [path for path in paths if is_shown(setup.config, path)][:MOST_DIAGRAMS]
+        repository = Repository(await _tree_of(client, head, shown), setup.privacy, setup.config)
+        marks[plan.path] = {path: await mark_of(repository, path) for path in shown}
+    return marks
+
+
+async def _tree_of(client: RepoClient, head: str, paths: Iterable[str]) -> GitHubTree:
+    """A tree of just these files. A large repository's listing is cut short, so each is looked up."""
+    whole = await GitHubTree.at(client, head)
     entries = {path: entry for path in paths if (entry := await whole.entry(path))}
-    repository = Repository(GitHubTree(client, head, entries, truncated=False), setup.privacy, setup.config)
-    blobs = {path: entry.sha for path, entry in entries.items() if entry.regular}
-    return await read_cited_files(repository, plans, candidates, blobs)
+    return GitHubTree(client, head, entries, truncated=False)
 
 
 async def _changed_since(client: RepoClient, commit: str, head: str) -> list[ChangedFile]:

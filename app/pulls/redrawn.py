@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
+from app.config import RepoConfig
 from app.config.layouts import PlanFiles
 from app.deliberation.cited_files import mark_of
 from app.deliberation.repository import Repository, is_document
@@ -20,6 +21,11 @@ from app.pulls.moves import ReadTree
 from app.pulls.plan_tree import PlanTree
 
 
+def is_shown(config: RepoConfig, path: str) -> bool:
+    """Whether reviewers would be shown this diagram."""
+    return (is_written(path) or (config.pictures and is_picture(path))) and not config.is_hidden(path)
+
+
 class RedrawnDiagrams:
     """For one pull request, whose changes are `files`. Only diagrams that reviewers would be shown count."""
 
@@ -27,11 +33,7 @@ class RedrawnDiagrams:
         self._setup = setup
         self._head = head
         self._base = base
-        self._paths = {file.path for file in files if file.status == "modified" and self._is_shown(file.path)}
-
-    def _is_shown(self, path: str) -> bool:
-        config = self._setup.config
-        return (is_written(path) or (config.pictures and is_picture(path))) and not config.is_hidden(path)
+        self._paths = {file.path for file in files if file.status == "modified" and is_shown(setup.config, file.path)}
 
     async def files_that_show_one(self, skip: Collection[str]) -> list[str]:
         """The plans' files that do, among the nearest in the same top folder as a changed diagram."""

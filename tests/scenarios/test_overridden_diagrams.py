@@ -1,5 +1,6 @@
 """An override covers a plan's diagrams as they stood when it was given."""
 
+from app.sandbox.models import Failure
 from tests.support.diagrams import svg
 from tests.support.plans import FLAW, PATH, REFUNDS
 from tests.support.script import blocker
@@ -31,3 +32,14 @@ async def test_g9_another_pull_request_takes_only_the_override_of_its_own_diagra
     for files in (FIRST, SECOND):
         copy = await repo.open_pr(files | {"NOTES": "A commit of its own\n"})
         assert copy.check.conclusion == "success"
+
+
+async def test_g9_a_changed_diagram_ends_the_override_of_an_unreviewed_plan(repo, models):
+    models.answers("architect", Failure(400))
+    pr = await repo.open_pr(FIRST)
+    await pr.comment(OVERRIDE)
+    await pr.push({"NOTES": "Nothing to do with the plan\n"})
+    assert pr.check.conclusion == "success"
+
+    await pr.push({DIAGRAM: SECOND[DIAGRAM]})
+    assert pr.check.conclusion == "action_required"

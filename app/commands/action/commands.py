@@ -17,9 +17,11 @@ from app.github.pulls import access_of
 from app.github.shapes import Access
 from app.ledger.actor import Actor, Declined
 from app.ledger.decisions import OWN_ANSWER
+from app.ledger.findings import FileMark
 from app.plans import Document
 from app.pulls import rights
 from app.pulls.authors import BranchHistory, wrote_in
+from app.pulls.cited_files import diagrams_at
 from app.pulls.refusals import explain_refusal
 from app.pulls.waivers import WaiverRight, right_to_waive
 from app.rendering.render import render
@@ -93,6 +95,8 @@ class Listener:
         self._history = BranchHistory(
             source.client, source.setup, source.settings.max_plan_kib, source.pull.base, plans.paths
         )
+        self._changed = plans.changed
+        self._diagrams: dict[str, dict[str, FileMark]] = {}  # read only once someone overrides
         self._access: dict[str, Access] = {}
         self._rights: dict[str, WaiverRight] = {}
         # Commands are heard both before and after the ledger moves to the new head.
@@ -120,6 +124,8 @@ class Listener:
         head = self._source.pull.head
         if not typed.overrides(head) and typed.overrides_another(head, self._ledger.head):
             return render("action", "another_commit", comment.author, head)
+        if isinstance(command, OverrideCommand):
+            self._diagrams = await diagrams_at(self._source.client, head, self._source.setup, self._changed)
         if isinstance(command, Ruling):
             return self._rule(command, await self._actor(typed, access))
         if isinstance(command, ReviewCommand) and self._is_plain(command):
@@ -148,7 +154,7 @@ class Listener:
                 result = choose(ledger, actor, ledger.decision(command.decision), (command.option or OWN_ANSWER,), why)
             case OverrideCommand():
                 shown = ledger.fingerprint if actor.supplied_the_plan else memory.fingerprint
-                result = override(ledger, actor, why, shown=shown, shown_at=memory.shown_at)
+                result = override(ledger, actor, why, shown=shown, shown_at=memory.shown_at, diagrams=self._diagrams)
         return self._explain(result, command, actor) if isinstance(result, Declined) else None
 
     def _explain(self, declined: Declined, command: Ruling, actor: Actor) -> Markup:

@@ -10,6 +10,7 @@ from app.ledger.actor import Declined
 from app.ledger.findings import Finding
 from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
+from app.pulls.cited_files import diagrams_at
 from app.rendering.render import render
 from handlers.commands import DismissCommand, OverrideCommand, ReopenCommand
 
@@ -68,10 +69,14 @@ async def _keep_as_feedback(
 
 
 async def override(action: UserAction, command: OverrideCommand) -> None:
+    state = action.state
     page = await action.pr.store.shown.page(action.pr.address)
+    diagrams = await diagrams_at(action.pr.client, state.pull.head, state.setup, state.found)
 
     def act(ledger: Ledger) -> str:
-        result = use_case.override(ledger, actor_of(action), command.text, shown=page.fingerprint, shown_at=page.since)
+        result = use_case.override(
+            ledger, actor_of(action), command.text, shown=page.fingerprint, shown_at=page.since, diagrams=diagrams
+        )
         if isinstance(result, Declined):
             return explain(result, action)
         if any(would_block(ledger, plan) for plan in ledger.files):

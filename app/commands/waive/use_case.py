@@ -1,9 +1,10 @@
 """The rules for dismissing a finding, for undoing that, and for overriding the gate."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from app.ledger.actor import Actor, Declined
-from app.ledger.findings import Finding, Waiver
+from app.ledger.findings import FileMark, Finding, Waiver
 from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
 
@@ -42,10 +43,18 @@ def reopen(ledger: Ledger, actor: Actor, finding_id: str, why: str) -> Finding |
     return finding
 
 
-def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: datetime | None) -> Waiver | Declined:
+def override(
+    ledger: Ledger,
+    actor: Actor,
+    why: str,
+    *,
+    shown: str,
+    shown_at: datetime | None,
+    diagrams: Mapping[str, dict[str, FileMark]] | None = None,
+) -> Waiver | Declined:
     """Opens the gate for the current texts: all, or those that the actor owns.
 
-    `shown` is the ledger's fingerprint when a result was last shown.
+    `shown` is the ledger's fingerprint when a result was last shown. `diagrams` are each plan's, by its path.
     """
     if not ledger.open:
         return Declined.PULL_CLOSED
@@ -61,7 +70,7 @@ def override(ledger: Ledger, actor: Actor, why: str, *, shown: str, shown_at: da
         return Declined.PLAN_CHANGED
     for plan in theirs:
         plan.override = actor.waiver(why, plan.version)
-        plan.override.diagrams = plan.current_diagrams
+        plan.override.diagrams = (diagrams or {}).get(plan.path, {}) | plan.current_diagrams
     for_the_commit = actor.waiver(why, ledger.head)
     if actor.may_waive:
         ledger.hold_override = for_the_commit if ledger.hold else None
