@@ -155,23 +155,30 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
     return (folder for metadata, folder in _finished_runs(kind) if metadata["subject"] == subject)
 
 
-def saved_subjects() -> list[str]:
-    """The names of the plans that runs may have saved a ledger for, the newest first."""
-    return list(dict.fromkeys(metadata["subject"] for metadata, _ in _finished_runs(*KINDS_WITH_LEDGERS)))
+class SavedLedgers:
+    """The ledgers that a project's runs have saved. The runs are listed once, since that walks the whole checkout."""
 
+    def __init__(self, project: str) -> None:
+        self.project = project
+        self._runs = list(_finished_runs(*KINDS_WITH_LEDGERS))
+        self._links = Settings.load().data_dir / "runs"
 
-def saved_ledgers(project: str, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
-    """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
-    links = Settings.load().data_dir / "runs"
-    for metadata, folder in _finished_runs(*KINDS_WITH_LEDGERS):
-        # Outside git, earlier releases took the current folder for the root, and named the plan from there.
-        if Path(_project_now(metadata, folder, links), metadata["subject"]) != Path(project, path):
-            continue
-        record = read_run(folder)
-        if LOCAL_LEDGER in record.artifacts:
-            local_ledger = read_artifact(LocalLedger, folder / LOCAL_LEDGER)
-            _rename_plan(local_ledger, record.subject, path)
-            yield local_ledger, record
+    @property
+    def subjects(self) -> list[str]:
+        """The names of the plans that may have one, the newest first."""
+        return list(dict.fromkeys(metadata["subject"] for metadata, _ in self._runs))
+
+    def of(self, path: str) -> Iterator[tuple[LocalLedger, RunRecord]]:
+        """Each ledger that a run saved for the plan at `path`, with that run, newest first."""
+        for metadata, folder in self._runs:
+            # Outside git, earlier releases took the current folder for the root, and named the plan from there.
+            if Path(_project_now(metadata, folder, self._links), metadata["subject"]) != Path(self.project, path):
+                continue
+            record = read_run(folder)
+            if LOCAL_LEDGER in record.artifacts:
+                local_ledger = read_artifact(LocalLedger, folder / LOCAL_LEDGER)
+                _rename_plan(local_ledger, record.subject, path)
+                yield local_ledger, record
 
 
 def _project_now(metadata: dict[str, Any], folder: Path, links: Path) -> Path:

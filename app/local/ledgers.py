@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from app.archive import RunRecord
 from app.ledger import lineage, regrouping
 from app.ledger.local_ledger import LocalLedger
-from app.local.folders import LOCAL_LEDGER, saved_ledgers, saved_subjects
+from app.local.folders import LOCAL_LEDGER, SavedLedgers
 from app.plans import Document, compare, restore
 from app.privacy import PrivacyFilter
 
@@ -30,10 +30,11 @@ def load_with_run(
     project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False
 ) -> tuple[LocalLedger, RunRecord | None]:
     """As `load_ledger`, with the run that saved it."""
+    ledgers = SavedLedgers(project)
     if from_stdin:
-        earlier = saved_ledgers(project, privacy(document.path))
+        earlier = ledgers.of(privacy(document.path))
         return next((each for each in earlier if _is_same_plan(each[1], document, privacy)), (LocalLedger(), None))
-    saved = _under_its_names(project, document, privacy) or _before_a_move(project, document, privacy)
+    saved = _under_its_names(ledgers, document, privacy) or _before_a_move(ledgers, document, privacy)
     if not saved:
         return LocalLedger(), None
     (first, record), *others = saved
@@ -46,15 +47,15 @@ def load_with_run(
     return first, record
 
 
-def _under_its_names(project: str, document: Document, privacy: PrivacyFilter) -> list[Saved]:
+def _under_its_names(ledgers: SavedLedgers, document: Document, privacy: PrivacyFilter) -> list[Saved]:
     """What was saved for the plan, or for each of its files alone. The first one's findings keep their ids.
 
     A folder with one file left goes by that file's name, so the newest ledger may be under either.
     """
-    subjects = saved_subjects()
+    subjects = ledgers.subjects
 
     def newest(paths: Iterable[str]) -> list[Saved]:
-        return [found for path in paths if (found := next(saved_ledgers(project, privacy(path)), None))]
+        return [found for path in paths if (found := next(ledgers.of(privacy(path)), None))]
 
     own = newest([document.path])
     parts = [path for path in document.paths if path != document.path]
@@ -70,13 +71,14 @@ def _has_file(local_ledger: LocalLedger, path: str) -> bool:
     return any(path in plan.paths for plan in local_ledger.ledger.plans.values())
 
 
-def _before_a_move(project: str, document: Document, privacy: PrivacyFilter) -> list[Saved]:
+def _before_a_move(ledgers: SavedLedgers, document: Document, privacy: PrivacyFilter) -> list[Saved]:
     """What was saved for much the same text, under a name that is no longer in the checkout."""
+    project = ledgers.project
     if not os.path.isdir(project):  # noqa: PTH112 (a pull request has no folder, and its name may be too long for one)
         return []
-    gone = [path for path in saved_subjects() if not os.path.lexists(Path(project, path))]
+    gone = [path for path in ledgers.subjects if not os.path.lexists(Path(project, path))]
     for path in gone[:MOST_MOVES]:
-        found = next(saved_ledgers(project, path), None)
+        found = next(ledgers.of(path), None)
         if found and _is_same_plan(found[1], document, privacy):
             return [found]
     return []

@@ -16,7 +16,7 @@ from app.ledger.ledger import Spend
 from app.ledger.plans import Cause, Outcome
 from app.local import terminal
 from app.local.answers import FindingResponse
-from app.local.folders import saved_ledgers
+from app.local.folders import SavedLedgers
 from app.local.ledgers import ledger_artifact
 from app.local.results import DisputeResult, PlanResult
 from app.local.session import Session, open_session
@@ -99,6 +99,6 @@ def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
     """The scope and the judge's minutes that the standing result came with."""
     record = subject.last_run
     if record and record.kind in ("challenge", "ask"):  # which pass the review on without its files
-        earlier = saved_ledgers(subject.project, subject.setup.privacy(subject.plan.path))
+        earlier = SavedLedgers(subject.project).of(subject.setup.privacy(subject.plan.path))
         record = next((run for _, run in earlier if run.kind not in ("challenge", "ask")), None)
     return {name: text for name, text in record.artifacts.items() if name in EMPTY_ARTIFACTS} if record else {}
