@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.diagrams import svg
 from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK, variant
 from tests.support.script import blocker, warning
 
@@ -48,6 +49,14 @@ async def test_a_plan_goes_back_twice_and_what_the_person_saw_never_again(cli):
     another = "# Exports\n\nEach night a job mails every customer's data to a shared inbox.\n"
     cli.models.finds(blocker("a shared inbox"))
     assert decision(await present(cli, another)) == "deny"
+
+
+async def test_a_quote_from_a_drawing_is_given_no_line(cli):
+    cli.write({"docs/flow.svg": svg("Refunds skip the ledger")})
+    proof = {"path": "docs/flow.svg", "line": 1, "quote": "Refunds skip the ledger"}
+    cli.models.finds(blocker(FLAW, basis="code", proof=[proof]))
+    reply = await present(cli, REFUNDS)
+    assert "See docs/flow.svg: Refunds skip the ledger" in reply["hookSpecificOutput"]["permissionDecisionReason"]
 
 
 async def test_a_dismissal_in_the_terminal_holds_in_the_hook(cli):

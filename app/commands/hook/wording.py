@@ -48,7 +48,7 @@ def _blocker(finding: Finding) -> str:
     if finding.anchor:
         lines.append(f"The plan says: {finding.anchor.quote}")
     lines.append(f"What goes wrong: {finding.failure}")
-    lines += [f"See {each.path}:{each.anchor.line}: {each.anchor.quote}" for each in finding.citations[:1]]
+    lines += [f"See {each.place}: {each.anchor.quote}" for each in finding.citations[:1]]
     lines.append(f"Fix: {finding.fix}")
     return "\n".join(map(_short, lines))
 
