@@ -123,3 +123,18 @@ async def test_h8_background_is_not_taken_for_the_plan_and_a_new_description_cor
 async def test_h8_beside_a_plan_of_its_own_the_offer_names_the_one_that_is_meant(repo, plan):
     pr = await repo.open_pr(BUILT | {"docs/rfc/next.md": PLAN.replace("Refunds", "Next")}, body="Implements #1")
     assert "comment `/finalize #1`." in pr.marked("offer.finalize")[0].body
+
+
+async def test_h8_a_diagram_is_no_implementation(repo, plan):
+    await repo.commit(AUTO)
+    pr = await repo.open_pr({"docs/refunds.mmd": "graph LR\n  Shop --> Bank\n"}, body="A diagram for the design in #1")
+    assert (pr.check_named(NAME), pr.posts) == (None, [])
+
+
+async def test_the_files_of_its_own_plan_are_not_read_as_code(repo, plan, models):
+    own = {
+        f"specs/exports/{name}.md": f"# Exports: {name}\n\nEach night a job exports.\n" for name in ("spec", "tasks")
+    }
+    pr = await repo.open_pr(BUILT | own)
+    await pr.comment("/finalize #1")
+    assert "Each night a job exports" not in models.asked("verifier")[0].text

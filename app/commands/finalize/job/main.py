@@ -65,7 +65,7 @@ async def run(context: RunContext, _: FinalizeRequest) -> None:
     basis = await find_basis(pr, pull, own, finalizing.plan)
     implementation = Implementation(
         files=[_change(pr, pull, file) for file in files],
-        other_plans=own,
+        other_plans=[path for plan in context.ledger.files for path in plan.paths],
         ci=await ci.other_checks(pr, head),
         repository_url=context.ledger.url,
         commit=head,

@@ -8,6 +8,7 @@ from app.commands.finalize.job.check import note_started
 from app.commands.finalize.job.references import plans_referred_to
 from app.config.paths import SUFFIXES
 from app.deliberation.panel import Refused
+from app.diagrams.kinds import is_diagram
 from app.github.pulls import access_of
 from app.github.shapes import ChangedFile
 from app.jobs.pull_state import PullState
@@ -80,4 +81,4 @@ async def _implemented_plan(state: PullState) -> tuple[PlanReference, list[str]]
 
 
 def _is_code(file: ChangedFile) -> bool:
-    return PurePosixPath(file.path).suffix.lower() not in SUFFIXES
+    return PurePosixPath(file.path).suffix.lower() not in SUFFIXES and not is_diagram(file.path)
