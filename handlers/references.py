@@ -31,7 +31,7 @@ _IS_DOCUMENT = re.compile(r"\.(?:mdx?|markdown|rst|adoc|txt|org)$", re.I)
 _SERIAL = re.compile(r"(?<![a-z])(rfc|rfd|adr|kep|pep)[ _-]?0*(\d{1,5})\b", re.I)
 
 
-class References(FrozenModel):
+class WrittenReferences(FrozenModel):
     numbers: tuple[int, ...] = ()  # of pull requests or issues
     paths: tuple[str, ...] = ()  # as written, so each may be the end of a link, or a file's name alone
     serials: tuple[tuple[str, int], ...] = ()  # "RFC-0012" is ("rfc", 12)
@@ -39,12 +39,12 @@ class References(FrozenModel):
     def __bool__(self) -> bool:
         return bool(self.numbers or self.paths or self.serials)
 
-    def without(self, other: "References") -> "References":
+    def without(self, other: "WrittenReferences") -> "WrittenReferences":
         kinds = {kind: [each for each in values if each not in getattr(other, kind)] for kind, values in self}
-        return References.model_validate(kinds)
+        return WrittenReferences.model_validate(kinds)
 
 
-def in_description(title: str, body: str, repository: str) -> References:
+def in_description(title: str, body: str, repository: str) -> WrittenReferences:
     """A link to a plan counts by itself. A bare number counts only where the words around it claim something."""
     numbers: list[int] = []
     clauses = []
@@ -75,13 +75,13 @@ def _numbers(clause: str, repository: str, *, claimed: bool) -> list[int]:
     return [int(number) for number in re.findall(rf"(?:{start})([1-9]\d{{0,8}})(?![0-9a-z])", clause, re.I)]
 
 
-def in_lines(lines: Iterable[str]) -> References:
+def in_lines(lines: Iterable[str]) -> WrittenReferences:
     """The paths and serial numbers in any text. In code, "#4" is as likely a colour as a plan."""
     text = "\n".join(line[:LONGEST_LINE] for line in lines)
     words = (unquote(word).strip("./") for word in _FILE.findall(text))
     paths = [word for word in words if _IS_DOCUMENT.search(word) or _may_be_a_folder_of_plans(word)]
     serials = [(kind.lower(), int(number)) for kind, number in _SERIAL.findall(text)]
-    return References(paths=_first(paths), serials=_first(serials))
+    return WrittenReferences(paths=_first(paths), serials=_first(serials))
 
 
 def _may_be_a_folder_of_plans(word: str) -> bool:

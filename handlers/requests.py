@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from handlers.commands import Command
-from handlers.references import References
+from handlers.references import WrittenReferences
 from handlers.values import FrozenModel
 
 Place = Literal["conversation", "thread", "review"]
@@ -58,7 +58,7 @@ class Described(OnPull):
     """An edit to the title or description, which now names something that may be a plan."""
 
     type: Literal["described"] = "described"
-    references: References
+    references: WrittenReferences
 
 
 class Commanded(OnPull):

@@ -11,13 +11,13 @@ BETWEEN_PEOPLE = "@author can you take this one?"
 
 
 @dataclass(frozen=True)
-class Step:
+class TourStep:
     text: str
     place: str  # the id of the element where it is done
     done: bool
 
 
-def steps(scene: Scene) -> list[Step]:
+def steps(scene: Scene) -> list[TourStep]:
     """Empty unless the recorded review is on the page, since a live one finds what it finds."""
     threads = scene.threads
     if not (scene.recorded and {"F1", "F2", "D1"} <= threads.keys()):
@@ -25,10 +25,12 @@ def steps(scene: Scene) -> list[Step]:
     replied = any(comment.author == VISITOR for comment in scene.pull.review_comments)
     decided = "- [x] " in threads["D1"].body
     return [
-        Step("Ask a question", f"reply-{threads['F1'].id}", replied),
-        Step("Commit a suggestion", f"suggestion-{threads['F2'].id}", scene.sample_text in ("sum fixed", "both fixed")),
-        Step("Tick an option", f"discussion_r{threads['D1'].id}", decided),
-        Step("Push the fix", "push", scene.sample_text in ("hold fixed", "both fixed")),
+        TourStep("Ask a question", f"reply-{threads['F1'].id}", replied),
+        TourStep(
+            "Commit a suggestion", f"suggestion-{threads['F2'].id}", scene.sample_text in ("sum fixed", "both fixed")
+        ),
+        TourStep("Tick an option", f"discussion_r{threads['D1'].id}", decided),
+        TourStep("Push the fix", "push", scene.sample_text in ("hold fixed", "both fixed")),
     ]
 
 

@@ -25,7 +25,7 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Change:
+class SuggestedChange:
     """A suggestion: what it removes and adds, between a start and an end that stay the same."""
 
     start: str
@@ -89,14 +89,14 @@ def _commented_lines(scene: Scene, comment: SandboxComment) -> list[str]:
     return lines[(comment.start_line or comment.line) - 1 : comment.line]
 
 
-def _change(scene: Scene, comment: SandboxComment) -> Change:
+def _change(scene: Scene, comment: SandboxComment) -> SuggestedChange:
     old = WORD_OR_MARK.findall("\n".join(_commented_lines(scene, comment)))
     new = WORD_OR_MARK.findall("\n".join(suggested_lines(comment) or []))
     start = _words_in_common(old, new)
     end = _words_in_common(old[start:][::-1], new[start:][::-1])
     old_end = len(old) - end
     new_end = len(new) - end
-    return Change(*map("".join, (old[:start], old[start:old_end], new[start:new_end], old[old_end:])))
+    return SuggestedChange(*map("".join, (old[:start], old[start:old_end], new[start:new_end], old[old_end:])))
 
 
 def _words_in_common(old: list[str], new: list[str]) -> int:

@@ -35,7 +35,7 @@ class WrittenComment(BaseModel):
         return self.author in (login, f"{login}[bot]")
 
 
-class _Review(BaseModel, extra="allow"):
+class _ListedReview(BaseModel, extra="allow"):
     body: str | None = None
     submitted_at: datetime | None = None  # a pending one has none
 
@@ -58,7 +58,7 @@ async def written_comments(client: RepoClient, number: int) -> list[WrittenComme
 
 async def written_reviews(client: RepoClient, number: int) -> list[WrittenComment]:
     """The words with which people submitted their reviews."""
-    reviews = await client.all(_Review, f"/pulls/{number}/reviews")
+    reviews = await client.all(_ListedReview, f"/pulls/{number}/reviews")
     return [WrittenComment.model_validate(each.model_dump()) for each in reviews if each.body and each.submitted_at]
 
 

@@ -19,7 +19,7 @@ class ThreadComment(PostedComment):
     in_reply_to_id: int | None = None
 
 
-class _Request(BaseModel):
+class _LoggedRequest(BaseModel):
     payload: dict[str, Any] | None = None
 
 
@@ -31,7 +31,7 @@ async def deliveries_about(app: App, repo_id: int) -> list[RepoDelivery]:
 
 async def payload_of(app: App, delivery: WebhookDelivery) -> dict[str, Any]:
     logged = await app.get(f"/app/hook/deliveries/{delivery.id}")
-    return _Request.model_validate(logged["request"]).payload or {}
+    return _LoggedRequest.model_validate(logged["request"]).payload or {}
 
 
 async def latest_pulls(client: RepoClient) -> list[Pull]:

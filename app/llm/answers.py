@@ -8,11 +8,11 @@ from app.llm.validation import validate
 NEARLY_ALL = 0.9
 
 
-class CutOff(InvalidAnswer):
+class AnswerCutOff(InvalidAnswer):
     """A reply that needs more room."""
 
 
-class ContextFilled(CutOff):
+class ContextFilled(AnswerCutOff):
     """A reply that used up a local server's context."""
 
 
@@ -31,10 +31,10 @@ def read_answer(question: Question[T], request: ProviderRequest, reply: Reply) -
         return error
 
 
-def _cut_off(request: ProviderRequest, reply: Reply) -> CutOff:
+def _cut_off(request: ProviderRequest, reply: Reply) -> AnswerCutOff:
     """A server whose context fills up stops as if the reply had reached its limit, but well short of it."""
     usage = reply.usage
     if request.model.provider == "local" and 0 < usage.output_tokens < NEARLY_ALL * request.max_tokens:
         length = usage.input_tokens + usage.output_tokens
         return ContextFilled(f"the reply was cut off when it filled the server's context of about {length:,} tokens")
-    return CutOff("the reply was cut off before its end")
+    return AnswerCutOff("the reply was cut off before its end")

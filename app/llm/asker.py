@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from app.llm import context, explain
 from app.llm.agent import ANSWERED_BY_AGENT, AgentModels
-from app.llm.answers import CutOff, read_answer
+from app.llm.answers import AnswerCutOff, read_answer
 from app.llm.budget import SpendingLimit
 from app.llm.catalog import Model
 from app.llm.errors import InvalidAnswer, Kind, NoAnswer, OverBudget, PromptCut, ProviderError, TimedOut
@@ -177,7 +177,7 @@ class Asker:
                 "Answer again in full, with one JSON object that fits the schema and nothing else."
             )
             # Thinking counts toward the limit, so the same limit would cut the same answer off again.
-            room = request.max_tokens * (2 if isinstance(error, CutOff) else 1)
+            room = request.max_tokens * (2 if isinstance(error, AnswerCutOff) else 1)
         repair = replace(request, task=f"{request.task}\n\n{note}", max_tokens=room)
         try:
             return await self._with_retries(question, repair)

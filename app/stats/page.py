@@ -4,12 +4,12 @@ from app.local.terminal import CONTROLS
 from app.rendering.html import html_templates
 from app.stats import charts, wording
 from app.stats.period import Unit
-from app.stats.summary import Summary
+from app.stats.summary import PeriodSummary
 
 LATEST_FIXES = 10
 
 
-def render_page(summary: Summary) -> str:
+def render_page(summary: PeriodSummary) -> str:
     unit = charts.unit_for(summary.recorded_days)
     table_unit: Unit = "month" if unit == "month" else "week"
     template = html_templates("stats").get_template("page.html")

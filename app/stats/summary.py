@@ -11,7 +11,7 @@ from app.stats.period import Period, Unit, after, start_of
 from app.stats.wording import day_range, long_day
 
 
-class Summary:
+class PeriodSummary:
     def __init__(self, record: Facts, period: Period, now: datetime) -> None:
         self.period = period
         self.now = now

@@ -8,7 +8,7 @@ from app.stats.figures import Spread
 from app.stats.noisy_roles import noisy_roles
 from app.stats.page import render_page
 from app.stats.period import Period
-from app.stats.summary import Summary
+from app.stats.summary import PeriodSummary
 from bench.month import HOSTILE
 from tests.support.pages import Parsed
 
@@ -48,7 +48,7 @@ def test_hostile_names_stay_text_on_the_page_and_in_the_terminal(capsys):
         for name in names:
             facts += findings(1, name, "fixed", name, title=name, plan=name, url="javascript:alert(1)")
             facts += findings(3, "pci", "dismissed", name)
-        return Summary(Facts(facts), Period(), NOW)
+        return PeriodSummary(Facts(facts), Period(), NOW)
 
     hostile = summary_of(HOSTILE)
     page = Parsed(render_page(hostile))

@@ -14,7 +14,7 @@ from app.stats.facts import Fact, Facts
 from app.stats.gathering import Gatherer
 from app.stats.page import render_page
 from app.stats.period import read_period
-from app.stats.summary import Summary
+from app.stats.summary import PeriodSummary
 from app.store.store import Store
 
 
@@ -30,7 +30,7 @@ async def stats(
     now = datetime.now(UTC)
     period = read_period(since, until, timezone, now)
     async with open_sources() as sources:
-        summary = Summary(await _gather(sources, repository, now), period, now)
+        summary = PeriodSummary(await _gather(sources, repository, now), period, now)
     if html:
         _write_page(summary, html)
     if as_json:
@@ -42,7 +42,7 @@ async def stats(
     return PASSED
 
 
-def _write_page(summary: Summary, file: Path) -> None:
+def _write_page(summary: PeriodSummary, file: Path) -> None:
     try:
         file.expanduser().write_text(render_page(summary), encoding="utf-8")
     except OSError as error:

@@ -5,14 +5,14 @@ from dataclasses import astuple, fields
 
 from app.local.terminal import one_line, print_table, say
 from app.stats.figures import Figures, Score, Spread, total_score
-from app.stats.summary import Summary
+from app.stats.summary import PeriodSummary
 from app.stats.wording import FATE_NAMES, ROLE_NAMES, day_range, dollars, duration, plural
 
 MAIN_FATES = ("fixed", "dismissed", "overridden")
 COLUMNS = ("Plans", "Blockers", "Fixed", "Dismissed", "Overridden", "To verdict", "Blocked", "Cost", "A plan", "A fix")
 
 
-def print_summary(summary: Summary, by: str) -> None:
+def print_summary(summary: PeriodSummary, by: str) -> None:
     if summary.on_record is None:
         return say("No runs.")
     period = f"{summary.period_name} ({summary.period.zone})"
@@ -79,7 +79,7 @@ def _cells(row: Figures) -> list[object]:
     ]
 
 
-def _print_roles(summary: Summary) -> None:
+def _print_roles(summary: PeriodSummary) -> None:
     counts = [field.name.capitalize() for field in fields(Score)[:-1]]
     rows = [
         (_role_label(role), *_role_cells(score, summary.role_blockers[role])) for role, score in summary.scores.items()

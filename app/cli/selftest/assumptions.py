@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from app.cli.selftest import github_checks as github
 from app.cli.selftest import service_checks as service
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 
 
 class Assumption(NamedTuple):
     name: str
     claim: str
-    check: Callable[[Trial], Awaitable[str]]
+    check: Callable[[SelftestTrial], Awaitable[str]]
 
 
 ASSUMPTIONS = (

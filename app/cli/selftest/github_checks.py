@@ -8,7 +8,7 @@ from typing import Any
 from app.cli.selftest import steps
 from app.cli.selftest.results import Failed, NotChecked
 from app.cli.selftest.scratch import LARGE_FILE_BYTES
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 from app.code.copies import Copies
 from app.github import inspection, probes
 from app.github.errors import Denied
@@ -22,14 +22,14 @@ PROBE_CHECK = "Plan Panel self-test"
 FETCH_MB = 5000
 
 
-def _own_commit(trial: Trial) -> str:
+def _own_commit(trial: SelftestTrial) -> str:
     """The plan's first commit. After the push, no branch points at it."""
     if not trial.scratch.plan_commits:
         raise NotChecked("No commit was made.")
     return trial.scratch.plan_commits[0]
 
 
-async def newest_check_wins(trial: Trial) -> str:
+async def newest_check_wins(trial: SelftestTrial) -> str:
     commit = _own_commit(trial)
     await probes.add_finished_check(trial.client, PROBE_CHECK, commit, "The older run")
     newer = await probes.add_finished_check(trial.client, PROBE_CHECK, commit, "The newer run")
@@ -41,7 +41,7 @@ async def newest_check_wins(trial: Trial) -> str:
     return "Of two runs, GitHub lists only the newer as the latest."
 
 
-async def finished_check_updates(trial: Trial) -> str:
+async def finished_check_updates(trial: SelftestTrial) -> str:
     run = await probes.add_finished_check(trial.client, f"{PROBE_CHECK} (reworded)", _own_commit(trial), "Before")
     await probes.reword_check(trial.client, run, "After")
 
@@ -52,7 +52,7 @@ async def finished_check_updates(trial: Trial) -> str:
     return "A finished run took a new text."
 
 
-async def _edit(trial: Trial) -> tuple[str, dict[str, Any]]:
+async def _edit(trial: SelftestTrial) -> tuple[str, dict[str, Any]]:
     """Edits the App's summary as the person, once. Returns its earlier text, and the event from GitHub's log."""
     if trial.edit:
         return trial.edit
@@ -80,7 +80,7 @@ async def _edit(trial: Trial) -> tuple[str, dict[str, Any]]:
     return trial.edit
 
 
-async def edit_names_editor(trial: Trial) -> str:
+async def edit_names_editor(trial: SelftestTrial) -> str:
     _before, event = await _edit(trial)
     sender = event["sender"]["login"]
     if sender != trial.login:
@@ -89,7 +89,7 @@ async def edit_names_editor(trial: Trial) -> str:
     return "You edited the App's comment, and the event names you."
 
 
-async def edit_has_earlier_text(trial: Trial) -> str:
+async def edit_has_earlier_text(trial: SelftestTrial) -> str:
     before, event = await _edit(trial)
     earlier = ((event.get("changes") or {}).get("body") or {}).get("from")
     if earlier != before:
@@ -97,7 +97,7 @@ async def edit_has_earlier_text(trial: Trial) -> str:
     return "The event holds the earlier text, letter for letter."
 
 
-async def resolving_needs_contents(trial: Trial) -> str:
+async def resolving_needs_contents(trial: SelftestTrial) -> str:
     number = trial.scratch.number
     thread = await steps.start_thread(trial, str(render("selftest", "own_thread")))
     granted = (await trial.client.credentials(False)).permissions.get("contents") == "write"
@@ -115,21 +115,21 @@ async def resolving_needs_contents(trial: Trial) -> str:
     return f"{situation}, the App resolved a thread."
 
 
-async def comparison_names_merge_base(trial: Trial) -> str:
+async def comparison_names_merge_base(trial: SelftestTrial) -> str:
     head = _own_commit(trial)
     if await merge_base(trial.client, trial.scratch.base_commit, head) != trial.scratch.base_commit:
         raise Failed("The second page names another commit as the merge base.")
     return "The second page has no commits, and names the merge base."
 
 
-async def head_is_default_branch(trial: Trial) -> str:
+async def head_is_default_branch(trial: SelftestTrial) -> str:
     tip = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
     if await probes.root_entries(trial.client, "HEAD") != await probes.root_entries(trial.client, tip):
         raise Failed("The tree at `HEAD` is not the default branch's.")
     return "The tree at `HEAD` is the default branch's."
 
 
-async def _fetched_sizes(trial: Trial, commit: str) -> dict[str, int]:
+async def _fetched_sizes(trial: SelftestTrial, commit: str) -> dict[str, int]:
     """Fetches as a worker does, into an empty folder, and returns the size of each file."""
     with TemporaryDirectory() as folder:
         try:
@@ -140,7 +140,7 @@ async def _fetched_sizes(trial: Trial, commit: str) -> dict[str, int]:
             return dict(tree.sizes)
 
 
-async def fetch_by_hash(trial: Trial) -> str:
+async def fetch_by_hash(trial: SelftestTrial) -> str:
     sizes = await _fetched_sizes(trial, _own_commit(trial))
     if trial.scratch.plan_path not in sizes:
         raise Failed("The fetched commit lacks the plan.")
@@ -149,7 +149,7 @@ async def fetch_by_hash(trial: Trial) -> str:
     return "The commit came by its hash, without the large file."
 
 
-async def fork_commits(trial: Trial) -> str:
+async def fork_commits(trial: SelftestTrial) -> str:
     pull = next((each for each in await probes.latest_pulls(trial.client) if each.from_fork), None)
     if pull is None:
         raise NotChecked("No recent pull request here comes from a fork. Open one, and run this again.")
@@ -158,7 +158,7 @@ async def fork_commits(trial: Trial) -> str:
     return "The head of a fork's pull request was read and fetched through this repository."
 
 
-async def agent_names_requester(trial: Trial) -> str:
+async def agent_names_requester(trial: SelftestTrial) -> str:
     pulls = await probes.latest_pulls(trial.client)
     pull = next((each for each in pulls if each.by_bot and "copilot" in each.author.lower()), None)
     if pull is None:
@@ -168,7 +168,7 @@ async def agent_names_requester(trial: Trial) -> str:
     return "Copilot's newest pull request names a person."
 
 
-async def merge_queue(trial: Trial) -> str:
+async def merge_queue(trial: SelftestTrial) -> str:
     deliveries = await probes.deliveries_about(trial.app, trial.repo.id)
     queued = next(
         (each for each in deliveries if (each.event, each.action) == ("merge_group", "checks_requested")), None
@@ -182,7 +182,7 @@ async def merge_queue(trial: Trial) -> str:
     return "The queue's branch names its pull request, and its commit was fetched."
 
 
-async def enterprise_server(trial: Trial) -> str:
+async def enterprise_server(trial: SelftestTrial) -> str:
     if not trial.client.api_url.endswith("/api/v3"):
         raise NotChecked("This GitHub is not an Enterprise Server.")
     trial.require("open")

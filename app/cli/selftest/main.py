@@ -13,7 +13,7 @@ from app.cli.selftest import report, steps
 from app.cli.selftest.assumptions import ASSUMPTIONS
 from app.cli.selftest.preparing import intentions, personal_token, prepared
 from app.cli.selftest.results import Failed, NotChecked, SelftestResult
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 from app.cli.signals import on_stop_signal
 from app.github.errors import GitHubError, RateLimited, Unreachable
 from app.local import prompts
@@ -22,7 +22,7 @@ from app.settings import Settings
 from app.store.connection import Unavailable
 
 INTERRUPTED = 130
-Part = Callable[[Trial], Awaitable[str]]
+Part = Callable[[SelftestTrial], Awaitable[str]]
 CHECKS: dict[str, Part] = {assumption.name: assumption.check for assumption in ASSUMPTIONS}
 # The assumptions come before the merge, since some of them need an open pull request.
 PARTS: dict[str, Part] = {
@@ -65,7 +65,7 @@ def _agreed() -> bool:
     return False
 
 
-async def _play_and_clean_up(trial: Trial) -> bool:
+async def _play_and_clean_up(trial: SelftestTrial) -> bool:
     """Returns whether it got to the end."""
     trial.results = {name: SelftestResult(name, "not checked", "The self-test was interrupted.") for name in PARTS}
     playing = asyncio.create_task(_play(trial))
@@ -80,7 +80,7 @@ async def _play_and_clean_up(trial: Trial) -> bool:
     return True
 
 
-async def _play(trial: Trial) -> None:
+async def _play(trial: SelftestTrial) -> None:
     for position, (name, part) in enumerate(PARTS.items(), 1):
         _tell(f"[{position}/{len(PARTS)}] {name}")
         trial.results[name] = await _outcome(name, part(trial))

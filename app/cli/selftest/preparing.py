@@ -7,7 +7,7 @@ from contextlib import aclosing, asynccontextmanager
 
 from app.cli.runs.sources import open_store
 from app.cli.selftest.scratch import PREFIX, Scratch
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 from app.config import CONFIG_PATH, ConfigError
 from app.deliberation.estimates import estimate
 from app.github import inspection
@@ -37,7 +37,7 @@ def personal_token() -> str:
 
 
 @asynccontextmanager
-async def prepared(settings: Settings, name: str, token: str, timeout: float) -> AsyncIterator[Trial]:
+async def prepared(settings: Settings, name: str, token: str, timeout: float) -> AsyncIterator[SelftestTrial]:
     if missing := settings.missing_credentials:
         raise BadInput(f"Not set: {', '.join(missing)}. {SEE_DOCTOR}")
     app = App(settings)
@@ -52,7 +52,7 @@ async def prepared(settings: Settings, name: str, token: str, timeout: float) ->
         yield trial
 
 
-async def _trial(app: App, store: Store, person: Person, timeout: float) -> Trial:
+async def _trial(app: App, store: Store, person: Person, timeout: float) -> SelftestTrial:
     name = person.client.name
     login = await _login(person)
     repo = await inspection.installed_repository(app, name)
@@ -75,7 +75,9 @@ async def _trial(app: App, store: Store, person: Person, timeout: float) -> Tria
             f"The self-test merges only into a branch of its own, which `branches` in {CONFIG_PATH} leaves out. "
             f'Add "{PREFIX}-*" to it, or use another repository.'
         )
-    return Trial(app, await app.identity(), client, repo, config, store, person, login, access, scratch, timeout)
+    return SelftestTrial(
+        app, await app.identity(), client, repo, config, store, person, login, access, scratch, timeout
+    )
 
 
 async def _login(person: Person) -> str:
@@ -88,7 +90,7 @@ async def _login(person: Person) -> str:
     return login
 
 
-def intentions(trial: Trial, settings: Settings) -> str:
+def intentions(trial: SelftestTrial, settings: Settings) -> str:
     """What the self-test will create and spend."""
     scratch = trial.scratch
     mode = trial.config.policy(scratch.plan_path).mode

@@ -1,11 +1,11 @@
 """Checks of what Plan Panel assumes of the models and of Redis, from the service's own records of the pull request."""
 
 from app.cli.selftest.results import Failed, NotChecked
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 from app.store.connection import Unavailable
 
 
-async def model_options(trial: Trial) -> str:
+async def model_options(trial: SelftestTrial) -> str:
     calls = [call for record in await trial.runs() for call in record.calls]
     answered = {call.model for call in calls if call.outcome == "ok"}
     refused = ", ".join(sorted({call.model for call in calls if call.outcome == "rejected"}))
@@ -19,7 +19,7 @@ async def model_options(trial: Trial) -> str:
     return f"Taken by {', '.join(sorted(answered))}."
 
 
-async def prompt_cache(trial: Trial) -> str:
+async def prompt_cache(trial: SelftestTrial) -> str:
     trial.require("review")
     ledger = await trial.wait_for_ledger("the service's record", lambda ledger: ledger.plans)
     review = ledger.plans[trial.scratch.plan_path].review
@@ -33,12 +33,12 @@ async def prompt_cache(trial: Trial) -> str:
     raise NotChecked("The provider reported no use of a cache. This plan may be too short for it.")
 
 
-async def prices(trial: Trial) -> str:
+async def prices(trial: SelftestTrial) -> str:
     cost = sum(record.cost_usd for record in await trial.runs())
     raise NotChecked(f"Only your provider's bill can show it. The service counted ${cost:.4f}.")
 
 
-async def oldest_redis(trial: Trial) -> str:
+async def oldest_redis(trial: SelftestTrial) -> str:
     try:
         version = str((await trial.store.connection.redis.info("server"))["redis_version"])
     except Unavailable:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from app.cli.selftest.results import Failed, NotChecked
-from app.cli.selftest.trial import Trial
+from app.cli.selftest.trial import SelftestTrial
 from app.github import inspection, probes
 from app.github.errors import Denied, Missing, Rejected
 from app.github.pulls import check_runs
@@ -24,7 +24,7 @@ FINDING = r"F\d+"
 STATUS_COMMAND = "/panel status"
 
 
-async def open_pull(trial: Trial) -> str:
+async def open_pull(trial: SelftestTrial) -> str:
     start = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
     try:
         await trial.scratch.open(start)
@@ -37,12 +37,12 @@ async def open_pull(trial: Trial) -> str:
     return "The App put its check on the new pull request."
 
 
-async def review(trial: Trial) -> str:
+async def review(trial: SelftestTrial) -> str:
     trial.require("open")
     return await _reviewed(trial)
 
 
-async def reply(trial: Trial) -> str:
+async def reply(trial: SelftestTrial) -> str:
     trial.require("open")
     finding = await _post(trial, FINDING, threads_only=True)
     if finding and trial.config.conversation:
@@ -53,7 +53,7 @@ async def reply(trial: Trial) -> str:
     return f"The App answered `{STATUS_COMMAND}` in a new thread. No question was put, since {why}."
 
 
-async def _ask_about(trial: Trial, finding: PostedComment) -> str:
+async def _ask_about(trial: SelftestTrial, finding: PostedComment) -> str:
     """Asks a question in the finding's thread. The run's record tells an answer from an apology."""
     asked = await trial.conversation.reply(finding.id, str(render("selftest", "question")))
     answer = partial(_answer, trial, finding.id, asked.id)
@@ -76,7 +76,7 @@ async def _ask_about(trial: Trial, finding: PostedComment) -> str:
     return "The App answered a question in a finding's thread."
 
 
-async def tick(trial: Trial) -> str:
+async def tick(trial: SelftestTrial) -> str:
     trial.require("review")
     decision = await _decision_to_tick(trial)
     board = await trial.wait_for("the decision's comment", partial(_post, trial, re.escape(board_key(decision))))
@@ -94,13 +94,13 @@ async def tick(trial: Trial) -> str:
     return f"The tick was recorded as your choice, and the check is {await _shown_conclusion(trial, ledger)}."
 
 
-async def push(trial: Trial) -> str:
+async def push(trial: SelftestTrial) -> str:
     trial.require("review")
     await trial.scratch.commit_plan(fixed=True)
     return await _reviewed(trial)
 
 
-async def merge(trial: Trial) -> str:
+async def merge(trial: SelftestTrial) -> str:
     trial.require("open")
     try:
         await trial.scratch.merge()
@@ -110,17 +110,17 @@ async def merge(trial: Trial) -> str:
     return "It was merged into the self-test's own branch, and the service closed its record."
 
 
-async def start_thread(trial: Trial, body: str) -> PostedComment:
+async def start_thread(trial: SelftestTrial, body: str) -> PostedComment:
     scratch = trial.scratch
     conversation = trial.conversation
     return await conversation.thread(Post(body=body, commit=scratch.plan_commits[-1], path=scratch.plan_path))
 
 
-async def summary(trial: Trial) -> PostedComment | None:
+async def summary(trial: SelftestTrial) -> PostedComment | None:
     return await _post(trial, SUMMARY)
 
 
-async def _post(trial: Trial, key: str, *, threads_only: bool = False) -> PostedComment | None:
+async def _post(trial: SelftestTrial, key: str, *, threads_only: bool = False) -> PostedComment | None:
     """The App's first comment whose key matches this pattern."""
     comments = [*await trial.conversation.threaded(), *([] if threads_only else await trial.conversation.comments())]
     for comment in comments:
@@ -130,18 +130,18 @@ async def _post(trial: Trial, key: str, *, threads_only: bool = False) -> Posted
     return None
 
 
-async def _answer(trial: Trial, thread: int, question: int) -> PostedComment | None:
+async def _answer(trial: SelftestTrial, thread: int, question: int) -> PostedComment | None:
     comments = await probes.thread_comments(trial.client, trial.scratch.number)
     later = [each for each in comments if each.in_reply_to_id == thread and each.id > question]
     return next((each for each in later if each.author == trial.identity.login), None)
 
 
-async def _check(trial: Trial) -> CheckRun | None:
+async def _check(trial: SelftestTrial) -> CheckRun | None:
     runs = await check_runs(trial.client, trial.scratch.plan_commits[-1], check_name=CHECK_NAME, filter="all")
     return max((run for run in runs if run.app == trial.identity.id), key=lambda run: run.id, default=None)
 
 
-async def _delivery_trouble(trial: Trial) -> str:
+async def _delivery_trouble(trial: SelftestTrial) -> str:
     deliveries = await probes.deliveries_about(trial.app, trial.repo.id)
     newest = next((each for each in deliveries if each.event == "pull_request"), None)
     if newest is None:
@@ -152,7 +152,7 @@ async def _delivery_trouble(trial: Trial) -> str:
     return f"GitHub's delivery to the webhook URL got {answer}. Run `plan-panel doctor`."
 
 
-async def _reviewed(trial: Trial) -> str:
+async def _reviewed(trial: SelftestTrial) -> str:
     """Waits for the review of the newest commit, and for GitHub to show it."""
     path = trial.scratch.plan_path
     head = trial.scratch.plan_commits[-1]
@@ -183,7 +183,7 @@ def _waits_to_be_asked(plan: Plan | None) -> bool:
     return plan is None or (plan.cause is not None and plan.cause.lifted_by_asking)
 
 
-async def _shown_conclusion(trial: Trial, ledger: Ledger) -> str:
+async def _shown_conclusion(trial: SelftestTrial, ledger: Ledger) -> str:
     wanted = gate.conclusion(ledger)
 
     async def agrees() -> bool:
@@ -194,7 +194,7 @@ async def _shown_conclusion(trial: Trial, ledger: Ledger) -> str:
     return f"`{wanted}`"
 
 
-async def _decision_to_tick(trial: Trial) -> Decision:
+async def _decision_to_tick(trial: SelftestTrial) -> Decision:
     ledger = await trial.wait_for_ledger("the service to be idle", lambda ledger: not ledger.runs, models=True)
     if not ledger.open_decisions:
         raise NotChecked("The models raised no decision this time, so there was no box to tick.")

@@ -28,7 +28,7 @@ LONGEST_PAUSE = 2
 
 
 @dataclass
-class Trial:
+class SelftestTrial:
     """One run of the self-test. It writes as the person, and reads as the App: few tokens can read checks."""
 
     app: App

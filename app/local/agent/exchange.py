@@ -8,7 +8,7 @@ from typing import Any
 from app.llm import InvalidAnswer, NoAnswer, Question
 from app.llm.question import T
 from app.llm.saved import key_of
-from app.local.agent.requests import Request, read_answer
+from app.local.agent.requests import RequestFiles, read_answer
 from app.local.terminal import BadInput
 from app.rendering.names import slug
 
@@ -19,19 +19,19 @@ class AnswersNeeded(BaseException):
     """The work stops until the agent has answered. Like a cancellation, it is no failure for a use case to handle."""
 
 
-class Exchange:
+class AgentExchange:
     """Answers each question from the agent's file, or else writes the request for it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.waiting: dict[Request, str] = {}  # each with the reason that its last answer was not accepted, if any
-        self.given_up: set[Request] = set()
+        self.waiting: dict[RequestFiles, str] = {}  # each with the reason that its last answer was not accepted, if any
+        self.given_up: set[RequestFiles] = set()
         self._asked: set[Path] = set()
 
     def answer(self, question: Question[T]) -> tuple[T, str]:
         """Raises AnswersNeeded, or NoAnswer after too many bad ones."""
         # An edit to the plan, the code or a brief gives another name, so no stale answer is ever found.
-        request = Request(self.folder / f"{slug(question.role, 'role')}-{key_of(question, salt='')[:12]}")
+        request = RequestFiles(self.folder / f"{slug(question.role, 'role')}-{key_of(question, salt='')[:12]}")
         self._asked.add(request.folder)
         try:
             self._make_folder()
@@ -55,7 +55,7 @@ class Exchange:
         if not os.path.lexists(ignore):
             ignore.write_text("*\n")
 
-    def _ask(self, question: Question[Any], request: Request) -> None:
+    def _ask(self, question: Question[Any], request: RequestFiles) -> None:
         rejection = _last_rejection(question, request)
         if len(request.rejected) >= MOST_BAD_ANSWERS:
             self.given_up.add(request)
@@ -74,7 +74,7 @@ class Exchange:
             shutil.rmtree(request.folder, ignore_errors=True)
 
 
-def _last_rejection(question: Question[Any], request: Request) -> str:
+def _last_rejection(question: Question[Any], request: RequestFiles) -> str:
     try:
         for file in request.rejected[-1:]:
             read_answer(question, file)

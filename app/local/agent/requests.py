@@ -28,7 +28,7 @@ PICTURES = "Look at each of these. If you cannot, do not guess at what it shows.
 
 
 @dataclass(frozen=True)
-class Request:
+class RequestFiles:
     """The files of one question. Its folder is named by a digest of all that is asked."""
 
     folder: Path

@@ -18,7 +18,7 @@ from typing import Any
 
 from app.llm import NoAnswer
 from app.local import terminal
-from app.local.agent.exchange import AnswersNeeded, Exchange
+from app.local.agent.exchange import AgentExchange, AnswersNeeded
 from app.local.agent.one_vendor import ONE_VENDOR
 from app.local.folders import RUNS_FOLDER
 
@@ -26,18 +26,18 @@ ABANDONED_SECONDS = 7 * 24 * 3600
 NAME_LENGTH = 12
 
 
-class Round:
+class AgentRound:
     """`about` tells apart pieces of work that have the same kind and subject."""
 
     def __init__(self, about: str) -> None:
         self._about = about
         self._folder = RUNS_FOLDER.path.resolve() / "requests"
-        self._exchanges: dict[str, Exchange] = {}
+        self._exchanges: dict[str, AgentExchange] = {}
         self.undoings: list[Callable[[], object]] = []
 
-    def exchange(self, *work: str) -> Exchange:
+    def exchange(self, *work: str) -> AgentExchange:
         name = hashlib.sha256(json.dumps([self._about, *work]).encode()).hexdigest()[:NAME_LENGTH]
-        return self._exchanges.setdefault(name, Exchange(self._folder / name))
+        return self._exchanges.setdefault(name, AgentExchange(self._folder / name))
 
     async def play(self, main: Coroutine[Any, Any, int], *, as_json: bool) -> int:
         """The command's exit status. After bad input or Ctrl-C the answers stay, for the next try."""
@@ -97,7 +97,7 @@ def _paths(**files: Path) -> dict[str, str]:
     return {name: str(file) for name, file in files.items()}
 
 
-CURRENT_ROUND: ContextVar[Round | None] = ContextVar("round", default=None)
+CURRENT_ROUND: ContextVar[AgentRound | None] = ContextVar("round", default=None)
 
 
 def if_unfinished(undo: Callable[[], object]) -> None:
@@ -110,7 +110,7 @@ def run(main: Coroutine[Any, Any, int], *, via_agent: bool, as_json: bool, about
     """Runs a command that asks models, and exits with its status."""
 
     async def one_round() -> int:
-        this_round = Round(about)
+        this_round = AgentRound(about)
         CURRENT_ROUND.set(this_round)
         ONE_VENDOR.set(True)
         terminal.UNATTENDED.set(True)

@@ -5,10 +5,10 @@ import re
 from app.ledger.finalizing import PlanReference
 from app.ledger.plans import Plan
 from app.store.ledgers import Ledgers
-from handlers.references import References
+from handlers.references import WrittenReferences
 
 
-async def plans_referred_to(ledgers: Ledgers, repo_id: int, references: References) -> list[PlanReference]:
+async def plans_referred_to(ledgers: Ledgers, repo_id: int, references: WrittenReferences) -> list[PlanReference]:
     """The most exact come first. A path alone may turn out not to be on the branch."""
     reviewed = await ledgers.reviewed_paths(repo_id) if references.paths or references.serials else []
     paths = [path for written in references.paths for path in _paths_meant(written, reviewed)]
