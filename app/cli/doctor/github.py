@@ -5,7 +5,8 @@ from contextlib import aclosing
 
 import handlers.events
 from app.cli.doctor.config import check_config
-from app.cli.doctor.results import DoctorResult
+from app.cli.doctor.optional import check_optional_permissions
+from app.cli.doctor.results import APP_SETTINGS, DoctorResult
 from app.github import inspection, manifest
 from app.github.app import App
 from app.github.errors import Denied, GitHubError, Missing
@@ -16,7 +17,6 @@ from app.settings import Settings, SettingsError
 from app.worker.owners import may_serve
 
 NEW_TOKEN_SECONDS = 5  # doctor meets real refusals, and someone is waiting for it
-APP_SETTINGS = "In the App's settings on GitHub"
 UNREACHABLE = "Check GITHUB_API_URL and the network, then try again."
 DELIVERY_FIXES = {
     401: "Give the App and GITHUB_WEBHOOK_SECRET the same secret.",
@@ -89,50 +89,8 @@ async def _installations(app: App, identity: Identity, settings: Settings) -> li
         fix = f"{APP_SETTINGS}, choose Install App."
         return [DoctorResult("Installation", "failed", "The App is installed nowhere.", fix)]
     served = [account for account in accounts if may_serve(settings, identity, account.owner)]
-    optional = [_logs(identity, served), _issues(identity, served), _statuses(identity, served)]
+    optional = check_optional_permissions(identity, served)
     return [*(_installation(account, identity, settings) for account in accounts), *optional]
-
-
-def _logs(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
-    """Whether `/stuck` can read the logs of GitHub Actions. It works without them, so this never fails."""
-    if "actions" not in identity.permissions:
-        detail = (
-            f"Optional: `/stuck` does not read failed jobs' logs. {APP_SETTINGS}, grant Actions: read "
-            "under Permissions & events to allow it, then accept the change on each installation."
-        )
-    elif behind := ", ".join(account.owner for account in accounts if "actions" not in account.permissions):
-        detail = f"Optional: `/stuck` reads failed jobs' logs once the App's new permissions are accepted on {behind}."
-    else:
-        detail = "`/stuck` reads failed jobs' logs."
-    return DoctorResult("CI logs", "ok", detail)
-
-
-def _issues(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
-    """Whether commands work on issues. Pull requests do not need that, so this never fails."""
-    if identity.permissions.get("issues") != "write":
-        detail = (
-            f"Optional: commands on issues are ignored. {APP_SETTINGS}, grant Issues: Read and write "
-            "under Permissions & events, then accept the change on each installation."
-        )
-    elif behind := ", ".join(account.owner for account in accounts if account.permissions.get("issues") != "write"):
-        detail = f"Optional: commands on issues are ignored until the App's new permissions are accepted on {behind}."
-    else:
-        detail = "Commands work on issues."
-    return DoctorResult("Issues", "ok", detail)
-
-
-def _statuses(identity: Identity, accounts: list[InstalledAccount]) -> DoctorResult:
-    """Whether `/finalize` follows commit statuses. It follows check runs regardless, so this never fails."""
-    if "statuses" not in identity.permissions or "status" not in identity.events:
-        detail = (
-            f"Optional: `/finalize` follows check runs, but not commit statuses. {APP_SETTINGS}, grant Commit statuses "
-            "and subscribe to Status under Permissions & events, then accept the change on each installation."
-        )
-    elif behind := ", ".join(account.owner for account in accounts if "statuses" not in account.permissions):
-        detail = f"Optional: `/finalize` follows statuses once the App's new permissions are accepted on {behind}."
-    else:
-        detail = "`/finalize` follows check runs and commit statuses."
-    return DoctorResult("CI results", "ok", detail)
 
 
 def _installation(account: InstalledAccount, identity: Identity, settings: Settings) -> DoctorResult:

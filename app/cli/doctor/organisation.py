@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from app.cli.doctor.results import DoctorResult
+from app.cli.doctor.results import APP_SETTINGS, DoctorResult
 from app.cli.runs.sources import has_service, open_store
 from app.config import RepoConfig
 from app.config.audience import PUBLIC
@@ -35,7 +35,7 @@ def check_organisation(sources: SetupSources, setup: Setup, *, receives_pushes: 
     if organisation.config is None or organisation.never_valid:
         return results
     if not receives_pushes:
-        fix = "In the App's settings on GitHub, subscribe to Push and Repository under Permissions & events."
+        fix = f"{APP_SETTINGS}, subscribe to Push and Repository under Permissions & events."
         results.append(DoctorResult(CHECK, "warning", "A change to it takes up to five minutes to arrive.", fix))
     if _keeps_more_from_models(organisation.config, sources.config):
         detail = "Its `hide` and `redact` do not reach commands on local files, which read only the checkout's config."

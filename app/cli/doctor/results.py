@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+APP_SETTINGS = "In the App's settings on GitHub"
+
 
 @dataclass(frozen=True)
 class DoctorResult:

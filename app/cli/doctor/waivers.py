@@ -1,6 +1,6 @@
 """Doctor's checks of the teams and code owners that may waive."""
 
-from app.cli.doctor.results import DoctorResult
+from app.cli.doctor.results import APP_SETTINGS, DoctorResult
 from app.config import RepoConfig
 from app.config.names import CODE_OWNERS, is_team
 from app.github.client import RepoClient
@@ -10,7 +10,7 @@ from app.github.trees import GitHubTree
 
 MOST_NAMED = 5
 MOST_LOOKED_UP = 20
-GRANT = "In the App's settings on GitHub, grant it under Organization permissions, then accept the change."
+GRANT = f"{APP_SETTINGS}, grant it under Organization permissions, then accept the change."
 
 
 async def check_waivers(client: RepoClient, config: RepoConfig, tree: GitHubTree) -> list[DoctorResult]:
