@@ -17,14 +17,13 @@ from app.demo.story import Story, StoryFailed
 from app.llm.catalog import ANY_KEY, PROVIDERS
 from app.local.models import model_settings
 from app.local.project import Project
-from app.local.terminal import FAILED, PASSED, BadInput, complain, console, plain, say
+from app.local.terminal import FAILED, INTERRUPTED, PASSED, BadInput, complain, console, plain, say
 from app.plans import Document, Unreadable
 from app.settings import Settings, explain
 
 RECORDED = f"No model key is set, so the answers are recorded and model-written. For a live review, set {ANY_KEY}."
 LIVE = "Reviews and replies use real models, on your model key."
 PACE_SECONDS = 0.5  # long enough to see the page follow a review
-INTERRUPTED = 130
 
 
 async def demo(file: str | None, *, once: bool, port: int) -> int:

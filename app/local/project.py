@@ -18,6 +18,7 @@ from app.local.terminal import BadInput
 from app.plans import Document, max_file_bytes
 
 STANDARD_INPUT = "-"
+NAMELESS_PLAN = "stdin.md"  # the path that a plan on standard input goes by
 
 
 def root_of(folder: Path) -> Path | None:
@@ -87,7 +88,7 @@ class Project(Checkout):
         return Document.read(self.path_of(Path(name)), self.read_named(name, most), self.setup.privacy, limit)
 
     def nameless_document(self, data: bytes, max_kib: int) -> Document:
-        return Document.read("stdin.md", data, self.setup.privacy, max_kib * 1024)
+        return Document.read(NAMELESS_PLAN, data, self.setup.privacy, max_kib * 1024)
 
     def read_named(self, name: str, most: int) -> bytes:
         """The file, or `most` bytes and one more if it is larger."""

@@ -34,6 +34,7 @@ FAILED = 1
 BAD_INPUT = 2
 UNSETTLED = 3
 ANSWERS_NEEDED = 4
+INTERRUPTED = 130
 
 # A coding agent may run the command in a real terminal, where nobody would answer a prompt or watch the progress.
 UNATTENDED = ContextVar("unattended", default=False)

@@ -10,11 +10,11 @@ from app.ledger.findings import Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
+from app.local.project import NAMELESS_PLAN
 from app.stats.facts import Fact, Fate, FindingFact, PlanFact, PullFact, PullStatus, RatingFact, RunFact
 
 VERDICTS = (Verdict.FAIL, Verdict.UNCERTAIN, Verdict.NEEDS_WORK, Verdict.PASS)
 NEVER = datetime.min.replace(tzinfo=UTC)
-STANDARD_INPUT = "stdin.md"
 # Among copies of a finding that are equally recent, the later of these is nearer the truth.
 UNRESOLVED: tuple[Fate, ...] = ("removed", "closed_open", "open", "merged_open")
 
@@ -244,6 +244,6 @@ def _pull_url(ledger: Ledger) -> str:
 
 def _terminal_identity(plan: Plan) -> str:
     """A plan on standard input has no name, but keeps its findings from run to run."""
-    if plan.path != STANDARD_INPUT:
+    if plan.path != NAMELESS_PLAN:
         return plan.path
     return plan.findings[0].uid if plan.findings else plan.version

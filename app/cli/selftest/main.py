@@ -17,11 +17,10 @@ from app.cli.selftest.trial import SelftestTrial
 from app.cli.signals import on_stop_signal
 from app.github.errors import GitHubError, RateLimited, Unreachable
 from app.local import prompts
-from app.local.terminal import FAILED, PASSED, BadInput, console, plain, say
+from app.local.terminal import FAILED, INTERRUPTED, PASSED, BadInput, console, plain, say
 from app.settings import Settings
 from app.store.connection import Unavailable
 
-INTERRUPTED = 130
 Part = Callable[[SelftestTrial], Awaitable[str]]
 CHECKS: dict[str, Part] = {assumption.name: assumption.check for assumption in ASSUMPTIONS}
 # The assumptions come before the merge, since some of them need an open pull request.
