@@ -6,7 +6,6 @@ from urllib.parse import quote
 from app.github.client import RepoClient
 from app.github.errors import Missing, Rejected
 from app.github.object_cache import ObjectCache
-from app.github.shapes import Pull
 from app.github.tokens import Token
 from app.github.transport import Transport
 from app.github.writes import COMMIT
@@ -50,10 +49,6 @@ class Person:
             },
         )
         return str(data["createCommitOnBranch"]["commit"]["oid"])
-
-    async def open_pull(self, head: str, base: str, title: str, body: str) -> Pull:
-        fields = {"head": head, "base": base, "title": title, "body": body}
-        return Pull.model_validate(await self.client.write("POST", "/pulls", fields))
 
     async def close_pull(self, number: int) -> None:
         await self.client.write("PATCH", f"/pulls/{number}", {"state": "closed"})

@@ -10,8 +10,9 @@ from app.cli.selftest.results import Failed, NotChecked
 from app.cli.selftest.scratch import LARGE_FILE_BYTES
 from app.cli.selftest.trial import SelftestTrial
 from app.code.copies import Copies
-from app.github import inspection, probes
+from app.github import probes
 from app.github.errors import Denied
+from app.github.issues import branch_tip
 from app.github.pulls import check_runs, merge_base
 from app.github.remote import NoCode, fetch_code
 from app.github.writes import Conversation
@@ -123,7 +124,7 @@ async def comparison_names_merge_base(trial: SelftestTrial) -> str:
 
 
 async def head_is_default_branch(trial: SelftestTrial) -> str:
-    tip = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
+    tip = await branch_tip(trial.client, trial.repo.default_branch)
     if await probes.root_entries(trial.client, "HEAD") != await probes.root_entries(trial.client, tip):
         raise Failed("The tree at `HEAD` is not the default branch's.")
     return "The tree at `HEAD` is the default branch's."

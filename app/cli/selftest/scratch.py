@@ -9,6 +9,7 @@ from typing import TypeVar
 from app.cli.selftest.results import Failed, NotChecked
 from app.code.tree import LARGEST_FILE
 from app.github.errors import NOT_WRITTEN, GitHubError, Unreachable
+from app.github.issues import open_pull
 from app.github.person import Person
 from app.github.pulls import open_pulls, read_pull
 from app.rendering.render import render
@@ -50,7 +51,7 @@ class Scratch:
         await self.commit_plan(fixed=False)
         title = str(render("selftest", "title", self.id))
         body = str(render("selftest", "description"))
-        pull = await self._whole(self._person.open_pull(self.plan_branch, self.base_branch, title, body))
+        pull = await self._whole(open_pull(self._person.client, self.plan_branch, self.base_branch, title, body))
         self._number = pull.number
 
     def plan_text(self, *, fixed: bool) -> str:

@@ -5,8 +5,9 @@ from functools import partial
 
 from app.cli.selftest.results import Failed, NotChecked
 from app.cli.selftest.trial import SelftestTrial
-from app.github import inspection, probes
+from app.github import probes
 from app.github.errors import Denied, Missing, Rejected
+from app.github.issues import branch_tip
 from app.github.pulls import check_runs
 from app.github.shapes import CheckRun, PostedComment
 from app.ledger import gate
@@ -25,7 +26,7 @@ STATUS_COMMAND = "/panel status"
 
 
 async def open_pull(trial: SelftestTrial) -> str:
-    start = (await inspection.read_branch(trial.client, trial.repo.default_branch)).commit
+    start = await branch_tip(trial.client, trial.repo.default_branch)
     try:
         await trial.scratch.open(start)
     except (Denied, Missing) as refusal:
