@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.archive import RunRecord
+from app.cli.repository_name import repository_name
 from app.local import folders
 from app.local.terminal import BadInput
 from app.settings import Settings
@@ -41,7 +42,8 @@ class Sources:
     async def repositories(self, name: str | None = None) -> list[int]:
         """A name has several ids if its repository was deleted and made again."""
         known = await self.store.ledgers.repositories() if self.store else {}
-        return [repo_id for repo_id, each in known.items() if name is None or each.lower() == name.lower()]
+        wanted = None if name is None else repository_name(name).lower()
+        return [repo_id for repo_id, each in known.items() if wanted in (None, each.lower())]
 
     def local_runs(self) -> Iterator[tuple[RunRecord, Path]]:
         """The runs that were made in a terminal, without their artifacts."""
