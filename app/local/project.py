@@ -35,6 +35,14 @@ def root_of(folder: Path) -> Path | None:
     return next(candidates, None)
 
 
+def _is_folder(named: Path) -> bool:
+    """For a path that someone typed, which may be too long for a name, or lie in a folder that is closed to them."""
+    try:
+        return named.is_dir()
+    except OSError as error:
+        raise BadInput(f"{named}: {error.strerror}.") from None
+
+
 def _holds_agents_plans(folder: Path) -> bool:
     """Whether coding agents keep the plans of every project there, as in ~/.claude/plans or /tmp."""
     home = Path.home().resolve()
@@ -55,7 +63,7 @@ class Project(Checkout):
         A plan that an agent saved outside the project is about the current one, whose code and config it needs.
         """
         here = Path.cwd()
-        start = (file if file.is_dir() else file.absolute().parent).resolve() if file else here
+        start = (file if _is_folder(file) else file.absolute().parent).resolve() if file else here
         if file and file.is_file() and _holds_agents_plans(start) and (current := root_of(here)):
             return cls(current)
         return cls(root_of(start) or (here if start.is_relative_to(here) else start))
@@ -100,5 +108,5 @@ class Project(Checkout):
 
     def path_of(self, named: Path) -> str:
         """The project's name for a file or folder."""
-        place = named.resolve() if named.is_dir() else named.absolute().parent.resolve() / named.name
+        place = named.resolve() if _is_folder(named) else named.absolute().parent.resolve() / named.name
         return os.fsencode(os.path.relpath(place, self.root)).decode(errors="replace")

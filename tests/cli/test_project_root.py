@@ -67,3 +67,9 @@ def test_e17_a_home_folder_is_no_project(tmp_path, monkeypatch):
     (tmp_path / "notes").mkdir()
     monkeypatch.chdir(tmp_path / "notes")
     assert Project.around().root == tmp_path / "notes"
+
+
+@pytest.mark.parametrize("command", ["finalize", "review", "challenge"])
+async def test_a_plan_pasted_in_place_of_its_name_is_bad_input(cli, command):
+    result = await cli(command, "word " * 70)
+    assert result.status == 2 and "File name too long" in result.err
