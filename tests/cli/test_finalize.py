@@ -38,6 +38,12 @@ async def test_commits_edits_and_new_files_are_all_checked(cli):
     assert second.json["items"][0]["evidence"]["line"] == 4
 
 
+async def test_the_rest_of_a_plan_is_not_read_as_code_when_one_slice_is_named(cli):
+    cli.write(BUILT | {"specs/refunds/spec.md": PLAN, "specs/refunds/tasks.md": "- [x] Cap every refund\n"})
+    await cli("finalize", "specs/refunds/spec.md")
+    assert "Cap every refund" not in section(cli.models.asked("verifier")[0], "diff")
+
+
 async def test_an_earlier_review_adds_its_definition_of_done(cli):
     cli.models.finds(point("Only a worker calls the processor.", "critical", "empirical", title="Load is unknown"))
     await cli("review", "plan.md")

@@ -1,6 +1,6 @@
 """The plans that code is checked against, and what their reviews left on record."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from app.deliberation.panel import Refused
@@ -17,6 +17,7 @@ class Basis:
     documents: Sequence[Document]
     plans: Sequence[Plan] = ()  # as the ledgers know them
     decisions: Sequence[Decision] = ()
+    left_out: Collection[str] = ()  # a plan's other files, where one slice stands for it
 
     @property
     def paths(self) -> list[str]:
@@ -25,6 +26,11 @@ class Basis:
     @property
     def file_paths(self) -> list[str]:
         return [path for document in self.documents for path in document.paths]
+
+    @property
+    def not_code(self) -> set[str]:
+        """Every file of the plans. What a plan says is no evidence of what the code does."""
+        return {*self.file_paths, *self.left_out}
 
     @property
     def definition_of_done(self) -> list[Finding]:

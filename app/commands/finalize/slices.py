@@ -21,7 +21,8 @@ def narrowed(basis: Basis, named: Collection[str]) -> Basis:
     plans = [
         plan.model_copy(update={"findings": [f for f in plan.findings if applies(f.anchor)]}) for plan in basis.plans
     ]
-    return Basis(documents, plans, [decision for decision in basis.decisions if applies(decision.anchor)])
+    decisions = [decision for decision in basis.decisions if applies(decision.anchor)]
+    return Basis(documents, plans, decisions, left_out)
 
 
 def _slices(document: Document, named: Collection[str]) -> list[Document]:

@@ -26,7 +26,7 @@ async def finalize(panel: Panel, basis: Basis, implementation: Implementation) -
     refuse_too_many_plans(len(basis.documents))
     for path in basis.file_paths:
         panel.require_visible(path)
-    plans = {*basis.file_paths, *implementation.other_plans}
+    plans = {*basis.not_code, *implementation.other_plans}
     diff = await diff_of(implementation.files, plans, panel.config, panel.privacy)
     found = await audit(panel, basis, diff)
     return FinalizeResult(

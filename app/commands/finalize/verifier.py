@@ -123,7 +123,7 @@ class Verifier:
         if not (self.allowance.turns and said.path and said.quote):
             return None
         for citation in await cite(self.explorer, [Proof(path=said.path, line=said.line, quote=said.quote)]):
-            if citation.path not in self.basis.file_paths and not self.panel.config.is_plan(citation.path):
+            if citation.path not in self.basis.not_code and not self.panel.config.is_plan(citation.path):
                 path = self.panel.privacy(citation.path)
                 return CodeQuote(path, citation.anchor.line, citation.anchor.quote, removed=False, outside=True)
         return None
