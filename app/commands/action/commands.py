@@ -43,7 +43,7 @@ Ruling = DismissCommand | ReopenCommand | DecideCommand | OverrideCommand
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedCommand:
     comment: WrittenComment
     command: Command
     position: int  # among all the commands of the conversation
@@ -66,24 +66,24 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Refusal:
+class RefusedCommand:
     comment: WrittenComment
     text: Markup
 
 
-def commands_in(comments: Sequence[WrittenComment]) -> list[Typed]:
+def typed_commands(comments: Sequence[WrittenComment]) -> list[TypedCommand]:
     """The commands that are meant for Plan Panel, oldest first. A summary's own examples are none."""
     in_order = sorted(comments, key=lambda comment: comment.created_at)
     parsed = [(comment, each) for comment in in_order if not MARKER.match(comment.body) for each in parse(comment.body)]
     ours = [(comment, command) for comment, (command, mention) in parsed if mention in (None, PRODUCT_NAME)]
-    return [Typed(comment, command, position) for position, (comment, command) in enumerate(ours)]
+    return [TypedCommand(comment, command, position) for position, (comment, command) in enumerate(ours)]
 
 
-class Listener:
+class CommandRunner:
     """Applies commands to the memory's ledger, and collects what the run must then do and say."""
 
     def __init__(self, source: PullSource, plans: PullPlans, memory: Memory, summary: SummaryComment | None) -> None:
-        self.refusals: list[Refusal] = []
+        self.refusals: list[RefusedCommand] = []
         self.asked_by = ""  # who commented /panel
         self.force = False
         self._source = source
@@ -103,14 +103,14 @@ class Listener:
         self._files_by_plan = {plan.path: plan.paths for plan in memory.ledger.files}
         self._files_by_plan |= {each.path: each.paths for each in plans.changed}
 
-    async def hear(self, commands: Sequence[Typed]) -> None:
+    async def hear(self, commands: Sequence[TypedCommand]) -> None:
         for typed in commands:
             if typed.key not in self._ledger.applied:
                 if text := await self._take(typed):
-                    self.refusals.append(Refusal(typed.comment, text))
+                    self.refusals.append(RefusedCommand(typed.comment, text))
                 self._ledger.applied.add(typed.key)
 
-    async def _take(self, typed: Typed) -> Markup | None:
+    async def _take(self, typed: TypedCommand) -> Markup | None:
         """Applies the command, or returns why it does not count."""
         comment = typed.comment
         command = typed.command
@@ -180,7 +180,7 @@ class Listener:
             self._access[login] = await access_of(self._source.client, login)
         return self._access[login]
 
-    async def _actor(self, typed: Typed, access: Access) -> Actor:
+    async def _actor(self, typed: TypedCommand, access: Access) -> Actor:
         login = typed.comment.author
         if login not in self._rights:
             self._rights[login] = await self._right_to_waive(login, access)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.commands.action import merge_queue
-from app.commands.action.commands import Listener, commands_in
+from app.commands.action.commands import CommandRunner, typed_commands
 from app.commands.action.event import Event, MergeGroup, is_run_by_a_fork
-from app.commands.action.finding import find_plans
-from app.commands.action.memory import Keeper, Memory, recall
+from app.commands.action.memory import Memory, MemoryFile, recall
+from app.commands.action.plan_finder import find_plans
 from app.commands.action.reviewing import review_due
-from app.commands.action.showing import Result, show_in_job, show_on_pull
+from app.commands.action.showing import ActionResult, show_in_job, show_on_pull
 from app.commands.action.summary_comment import allow_for, find_summary
 from app.commands.action.syncing import sync_memory
 from app.commands.review.case import ReviewOptions
@@ -60,24 +60,26 @@ async def _at_own_commit(source: PullSource, event: Event) -> PullSource:
     return replace(source, pull=pull)
 
 
-async def _check_queue(source: PullSource, group: MergeGroup, options: ReviewOptions) -> Result:
+async def _check_queue(source: PullSource, group: MergeGroup, options: ReviewOptions) -> ActionResult:
     queued = merge_queue.in_queue(source, group)
     plans = await merge_queue.unread_plans(source, queued)
     memory = Memory.blank(queued.pull)
     subjects = await sync_memory(memory, queued, plans, options)
-    await review_due(subjects, queued, Keeper(memory, None), asked=True, force=False)
-    return Result(memory.ledger, in_queue=True)
+    await review_due(subjects, queued, MemoryFile(memory, None), asked=True, force=False)
+    return ActionResult(memory.ledger, in_queue=True)
 
 
-async def _check_pull(source: PullSource, event: Event, folder: Path, options: ReviewOptions, *, now: bool) -> Result:
+async def _check_pull(
+    source: PullSource, event: Event, folder: Path, options: ReviewOptions, *, now: bool
+) -> ActionResult:
     pull = source.pull
     by_a_fork = is_run_by_a_fork(pull)
     recalled = None if by_a_fork else recall(folder, pull)
     plans = await find_plans(source, recalled or Memory.blank(pull))
     # A broken config may hide or redact less than it is meant to, so nothing is stored by its rules.
     remembers = not (by_a_fork or plans.setup.problem)
-    keeper = Keeper(recalled or Memory.blank(pull), folder) if remembers else Keeper(Memory.blank(pull), None)
-    memory = keeper.memory
+    memory = recalled if recalled and remembers else Memory.blank(pull)
+    memory_file = MemoryFile(memory, folder if remembers else None)
     if remembers:
         set_output("remembered", "true")  # now, since a push may cancel the job
     comments = await written_comments(source.client, pull.number)
@@ -88,22 +90,22 @@ async def _check_pull(source: PullSource, event: Event, folder: Path, options: R
     # Nor does a broken config say who may waive.
     commands = []
     if not plans.setup.problem and (plans.changed or plans.hold or memory.ledger.files):
-        commands = commands_in([*comments, *await written_reviews(source.client, pull.number)])
-    listener = Listener(source, plans, memory, summary)
+        commands = typed_commands([*comments, *await written_reviews(source.client, pull.number)])
+    runner = CommandRunner(source, plans, memory, summary)
     try:
         # People answered the result that they were shown, so they are heard before the ledger moves on.
-        await listener.hear([each for each in commands if not each.overrides(pull.head)])
+        await runner.hear([each for each in commands if not each.overrides(pull.head)])
         subjects = await sync_memory(memory, source, plans, options)
-        await listener.hear(commands)
-        asked = now or bool(listener.asked_by)
+        await runner.hear(commands)
+        asked = now or bool(runner.asked_by)
         if asked:
-            _note_request(memory.ledger, listener.asked_by or "a re-run")
-        await review_due(subjects, source, keeper, asked=asked, force=listener.force)
-        memory_lost = remembers and recalled is None and bool(summary or listener.refusals)
-        result = Result(memory.ledger, listener.refusals, memory_lost=memory_lost, run_by_a_fork=by_a_fork)
+            _note_request(memory.ledger, runner.asked_by or "a re-run")
+        await review_due(subjects, source, memory_file, asked=asked, force=runner.force)
+        memory_lost = remembers and recalled is None and bool(summary or runner.refusals)
+        result = ActionResult(memory.ledger, runner.refusals, memory_lost=memory_lost, run_by_a_fork=by_a_fork)
         await show_on_pull(source.client, result, memory)
     finally:
-        keeper.save()
+        memory_file.save()
     return result
 
 

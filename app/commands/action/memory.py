@@ -80,7 +80,7 @@ def recall(folder: Path, pull: Pull) -> Memory | None:
     return None
 
 
-class Keeper:
+class MemoryFile:
     """Writes the memory to its folder, if it has one. It also saves each answer, since a push may cancel the job."""
 
     def __init__(self, memory: Memory, folder: Path | None) -> None:

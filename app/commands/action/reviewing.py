@@ -5,7 +5,7 @@ from contextlib import ExitStack, aclosing
 from dataclasses import replace
 
 from app.commands.action.limits import BothLimits, PullLimit
-from app.commands.action.memory import Keeper
+from app.commands.action.memory import MemoryFile
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.main import PLANS_AT_ONCE
 from app.commands.review.cli.pull_plans import PullSource, is_no_plan, open_code, reason_to_wait
@@ -21,21 +21,21 @@ from app.llm import Asker, InMemoryLimit, Models
 from app.local.models import model_settings
 
 
-class Reviewer:
+class PlanReviewer:
     """Does one run's model work."""
 
-    def __init__(self, source: PullSource, keeper: Keeper, models: Models, *, force: bool) -> None:
+    def __init__(self, source: PullSource, memory_file: MemoryFile, models: Models, *, force: bool) -> None:
         budget = source.setup.config.budget
         self._source = source
-        self._keeper = keeper
+        self._memory_file = memory_file
         self._models = models
         self._options = ReviewOptions(force=force)
         self._run_id = new_uid()
         self._for_a_plan = budget.lowers("run", source.settings.run_budget)
-        self._for_the_pull = PullLimit(budget.lowers("pr", source.settings.pr_budget), keeper.memory)
+        self._for_the_pull = PullLimit(budget.lowers("pr", source.settings.pr_budget), memory_file.memory)
 
     async def review(self, due: list[Subject], *, asked: bool) -> None:
-        memory = self._keeper.memory
+        memory = self._memory_file.memory
         spent_before = memory.spent_usd
         cause, due = (None, due) if asked else await self._reason_to_wait(due)
         cause = cause or await self._review_with_code(due)
@@ -47,7 +47,7 @@ class Reviewer:
 
     async def _reason_to_wait(self, due: list[Subject]) -> tuple[Cause | None, list[Subject]]:
         source = self._source
-        could_spend = source.pull.from_fork and self._models.vendors and not self._keeper.memory.ledger.approved_by
+        could_spend = source.pull.from_fork and self._models.vendors and not self._memory_file.memory.ledger.approved_by
         if could_spend and not (await access_of(source.client, source.pull.author)).writes:
             return Cause(kind="maintainer"), due
         return await reason_to_wait(source, due, self._models, self._screen)
@@ -82,13 +82,13 @@ class Reviewer:
 
     def _panel(self, subject: Subject) -> Panel:
         limits = BothLimits(InMemoryLimit(self._for_a_plan, "PLAN_PANEL_RUN_BUDGET"), self._for_the_pull)
-        asker = Asker(self._models, limits, self._keeper, salt=self._run_id if self._options.force else "")
+        asker = Asker(self._models, limits, self._memory_file, salt=self._run_id if self._options.force else "")
         panel = subject.setup.panel(asker, subject.tree, self._for_a_plan)
         return replace(panel, changed_files=subject.changed_files)
 
 
 async def review_due(
-    subjects: Sequence[Subject], source: PullSource, keeper: Keeper, *, asked: bool, force: bool
+    subjects: Sequence[Subject], source: PullSource, memory_file: MemoryFile, *, asked: bool, force: bool
 ) -> None:
     """Reviews each plan that lacks a review, or notes why not. `asked` lifts what only waits for a person."""
     unreviewed = [each for each in subjects if needs_review(each.plan, ReviewOptions()) and not each.plan.overridden]
@@ -96,6 +96,6 @@ async def review_due(
     if not due:
         return
     async with aclosing(Models(model_settings())) as models:
-        await Reviewer(source, keeper, models, force=force).review(due, asked=asked)
+        await PlanReviewer(source, memory_file, models, force=force).review(due, asked=asked)
     if not any(subject.plan.cause for subject in due):
-        keeper.memory.answers = {}
+        memory_file.memory.answers = {}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from app.commands.action.commands import Refusal
+from app.commands.action.commands import RefusedCommand
 from app.commands.action.memory import Memory
 from app.commands.action.summary_comment import find_summary, post_summary
 from app.commands.review.cli import actions
@@ -25,11 +25,11 @@ MOST_REFUSALS = 5
 
 
 @dataclass
-class Result:
+class ActionResult:
     """A run's ledger, and what people should know about the run itself."""
 
     ledger: Ledger
-    refusals: list[Refusal] = field(default_factory=list)
+    refusals: list[RefusedCommand] = field(default_factory=list)
     memory_lost: bool = False
     run_by_a_fork: bool = False
     in_queue: bool = False
@@ -47,12 +47,12 @@ class Result:
         return terminal.FAILED if conclusion == "failure" else terminal.UNSETTLED
 
     @property
-    def newest_refusals(self) -> list[Refusal]:
+    def newest_refusals(self) -> list[RefusedCommand]:
         """Each reason once, so that a stranger cannot flood the summary."""
         return list({refusal.text: refusal for refusal in self.refusals}.values())[-MOST_REFUSALS:]
 
 
-def show_in_job(result: Result) -> None:
+def show_in_job(result: ActionResult) -> None:
     report = result.report
     for plan in result.ledger.files:
         actions.annotate_plan(PlanResult(plan.path, LocalLedger(ledger=result.ledger), plan, gated=True))
@@ -63,7 +63,7 @@ def show_in_job(result: Result) -> None:
     actions.add_to_job_summary(f"{render('action', 'job_summary', result)}\n")
 
 
-def _reason(cause: Cause, result: Result) -> str:
+def _reason(cause: Cause, result: ActionResult) -> str:
     if cause.kind == "no_model" and not cause.detail:
         return str(render("action", "no_key", result.run_by_a_fork))
     if cause.lifted_by_asking or cause.kind == "maintainer":
@@ -71,7 +71,7 @@ def _reason(cause: Cause, result: Result) -> str:
     return cause.detail or str(render("causes", "short", cause))
 
 
-async def show_on_pull(client: RepoClient, result: Result, memory: Memory) -> None:
+async def show_on_pull(client: RepoClient, result: ActionResult, memory: Memory) -> None:
     """Keeps the summary comment, if the token may, and notes the time of showing. No failure here moves the gate."""
     number = result.ledger.address.number
     report = result.report
