@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from app.cli.repository_name import repository_name
 from app.cli.runs.sources import has_service, open_sources, open_store
 from app.code.copies import Copies, name_for
 from app.local.prompts import ask
@@ -105,6 +106,6 @@ async def purge(name: str, typed: str | None) -> int:
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
-        await _remove_code(sources.settings, [*map(str, repo_ids), name_for(name.lower())])
+        await _remove_code(sources.settings, [*map(str, repo_ids), name_for(repository_name(name).lower())])
     say(f"Deleted the record of {_pulls(len(running))} in {name}.", whole=True)
     return PASSED
