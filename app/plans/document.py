@@ -130,6 +130,9 @@ class Document:
     def paths(self) -> list[str]:
         return [file.path for file in self.files]
 
+    def file_at(self, path: str) -> "Document":
+        return self.files[self.paths.index(path)]
+
     def is_named(self, path: str) -> bool:
         """Whether this is its own path, that of one of its files, or the folder of its main one."""
         return path in (self.path, *self.paths, self.paths[0].rpartition("/")[0])

@@ -67,7 +67,7 @@ def _place_in_file(doc: Document, edits: Sequence[Edit]) -> list[Placed]:
 
 def changes_words(doc: Document, placed: Placed) -> bool:
     """Whether the edit does more than wrap its lines anew, or drop markup that its quote left out."""
-    lines = doc.files[doc.paths.index(placed.path)].source.lines[placed.line - 1 : placed.end_line]
+    lines = doc.file_at(placed.path).source.lines[placed.line - 1 : placed.end_line]
     words_before = " ".join(lines).split()
     return placed.edit.quote.split() != placed.edit.replacement.split() and words_before != placed.new_lines.split()
 

@@ -37,19 +37,15 @@ def suggest(doc: Document, edit: Edit) -> Suggestion | None:
     if not (placed and changes_words(doc, placed[0]) and can_suggest(doc, placed[0])):
         return None
     [each] = placed
-    return Suggestion(each.path, _blob(_file(doc, each)), each.line, each.end_line, each.new_lines)
+    return Suggestion(each.path, _blob(doc.file_at(each.path)), each.line, each.end_line, each.new_lines)
 
 
 def can_suggest(doc: Document, placed: Placed) -> bool:
     """Whether GitHub would write exactly these lines. It writes UTF-8, and a byte-order mark is part of line 1."""
-    source = _file(doc, placed).source
+    source = doc.file_at(placed.path).source
     loses_mark = placed.line == 1 and source.content.startswith(BOM)
     fits_a_fence = len(placed.new_lines) <= LONGEST and "`" * 250 not in placed.new_lines
     return source.encoding == "utf-8" and fits_a_fence and not loses_mark
-
-
-def _file(doc: Document, placed: Placed) -> Document:
-    return doc.files[doc.paths.index(placed.path)]
 
 
 def _blob(file: Document) -> str:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from app.commands.action.limits import BothLimits, PullLimit
 from app.commands.action.memory import MemoryFile
 from app.commands.review.case import ReviewOptions
-from app.commands.review.cli.main import PLANS_AT_ONCE
 from app.commands.review.cli.pull_plans import PullSource, is_no_plan, open_code, reason_to_wait
 from app.commands.review.cli.run import review_subject
 from app.commands.review.cli.subjects import Subject
-from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review
+from app.commands.review.use_case import NO_REVIEW, PLANS_AT_ONCE, cause_of, needs_review
 from app.deliberation.panel import Panel, together
 from app.github.pulls import access_of
 from app.github.remote import NoCode

@@ -25,6 +25,7 @@ from app.llm import NoAnswer
 from app.plans import Document, Unreadable
 
 NO_REVIEW = (NoAnswer, Refused, ConfigError, Unreadable)
+PLANS_AT_ONCE = 4
 
 
 def needs_review(plan: Plan, options: ReviewOptions) -> bool:

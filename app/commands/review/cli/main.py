@@ -14,6 +14,7 @@ from app.commands.review.cli.flags import ReviewFlags
 from app.commands.review.cli.responses import Responses, apply_responses, decide
 from app.commands.review.cli.run import run_plan
 from app.commands.review.cli.subjects import Selection, Subject, select_files
+from app.commands.review.use_case import PLANS_AT_ONCE
 from app.config import check_roles
 from app.deliberation.panel import Progress, together
 from app.local import terminal
@@ -25,8 +26,6 @@ from app.local.project import STANDARD_INPUT
 from app.local.results import PlanResult, exit_status, results_json
 from app.local.terminal import BadInput
 from app.settings import Settings
-
-PLANS_AT_ONCE = 4
 
 
 async def review_files(names: list[str], flags: ReviewFlags) -> int:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from app.commands.review.case import Case, ReviewOptions
 from app.commands.review.job.resuming import losses_carried_over
-from app.commands.review.use_case import NO_REVIEW, cause_of, open_case, review, screen_only
+from app.commands.review.use_case import NO_REVIEW, PLANS_AT_ONCE, cause_of, open_case, review, screen_only
 from app.deliberation.answers import Scope
 from app.deliberation.panel import Panel, Progress, together
 from app.jobs.budget import MonthSpent
@@ -19,7 +19,6 @@ from app.plans import Document
 from app.pulls.triggers import over_plan_limit
 
 T = TypeVar("T")
-PLANS_AT_ONCE = 4
 
 
 class PlanReviews:
