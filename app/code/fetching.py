@@ -16,6 +16,7 @@ REFUSAL = re.compile(
 TROUBLE_AT_THE_SERVER = re.compile(
     r"unable to access|RPC failed|remote error|not our ref|early EOF|unexpected disconnect|hung up|not valid: is this"
 )
+PASSING_FAULT = re.compile(r"(?:returned error:|HTTP) 5\d\d|early EOF|unexpected disconnect|reset by peer|Empty reply")
 SETTINGS = {
     "protocol.version": "2",
     "protocol.https.allow": "always",
@@ -36,6 +37,10 @@ class NotServed(GitError):
 
 class AccessRefused(NotServed):
     pass
+
+
+class PassingFault(NotServed):
+    """A server error or a dropped connection, which the next try may not meet."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,8 @@ def fetch(git: Git, remote: Remote, commits: Collection[str]) -> None:
     except GitFailed as failure:
         if REFUSAL.search(failure.said):
             raise AccessRefused("the server refuses access to it.") from None
+        if PASSING_FAULT.search(failure.said):
+            raise PassingFault(str(failure)) from None
         if TROUBLE_AT_THE_SERVER.search(failure.said):
             raise NotServed(str(failure)) from None
         raise

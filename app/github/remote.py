@@ -1,11 +1,12 @@
 """A repository's code, fetched with git. It costs no REST quota, and no listing is cut short."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 from urllib.parse import urlsplit
 
 from app.code.copies import Copies
-from app.code.fetching import AccessRefused, Remote
+from app.code.fetching import AccessRefused, PassingFault, Remote
 from app.code.git import GitError
 from app.code.snapshot import CommitTree
 from app.code.tree import LARGEST_DIAGRAM
@@ -13,6 +14,8 @@ from app.github.client import RepoClient
 from app.github.tokens import Token
 from app.github.trees import GitHubTree, read_blob
 from app.plans import Unreadable
+
+RETRY_PAUSES = 0, 0.1, 0.2
 
 
 class NoCode(Exception):
@@ -35,12 +38,21 @@ async def _read_large(client: RepoClient, commit: str, path: str) -> bytes:
     return await read_blob(client, entry.sha)
 
 
+async def _open_with_retries(copies: Copies, copy_name: str, remote: Remote, commit: str) -> CommitTree:
+    """Repeats a fetch that met a passing fault. Only a review resumes by itself, so one 502 would end any other run."""
+    for pause in RETRY_PAUSES:
+        with suppress(PassingFault):
+            return await copies.open(copy_name, remote, commit)
+        await asyncio.sleep(pause)
+    return await copies.open(copy_name, remote, commit)
+
+
 async def fetch_code(copies: Copies, copy_name: str, client: RepoClient, commit: str) -> CommitTree:
     """Fetches a commit's files. GitHub serves a fork's or the merge queue's from the base repository too."""
     url = clone_url(client.api_url, client.name)
 
     async def fetch_with(token: Token) -> CommitTree:
-        fetch = partial(copies.open, copy_name, Remote(url, token.value), commit)
+        fetch = partial(_open_with_retries, copies, copy_name, Remote(url, token.value), commit)
         code = await token.retry_while_new(fetch, (AccessRefused,))
         code.read_large = partial(_read_large, client, commit)
         return code
