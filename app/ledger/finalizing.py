@@ -16,7 +16,7 @@ class PlanReference(BaseModel):
 
 
 class PostedVerdict(BaseModel):
-    verdict: FinalizeVerdict
+    verdict: FinalizeVerdict | None  # none if the run failed
     post: str  # the key of the comment that gives it
 
 

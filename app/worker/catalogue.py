@@ -27,8 +27,9 @@ from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction
 from app.ledger import runs
-from app.ledger.ledger import Address
+from app.ledger.ledger import Address, Ledger
 from app.publish.finalize_check import NAME as FINALIZE_CHECK
+from app.publish.outbox import say
 
 CommandJob = Callable[[UserAction, Any], Awaitable[None]]
 COMMANDS: dict[str, CommandJob] = {
@@ -91,6 +92,14 @@ WATCHERS: tuple[Callable[[PullContext], Awaitable[None]], ...] = (
 
 def job_for(command: str, address: Address) -> CommandJob:
     return ISSUE_COMMANDS.get(command, on_issue.decline) if address.is_issue else COMMANDS[command]
+
+
+def report_failure(ledger: Ledger, run: runs.Run, key: str, body: str) -> None:
+    """Say why a run failed, where it was asked for. /finalize runs again at each push, and must not repeat itself."""
+    if run.kind == "finalize":
+        finalize_check.post_outcome(ledger, None, key, body, asked=bool(run.sender))
+    else:
+        say(ledger, key, body, thread=run.request.thread)
 
 
 async def conclude(pr: PullContext, *, new_check: bool = False) -> None:

@@ -49,7 +49,7 @@ async def _attempt(context: RunContext) -> None:
         reply = render("replies", "failed", context.run.kind, str(failure), context.has_answers)
 
         def record(ledger: Ledger) -> str:
-            context.say(ledger, reply)
+            catalogue.report_failure(ledger, context.run, f"result.{context.run.id}", reply)
             return "failed"
 
         await context.finish(record)

@@ -1,7 +1,7 @@
 """Keeps the finalize check current. Once asked for, it follows the pull request from push to push."""
 
 from app.jobs.pull_context import PullContext
-from app.ledger.finalize_result import FinalizeResult
+from app.ledger.finalize_result import FinalizeResult, FinalizeVerdict
 from app.ledger.finalizing import Finalizing, PlanReference, PostedVerdict
 from app.ledger.ledger import Ledger
 from app.ledger.runs import FinalizeRequest
@@ -15,17 +15,24 @@ def note_started(ledger: Ledger, plan: PlanReference) -> None:
 
 
 def note_result(ledger: Ledger, result: FinalizeResult, key: str, *, asked: bool) -> None:
-    """Stores the result, and posts it under `key`. One that nobody asked for edits the last comment of its verdict."""
+    """Stores the result, and posts it under `key`."""
     finalizing = ledger.finalizing
     assert finalizing is not None
     finalizing.stage = "done"
     finalizing.result = result
+    post_outcome(ledger, result.verdict, key, result.report, asked=asked)
+
+
+def post_outcome(ledger: Ledger, verdict: FinalizeVerdict | None, key: str, body: str, *, asked: bool) -> None:
+    """Posts a verdict or, with none, why the run failed. Unasked, the same outcome again only edits its comment."""
+    finalizing = ledger.finalizing
+    assert finalizing is not None
     last = finalizing.last
-    if last and last.verdict == result.verdict and not asked:
-        rewrite(ledger, last.post, result.report)
+    if last and last.verdict == verdict and not asked:
+        rewrite(ledger, last.post, body)
     else:
-        say(ledger, key, result.report)
-        finalizing.last = PostedVerdict(verdict=result.verdict, post=key)
+        say(ledger, key, body)
+        finalizing.last = PostedVerdict(verdict=verdict, post=key)
 
 
 async def watch(pr: PullContext) -> None:
