@@ -4,6 +4,8 @@ import asyncio
 import os
 import re
 import signal
+import subprocess
+import sys
 from collections import Counter
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -18,10 +20,20 @@ ROOT = Path(__file__).parents[2]
 LEASE = 3
 
 
+def _forked(arguments, env, log_file):
+    return Forked(arguments, env=env, cwd=ROOT, stdout=log_file, stderr=log_file)
+
+
+def _started_afresh(arguments, env, log_file):
+    command = [sys.executable, "-m", "app", *arguments]
+    with log_file.open("ab") as log:
+        return subprocess.Popen(command, env=env, cwd=ROOT, stdin=subprocess.PIPE, stdout=log, stderr=log)
+
+
 class Process:
-    def __init__(self, arguments, env, log_file):
+    def __init__(self, arguments, env, log_file, forked=True):
         self._log_file = log_file
-        self._process = Forked(arguments, env=env, cwd=ROOT, stdout=log_file, stderr=log_file)
+        self._process = (_forked if forked else _started_afresh)(arguments, env, log_file)
         self.pid = self._process.pid
 
     @property
@@ -57,12 +69,14 @@ class Cluster:
     def __init__(self, stack, redis, folder):
         self.stack, self._redis, self._folder = stack, redis, folder
         self.variables = {"PLAN_PANEL_LEASE_SECONDS": str(LEASE)}
+        self.forked = True  # quick to start, but then a process's memory is not that of a real one
         self.processes = []
 
     def launch(self, *arguments, **variables):
         own = {"PATH": os.environ["PATH"], "PLAN_PANEL_DATA_DIR": str(self._folder / "data")}
         env = own | self.stack.env(**self.variables | variables)
-        self.processes.append(Process(arguments, env, self._folder / f"{len(self.processes)}-{arguments[0]}.log"))
+        log_file = self._folder / f"{len(self.processes)}-{arguments[0]}.log"
+        self.processes.append(Process(arguments, env, log_file, self.forked))
         return self.processes[-1]
 
     async def worker(self, **variables):
