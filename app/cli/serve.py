@@ -15,6 +15,7 @@ import uvloop
 from starlette.types import ASGIApp
 
 from app import logs
+from app.cli.collector import settle_collector
 from app.cli.signals import on_stop_signal
 from app.local.models import model_settings
 from app.settings import Settings, SettingsError
@@ -96,7 +97,7 @@ def run_worker(*, supervised: bool) -> None:
         from app.worker.main import work
 
         async with redis_url(settings) as url:
-            await work(settings, model_settings(), url, stop)
+            await work(settings, model_settings(), url, stop, once_loaded=settle_collector)
 
     _run(main())
 

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -33,6 +34,7 @@ async def work(
     redis_url: str,
     stop: asyncio.Event,
     models_class: type[Models] = Models,
+    once_loaded: Callable[[], None] = lambda: None,
 ) -> None:
     async with AsyncExitStack() as stack:
         app = App(settings.model_copy(update={"code_dir": _code_folder(settings, stack)}))
@@ -51,6 +53,7 @@ async def work(
         # Paid for now, so that the first review is as quick as the rest.
         models.preload()
         render.preload()
+        once_loaded()
         if shutil.which("git") is None:
             log.error("git is not on PATH: install it, or no repository that has `search` on can be reviewed")
 
