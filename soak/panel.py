@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import re
 import time
 from collections import defaultdict
 
@@ -12,14 +11,13 @@ from app.sandbox.models.request import ModelRequest
 from app.store.encoding import unpack
 from app.store.expiry import ANSWER_SECONDS
 from app.store.keys import repo_key
+from soak import texts
 from soak.chaos import Chaos
-from soak.stories import OPEN_QUESTION
-from tests.support.plans import FIX, FLAW
-from tests.support.script import Script, blocker, dilemma, section
+from soak.roles import script_for
+from tests.support import shop
+from tests.support.script import section
 from tests.support.stack import Stack
 
-REVISION = re.compile(r"This is revision \d+ of proposal \d+\.")
-PROPOSAL = re.compile(r"of proposal (\d+)\.")
 AS_BLANKS = str.maketrans("01", " \t")
 _VALUE_AND_LIFE = "return {redis.call('GET', KEYS[1]), redis.call('PTTL', KEYS[1])}"
 
@@ -30,7 +28,9 @@ class Panel:
         self._stack, self._chaos, self._repo_ids = stack, chaos, repo_ids
         self._given: defaultdict[bytes, list[str]] = defaultdict(list)
         self.answers = 0
-        self.reviewed: set[str] = set()
+        self.searches = 0
+        self.ruled_on: set[texts.PlanText | str] = set()  # plans, and builds of their code
+        self.searches_in_vain: list[str] = []
         self.bought_twice: list[str] = []
 
     async def __call__(self, request: ModelRequest) -> Raw | Failure:
@@ -39,7 +39,7 @@ class Panel:
         if failure := self._chaos.model_failure():
             return failure
         plan = section(request, "plan", "")
-        proposal = int(PROPOSAL.findall(request.text)[0])
+        proposal = int(texts.PROPOSAL.findall(request.text)[0])
         earlier = self._given[hashlib.sha256(request.text.encode()).digest()]
         if earlier and await self._saved_at(proposal, list(earlier)) < arrived:
             when = (
@@ -47,10 +47,16 @@ class Panel:
             )
             self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, {when}")
         if request.schema_title in ("Judgment", "FixJudgment", "Recheck"):
-            self.reviewed.update(REVISION.findall(plan))
+            self.ruled_on.add(texts.PlanText.of(plan))
+        if request.schema_title == "Verification":
+            self.ruled_on.update(texts.BUILD.findall(section(request, "diff")))
+        if found := section(request, "lookups"):
+            self.searches += 1
+            if shop.REBUILD not in str(found):
+                self.searches_in_vain.append(f"{request.schema_title}: proposal {proposal}")
         self.answers += 1
         # The serial number is written in white space, where it changes no later prompt.
-        answer = "{" + f"{self.answers:b}".translate(AS_BLANKS) + json.dumps(await _script(plan)(request))[1:]
+        answer = "{" + f"{self.answers:b}".translate(AS_BLANKS) + json.dumps(await script_for(plan)(request))[1:]
         earlier.append(answer)
         return Raw(answer)
 
@@ -64,13 +70,3 @@ class Panel:
             if json.loads(unpack(stored))["text"] in answers:
                 times.append(asked - (ANSWER_SECONDS - left_ms / 1000))
         return min(times)
-
-
-def _script(plan: str) -> Script:
-    script = Script()
-    script.finds(blocker(FLAW))
-    if FIX in plan:
-        script.confirms_fixed("F1", FIX)
-    if OPEN_QUESTION in plan:
-        script.judges(decisions=[dilemma(FLAW, ["N1"])])
-    return script

@@ -4,6 +4,7 @@ import asyncio
 import re
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from starlette.responses import Response
 
 import handlers.events
 from app.sandbox.github import RequestRecord
-from soak import audit
+from soak import audit, texts
 from soak.chaos import Chaos
 from soak.panel import Panel
 from soak.stories import Story
@@ -22,6 +23,7 @@ from tests.support.processes import Cluster, Process, drained, running_cluster
 LEASE = 4
 OWNERS, REPOSITORIES, AT_ONCE = 4, 40, 50
 PULLS_PER_BLOW = 15
+LONGEST_STANDSTILL = 150  # seconds in which no story ends, after which the soak gives up
 MEMORY_SAMPLES = 10
 FLAT_MEGABYTES = 16  # the most that a process may grow in the second half
 SETTINGS = {
@@ -33,22 +35,26 @@ SETTINGS = {
 }
 
 
-async def soak(pulls: int, seed: int, folder: Path) -> dict[str, Any]:
+async def soak(pulls: int, seed: int, folder: Path, *, quick: bool = False) -> dict[str, Any]:
+    """A `quick` soak forks its processes and hurries its people, so its figures for memory and time mean nothing."""
     async with running_cluster(folder) as cluster:
-        cluster.variables = SETTINGS
-        run = Soak(cluster, pulls, seed)
+        cluster.variables = SETTINGS | {"HOME": str(Path.home())}  # where the scanner keeps its compiled rules
+        cluster.forked = quick
+        run = Soak(cluster, pulls, seed, quick=quick)
         with suppress(TimeoutError):
-            async with asyncio.timeout(100 + 2 * pulls):
-                await run.play()
-        return run.figures()
+            async with asyncio.timeout(LONGEST_STANDSTILL) as deadline:
+                await run.play(deadline)
+        return await run.figures()
 
 
 class Soak:
-    def __init__(self, cluster: Cluster, pulls: int, seed: int) -> None:
+    def __init__(self, cluster: Cluster, pulls: int, seed: int, *, quick: bool) -> None:
         self._cluster, self._github, self._seed = cluster, cluster.stack.github, seed
-        self._repos = [self._github.repo(f"team{n % OWNERS}/project{n}") for n in range(REPOSITORIES)]
+        self._github.permissions["contents"] = "write"  # for /panel apply
+        names = [f"team{n % OWNERS}/project{n}" for n in range(min(pulls, REPOSITORIES))]
+        self._repos = [self._github.repo(name, texts.code_base(name)) for name in names]
         homes = [self._repos[n % REPOSITORIES] for n in range(pulls)]
-        self._stories = [Story(n, repo, seed) for n, repo in enumerate(homes)]
+        self._stories = [Story(n, repo, seed, quick=quick) for n, repo in enumerate(homes)]
         self._chaos = Chaos(cluster, seed, LEASE)
         self._panel = Panel(cluster.stack, self._chaos, [repo.id for repo in homes])
         self._green_too_soon: list[str] = []
@@ -60,22 +66,31 @@ class Soak:
 
     async def _on_request(self, request: RequestRecord, phase: str) -> Response | None:
         if phase == "after" and request.status in (200, 201) and "/check-runs" in request.path and request.body:
-            run = self._github.repo_names["/".join(request.path.split("/")[2:4])].check_log[-1]
+            repo = self._github.repo_names["/".join(request.path.split("/")[2:4])]
+            run = repo.check_log[-1]
             if run.conclusion in ("success", "neutral"):
-                self._green_too_soon += audit.green_too_soon(self._stories, run.head_sha, self._panel.reviewed)
+                stories = [story for story in self._stories if story.repo is repo]
+                self._green_too_soon += audit.green_too_soon(stories, run, self._panel.ruled_on)
         return self._chaos.github_failure(request, phase)
 
-    async def play(self) -> None:
+    async def play(self, deadline: asyncio.Timeout) -> None:
         self._spared["web"], web, self._spared["worker"], *workers = await self._cluster.start(webs=2, workers=3)
         places, blows, pulls = asyncio.Semaphore(AT_ONCE), asyncio.Queue[bool](), len(self._stories)
+        pulls_per_blow = max(min(PULLS_PER_BLOW, pulls // 2), 1)
+
+        async def play_one(story: Story) -> None:
+            await story.play(lambda step: self._chaos.act(step, tasks))
+            places.release()
+            if not deadline.expired():
+                deadline.reschedule(asyncio.get_running_loop().time() + LONGEST_STANDSTILL)
+
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._chaos.strike(blows, web, workers))
             for number, story in enumerate(self._stories, 1):
                 await places.acquire()
-                playing = tasks.create_task(story.play(lambda step: self._chaos.act(step, tasks)))
-                playing.add_done_callback(lambda _: places.release())
+                tasks.create_task(play_one(story))
                 await asyncio.sleep(0.05)
-                if number % PULLS_PER_BLOW == 0 and blows.empty():
+                if number % pulls_per_blow == 0 and blows.empty():
                     blows.put_nowait(True)
                 if number * MEMORY_SAMPLES % pulls < MEMORY_SAMPLES:
                     self._sample_memory()
@@ -103,14 +118,18 @@ class Soak:
         for name, process in self._spared.items():
             self._memory[name].append(round(psutil.Process(process.pid).memory_info().rss / 2**20, 1))
 
-    def figures(self) -> dict[str, Any]:
+    async def figures(self) -> dict[str, Any]:
         stories, deliveries = self._stories, self._github.deliveries
         growth = {name: samples[-1] - samples[len(samples) // 2] for name, samples in self._memory.items() if samples}
         breaches = {
             "lost_requests": audit.lost_requests(stories),
+            "remarks_not_answered_once": audit.not_answered_once(stories),
             "duplicate_comments": audit.duplicate_comments(stories),
+            "duplicate_commits": audit.duplicate_commits(stories),
+            "searches_in_vain": self._panel.searches_in_vain,
             "saved_answers_bought_twice": self._panel.bought_twice,
             "checks_in_progress": audit.checks_in_progress(self._repos),
+            "work_left_over": await audit.work_left_over(stories, self._cluster.stack.store),
             "green_on_unreviewed_text": self._green_too_soon,
             "memory_growing": [name for name, megabytes in growth.items() if megabytes > FLAT_MEGABYTES],
             "spared_processes_dead": [name for name, process in self._spared.items() if not process.alive],
@@ -123,9 +142,10 @@ class Soak:
             "seed": self._seed,
             "seconds": round(time.monotonic() - self._started),
             "pulls": len(stories),
-            "pushes": sum(story.pushes for story in stories),
-            "commands": sum(story.commands for story in stories),
-            "ticks": sum(story.ticks for story in stories),
+            "folders": sum(story.is_folder for story in stories),
+            "done": dict(sorted(sum((story.done for story in stories), Counter[str]()).items())),
+            "searches": self._panel.searches,
+            "fetches": sum(bool(each.objects_sent) for each in self._github.git_requests),
             "deliveries": len(deliveries),
             "deliveries_failed": sum(not each.ok for each in deliveries),
             "github_requests": len(self._github.requests),
