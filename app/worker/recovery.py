@@ -121,7 +121,7 @@ def _end_run(ledger: Ledger, run_id: str, cause: Cause) -> None:
         for path in run.plans:
             ledger.plans[path].cause = cause
     elif cause.kind == "fault":
-        say(ledger, f"fault.{run.id}", render("replies", "fault", run.kind), thread=run.request.thread)
+        catalogue.report_failure(ledger, run, f"fault.{run.id}", render("replies", "fault", run.kind))
 
 
 async def _stop_without_access(job_attempt: JobAttempt) -> None:
