@@ -67,7 +67,10 @@ return lost
 _FINISH = (
     WAKE
     + """
-if redis.call('GET', KEYS[2]) ~= ARGV[2] then return end
+if redis.call('GET', KEYS[2]) ~= ARGV[2] then
+  if ARGV[5] == '1' and tonumber(redis.call('GET', KEYS[4]) or 0) > 0 then redis.call('DECR', KEYS[4]) end
+  return
+end
 redis.call('DEL', KEYS[2])
 if ARGV[3] == '' then
   redis.call('DEL', KEYS[3], KEYS[4])
@@ -129,6 +132,7 @@ class LeasedWorker(Worker):
         self._lease_ms = int(lease * 1000)
         self._owner = uuid4().hex
         self._deferred: dict[str, Later] = {}
+        self._stalled: set[str] = set()  # the jobs that were running in a freeze, which one of them may have caused
         super().__init__(
             [func(self._attempt, name=FUNCTION)],
             queue_name=queue,
@@ -183,11 +187,15 @@ class LeasedWorker(Worker):
 
     async def finish_job(self, job_id: str, finish: bool, *_: Any, **__: Any) -> None:
         later = self._deferred.pop(job_id, Later(0))
+        # A worker that was only too busy to keep its lease has not crashed, so that attempt is not counted either.
+        blameless = not later.failure and job_id not in self._stalled
+        self._stalled.discard(job_id)
+        due = "" if finish else self._due_in(later.seconds)
         prefixes = (in_progress_key_prefix, job_key_prefix, retry_key_prefix)
         await self._connection.script(
             _FINISH,
             [self.queue_name, *(prefix + job_id for prefix in prefixes)],
-            [job_id, self._owner, "" if finish else self._due_in(later.seconds), int(not later.failure)],
+            [job_id, self._owner, due, int(not later.failure), int(blameless)],
         )
 
     async def _renew(self) -> None:
@@ -209,6 +217,7 @@ class LeasedWorker(Worker):
             await asyncio.sleep(self._lease / 8)
             if time.monotonic() - asleep > self._lease:
                 log.warning("this worker was stalled past its lease", jobs=len(self.job_tasks))
+                self._stalled.update(self.job_tasks)
                 self._cancel_jobs()
 
     def _cancel_jobs(self) -> None:
