@@ -47,12 +47,15 @@ async def _open_with_retries(copies: Copies, copy_name: str, remote: Remote, com
     return await copies.open(copy_name, remote, commit)
 
 
-async def fetch_code(copies: Copies, copy_name: str, client: RepoClient, commit: str) -> CommitTree:
+async def fetch_code(
+    copies: Copies, copy_name: str, client: RepoClient, commit: str, *, retry: bool = True
+) -> CommitTree:
     """Fetches a commit's files. GitHub serves a fork's or the merge queue's from the base repository too."""
     url = clone_url(client.api_url, client.name)
+    open_copy = partial(_open_with_retries, copies) if retry else copies.open
 
     async def fetch_with(token: Token) -> CommitTree:
-        fetch = partial(_open_with_retries, copies, copy_name, Remote(url, token.value), commit)
+        fetch = partial(open_copy, copy_name, Remote(url, token.value), commit)
         code = await token.retry_while_new(fetch, (AccessRefused,))
         code.read_large = partial(_read_large, client, commit)
         return code

@@ -187,6 +187,6 @@ def why_waiting(cause: Cause) -> str:
 async def open_code(source: PullSource, in_use: ExitStack) -> Tree:
     """Fetches the head commit's code and the central records, to stay at hand until `in_use` closes. Raises NoCode."""
     copies = Copies(source.settings.code_folder, source.settings.code_mb)
-    code = await fetch_code(copies, name_for(source.client.name.lower()), source.client, source.pull.head)
+    code = await fetch_code(copies, name_for(source.client.name.lower()), source.client, source.pull.head, retry=False)
     in_use.enter_context(closing(code))
     return await with_records(code, source.setup, copies, source.client.beside, in_use)
