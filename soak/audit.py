@@ -53,9 +53,11 @@ def not_answered_once(stories: Sequence[Story]) -> list[str]:
     for story in stories:
         # The summary repeats why a finding was withdrawn.
         posts = [each for each in _posts(story.pull) if not each.body.startswith("<!-- plan-panel:summary")]
+        was_told_too_late = _count(story.pull, "talk.closed")  # said once, for whatever arrives after the merge
         for remark, thread in story.remarks.items():
             places = [each.in_reply_to for each in posts if texts.answer_to(remark) in each.body]
-            if places != ([] if remark.startswith("aside") else [thread]):
+            due = [] if remark.startswith("aside") else [thread]
+            if places != due and (places or not was_told_too_late):
                 breaches.append(f"{_name(story)}: {remark} in thread {thread} was answered in {places}")
     return breaches
 

@@ -56,7 +56,7 @@ def _copy_details(ledger: Ledger, state: PullState) -> None:
 def _close(ledger: Ledger, state: PullState) -> None:
     for plan in filter(ledger.reviewing, ledger.plans.values()):
         plan.cause = state.obstacle
-    ledger.runs = []
+    ledger.runs = [run for run in ledger.runs if run.kind == "ask"]  # a question that was taken gets its answer
     if ledger.timeline:
         ledger.timeline.merged_at = state.pull.merged_at
     ledger.head = ledger.head or state.pull.head

@@ -1,4 +1,4 @@
-"""A run that fails says so once, and a passing fault does not fail it."""
+"""A run that fails says so once, and neither a passing fault nor a merge costs a question its answer."""
 
 import pytest
 
@@ -6,6 +6,7 @@ from app.publish.finalize_check import NAME
 from tests.support.consulting import BUILT, PLAN, verifies
 from tests.support.plans import PATH
 from tests.support.shop import FILES
+from tests.support.stack import until
 from tests.support.talking import says
 
 NO_CODE = "There is no code to check"
@@ -50,3 +51,16 @@ async def test_a_question_is_answered_though_the_first_fetches_fail(stack, githu
     await pr.comment("@plan-panel Where is a user saved?")
     assert "edit_user" in pr.last_word
     assert sum(each.status == status for each in github.git_requests) == times
+
+
+@pytest.mark.parametrize("ending", ["merge", "close"])
+async def test_a_question_is_answered_though_the_pull_request_ends_meanwhile(stack, repo, models, ending):
+    says(models, "In `edit_user`.")
+    pr = await repo.open_pr({PATH: PLAN})
+    models.hold("listener")
+    await pr.comment("@plan-panel Where is a user saved?")
+    await until(lambda: models.asked("listener"))
+    await getattr(pr, ending)()
+    models.release()
+    await stack.settle()
+    assert ["edit_user" in each.body for each in pr.marked("result.")] == [True]
