@@ -25,8 +25,14 @@ def _posts(pull: SandboxPull | None) -> list[SandboxComment]:
     return [each for each in pull.comments_by_id.values() if each.author == GitHub.bot] if pull else []
 
 
-def _count(pull: SandboxPull | None, key: str, saying: str = "") -> int:
-    return sum(each.body.startswith(f"<!-- plan-panel:{key}") and saying in each.body for each in _posts(pull))
+def _count(pull: SandboxPull | None, key: str) -> int:
+    return sum(each.body.startswith(f"<!-- plan-panel:{key}") for each in _posts(pull))
+
+
+def _written_fixes(pull: SandboxPull | None) -> int:
+    """The result of `/panel fix` is a comment, or heads the review that holds its suggestions."""
+    bodies = [each.body for each in _posts(pull)] + [each.body for each in (pull.reviews if pull else ())]
+    return sum(NOTE in body for body in bodies)
 
 
 def lost_requests(stories: Sequence[Story]) -> list[str]:
@@ -38,7 +44,7 @@ def lost_requests(stories: Sequence[Story]) -> list[str]:
             "waiting for": (story.waiting_for, ""),
             "check": (story.conclusion, ENDINGS[story.kind]),
             "replies": (_count(story.pull, "re."), done["commands"] + done["ticks"] + done["applies"]),
-            "written fixes": (_count(story.pull, "result.", NOTE), done["fixes"]),
+            "written fixes": (_written_fixes(story.pull), done["fixes"]),
             "finalize check": (story.release_conclusion, "success" if story.is_released else None),
             "finalize verdicts": (_count(story.release, "finalize."), done["releases"]),
         }
