@@ -9,11 +9,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import cmarkgfm
+from cmarkgfm.cmark import core_extensions_ensure_registered
 
 from app.plans.blocks import Block, split_blocks
 from app.plans.formats import Format
 from app.plans.parts import indent_of
 from app.plans.splitter import ASCIIDOC_COMMENT_BLOCK, RST_ADMONITIONS
+
+# cmark would do this at its first use, and aborts the process if two threads get there together.
+core_extensions_ensure_registered()
 
 _ROUNDS = 4
 _HTML = r"<!--"
