@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
 from app.config.known_layouts import GENERAL_FOLDER, KNOWN_LAYOUTS, LOOSE_LAYOUTS, consult_layout
@@ -23,6 +24,10 @@ class PlanRules:
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
         return self._takes_alone(path) or bool(self._certain_folders(path))
+
+    def may_take(self, path: str) -> bool:
+        """Whether it is one, or the files beside it could make it part of one."""
+        return self._takes_alone(path) or self.in_a_layout(path)
 
     def in_a_layout(self, path: str) -> bool:
         """Whether a layout may take this file. For a loose one, that depends on the files beside it."""
@@ -101,8 +106,8 @@ class PlanRules:
             yield from self.required._homes(path)
         for layout in self.layouts:
             yield from layout.homes(path)
-        for layout in (*KNOWN_LAYOUTS, *LOOSE_LAYOUTS):
-            yield from filter(self._covers, layout.homes(path))
+        folder = path[: path.rfind("/") + 1]
+        yield from filter(self._covers, _known_homes(folder))
         # What /consult writes is one plan only where its files are plans anyway.
         yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
 
@@ -148,6 +153,12 @@ class PlanRules:
 
     def _parts(self, home: Home, index: PathIndex) -> tuple[str, ...]:
         return home.in_order(each for each in index.inside(home.folder) if self._is_part(home, each))
+
+
+@lru_cache(maxsize=256)
+def _known_homes(folder: str) -> tuple[Home, ...]:
+    """The known layouts' folders around a folder. A tree's files are asked about in turn, and neighbours share them."""
+    return tuple(home for layout in (*KNOWN_LAYOUTS, *LOOSE_LAYOUTS) for home in layout.homes(folder))
 
 
 def _namesakes(home: Home, path: str, index: PathIndex) -> list[str]:

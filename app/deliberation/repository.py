@@ -81,7 +81,8 @@ class Repository:
             return [name]
         if has_placeholder(name):
             return [path for path in self.paths if self.privacy(path) == name]
-        return [path for path in self.paths if path.endswith(f"/{name}")]
+        ending = f"/{name}"
+        return [path for path in self.paths if path.endswith(ending)]
 
     async def document(self, path: str) -> Document | None:
         """The file as a model may see it, or None if it is missing, secret, binary or too large."""

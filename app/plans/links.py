@@ -52,7 +52,7 @@ def _references_of_file(doc: Document) -> References:
         line for block in doc.blocks if block.kind != "code" for line in lines[block.line - 1 : block.end_line]
     )
     links = (_linked_path(doc.path, match) for match in _LINK.finditer(prose))
-    names = _NAME.findall(_URL.sub(" ", _LINK.sub(" ", doc.text)))
+    names = dict.fromkeys(_NAME.findall(_URL.sub(" ", _LINK.sub(" ", doc.text))))
     return References(_distinct(links), _distinct(map(_mentioned_path, names)))
 
 
