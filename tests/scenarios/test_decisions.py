@@ -256,7 +256,7 @@ async def test_a_listed_bot_may_give_commands(stack):
 
 async def test_a_mistake_gets_the_right_form(pr):
     await pr.comment("/panel dismiss F1")
-    assert "`/panel dismiss F3 REASON`" in pr.last_word
+    assert "`/panel dismiss F1 REASON`" in pr.last_word
 
 
 async def test_apply_commits_the_chosen_edit_and_a_record(repo, pr):
