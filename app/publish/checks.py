@@ -54,7 +54,11 @@ class Checks:
     async def _end(self, lease: Lease, head: str, name: str, closed: bool) -> None:
         """Cancel the check if it may still be in progress."""
         shown = await self._store.shown.check(self._repo, head, name)
-        if shown and not (shown.conclusion and shown.digest):
+        if shown is None:
+            return
+        # If the last write was never answered, it may have finished the check, and let the merge through.
+        on_github = shown if shown.digest else await self._look_up(head, name, shown.external_id)
+        if not (on_github and on_github.conclusion):
             title = str(render("report", "ended_title", closed))
             report = str(render("report", "ended", closed))
             ended = Check(conclusion="cancelled", title=title, report=report)

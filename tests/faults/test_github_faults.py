@@ -64,6 +64,22 @@ async def test_d3_a_comment_that_lands_after_its_502_is_waited_for(idle_stack):
     assert list(markers(pr).values()) == [1, 1]
 
 
+async def test_a_pass_whose_write_was_never_answered_is_not_cancelled_after_the_merge(stack, repo, github):
+    async def merge_and_lose_the_answer(request, phase):
+        if phase != "after" or (request.body or {}).get("conclusion") != "success":
+            return None
+        if not pr.raw.merged_by:
+            pr.raw.merge()
+        return Response(status_code=502)
+
+    pr = await repo.open_pr({PATH: REFUNDS})
+    github.intercept = merge_and_lose_the_answer
+    pr.raw.comment("/panel override We accept the risk")
+    await until(lambda: pr.raw.merged_by)
+    await stack.settle(hurry=True)
+    assert pr.check.conclusion == "success"
+
+
 async def test_a_comment_that_github_always_rejects_holds_up_no_other(stack, repo, github):
     async def reject_help(request, _phase):
         return Response(status_code=422) if "| Command |" in (request.body or {}).get("body", "") else None
