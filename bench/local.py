@@ -1,6 +1,7 @@
 """The command line's own time."""
 
 import asyncio
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -57,22 +58,39 @@ async def _import_seconds(module):
     return float(printed) - started
 
 
+async def _without_a_call(rig, folder, label):
+    async def fastest(*args, statuses):
+        asked = len(rig.models.requests)
+        seconds, status = min([await rig.cli(*args, cwd=folder) for _ in range(TRIES)])
+        assert status in statuses and len(rig.models.requests) == asked
+        return seconds
+
+    times = {
+        "--dry-run": await fastest("review", "plan.md", "--dry-run", statuses=[0]),
+        "--via-agent": await fastest("review", "plan.md", "--via-agent", statuses=[4]),
+    }
+    await rig.cli("review", "plan.md", cwd=folder)
+    times["an unchanged plan"] = await fastest("review", "plan.md", statuses=[0, 1])
+    for name, seconds in times.items():
+        yield Row(f"{label}: {name}", seconds, "s", at_most=NO_CALL_SECONDS)
+    yield Row(f"{label}: plans", await fastest("plans", statuses=[0]), "s")
+
+
+async def measure_checkouts(trees, plans):
+    """The commands that ask no model, in a copy of each tree, on the first of the plans."""
+    for tree in trees:
+        async with rigged() as rig:
+            folder = shutil.copytree(tree, rig.folder / "checkout", symlinks=True)
+            (folder / "plan.md").write_text(next(iter(plans.values())))
+            async for row in _without_a_call(rig, folder, f"CLI in {tree.name}"):
+                yield row
+
+
 async def measure_start(_plans):
     """What an agent waits for each time that it calls the command, on a 14 KB plan."""
     async with rigged() as rig:
-        reviewed = _project(rig)
-        await rig.cli("review", "plan.md", cwd=reviewed)
-        asked = len(rig.models.requests)
-        without_a_call = {
-            "an unchanged plan": (reviewed, [], (0, 1)),
-            "--dry-run": (_project(rig), ["--dry-run"], (0,)),
-            "--via-agent": (_project(rig), ["--via-agent"], (4,)),
-        }
-        for name, (folder, flags, statuses) in without_a_call.items():
-            runs = [await rig.cli("review", "plan.md", *flags, cwd=folder) for _ in range(TRIES)]
-            seconds, status = min(runs)
-            assert status in statuses and len(rig.models.requests) == asked
-            yield Row(f"CLI with no model call: {name}", seconds, "s", at_most=NO_CALL_SECONDS)
+        async for row in _without_a_call(rig, _project(rig), "CLI with no model call"):
+            yield row
 
         arrivals = []
         for role in ("scoper", "architect", "qa"):

@@ -44,19 +44,27 @@ async def _one_at_a_time(rig):
     yield Row("CPU for a review, all processes", mean(cpu), "s", at_most=0.13)
 
 
-async def _twenty_at_once(rig):
-    repos = await warm_repos(rig, 20)
-    rig.models.server.latency, rig.github.concurrent = 2, True
-    before = len(rig.github.deliveries)
-    pulls = [repo.open_pr({PATH: plan_of(14, 100 + seed)}) for seed, repo in enumerate(repos)]
+async def _seconds_to_post(rig, pulls):
     seconds = await timed(lambda: all(map(all_posted, pulls)))
     await rig.stack.settle()
+    return seconds
+
+
+def _burst(measure, together, alone):
+    return Row(measure, together, "s", at_most=round(alone + 3, 1), note=f"one alone takes {alone:.1f} s")
+
+
+async def _twenty_at_once(rig):
+    lone, *repos = await warm_repos(rig, 21)
+    rig.models.server.latency, rig.github.concurrent = 2, True
+    alone = await _seconds_to_post(rig, [lone.open_pr({PATH: plan_of(14, 99)})])
+    before = len(rig.github.deliveries)
+    pulls = [repo.open_pr({PATH: plan_of(14, 100 + seed)}) for seed, repo in enumerate(repos)]
+    together = await _seconds_to_post(rig, pulls)
     rig.models.server.latency, rig.github.concurrent = 0, False
-    acks = sorted(delivery.ack_seconds for delivery in rig.github.deliveries[before:])
-    yield Row(
-        "Slowest 1% of acknowledgements, 20 reviews at once", 1000 * acks[len(acks) * 99 // 100], "ms", at_most=100
-    )
-    yield Row("Those 20 all posted (model 2 s a call)", seconds, "s", at_most=10)
+    slowest = max(delivery.ack_seconds for delivery in rig.github.deliveries[before:])
+    yield Row("Slowest acknowledgement, 20 reviews at once", 1000 * slowest, "ms", at_most=100)
+    yield _burst("Those 20, in 20 installations (model 2 s a call)", together, alone)
     yield Row("Memory after load, all processes", rig.memory_mib(), "MiB", at_most=238)
 
 
@@ -64,17 +72,13 @@ async def _twenty_in_one_repository(rig):
     [repo] = await warm_repos(rig, 1)
     rig.models.server.latency, rig.github.concurrent = 2, True
 
-    async def seconds_to_post(seeds):
-        pulls = [repo.open_pr({PATH.replace("refunds", f"plan-{seed}"): plan_of(14, seed)}) for seed in seeds]
-        seconds = await timed(lambda: all(map(all_posted, pulls)))
-        await rig.stack.settle()
-        return seconds
+    def opened(seeds):
+        return [repo.open_pr({PATH.replace("refunds", f"plan-{seed}"): plan_of(14, seed)}) for seed in seeds]
 
-    alone = await seconds_to_post([299])
-    together = await seconds_to_post(range(300, 320))
+    alone = await _seconds_to_post(rig, opened([299]))
+    together = await _seconds_to_post(rig, opened(range(300, 320)))
     rig.models.server.latency, rig.github.concurrent = 0, False
-    note = f"one alone takes {alone:.1f} s"
-    yield Row("20 at once in one repository", together, "s", at_most=round(alone + 3, 1), note=note)
+    yield _burst("20 at once in one repository", together, alone)
 
 
 async def _ticks(rig):
