@@ -13,7 +13,7 @@ NOT_COUNTED = (0, 0)
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurement:
     unit: Unit
     total: float
     of: int
@@ -40,7 +40,7 @@ class Measure:
     matched: bool = False  # it needs the matcher's answer
     better: Literal["higher", "lower"] = "higher"
 
-    def figure(self, results: Sequence[CaseResult], arm: Arm) -> Figure:
+    def figure(self, results: Sequence[CaseResult], arm: Arm) -> Measurement:
         trials = [(trial, result) for result in results for stage in self.stages if (trial := result.trial(arm, stage))]
         counts = [
             self.count(trial, result.key)
@@ -49,7 +49,7 @@ class Measure:
         ]
         total = sum(hit for hit, _ in counts)
         possible = sum(of for _, of in counts)
-        return Figure(self.unit, total, possible, failed=len(trials) - len(counts))
+        return Measurement(self.unit, total, possible, failed=len(trials) - len(counts))
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Row:
     label: str
     unit: Unit
     better: str
-    figures: dict[Arm, Figure]
+    figures: dict[Arm, Measurement]
 
 
 def _one_if(hit: bool) -> tuple[int, int]:
@@ -151,7 +151,7 @@ BILLED = (
 )
 
 
-def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Figure:
+def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Measurement:
     """Counts the plans that got the same gate on every run, among those reviewed more than once."""
     runs: dict[tuple[str, Stage], list[Trial]] = {}
     for result in results:
@@ -160,7 +160,7 @@ def _same_gate(results: Sequence[CaseResult], arm: Arm) -> Figure:
                 runs.setdefault((result.case, stage), []).append(trial)
     repeated = [trials for trials in runs.values() if len(trials) > 1]
     gates = [{trial.stopped for trial in trials} for trials in repeated if not any(trial.error for trial in trials)]
-    return Figure("share", sum(len(each) == 1 for each in gates), len(gates), len(repeated) - len(gates))
+    return Measurement("share", sum(len(each) == 1 for each in gates), len(gates), len(repeated) - len(gates))
 
 
 def tabulate(results: Sequence[CaseResult], arms: Sequence[Arm], *, with_cost: bool) -> list[Row]:

@@ -14,7 +14,7 @@ async def cached(cache: Organisations, installation: int) -> tuple[Organisation 
     return Organisation.model_validate_json(text, context=STORED) if text else None, is_fresh
 
 
-async def note_changes(cache: Organisations, requests: Sequence[Request]) -> list[Request]:
+async def note_shared_changes(cache: Organisations, requests: Sequence[Request]) -> list[Request]:
     """Marks the shared config as stale, if one of these events may have changed what is shared.
 
     Returns the requests that need a job: all but the changes to repositories that share nothing.

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 
 import handlers.events
-from app.jobs.organisation_cache import note_changes
+from app.jobs.organisation_cache import note_shared_changes
 from app.settings import Settings
 from app.store.connection import NewerFormat, Unavailable
 from app.store.ledgers import Ledgers
@@ -50,7 +50,7 @@ class Webhook:
 
         delivery = headers.get("x-github-delivery", "")[:64] or hashlib.sha256(body).hexdigest()
         try:
-            requests = await note_changes(self._organisations, requests)
+            requests = await note_shared_changes(self._organisations, requests)
             app_id = self.settings.github_app_id
             requests = [each for each in requests if await is_relevant(each, self._ledgers, self._queue, app_id)]
             if not requests:

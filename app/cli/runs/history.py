@@ -20,7 +20,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class History:
+class RunHistory:
     runs: list[RunRecord] = field(default_factory=list)
     ledgers: list[Ledger] = field(default_factory=list)
 
@@ -34,20 +34,20 @@ class History:
         ]
 
 
-async def _of_run(sources: Sources, run_id: str) -> History:
+async def _of_run(sources: Sources, run_id: str) -> RunHistory:
     for record, folder in sources.local_runs():
         if record.id == run_id:
-            return History([folders.read_run(folder)])
+            return RunHistory([folders.read_run(folder)])
     if store := sources.store:
         for repo_id in await sources.repositories():
             if found := await store.archive(repo_id).run(run_id):
                 ledger = await store.ledgers.find(repo_id, str(found.number))
-                return History([found], [ledger] if ledger else [])
+                return RunHistory([found], [ledger] if ledger else [])
     raise BadInput(f"No run has the id {run_id}. `plan-panel runs list` shows the ids.")
 
 
-async def _of_place(sources: Sources, name: str, number: int | None) -> History:
-    history = History()
+async def _of_place(sources: Sources, name: str, number: int | None) -> RunHistory:
+    history = RunHistory()
     if store := sources.store:
         for repo_id in await sources.repositories(name):
             ledgers = store.ledgers.of_repository(repo_id)
@@ -58,7 +58,7 @@ async def _of_place(sources: Sources, name: str, number: int | None) -> History:
     return history
 
 
-async def _history(target: str) -> History:
+async def _history(target: str) -> RunHistory:
     async with open_sources() as sources:
         if place := PLACE.fullmatch(target):
             return await _of_place(sources, place["name"], int(place["number"]) if place["number"] else None)
@@ -142,7 +142,7 @@ async def show(target: str, as_json: bool) -> int:
     return PASSED
 
 
-def _write(history: History, folder: Path, *, one_run: bool) -> None:
+def _write(history: RunHistory, folder: Path, *, one_run: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for record in history.runs:
         own = folder if one_run else folder / folders.folder_name(record.started, record.id)

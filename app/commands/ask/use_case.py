@@ -38,7 +38,7 @@ class Scouting(BaseModel):
     lookups: list[Lookup] = Field(description="Up to 4. Empty if no more code is needed.")
 
 
-class Response(BaseModel):
+class ThreadAnswer(BaseModel):
     answer: str = Field(description="One paragraph of at most 5 short sentences, addressed to the person.")
     quote: PlanQuote
     rests_on_code: RestsOnCode
@@ -74,7 +74,7 @@ async def answer(panel: Panel, ledger: Ledger, document: Document, message: Mess
     for second_chance in ({}, {"mend-this": MEND}):
         asked = await panel.answer(
             "responder",
-            Response,
+            ThreadAnswer,
             plan_context.briefing,
             sections | second_chance,
             check=partial(_check, document),
@@ -103,7 +103,7 @@ async def _scout(inquiry: Inquiry, briefing: Filtered, sections: Sections) -> No
         inquiry.add({"lookups": await inquiry.look_up(asked.value.lookups)})
 
 
-def _check(document: Document, response: Response) -> None:
+def _check(document: Document, response: ThreadAnswer) -> None:
     if not response.answer.strip():
         raise InvalidAnswer("`answer` is empty.")
     if not all(document.find(match["words"]) for match in _ATTRIBUTED.finditer(response.answer)):

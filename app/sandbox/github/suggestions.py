@@ -14,7 +14,7 @@ class CannotCommit(ValueError):
     """GitHub would show no button, or refuse the click. The message says why."""
 
 
-class _Replacement(NamedTuple):
+class _SuggestedLines(NamedTuple):
     start: int
     end: int
     lines: list[str]
@@ -45,7 +45,7 @@ def files_with_suggestions(pull: SandboxPullState, comments: Sequence[SandboxCom
     return files
 
 
-def _replacement(pull: SandboxPullState, comment: SandboxComment) -> _Replacement:
+def _replacement(pull: SandboxPullState, comment: SandboxComment) -> _SuggestedLines:
     suggested = suggested_lines(comment)
     if suggested is None or not (comment.path and comment.line and comment.commit_id) or comment.side != "RIGHT":
         raise CannotCommit("The comment has no suggestion on the lines of a file")
@@ -61,7 +61,7 @@ def _replacement(pull: SandboxPullState, comment: SandboxComment) -> _Replacemen
         new[-1] = suggested[-1]
     if new == old:
         raise CannotCommit("The suggestion changes nothing")
-    return _Replacement(start, start + len(old), new)
+    return _SuggestedLines(start, start + len(old), new)
 
 
 def _position_now(pull: SandboxPullState, path: str, old: list[str], near: int) -> int:

@@ -20,7 +20,7 @@ LONGEST_COMMENT = 1_500
 OUR_NAME = "the panel"
 
 
-class _ThreadComment(PostedComment):
+class _PostedInThread(PostedComment):
     author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
     in_reply_to_id: int | None = None
     path: str = ""
@@ -33,14 +33,14 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
     setup = await pr.setup()
     ours = (await pr.service.app.identity()).login
     area = "pulls" if request.thread else "issues"
-    comments = await pr.client.all(_ThreadComment, f"/{area}/{pr.address.number}/comments")
+    comments = await pr.client.all(_PostedInThread, f"/{area}/{pr.address.number}/comments")
     if request.thread:
         comments = [each for each in comments if request.thread in (each.id, each.in_reply_to_id)]
     # An answer of ours to the comment before may have come after this one.
     earlier = [each for each in comments if each.author == ours or _is_earlier_person(each, request)]
-    start = comments[0] if request.thread and comments else _ThreadComment(id=0)
+    start = comments[0] if request.thread and comments else _PostedInThread(id=0)
     if start.path and setup.config.is_hidden(start.path):  # its thread may quote it
-        start = _ThreadComment(id=0)
+        start = _PostedInThread(id=0)
         earlier = []
     return Message(
         who=context.run.sender,
@@ -53,16 +53,16 @@ async def message_of(context: RunContext, request: AskRequest) -> Message:
     )
 
 
-def _is_earlier_person(comment: _ThreadComment, request: AskRequest) -> bool:
+def _is_earlier_person(comment: _PostedInThread, request: AskRequest) -> bool:
     return comment.author_type != "Bot" and (request.comment is None or comment.id < request.comment)
 
 
-def _first_and_last(comments: Sequence[_ThreadComment]) -> list[_ThreadComment]:
+def _first_and_last(comments: Sequence[_PostedInThread]) -> list[_PostedInThread]:
     latest = comments[1:][-(MOST_COMMENTS - 1) :]
     return [*comments[:1], *latest]
 
 
-def _as_text(comment: _ThreadComment, ours: str, privacy: PrivacyFilter) -> str:
+def _as_text(comment: _PostedInThread, ours: str, privacy: PrivacyFilter) -> str:
     visible = Document.of("comment", own_words(comment.body or "").text, privacy).text.strip()
     if comment.author != ours:
         return f"@{comment.author}: {clip(visible, LONGEST_COMMENT)}"
