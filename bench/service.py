@@ -65,7 +65,7 @@ async def _twenty_at_once(rig):
     slowest = max(delivery.ack_seconds for delivery in rig.github.deliveries[before:])
     yield Row("Slowest acknowledgement, 20 reviews at once", 1000 * slowest, "ms", at_most=100)
     yield _burst("Those 20, in 20 installations (model 2 s a call)", together, alone)
-    yield Row("Memory after load, all processes", rig.memory_mib(), "MiB", at_most=238)
+    yield Row("Memory after load, all processes", rig.memory_mib() * 2**20 / 1e6, "MB", at_most=250)
 
 
 async def _twenty_in_one_repository(rig):
