@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 CAPACITY_BYTES = 24 * 2**20
 OVERHEAD_BYTES = 500
+# The listing of a very large tree counts as no more than this. So one such listing fits beside the plans that are read
+# from it, and a second pushes it out.
+HEAVIEST_BYTES = CAPACITY_BYTES * 2 // 3
 
 
 class ObjectCache:
@@ -21,10 +24,10 @@ class ObjectCache:
             return cached
         value = await load()
         if key not in self._items:
-            weight = size(value) + OVERHEAD_BYTES
+            weight = min(size(value) + OVERHEAD_BYTES, HEAVIEST_BYTES)
             self._items[key] = value, weight
             self._bytes += weight
-            while self._bytes > CAPACITY_BYTES and len(self._items) > 1:
+            while self._bytes > CAPACITY_BYTES:
                 _, (_, freed) = self._items.popitem(last=False)
                 self._bytes -= freed
         return value
