@@ -15,7 +15,7 @@ from app.demo.service import Demo, running
 from app.demo.site import serving_page
 from app.demo.story import Story, StoryFailed
 from app.llm.catalog import ANY_KEY, PROVIDERS
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 from app.local.project import Project
 from app.local.terminal import FAILED, INTERRUPTED, PASSED, BadInput, complain, console, plain, say
 from app.plans import Document, Unreadable

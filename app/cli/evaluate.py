@@ -20,7 +20,7 @@ from app.evaluation.scorecard import LABELS, Scorecard
 from app.llm import Models, NoAnswer
 from app.llm.catalog import ANY_KEY
 from app.local import folders
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 from app.local.project import Project
 from app.local.terminal import PASSED, UNSETTLED, BadInput, console, plain, print_json, say
 from app.plans import Document

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from app import logs
 from app.cli.collector import settle_collector
 from app.cli.signals import on_stop_signal
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 from app.settings import Settings, SettingsError
 from app.store.connection import Connection, NewerFormat, Unavailable
 from app.store.private import redis_url

@@ -1,26 +1,9 @@
 """The models that a terminal command asks."""
 
-import os
-
-from pydantic import ValidationError
-
-from app.llm import Models, ModelSettings
+from app.llm import Models
 from app.llm.agent import AgentModels
-from app.llm.misspellings import misspellings
 from app.local.agent.rounds import CURRENT_ROUND
-from app.settings import SettingsError, explain
-
-
-def model_settings() -> ModelSettings:
-    """The settings, with a mistake in them named."""
-    if slips := misspellings(os.environ):
-        raise SettingsError(
-            " ".join(f"{name} is not a setting: did you mean {meant}?" for name, meant in slips.items())
-        )
-    try:
-        return ModelSettings()
-    except ValidationError as error:
-        raise explain(error) from None
+from app.local.model_settings import model_settings
 
 
 def models_for(*work: str) -> Models:

@@ -3,7 +3,7 @@
 from app.llm import Models
 from app.llm.catalog import ANY_KEY
 from app.llm.explain import half_set_up
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 
 
 def missing_model_warning() -> str:

@@ -8,7 +8,7 @@ from app.cli.doctor.results import DoctorResult
 from app.deliberation.answers import Judgment
 from app.llm import Asker, InMemoryLimit, Model, Models, NoAnswer, Question, Tier
 from app.llm.catalog import tier_variable
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 from app.privacy import PrivacyFilter
 from app.settings import SettingsError
 

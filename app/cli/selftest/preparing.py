@@ -18,7 +18,7 @@ from app.github.pulls import access_of
 from app.github.transport import Transport
 from app.jobs.setup import read_setup
 from app.llm import Models, count_tokens
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 from app.local.terminal import BadInput
 from app.settings import Settings
 from app.store.store import Store

@@ -17,7 +17,7 @@ from app.github.remote import NoCode
 from app.ledger.findings import new_uid
 from app.ledger.plans import Cause
 from app.llm import Asker, InMemoryLimit, Models
-from app.local.models import model_settings
+from app.local.model_settings import model_settings
 
 
 class PlanReviewer:
