@@ -25,10 +25,6 @@ class PlanRules:
         """Whether the path alone says that this file is a plan, or part of one."""
         return self._takes_alone(path) or bool(self._certain_folders(path))
 
-    def may_take(self, path: str) -> bool:
-        """Whether it is one, or the files beside it could make it part of one."""
-        return self._takes_alone(path) or self.in_a_layout(path)
-
     def in_a_layout(self, path: str) -> bool:
         """Whether a layout may take this file. For a loose one, that depends on the files beside it."""
         return any(self._is_part(home, path) for home in self._homes(path))
