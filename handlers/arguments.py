@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 DASH = "[-‐‑‒–—―−－]"
 PUNCTUATION = ".,;:!?…。，；：！？"
+FILLER = {"", "please", "pls", "thanks", "review", "run", "again", "now", "this", "the", "plan", "пожалуйста"}
 _QUOTED = "|".join(
     f"[{marks}]([^{marks}]*+)[{marks}]" for marks in ('"“”„', "'‘’", "`", "«»", "「」")
 )  # what is inside excludes the opening mark too, which keeps unclosed quotes linear
@@ -79,6 +80,14 @@ class ArgumentReader:
         if not text.strip(PUNCTUATION):
             raise UsageError(f"The {what} is missing.")
         return text
+
+
+def known_flag(flag: str, known: list[str]) -> str:
+    if flag not in known:
+        raise UsageError(
+            f"There is no option {as_code('--' + flag)}.{did_you_mean('--' + flag, [f'--{k}' for k in known])}"
+        )
+    return flag
 
 
 def looks_like_path(word: str) -> bool:
