@@ -11,7 +11,9 @@ from app.config.errors import shown
 PUBLIC = "public"
 EVERY_ONE_THAT_IS = ("private", "internal")
 
-_REPOSITORY = re.compile(r"(?:https?://[^/]+/)?@?((?:[\w-]+/)?(?!\.+$)[\w.*-]+?)(?:\.git)?/?", re.ASCII)
+_REPOSITORY = re.compile(
+    r"(?:\w+://[^/]+/|git@[^:]+:|github\.com/)?@?((?:[\w-]+/)?(?!\.+$)[\w.*-]+?)(?:\.git)?/?", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,12 @@ class Audience:
         """
         if visibility == PUBLIC or source.lower() == self.name.lower():
             return True
-        return self.visibility in EVERY_ONE_THAT_IS and any(map(self._is_named_by, share_with))
+        return self.is_among(share_with)
+
+    def is_among(self, share_with: Sequence[str]) -> bool:
+        """A `!` entry leaves out, wherever it stands in the list."""
+        left_out = any(self._is_named_by(entry[1:]) for entry in share_with if entry.startswith("!"))
+        return self.visibility in EVERY_ONE_THAT_IS and not left_out and any(map(self._is_named_by, share_with))
 
     def _is_named_by(self, entry: str) -> bool:
         if entry in EVERY_ONE_THAT_IS:
@@ -38,7 +45,11 @@ class Audience:
 
 
 def read_share_with(value: object) -> list[str]:
-    entries = [_repository(word) for word in lists.words(value)]
+    entries = [
+        f"!{_repository(word[1:])}" if word.startswith("!") else _repository(word) for word in lists.words(value)
+    ]
+    if entries and all(entry.startswith("!") for entry in entries):
+        raise ValueError("it only leaves out. Also write `private`, `internal` or repositories' names")
     if PUBLIC in entries:
         raise ValueError("closed text is never shown in a public repository. Make its own repository public instead")
     if vague := {"all", "everyone", "true", "false", "none"}.intersection(entries):

@@ -88,6 +88,7 @@ class Organisation(BaseModel):
 
     repository: str  # owner/.github
     visibility: str = ""
+    pushed_at: str = ""  # as GitHub had it just before the files were read
     config: Annotated[SharedConfig, AsWritten] | None = None  # None if it shares nothing
     roles: list[Role] = []
     records: list[RecordSource] = []

@@ -8,6 +8,7 @@ from app.code.tree import Tree
 from app.config import CONFIG_PATH, ConfigError, RepoConfig, Role, check_roles, with_team_roles
 from app.config.model import parse_as
 from app.config.organisation import RecordSource
+from app.config.sharing import SharingCondition
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
 from app.ledger.plans import Terms
@@ -23,6 +24,7 @@ class Setup:
     problem: str = ""
     records: tuple[RecordSource, ...] = ()  # the central ones that this repository may see
     notices: tuple[str, ...] = ()  # what the token could not read of the organisation's
+    sharing_conditions: frozenset[SharingCondition] = frozenset()  # for its records and shared roles
 
     @cached_property
     def privacy(self) -> PrivacyFilter:

@@ -13,6 +13,7 @@ class RepoFacts(BaseModel):
     name: str = Field(validation_alias="full_name")
     visibility: str = "unknown"  # public, internal or private
     default_branch: str
+    pushed_at: str | None = None
 
 
 class TeamUnseen(Exception):

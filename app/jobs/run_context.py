@@ -15,12 +15,14 @@ from app.archive import RunRecord, lessons
 from app.code.snapshot import CommitTree
 from app.code.tree import SearchableTree
 from app.deliberation.panel import Panel, Progress, silently
+from app.deliberation.setup import Setup
 from app.github.remote import NoCode, fetch_code
 from app.github.trees import GitHubTree
 from app.jobs.budget import RunBudget, SharedBudget
 from app.jobs.plan_finder import read_document
 from app.jobs.pull_context import PullContext
 from app.jobs.run_metrics import run_counts
+from app.jobs.sharing import confirmed_setup
 from app.ledger.ledger import Ledger, Spend
 from app.ledger.plans import Plan
 from app.ledger.runs import ReviewRequest, Run
@@ -57,6 +59,8 @@ class RunContext:
         self._job = asyncio.current_task()
         self._code: CommitTree | NoCode | None = None
         self._fetching = asyncio.Lock()
+        self._setup: Setup | None = None
+        self._confirming = asyncio.Lock()
 
     @property
     def has_answers(self) -> bool:
@@ -86,7 +90,12 @@ class RunContext:
         self._job.add_done_callback(lambda _: code.close())
         return code
 
-    async def _code_and_records(self) -> SearchableTree:
+    async def _confirmed_setup(self) -> Setup:
+        async with self._confirming:
+            self._setup = self._setup or await confirmed_setup(self.pr)
+        return self._setup
+
+    async def _code_and_records(self, setup: Setup) -> SearchableTree:
         """The head commit's files, with the central records that this repository may see."""
         app = self.pr.service.app
         reader = partial(app.reader, self.pr.address.repo.installation)
@@ -94,7 +103,7 @@ class RunContext:
         assert self._job is not None
         self._job.add_done_callback(lambda _: in_use.close())
         try:
-            return await with_records(await self.code(), await self.pr.setup(), app.copies, reader, in_use)
+            return await with_records(await self.code(), setup, app.copies, reader, in_use)
         except NoCode as failure:
             raise NoAnswer("outage", str(failure)) from None
 
@@ -113,7 +122,7 @@ class RunContext:
         """Make a panel with its own cap on cost. With `path`, it stops asking when that plan changes."""
         pr = self.pr
         models = pr.service.models
-        setup = await pr.setup()
+        setup = await self._confirmed_setup()
         cap, limits = await pr.limits()
         self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
         budget = RunBudget(lambda: self.require_wanted(path), InMemoryLimit(cap, "one run"), self._shared)
@@ -121,7 +130,7 @@ class RunContext:
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)
         searches = with_code and setup.config.search and models.vendors
-        tree = await self._code_and_records() if searches else await self.tree()
+        tree = await self._code_and_records(setup) if searches else await self.tree()
         panel = setup.panel(asker, tree, cap, progress, lessons(await pr.archive.feedback()))
         return replace(panel, changed_files=self.ledger.changed_files)
 

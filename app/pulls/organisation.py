@@ -52,6 +52,7 @@ async def read_organisation(client_for: ClientFor, last: Organisation) -> Organi
         if isinstance(error, MisplacedConfig):
             source = await folders.misplaced(error)
         found = broken(last, str(error), source, facts.visibility)
+    found = found.model_copy(update={"pushed_at": facts.pushed_at or ""})
     return await with_current_records(client_for, found)
 
 

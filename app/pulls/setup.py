@@ -12,6 +12,7 @@ from app.config.merging import merge_config, merge_roles, shared_roles, without_
 from app.config.organisation import AsWritten, Organisation, is_shared_repository
 from app.config.places import MisplacedConfig
 from app.config.roles import parse_roles
+from app.config.sharing import sharing_conditions
 from app.deliberation.setup import Setup, check_config_roles
 from app.github.client import RepoClient
 from app.github.config_files import SettingsFolders
@@ -41,7 +42,8 @@ class SetupSources(BaseModel):
         config = without_roles(merge_config(own, organisation, audience), unavailable)
         others = [source for source in organisation.records if source.repository.lower() != audience.name.lower()]
         records = tuple(source for source in others if source.is_open_to(audience))
-        return Setup(config, roles, problem, records)
+        conditions = sharing_conditions(organisation, audience, records if config.search else ())
+        return Setup(config, roles, problem, records, sharing_conditions=conditions)
 
 
 async def read_or_salvage(client: RepoClient, visibility: str) -> Setup:

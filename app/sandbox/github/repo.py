@@ -141,6 +141,7 @@ class SandboxRepo(RepoState):
     def move(self, branch: str, sha: str, by: str) -> None:
         before = self.branches.get(branch, "0" * 40)
         self.branches[branch] = sha
+        self.pushed_at = self.github.now
         if branch == self.default_branch:  # GitHub tells of every branch, but nothing here listens to the others
             self.emit("push", None, by, ref=f"refs/heads/{branch}", before=before, after=sha, commits=[])
         for pull in self.pulls.values():

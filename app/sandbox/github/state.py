@@ -89,7 +89,7 @@ class RepoState(ABC):
         self.github = github
         self.id = github.next_id()
         self.owner, self.name = full_name.split("/")
-        self.created_at = github.now
+        self.created_at = self.pushed_at = github.now
         self.collaborators = {"author": "write", "maintainer": "write", "second": "write", "admin": "admin"}
         self.visibility = "public"  # or internal, private
         self.rules: list[str] = []  # names of the checks that the default branch requires

@@ -133,7 +133,8 @@ def repository(repo: RepoState, forked_by: str | None = None) -> Json:
         "default_branch": repo.default_branch,
         "visibility": repo.visibility,
         "html_url": f"{github.web_url}/{full_name}",
-        **dict.fromkeys(("created_at", "updated_at", "pushed_at"), stamp(repo.created_at)),
+        **dict.fromkeys(("created_at", "updated_at"), stamp(repo.created_at)),
+        "pushed_at": stamp(repo.pushed_at),
         **_links(f"{github.url}/repos/{full_name}", _REPO_LINKS),
         **_REPO_DEFAULTS,
     }
