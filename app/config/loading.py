@@ -28,7 +28,7 @@ _HINTS = {
 def load(model: type[_Model], source: bytes | str, file: str) -> _Model:
     lines: dict[_Key, int] = {}
     try:
-        root = yaml.compose(source, _ShallowLoader)
+        root = _only_document(source)
         data = None if root is None else _plain(root, (), lines)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -45,6 +45,14 @@ def load(model: type[_Model], source: bytes | str, file: str) -> _Model:
         while key and key not in lines:
             key = key[:-1]
         raise ConfigError(f"{file}, line {lines[key]}: {_explain(model, first)}") from error
+
+
+def _only_document(source: bytes | str) -> yaml.Node | None:
+    """A `---` at the end of a file starts a second document, which is empty and does not count."""
+    documents = [node for node in yaml.compose_all(source, _ShallowLoader) if node.value != ""]
+    if len(documents) > 1:
+        raise _refusal("a second document starts here. Remove the `---` above it", documents[1])
+    return documents[0] if documents else None
 
 
 class _ShallowLoader(yaml.BaseLoader):
@@ -86,15 +94,31 @@ def _plain(node: yaml.Node, key: _Key, lines: dict[_Key, int]) -> object:
         return None if node.style is None and node.value.lower() in ("", "~", "null") else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, (*key, index), lines) for index, item in enumerate(node.value)]
-    mapping = {}
+    mapping: dict[str, object] = {}
     for name, value in node.value:
         if not isinstance(name, yaml.ScalarNode):
             raise _refusal("a key must be a plain name", name)
+        if name.value == "<<":
+            mapping = _merged(value, key, lines) | mapping
+            continue
         if (*key, name.value) in lines:
             raise _refusal(f"the key {shown(name.value)} appears twice", name)
         lines[*key, name.value] = name.start_mark.line + 1
         mapping[name.value] = _plain(value, (*key, name.value), lines)
     return mapping
+
+
+def _merged(node: yaml.Node, key: _Key, lines: dict[_Key, int]) -> dict[str, object]:
+    """The keys that `<<: *anchor` brings in. Of several anchors, the first wins."""
+    if (*key, "<<") in lines:
+        raise _refusal("the key `<<` appears twice", node)
+    value = _plain(node, (*key, "<<"), lines)
+    merged: dict[str, object] = {}
+    for each in value if isinstance(value, list) else [value]:
+        if not isinstance(each, dict):
+            raise _refusal("`<<` takes an anchor that holds keys and values", node)
+        merged = each | merged
+    return merged
 
 
 def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
@@ -112,6 +136,8 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
             return f"{key} must hold keys and values. {nearest('', _keys_under(model, names))}"
         case "tuple_type":
             return f"{key} must be a list."
+        case "too_long":
+            return f"{key} takes at most {error['ctx']['max_length']} entries."
         case "missing":
             return f"{key} is missing."
         case _:

@@ -36,8 +36,17 @@ def read_waivers(value: object) -> list[str]:
         for part in re.split(r"\s(?=role:|team:|@|codeowners\b)", _CODE_OWNERS.sub(CODE_OWNERS, entry.lower())):
             role = re.fullmatch(r"role:\s*+(\S.*)", part.strip())
             words = [] if role else lists.words(re.sub(r"team:\s+", "team:", part))
-            waivers += [f"role:{role[1]}"] if role else map(_person_or_team, words)
+            waivers += [f"role:{role[1]}"] if role else _people_and_teams(words)
     return waivers
+
+
+def _people_and_teams(words: list[str]) -> list[str]:
+    """`acme/Platform Team` is a team's display name, and must not admit the account `team`."""
+    entries = [_person_or_team(word) for word in words]
+    if len(entries) > 1 and is_team(entries[0]) and not any(map(is_team, entries[1:])):
+        typed = shown(" ".join(words))
+        raise ValueError(f"{typed} reads two ways. For one team write {shown('-'.join(entries))}, or else use commas")
+    return entries
 
 
 def is_team(entry: str) -> bool:

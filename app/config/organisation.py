@@ -23,6 +23,9 @@ SHARE_WITH = "Where its text may be shown, if it is not public: `private`, `inte
 def _read_locked(value: object) -> list[str]:
     keys = [word.lower() for word in lists.words(value)]
     for key in keys:
+        section = key.partition(".")[0]
+        if section != key and section in RepoConfig.model_fields:
+            raise ValueError(f"a part of a key cannot be locked. Lock all of `{section}`")
         if key not in RepoConfig.model_fields:
             raise ValueError(f"there is no key {shown(key)} to lock. {nearest(key, RepoConfig.model_fields)[:-1]}")
     return keys

@@ -4,7 +4,7 @@ import calendar
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -14,13 +14,15 @@ Unit = Literal["day", "week", "month"]
 Span = tuple[datetime, datetime]
 
 EXAMPLES = "Write it like 30d, 6w, 2027-01-31, 31 Jan 2027, 2027-01 or last month."
-AGO = re.compile(r"(?:(?:last|past) |-)?(\d{1,6}|an?|one) ?([a-z]+)(?: ago)?")
+AGO = re.compile(r"(?:(?:last|past) |-|p(?=\d))?(\d{1,6}|an?|one) ?([a-z]+)(?: ago)?")
 HOURS = {"h": 1, "hr": 1, "hour": 1, "d": 24, "day": 24, "w": 168, "wk": 168, "week": 168}
 MONTHS = {"mo": 1, "mon": 1, "month": 1, "y": 12, "yr": 12, "year": 12}
 WEEKDAYS = {name.lower(): day for names in (calendar.day_name, calendar.day_abbr) for day, name in enumerate(names)}
 NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})")
 DAY_FORMATS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 MONTH_FORMATS = ("%Y %m", "%m %Y", "%b %Y", "%B %Y")
+PRINTED_FORMATS = ("%a %b %d %H:%M:%S %z %Y", "%a %b %d %H:%M:%S %Y %z", "%a, %d %b %Y %H:%M:%S %z")
+OFFSET = re.compile(r"(?:utc|gmt)?([+-])(1[0-4]|0?\d)(?::?([0-5]\d))?")
 YEARS_TO_A_LEAP_DAY = 8
 
 
@@ -65,6 +67,9 @@ def _zone(name: str) -> tzinfo:
     wanted = name.strip().lower().replace(" ", "_")
     if wanted in ("utc", "z"):
         return UTC
+    if found := OFFSET.fullmatch(wanted):
+        offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return timezone(offset if found[1] == "+" else -offset)
     for known in available_timezones():
         if known.lower() == wanted:
             return ZoneInfo(known)
@@ -86,7 +91,8 @@ def _span(option: str, typed: str, now: datetime) -> Span:
 
 
 def _relative(text: str, now: datetime) -> Span | None:
-    found = AGO.fullmatch(re.sub(r"\.(?=[a-z])", " ", text))  # git takes 2.weeks.ago
+    words = re.sub(r"\.(?=[a-z])", " ", text)  # git takes 2.weeks.ago
+    found = AGO.fullmatch(re.sub(r"^past (?=[a-z]+$)", "one ", words.removeprefix("the ")))
     if not found:
         return None
     count = int(found[1]) if found[1].isdigit() else 1
@@ -115,6 +121,8 @@ def _named(text: str, now: datetime) -> Span | None:
         case ["this" | "last" as which, "week" | "month" as name]:
             unit: Unit = "week" if name == "week" else "month"
             return _whole(unit, today if which == "this" else start_of(unit, today) - timedelta(days=1), now)
+        case ["ytd" | "qtd" | "mtd" as name]:
+            return _named({"ytd": "this year", "qtd": "this quarter", "mtd": "this month"}[name], now)
         case ["this" | "last" as which, "year"]:
             return _months(year if which == "this" else _add_months(year, -12), 12, now)
         case ["this" | "last" as which, "quarter"]:
@@ -141,8 +149,9 @@ def _calendar(text: str, now: datetime) -> Span | None:
     words = " ".join(re.sub(r"\bsept\b", "sep", words).split())
     if re.fullmatch(r"(19|20)\d\d", words):
         return _months(date(int(words), 1, 1), 12, now)
-    if found := re.fullmatch(r"(\d{4}) ?q([1-4])", re.sub(r"(q\d) (\d{4})", r"\2\1", words)):
-        return _months(date(int(found[1]), int(found[2]) * 3 - 2, 1), 3, now)
+    if found := re.fullmatch(r"(\d{4}) ?([qh])([1-4])", re.sub(r"([qh]\d) (\d{4})", r"\2\1", words)):
+        length = 3 if found[2] == "q" else 6
+        return _months(date(int(found[1]), (int(found[3]) - 1) * length + 1, 1), length, now)
     if found := re.fullmatch(r"(\d{4}) ?w(\d\d?)", words):
         return _whole("week", date.fromisocalendar(int(found[1]), int(found[2]), 1), now)
     if re.fullmatch(r"\d{8}", words):
@@ -178,9 +187,22 @@ def _written(words: str, now: datetime) -> Span | None:
 
 
 def _timestamp(text: str, now: datetime) -> Span:
-    moment = datetime.fromisoformat(re.sub(r" ?utc$", "z", text).upper())
+    if re.fullmatch(r"@?\d{10}", text):
+        moment = datetime.fromtimestamp(int(text.removeprefix("@")), UTC)
+    elif text[:3] in WEEKDAYS:
+        moment = _as_printed(text)
+    else:
+        moment = datetime.fromisoformat(re.sub(r" ?(utc|gmt)$", "z", text).upper())
     moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
     return moment, moment
+
+
+def _as_printed(text: str) -> datetime:
+    """Reads what `date`, `git log` and mail headers print. Most zones' abbreviations have several meanings."""
+    for pattern in PRINTED_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"\b(utc|gmt)\b", "+0000", text), pattern)
+    raise ValueError(text)
 
 
 def _whole(unit: Unit, day: date, now: datetime) -> Span:

@@ -95,6 +95,8 @@ def test_which_of_its_own_roles_a_repository_keeps(theirs, kept):
         ("internal", "internal, private", ["internal", "private"]),
         ("private", "'*'", ["internal", "private"]),
         ("private", "Acme/Pay-*", ["internal", "private"]),
+        ("private", "[private, internal, '!pay-*']", []),
+        ("private", "['!internal', '*', '!shop']", ["private"]),
         ("private", "[pay, other/pay-api]", []),
     ],
 )
@@ -109,6 +111,13 @@ def test_who_may_see_another_repository(source, share_with, seen_by):
     [
         ("locked: [gaet]", "Did you mean `gate`"),
         ("share_with: public", "never shown in a public"),
+        ("locked: [budget.month]", "Lock all of `budget`"),
+        ("share_with: '!shop'", "only leaves out"),
+        ("central_records: [a, b, c, d, e, f]", "takes at most 5 entries"),
+        ("waivers: [acme/Platform Team]", "For one team write `acme/platform-team`"),
+        ("gate: fail\n---\nlocked: gate", "line 3: a second document"),
+        ("rules: [{<<: x}]", "takes an anchor"),
+        ("rules: [&a {<<: *a}]", "levels"),
         ("share_with: all", "says too little"),
         ("central_records: acme/adr/docs", "Folders go under `paths`"),
         ("central_records: [{repo: adr}]", "`central_records.repository` is missing"),
@@ -128,3 +137,14 @@ def test_a_repository_cannot_lock():
 @pytest.mark.parametrize(("theirs", "set_aside"), [("", True), ("locked: gate", False)])
 def test_a_locked_gate_lets_no_included_file_be_set_aside(theirs, set_aside):
     assert setup(theirs, "{hide: part.md, exclude: part.md}").config.is_set_aside("docs/rfcs/part.md") == set_aside
+
+
+@pytest.mark.parametrize("typed", ["git@github.com:acme/adr.git", "github.com/acme/adr", "ssh://git@ghe.test/acme/adr"])
+def test_records_may_be_named_by_their_clone_address(typed):
+    assert shared(f"central_records: ['{typed}']").central_records[0].repository == "acme/adr"
+
+
+def test_merge_keys_and_a_closing_marker_are_read():
+    rules = "rules:\n- &strict {paths: a/**, gate: strict, mode: ultra}\n- paths: b/**\n  <<: *strict\n  mode: lite\n"
+    policy = shared(f"---\n{rules}---\n").policy("b/plan.md")
+    assert (policy.gate, policy.mode) == ("strict", "lite")

@@ -96,7 +96,7 @@ async def test_a_fix_that_was_closed_unmerged_counts_only_once_it_is_taken_up_ag
     assert (fates(found), found["cost_usd"]["per_fixed_blocker"]) == ({"raised": 1, "closed_fixed": 1}, None)
 
     await repo.open_pr({PATH: REFUNDS_FIXED})
-    assert fates(await totals(operator, "--repo", "https://github.com/acme/shop")) == {"raised": 1, "fixed": 1}
+    assert fates(await totals(operator, "--repo", "https://github.com/acme/shop/pull/1")) == {"raised": 1, "fixed": 1}
     mistyped = await operator("stats", "--repo", "acme/shpo")
     assert mistyped.status == 2 and "nothing is on record for acme/shpo" in mistyped.err
 
