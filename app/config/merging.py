@@ -1,11 +1,12 @@
 """Lays a repository's config and roles over its organisation's."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from app.config.audience import Audience
 from app.config.fields import Section
-from app.config.model import Inheritance, PathRule, RepoConfig
+from app.config.model import Inheritance, Mode, PathRule, RepoConfig
 from app.config.organisation import Organisation, SharedConfig
 from app.config.roles import Role, builtin_roles
 
@@ -17,6 +18,10 @@ LOCKS_ON_ROLE_FILES = frozenset({"gate", "waivers", "roles"})
 LOCKS_ON_COVERAGE = frozenset({"gate", "paths"})
 COVERAGE_KEYS = ("paths", "layouts", "exclude", "branches")
 PRIVACY_KEYS = ("hide", "redact")
+# These decide what a review can find, so under a locked gate a repository can only ask for more by them.
+HELD_BY_GATE = ("mode", "roles", "context", "language")
+
+_LANGUAGE_NAME = re.compile(r"[^\s.!:;]{1,20}(?: [^\s.!:;]{1,20})?(?: \([^\s()]{1,20}\))?")
 
 
 def merge_config(own: RepoConfig, organisation: Organisation, audience: Audience) -> RepoConfig:
@@ -33,8 +38,8 @@ def merge_config(own: RepoConfig, organisation: Organisation, audience: Audience
             values[key] = getattr(shared, key).model_copy(update=section.model_dump(exclude_unset=True))
 
     values["rules"] = _rules(own, shared) if "rules" in given else shared.rules
-    if "gate" in locked and "roles" in given:
-        values["roles"] = (*shared.roles, *_only_adding(own.roles))
+    if "gate" in locked:
+        values |= {key: value for key, value in _no_weaker(own, shared).items() if key in given}
     holds_coverage = not locked.isdisjoint(LOCKS_ON_COVERAGE)
     if holds_coverage and "layouts" in given:
         values["layouts"] = (*shared.layouts, *own.layouts)
@@ -83,18 +88,38 @@ def _without_text(shared: SharedConfig) -> SharedConfig:
     return type(shared).model_construct(**values)
 
 
+def _no_weaker(own: RepoConfig, shared: SharedConfig) -> dict[str, object]:
+    """The values of `HELD_BY_GATE` under a locked gate."""
+    # `language` goes into every brief, where anything but a name would be an instruction.
+    is_a_name = _LANGUAGE_NAME.fullmatch(own.language or "")
+    return {
+        "mode": _deeper(own.mode, shared.mode),
+        "roles": (*shared.roles, *_only_adding(own.roles)),
+        "context": (*own.context, *shared.context),  # last, so that no `!` undoes them
+        "language": own.language if is_a_name else shared.language,
+    }
+
+
 def _rules(own: RepoConfig, shared: SharedConfig) -> tuple[PathRule, ...]:
-    """The repository's rules, which set no locked key, and then what the organisation's say of those keys."""
+    """The repository's rules, which set no locked key, and then what the organisation's say of the keys it holds."""
     locked = RULE_KEYS.intersection(shared.locked)
     rules = [rule.model_copy(update=dict.fromkeys(locked)) for rule in own.rules]
-    for_locked_keys = [rule.model_copy(update=dict.fromkeys(RULE_KEYS - locked)) for rule in shared.rules]
-    if "gate" in locked and "roles" not in locked:
-        rules = [_on_top_of(shared.roles, rule) for rule in rules]
-    return (*rules, *(for_locked_keys if locked else ()))
+    held = locked
+    if "gate" in locked:
+        rules = [_no_weaker_rule(rule, shared) for rule in rules]
+        held = locked | RULE_KEYS.intersection(HELD_BY_GATE)
+    for_held_keys = [rule.model_copy(update=dict.fromkeys(RULE_KEYS - held)) for rule in shared.rules]
+    return (*rules, *(for_held_keys if held else ()))
 
 
-def _on_top_of(required: tuple[str, ...], rule: PathRule) -> PathRule:
-    return rule if rule.roles is None else rule.model_copy(update={"roles": (*required, *_only_adding(rule.roles))})
+def _no_weaker_rule(rule: PathRule, shared: SharedConfig) -> PathRule:
+    mode = rule.mode and _deeper(rule.mode, shared.mode)
+    roles = None if rule.roles is None else (*shared.roles, *_only_adding(rule.roles))
+    return rule.model_copy(update={"mode": mode, "roles": roles})
+
+
+def _deeper(first: Mode, second: Mode) -> Mode:
+    return max(first, second, key=get_args(Mode).index)
 
 
 def _only_adding(specs: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Fetches the central records that a repository may see, and puts them beside its code."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
 from app.code.copies import Copies, name_for
@@ -26,9 +27,13 @@ async def with_records(
         except (NoCode, Denied):  # git's own words may name the repository
             raise NoCode("The organisation's central records could not be fetched.") from None
         in_use.enter_context(closing(tree))
-        paths = [path for path in tree.sizes if _is_record(source, path) and not setup.config.is_hidden(path)]
-        sources.append(RecordTree(source.repository, tree, paths))
+        sources.append(RecordTree(source.repository, tree, records_among(tree.sizes, source, setup)))
     return TreeWithRecords(code, sources) if sources else code
+
+
+def records_among(paths: Iterable[str], source: RecordSource, setup: Setup) -> list[str]:
+    """The files of a record repository that reviewers get."""
+    return [path for path in paths if _is_record(source, path) and not setup.config.is_hidden(path)]
 
 
 def _is_record(source: RecordSource, path: str) -> bool:

@@ -73,7 +73,6 @@ async def test_doctor_shows_each_value_and_where_it_came_from(idle_stack, cli):
         "warning: acme/.github is private, so this repository does without the role pci.",
         "warning: acme/adr is private and not shared with this repository, so it is not searched.",
         "warning: This repository's judge.md is ignored, because of what acme/.github locks.",
-        "warning: Its `hide` and `redact` do not reach commands on local files, which read only the checkout's config.",
     } <= set(lines)
     assert any(line.startswith("failed: Nobody can waive as a member of acme/leads") for line in lines)
     assert any(line.startswith("failed: acme/gone is not searched") for line in lines)
@@ -84,3 +83,27 @@ async def test_a_checkout_of_the_shared_repository_reads_its_own_keys(cli):
     await (await asyncio.create_subprocess_exec("git", "init", "-q", ".github")).wait()
     result = await cli("review", ".github/x/a.md")
     assert (result.status, result.err.count("plan-panel.yml")) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("config", "own", "warnings"),
+    [
+        (
+            "{locked: waivers, waivers: [leads, maintainer], central_records: {repository: adr, paths: rfcs/**}}",
+            "gate: advisory",
+            ["advisory gate lets a blocker merge", "cannot waive: leads.", "has no document that matches rfcs/**"],
+        ),
+        (
+            "{locked: gate, waivers: admin}",
+            "{waivers: second, mode: lite, roles: -qa}",
+            ["chooses for itself who may waive", "mode: standard (from the defaults)", "roles: [] (from the defaults)"],
+        ),
+    ],
+)
+async def test_doctor_names_what_does_not_hold(idle_stack, cli, config, own, warnings):
+    idle_stack.repo("acme/.github", {SHARED: config})
+    idle_stack.repo("acme/adr")
+    idle_stack.repo(files={CONFIG: own})
+    checks = (await cli("doctor", "acme/shop", "--json", env=idle_stack.env())).json["checks"]
+    said = "\n".join(each["detail"] for each in checks if each["status"] == "warning")
+    assert [warning for warning in warnings if warning in said] == warnings

@@ -1,8 +1,9 @@
 """Doctor's checks of one repository's config, against its files and branches."""
 
 from collections.abc import Collection
+from functools import partial
 
-from app.cli.doctor.organisation import check_organisation, last_known
+from app.cli.doctor.organisation import check_organisation, check_record_files, last_known
 from app.cli.doctor.results import DoctorResult
 from app.cli.doctor.values import list_values
 from app.cli.doctor.waivers import check_waivers
@@ -35,6 +36,7 @@ async def check_config(app: App, settings: Settings, repo: Repo, commit: str) ->
     source = f"{path} is valid" if path else "No config file, so the defaults apply"
     return [
         *shared,
+        *await check_record_files(partial(app.reader, repo.installation), setup),
         DoctorResult("Config", "ok", f"{source}: trigger {config.trigger}, mode {config.mode}, gate {config.gate}."),
         *list_values(sources, setup),
         *_strays(tree, places),

@@ -6,11 +6,14 @@ from app.cli.doctor.results import APP_SETTINGS, DoctorResult
 from app.cli.runs.sources import has_service, open_store
 from app.config import RepoConfig
 from app.config.audience import PUBLIC
-from app.config.merging import ALWAYS_SHOWN, PRIVACY_KEYS
-from app.config.organisation import Organisation, RecordSource, shared_repository_of
+from app.config.merging import ALWAYS_SHOWN
+from app.config.organisation import Organisation, RecordSource, SharedConfig, shared_repository_of
 from app.deliberation.setup import Setup
+from app.github.trees import GitHubTree
 from app.jobs.organisation_cache import cached
 from app.local.terminal import BadInput
+from app.pulls.organisation import ClientFor
+from app.pulls.records import records_among
 from app.pulls.setup import SetupSources
 from app.settings import Settings, SettingsError
 from handlers.requests import Repo
@@ -37,14 +40,35 @@ def check_organisation(sources: SetupSources, setup: Setup, *, receives_pushes: 
     if not receives_pushes:
         fix = f"{APP_SETTINGS}, subscribe to Push and Repository under Permissions & events."
         results.append(DoctorResult(CHECK, "warning", "A change to it takes up to five minutes to arrive.", fix))
-    if _keeps_more_from_models(organisation.config, sources.config):
-        detail = "Its `hide` and `redact` do not reach commands on local files, which read only the checkout's config."
-        results.append(DoctorResult(CHECK, "warning", detail, "If people run those here, repeat both in that config."))
-    return [*results, *_left_out(sources), *(_records(source, sources, setup) for source in organisation.records)]
+    records = [_records(source, sources, setup) for source in organisation.records]
+    return [*results, *_half_locked(organisation.config, sources.config), *_left_out(sources), *records]
 
 
-def _keeps_more_from_models(shared: RepoConfig, own: RepoConfig) -> bool:
-    return any(set(getattr(shared, key)) - set(getattr(own, key)) for key in PRIVACY_KEYS)
+async def check_record_files(client_for: ClientFor, setup: Setup) -> list[DoctorResult]:
+    results = []
+    for source in setup.records:
+        tree = await GitHubTree.at(client_for(source.repository), source.commit)
+        if not (tree.truncated or records_among(tree.sizes, source, setup)):
+            matching = f" that matches {', '.join(source.paths)}" if source.paths else ""
+            detail = f"{source.repository} has no document{matching}, or each one is hidden."
+            results.append(DoctorResult("Central records", "warning", detail, "Check its entry's `paths`, and `hide`."))
+    return results
+
+
+def _half_locked(shared: SharedConfig, own: RepoConfig) -> list[DoctorResult]:
+    """`gate` and `waivers` hold only together, so this says when a repository uses the one that is not locked."""
+    if "waivers" in shared.locked and "gate" not in shared.locked and _is_advisory(own):
+        detail = "`waivers` is locked, but this repository's advisory gate lets a blocker merge with no waiver."
+        return [DoctorResult(CHECK, "warning", detail, "If that is not meant, lock `gate` too.")]
+    replaces_waivers = shared.waivers and "waivers" in own.model_fields_set and own.waivers != shared.waivers
+    if "gate" in shared.locked and "waivers" not in shared.locked and replaces_waivers:
+        detail = "`gate` is locked, but this repository chooses for itself who may waive a blocker."
+        return [DoctorResult(CHECK, "warning", detail, "If that is not meant, lock `waivers` too.")]
+    return []
+
+
+def _is_advisory(config: RepoConfig) -> bool:
+    return "advisory" in (config.gate, *(rule.gate for rule in config.rules))
 
 
 def _state(organisation: Organisation) -> DoctorResult:

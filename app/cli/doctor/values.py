@@ -26,7 +26,19 @@ def _key(key: str, value: object, sources: SetupSources, setup: Setup) -> Doctor
     detail = f"{key}: {written} (from {origin}{', locked by the organisation' if is_locked else ''})"
     if is_locked and _is_overruled(key, sources.config, setup.config):
         return DoctorResult("Value", "warning", detail, f"Remove `{key}` from this repository's config: it is ignored.")
+    if shared and "gate" in shared.locked and _asks_for_less(key, sources.config, setup.config):
+        fix = f"The lock on `gate` keeps this repository's `{key}` from weakening a review. Remove what it ignores."
+        return DoctorResult("Value", "warning", detail, fix)
     return DoctorResult("Value", "ok", detail)
+
+
+def _asks_for_less(key: str, own: RepoConfig, merged: RepoConfig) -> bool:
+    if key == "roles":
+        specs = [*own.roles, *(spec for rule in own.rules for spec in rule.roles or ())]
+        return any(spec.startswith("-") for spec in specs)
+    if key == "mode" and any(mine.mode != held.mode for mine, held in zip(own.rules, merged.rules, strict=False)):
+        return True
+    return key in ("mode", "language") and key in own.model_fields_set and getattr(own, key) != getattr(merged, key)
 
 
 def _origin(key: str, sources: SetupSources, setup: Setup) -> str:

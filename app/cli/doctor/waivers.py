@@ -5,6 +5,7 @@ from app.config import RepoConfig
 from app.config.names import CODE_OWNERS, is_team
 from app.github.client import RepoClient
 from app.github.config_files import read_code_owners
+from app.github.pulls import access_of
 from app.github.repositories import NO_PERMISSION, TeamUnseen, login_of, require_team
 from app.github.trees import GitHubTree
 
@@ -28,7 +29,19 @@ async def check_waivers(client: RepoClient, config: RepoConfig, tree: GitHubTree
         detail = f"No commit here ties these code owners to an account, so they cannot waive: {listed}."
         results.append(DoctorResult("Waivers", "warning", detail, "Name them by their logins in CODEOWNERS."))
     teams = list(dict.fromkeys(filter(is_team, named)))[:MOST_LOOKED_UP]
-    return [*results, *[await _team(client, team) for team in teams]]
+    return [*results, *await _logins(client, config), *[await _team(client, team) for team in teams]]
+
+
+async def _logins(client: RepoClient, config: RepoConfig) -> list[DoctorResult]:
+    """A team that was written without its organisation is read as an account."""
+    entries = [entry for entry in config.waivers if entry != CODE_OWNERS and not entry.endswith("[bot]")]
+    logins = [entry for entry in entries if not (is_team(entry) or entry.startswith("role:"))][:MOST_LOOKED_UP]
+    unable = [login for login in logins if not (await access_of(client, login)).writes]
+    if not unable:
+        return []
+    detail = f"`waivers` names accounts that have no write access here, and so cannot waive: {', '.join(unable)}."
+    fix = f"Check each login. A team is written as {client.name.partition('/')[0]}/{unable[0]}."
+    return [DoctorResult("Waivers", "warning", detail, fix)]
 
 
 def _no_file() -> DoctorResult:
