@@ -39,7 +39,6 @@
 #     gate: strict
 
 # waivers: ["role:maintain", codeowners]  # or logins and teams: who may dismiss a blocker or override; any writer but the author by default
-# Commands on local files take these two from here alone, and not from the organisation's config.
 # redact: ["Project Nightjar"]  # names that no model sees
 # hide: ["secrets/**", "*.pem"]  # files that no model may read or find
 # search: true  # false keeps models from searching the code

@@ -23,7 +23,7 @@ class Setup:
     roles: dict[str, Role]
     problem: str = ""
     records: tuple[RecordSource, ...] = ()  # the central ones that this repository may see
-    notices: tuple[str, ...] = ()  # what the token could not read of the organisation's
+    notices: tuple[str, ...] = ()  # which copy of the organisation's config applies, or what of it went unread
     sharing_conditions: frozenset[SharingCondition] = frozenset()  # for its records and shared roles
 
     @cached_property

@@ -9,7 +9,8 @@ from app.github.app import App
 from app.github.client import RepoClient
 from app.github.shapes import Pull
 from app.jobs.organisation import organisation_of
-from app.pulls.setup import SetupSources, read_sources
+from app.pulls.setup import read_sources
+from app.pulls.setup_sources import SetupSources
 from app.store.archive import Archive
 from app.store.store import Store
 from handlers.requests import Repo

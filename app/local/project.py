@@ -9,13 +9,15 @@ from pathlib import Path
 
 from app.code.checkout import Checkout
 from app.code.git import GitError
-from app.config import ROLES_FOLDER, RepoConfig
 from app.config.organisation import SHARED_REPOSITORY, SharedConfig
-from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
+from app.config.places import CONFIG_PATHS
 from app.deliberation.setup import Setup, parse_setup
 from app.local.agent.one_vendor import ONE_VENDOR, without_ultra
+from app.local.config_files import ConfigFiles
+from app.local.organisation import find_copy
 from app.local.terminal import BadInput
 from app.plans import Document, max_file_bytes
+from app.settings import Settings
 
 STANDARD_INPUT = "-"
 NAMELESS_PLAN = "stdin.md"  # the path that a plan on standard input goes by
@@ -77,14 +79,13 @@ class Project(Checkout):
 
     @cached_property
     def setup(self) -> Setup:
-        files = [file for folder in SETTINGS_FOLDERS for file in (self.root / folder).glob("*") if file.is_file()]
-        is_shared = self.root.name == SHARED_REPOSITORY
-        places = SHARED_CONFIG_PATHS if is_shared else CONFIG_PATHS
-        name = find_config([file.relative_to(self.root).as_posix() for file in files], places)
-        config = (self.root / name).read_bytes() if name else b""
-        folders = SHARED_ROLE_FOLDERS if is_shared else (ROLES_FOLDER,)
-        roles = {file.name: file.read_bytes() for each in folders for file in sorted((self.root / each).glob("*.md"))}
-        setup = parse_setup(config, roles, SharedConfig if is_shared else RepoConfig)
+        files = ConfigFiles.under(self.root)
+        if self.root.name == SHARED_REPOSITORY:
+            setup = parse_setup(files.read_config(), files.read_roles(), SharedConfig)
+        elif copy := find_copy(Settings.load().data_dir, self.root):
+            setup = copy.setup_with(files)
+        else:
+            setup = parse_setup(files.read_config(), files.read_roles())
         return without_ultra(setup) if ONE_VENDOR.get() else setup
 
     def document(self, name: str, max_kib: int) -> Document:

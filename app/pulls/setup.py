@@ -1,54 +1,23 @@
 """Reads the config and roles that a pull request is reviewed by, even if they are broken."""
 
 from dataclasses import replace
-from typing import Annotated
 
-from pydantic import BaseModel
-
-from app.config import ConfigError, RepoConfig, Role, parse_config
+from app.config import ConfigError, parse_config
 from app.config.audience import PUBLIC, Audience
-from app.config.broken import salvage, widen
-from app.config.merging import merge_config, merge_roles, shared_roles, without_roles
-from app.config.organisation import AsWritten, Organisation, is_shared_repository
+from app.config.broken import salvage
+from app.config.merging import shared_roles
+from app.config.organisation import Organisation, is_shared_repository
 from app.config.places import MisplacedConfig
 from app.config.roles import parse_roles
-from app.config.sharing import sharing_conditions
 from app.deliberation.setup import Setup, check_config_roles
 from app.github.client import RepoClient
 from app.github.config_files import SettingsFolders
 from app.github.repositories import read_repo
-from app.pulls.organisation import read_with_one_token
+from app.pulls.setup_sources import SetupSources
 
 
-class SetupSources(BaseModel):
-    """What a repository's setup is made from: its own last valid files, and its organisation's."""
-
-    config: Annotated[RepoConfig, AsWritten] = RepoConfig()
-    team_roles: list[Role] = []
-    problem: str = ""  # what is wrong with the files that have replaced these
-    organisation: Organisation = Organisation(repository="")
-    audience: Audience = Audience("", PUBLIC)
-
-    def setup(self) -> Setup:
-        organisation = self.organisation
-        audience = self.audience
-        roles = merge_roles(self.team_roles, organisation, audience)
-        unavailable = {role.name for role in [*organisation.roles, *self.team_roles]} - roles.keys()
-        own = self.config
-        problem = self.problem
-        if organisation.never_valid:
-            own = widen(own, organisation.broken_file.encode())
-            problem = problem or organisation.problem_for_anyone
-        config = without_roles(merge_config(own, organisation, audience), unavailable)
-        others = [source for source in organisation.records if source.repository.lower() != audience.name.lower()]
-        records = tuple(source for source in others if source.is_open_to(audience))
-        conditions = sharing_conditions(organisation, audience, records if config.search else ())
-        return Setup(config, roles, problem, records, sharing_conditions=conditions)
-
-
-async def read_or_salvage(client: RepoClient, visibility: str) -> Setup:
+async def read_or_salvage(client: RepoClient, organisation: Organisation, visibility: str) -> Setup:
     """The setup as one token can read it, where none is remembered from earlier."""
-    organisation = await read_with_one_token(client)
     _, setup = await read_sources(client, SetupSources(), organisation, visibility)
     return replace(setup, notices=what_is_missed(organisation))
 

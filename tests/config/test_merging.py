@@ -5,7 +5,7 @@ from app.config.audience import Audience
 from app.config.model import parse_as
 from app.config.organisation import Organisation, SharedConfig
 from app.config.roles import parse_roles
-from app.pulls.setup import SetupSources
+from app.pulls.setup_sources import SetupSources
 
 PLAN = "docs/rfcs/a.md"
 

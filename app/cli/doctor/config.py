@@ -15,7 +15,8 @@ from app.github.client import RepoClient
 from app.github.pulls import missing_branches
 from app.github.trees import GitHubTree
 from app.jobs.organisation import read_as_app
-from app.pulls.setup import SetupSources, read_sources
+from app.pulls.setup import read_sources
+from app.pulls.setup_sources import SetupSources
 from app.settings import Settings
 from handlers.requests import Repo
 

@@ -14,7 +14,7 @@ from app.jobs.organisation_cache import cached
 from app.local.terminal import BadInput
 from app.pulls.organisation import ClientFor
 from app.pulls.records import records_among
-from app.pulls.setup import SetupSources
+from app.pulls.setup_sources import SetupSources
 from app.settings import Settings, SettingsError
 from handlers.requests import Repo
 

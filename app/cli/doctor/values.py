@@ -6,7 +6,7 @@ from app.cli.doctor.results import DoctorResult
 from app.config import RepoConfig, builtin_roles
 from app.config.merging import ALWAYS_SHOWN, RULE_KEYS
 from app.deliberation.setup import Setup
-from app.pulls.setup import SetupSources
+from app.pulls.setup_sources import SetupSources
 
 OWN = "this repository"
 

@@ -11,6 +11,8 @@ from app.local.terminal import one_line, plain, say
 async def list_plans(*, as_json: bool) -> int:
     project = Project.around()
     config = project.setup.config
+    for notice in project.setup.notices:
+        terminal.complain(notice)
     plans = config.plans_in(project.sizes)
     if as_json:
         terminal.print_json({"plans": [asdict(plan) | {"why": config.why_plan(plan)} for plan in plans]})

@@ -108,7 +108,10 @@ async def _select(names: Sequence[str], flags: ReviewFlags, locks: PlanLocks | N
     """The plans in the named files, or in the named pull request."""
     settings = Settings.load()
     if not any(map(_is_url, names)):
-        yield await select_files(names, flags.options, settings.max_plan_kib, locks)
+        selection = await select_files(names, flags.options, settings.max_plan_kib, locks)
+        for notice in dict.fromkeys(notice for each in selection.subjects for notice in each.setup.notices):
+            terminal.complain(notice)
+        yield selection
         return
     if len(names) > 1:
         raise BadInput("Give one pull request's URL, or files, but not both.")

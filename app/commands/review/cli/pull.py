@@ -25,6 +25,7 @@ from app.ledger.local_ledger import LocalLedger
 from app.ledger.plans import Cause, Plan, Terms
 from app.local.locks import PlanLocks
 from app.local.models import models_for
+from app.local.organisation import save_copy
 from app.local.results import PlanResult
 from app.local.session import open_session
 from app.local.terminal import complain
@@ -38,6 +39,7 @@ async def select_pull(
     """The pull request's plans. Its code stays at hand until the block ends."""
     name, number = parse_url(url, settings.github_api_url)
     async with open_pull(name, number, settings) as source:
+        save_copy(settings.data_dir, source.organisation)
         for notice in source.setup.notices:
             complain(notice)
         selection = await _select(source, flags, locks)

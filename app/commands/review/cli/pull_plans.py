@@ -12,6 +12,7 @@ from app.code.tree import Tree
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.subjects import Subject
 from app.commands.review.use_case import open_case, screen_only
+from app.config.organisation import Organisation
 from app.deliberation.description import describe_pull
 from app.deliberation.panel import Panel, Refused
 from app.deliberation.setup import Setup
@@ -34,6 +35,7 @@ from app.pulls import coverage
 from app.pulls.changed_plans import ChangedPlan, PlanReader, has_moved, other_paths, plan_files, too_large
 from app.pulls.cited_files import cited_files_at
 from app.pulls.doubt import is_doubtful
+from app.pulls.organisation import read_with_one_token
 from app.pulls.records import with_records
 from app.pulls.setup import read_or_salvage
 from app.pulls.triggers import awaited_trigger, over_limit_unscreened, over_plan_limit
@@ -49,6 +51,7 @@ class PullSource:
 
     client: RepoClient
     pull: Pull
+    organisation: Organisation
     setup: Setup
     settings: Settings
 
@@ -95,8 +98,9 @@ async def open_pull(name: str, number: int, settings: Settings) -> AsyncIterator
     try:
         client = RepoClient(transport, name, _token_from_environment, ObjectCache())
         pull = await read_pull(client, number)
-        setup = await read_or_salvage(client, pull.visibility)
-        yield PullSource(client, pull, setup, settings)
+        organisation = await read_with_one_token(client)
+        setup = await read_or_salvage(client, organisation, pull.visibility)
+        yield PullSource(client, pull, organisation, setup, settings)
     except (Denied, Missing):
         raise BadInput(f"Cannot read {name}#{number}: check the URL, and that GITHUB_TOKEN can read it.") from None
     except GitHubError as error:
