@@ -5,9 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-import cmarkgfm
-from cmarkgfm.cmark import Options
-
+from handlers.cmark import Options, to_html
 from handlers.values import Malformed
 
 MAX_COMMENT_BYTES = 262_144
@@ -33,14 +31,14 @@ def quote_depths(lines: list[str], columns: Mapping[int, int]) -> dict[int, int]
         for index, line in enumerate(lines)
     )
     # Without raw HTML, spots in HTML blocks and comments vanish. With it, those between two tags show as nested.
-    plain = _find_labels(cmarkgfm.markdown_to_html(source), label)
-    raw = _find_labels(cmarkgfm.markdown_to_html(source, Options.CMARK_OPT_UNSAFE), label) if "<" in source else plain
+    plain = _find_labels(to_html(source), label)
+    raw = _find_labels(to_html(source, Options.CMARK_OPT_UNSAFE), label) if "<" in source else plain
     return {index: max(depth, raw[index]) for index, depth in plain.items() if index in raw}
 
 
 def prose_of(lines: list[str]) -> str:
     """The text that stands outside quotes, code, links and hidden comments."""
-    html = cmarkgfm.markdown_to_html("\n".join(lines), Options.CMARK_OPT_UNSAFE)
+    html = to_html("\n".join(lines), Options.CMARK_OPT_UNSAFE)
     pieces = []
     opened: Counter[str] = Counter()
     for closing, tag, text in re.findall(r"(?s)<!--.*?(?:-->|\Z)|<(/?)([a-z]++)[^<>]*+>|([^<]++)", html.lower()):

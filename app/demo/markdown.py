@@ -6,13 +6,13 @@ from html import escape
 from html.parser import HTMLParser
 from textwrap import dedent, indent
 
-import cmarkgfm
-from cmarkgfm.cmark import Options
 from markupsafe import Markup
 
 from app.demo.scene import box_lines
 from app.sandbox.github import SandboxComment
+from handlers.cmark import Options, to_html
 
+EXTENSIONS = ("table", "autolink", "tagfilter", "strikethrough", "tasklist")
 EMPTY = {"br", "hr"}
 PAIRED = {
     *("p", "blockquote", "pre", "ul", "ol", "li", "details", "summary", "h1", "h2", "h3", "h4", "h5", "h6"),
@@ -27,7 +27,7 @@ Relink = Callable[[str], str | None]  # where the demo shows an address, if it d
 
 def _unsafe_html(body: str) -> str:
     options = Options.CMARK_OPT_UNSAFE | Options.CMARK_OPT_HARDBREAKS | Options.CMARK_OPT_SOURCEPOS
-    return str(cmarkgfm.github_flavored_markdown_to_html(body, options))
+    return to_html(body, options | Options.CMARK_OPT_GITHUB_PRE_LANG, EXTENSIONS)
 
 
 def as_html(body: str, relink: Relink, comment: SandboxComment | None = None, suggestion: str = "") -> Markup:

@@ -8,16 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import cmarkgfm
-from cmarkgfm.cmark import core_extensions_ensure_registered
-
 from app.plans.blocks import Block, split_blocks
 from app.plans.formats import Format
 from app.plans.parts import indent_of
 from app.plans.splitter import ASCIIDOC_COMMENT_BLOCK, RST_ADMONITIONS
-
-# cmark would do this at its first use, and aborts the process if two threads get there together.
-core_extensions_ensure_registered()
+from handlers.cmark import to_html
 
 _ROUNDS = 4
 _HTML = r"<!--"
@@ -118,7 +113,7 @@ def _rendered(text: str, opener: re.Pattern[str]) -> tuple[set[int], set[int]]:
     """Tags each opener with its offset and asks GitHub's own renderer which are shown, and which of those as code."""
     tag = "x" + hashlib.sha256(text.encode()).hexdigest()[:12]
     tagged = opener.sub(lambda match: f"{match[0]}{tag}{match.start()}x", text)
-    html = cmarkgfm.markdown_to_html_with_extensions(tagged, extensions=["table"])
+    html = to_html(tagged, extensions=["table"])
     offsets = re.compile(rf"{tag}(\d+)x")
     code = "".join(re.findall(r"<code[^<>]*+>([^<]*+)", html))
     return set(map(int, offsets.findall(html))), set(map(int, offsets.findall(code)))
