@@ -120,19 +120,18 @@ class App:
                     default_branch=each["default_branch"],
                 )
 
-    async def deliveries(self, since: datetime) -> list[WebhookDelivery]:
+    async def deliveries(self, since: datetime) -> AsyncIterator[WebhookDelivery]:
         """Lists all deliveries since a time, newest first. GitHub's own filter for failures misses timeouts."""
 
         async def fetch(path: str, params: dict[str, Any] | None) -> Any:
             return await self.transport.send("GET", path, self._auth.get_jwt(), params=params)
 
-        found: list[WebhookDelivery] = []
         async for page in pages(fetch, "/app/hook/deliveries", {}):
             recent = [each for each in map(WebhookDelivery.model_validate, page) if each.delivered_at >= since]
-            found += recent
+            for delivery in recent:
+                yield delivery
             if len(recent) < len(page):
                 break
-        return found
 
     async def redeliver(self, delivery: WebhookDelivery) -> None:
         await self.transport.send("POST", f"/app/hook/deliveries/{delivery.id}/attempts", self._auth.get_jwt())

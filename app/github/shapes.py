@@ -40,6 +40,7 @@ class WebhookDelivery(BaseModel):
     action: str | None = None
     delivered_at: datetime
     status_code: int
+    redelivery: bool = False
 
 
 class Label(BaseModel):

@@ -1,19 +1,17 @@
 """Looks for what fell through: checks left in progress, deliveries that never arrived, and code left on disk."""
 
 import asyncio
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-import handlers.events
 from app.github.errors import Missing, Rejected, Unreachable
 from app.jobs.pull_context import PullContext, Service
 from app.store.ledgers import publish_job, run_job
+from app.worker.missed_deliveries import missed_deliveries
 
 REDELIVERY_DAYS = 3
 OVERLAP = timedelta(minutes=15)  # a delivery is listed some time after it is stamped
-REFUSED_FOR_GOOD = (400, 413)
 
 
 async def sweep(service: Service) -> None:
@@ -44,21 +42,17 @@ async def fetch_missed(service: Service) -> None:
     now = datetime.now(UTC)
     checked = await queue.deliveries_checked()
     earliest = now - timedelta(days=REDELIVERY_DAYS)
-    deliveries = await service.app.deliveries(max(earliest, checked - OVERLAP) if checked else earliest)
-    attempts = Counter(delivery.guid for delivery in deliveries)
-    settled = {d.guid for d in deliveries if 200 <= d.status_code < 300 or d.status_code in REFUSED_FOR_GOOD}
+    since = max(earliest, checked - OVERLAP) if checked else earliest
     oldest_missed = now
-    for delivery in reversed(deliveries):
-        if delivery.guid not in settled and handlers.events.reads(delivery.event, delivery.action):
-            settled.add(delivery.guid)
-            if await queue.accepted(delivery.guid):
-                continue
-            oldest_missed = min(oldest_missed, delivery.delivered_at)
-            if delivery.event in ("installation", "installation_repositories"):
-                await queue.note_first_sent(delivery.guid, delivery.delivered_at)
-            # A delivery that keeps failing is asked for less and less often.
-            wait = service.settings.lease_seconds * 2 ** min(attempts[delivery.guid] - 1, 8)
-            if await service.store.locks.first_in(f"redeliver:{delivery.guid}", wait):
-                with suppress(Missing, Rejected, Unreachable):  # the rest must not wait; the next round asks again
-                    await service.app.redeliver(delivery)
+    for delivery, attempts in await missed_deliveries(service.app.deliveries(since)):
+        if await queue.accepted(delivery.guid):
+            continue
+        oldest_missed = min(oldest_missed, delivery.delivered_at)
+        if delivery.event in ("installation", "installation_repositories"):
+            await queue.note_first_sent(delivery.guid, delivery.delivered_at)
+        # A delivery that keeps failing is asked for less and less often.
+        wait = service.settings.lease_seconds * 2 ** min(attempts - 1, 8)
+        if await service.store.locks.first_in(f"redeliver:{delivery.guid}", wait):
+            with suppress(Missing, Rejected, Unreachable):  # the rest must not wait; the next round asks again
+                await service.app.redeliver(delivery)
     await queue.mark_deliveries_checked(oldest_missed)
