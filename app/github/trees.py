@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 from app.github.client import RepoClient
 from app.github.errors import Missing
 
 REGULAR_MODES = ("100644", "100755")
-ENTRY_BYTES = 350
+ENTRY_BYTES = 330  # in memory, apart from the characters of its path
 
 
 class TreeEntry(NamedTuple):
@@ -25,6 +26,16 @@ class TreeEntry(NamedTuple):
     @property
     def folder(self) -> bool:
         return self.mode == "040000"
+
+
+@dataclass(frozen=True)
+class _Listing:
+    entries: dict[str, TreeEntry]
+    truncated: bool
+
+
+# Each repository's latest listing of a commit, for as long as the cache holds it.
+_latest_listings: WeakValueDictionary[str, _Listing] = WeakValueDictionary()
 
 
 async def read_blob(client: RepoClient, sha: str) -> bytes:
@@ -47,12 +58,33 @@ def _entries(reply: dict[str, Any]) -> dict[str, TreeEntry]:
     return {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
 
 
-async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> tuple[dict[str, TreeEntry], bool]:
-    async def load() -> tuple[dict[str, TreeEntry], bool]:
-        reply = await client.get(f"/git/trees/{sha}", **({"recursive": 1} if recursive else {}))
-        return _entries(reply), reply.get("truncated", False)
+def _weight(entries: dict[str, TreeEntry]) -> int:
+    """The bytes that a listing takes if it shares nothing with another."""
+    return len(entries) * ENTRY_BYTES + sum(map(len, entries))
 
-    return await client.cached(("tree", sha, recursive), load, lambda found: len(found[0]) * ENTRY_BYTES)
+
+def _sharing(entries: dict[str, TreeEntry], earlier: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
+    """The same entries, made of the earlier listing's objects where they are equal. Commits differ in few files."""
+    paths = {path: path for path in earlier}
+    shared = {}
+    for path, entry in entries.items():
+        before = earlier.get(path)
+        shared[paths.get(path, path)] = before if before is not None and before == entry else entry
+    return shared
+
+
+async def _listing(client: RepoClient, sha: str, *, recursive: bool) -> _Listing:
+    async def load() -> _Listing:
+        reply = await client.get(f"/git/trees/{sha}", **({"recursive": 1} if recursive else {}))
+        latest = _latest_listings.get(client.name)
+        earlier = latest.entries if latest else {}
+        listing = _Listing(_sharing(_entries(reply), earlier), reply.get("truncated", False))
+        is_whole_commit = len(listing.entries) > len(earlier) / 2  # one folder would be of little use to the next
+        if is_whole_commit:
+            _latest_listings[client.name] = listing
+        return listing
+
+    return await client.cached(("tree", sha, recursive), load, lambda listing: _weight(listing.entries))
 
 
 async def _folder_listing(client: RepoClient, sha: str, folder: str) -> dict[str, TreeEntry]:
@@ -64,7 +96,7 @@ async def _folder_listing(client: RepoClient, sha: str, folder: str) -> dict[str
 
     if {"", ".", ".."} & set(folder.split("/")):
         return {}
-    return await client.cached(("folder", sha, folder), load, lambda found: len(found) * ENTRY_BYTES)
+    return await client.cached(("folder", sha, folder), load, _weight)
 
 
 @dataclass
@@ -76,7 +108,8 @@ class GitHubTree:
 
     @classmethod
     async def at(cls, client: RepoClient, sha: str) -> "GitHubTree":
-        return cls(client, sha, *await _listing(client, sha, recursive=True))
+        listing = await _listing(client, sha, recursive=True)
+        return cls(client, sha, listing.entries, listing.truncated)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -95,7 +128,7 @@ class GitHubTree:
         for name in path.split("/"):
             if found is None or not found.folder:
                 return None
-            found = (await _listing(self.client, found.sha, recursive=False))[0].get(name)
+            found = (await _listing(self.client, found.sha, recursive=False)).entries.get(name)
         return found
 
     async def read(self, path: str) -> bytes:

@@ -1,23 +1,29 @@
 """Search patterns as models write them, which is not always valid RE2, nor always what they mean."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import re2
 
 LONGEST_PATTERN = 500
+PATTERNS_KEPT = 8
 
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.)*+\)")
 _GREPS_OR = re.compile(r"(?<!\|)\\\|(?!\\\|)")
 _BARE_SYMBOL = re.compile(r"(?<!\\)(?:[()]|\$(?=\w))")
 
 
+@lru_cache(maxsize=PATTERNS_KEPT)
 def compiled(pattern: str) -> Any:
+    """Compiles a pattern, and keeps only the last few: each can grow to megabytes as it searches."""
     options = re2.Options()
     options.log_errors = False
     options.never_nl = True
     options.never_capture = True
-    return re2.compile(f"(?m){pattern}".encode(errors="replace"), options)
+    regexp = re2.compile(f"(?m){pattern}".encode(errors="replace"), options)
+    re2.purge()  # its own cache would keep 128
+    return regexp
 
 
 def is_valid(pattern: str) -> bool:
