@@ -10,6 +10,9 @@ from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+import re2
+
+from app.privacy.key_patterns import KeyPatterns, save_patterns, saved_patterns
 from app.privacy.rules import SecretSpan
 
 if TYPE_CHECKING:
@@ -45,15 +48,18 @@ def vendor_keys(text: str, tokens: list[tuple[int, int]]) -> Iterator[SecretSpan
     a comma or a bracket.
     """
     guesses = _guesses.get()
-    if guesses is not None and not _scanner.cache_info().currsize:
-        spans = [SecretSpan(start, end, "credential") for start, end in tokens]
-        guesses += spans
-        yield from spans
-        return
     for first in range(0, len(tokens), _BATCH):
         batch = tokens[first : first + _BATCH]
         origins = [_context_start(text, start) for start, _ in batch]
         lines = [_scannable(text[origin:end]) for origin, (_, end) in zip(origins, batch, strict=True)]
+        is_loaded = _scanner.cache_info().currsize > 0
+        if not is_loaded and not _may_hold_a_key(b"".join(lines)):
+            continue
+        if not is_loaded and guesses is not None:
+            spans = [SecretSpan(start, end, "credential") for start, end in batch]
+            guesses += spans
+            yield from spans
+            continue
         offsets = [0, *accumulate(map(len, lines))]
         for start, end in _findings(b"".join(lines)):
             index = bisect_right(offsets, start) - 1
@@ -76,6 +82,21 @@ def _scannable(line: str) -> bytes:
     return unescaped.encode("ascii", "replace") + b"\n;\n"
 
 
+def _may_hold_a_key(lines: bytes) -> bool:
+    """Most random-looking tokens are ids that fit no vendor's pattern, and are not worth loading the scanner for."""
+    patterns = _key_patterns()
+    return patterns is None or patterns.may_match(lines)
+
+
+@cache
+def _key_patterns() -> KeyPatterns | None:
+    wanted = [pattern for rule, pattern in saved_patterns().items() if not _IGNORED_RULE.search(rule)]
+    try:
+        return KeyPatterns(wanted) if wanted else None
+    except re2.error:
+        return None
+
+
 def _findings(lines: bytes) -> Iterator[tuple[int, int]]:
     with _loading:
         scanner = _scanner()
@@ -87,7 +108,11 @@ def _findings(lines: bytes) -> Iterator[tuple[int, int]]:
 @cache
 def _scanner() -> "Scanner":
     """Loads the scanner on first need: it takes 45 MB, and seconds until its compiled rules are cached on disk."""
-    from kingfisher_sdk import Scanner
+    from kingfisher_sdk import Rules, Scanner
 
+    rules = Rules()
+    if not saved_patterns():
+        visible = [rule["id"] for rule in rules.metadata() if rule["visible"]]
+        save_patterns({rule: rules.detail(rule)["detection_regex"] for rule in visible})
     # With no detection policy, it pays no heed to comments such as kingfisher:ignore.
-    return Scanner(base64=False)
+    return Scanner(rules, base64=False)

@@ -23,6 +23,7 @@ async def test_a_comment_is_stored_safely_at_once_and_acted_on_whole(stack, repo
             return []
 
     monkeypatch.setattr(scanner, "_scanner", cache(FindsNothing))
+    monkeypatch.setattr(scanner, "_key_patterns", lambda: None)
     try:
         pr.raw.comment(f"/panel override Agreed in {DOCUMENT_ID}")
         await github.delivered()
