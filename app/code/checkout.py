@@ -4,7 +4,6 @@ import os
 import stat
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -36,6 +35,7 @@ class Checkout:
         except subprocess.CalledProcessError as error:
             raise GitError(f"git {args[0]}: {os.fsdecode(error.stderr).strip().partition(chr(10))[0]}") from None
 
+    @cached_property
     def paths(self) -> list[str]:
         """What is not ignored, of any kind."""
         if (self.root / ".git").exists():
@@ -48,18 +48,23 @@ class Checkout:
     @cached_property
     def sizes(self) -> dict[str, int]:
         """Regular files that git does not ignore."""
+        root = str(self.root)  # a Path for each file would cost more than the look
 
         @cache
         def behind_a_link(folder: str) -> bool:
             # Git still lists a tracked file after a link has taken its folder's place.
-            return bool(folder) and ((self.root / folder).is_symlink() or behind_a_link(folder.rpartition("/")[0]))
+            if not folder:
+                return False
+            return os.path.islink(f"{root}/{folder}") or behind_a_link(folder.rpartition("/")[0])  # noqa: PTH114
 
         sizes = {}
-        for path in self.paths():
-            with suppress(OSError):
-                status = os.lstat(f"{self.root}/{path}")
-                if stat.S_ISREG(status.st_mode) and not behind_a_link(path.rpartition("/")[0]):
-                    sizes[path] = status.st_size
+        for path in self.paths:
+            try:
+                status = os.lstat(f"{root}/{path}")
+            except OSError:
+                continue
+            if stat.S_ISREG(status.st_mode) and not behind_a_link(path.rpartition("/")[0]):
+                sizes[path] = status.st_size
         return sizes
 
     async def read(self, path: str) -> bytes:

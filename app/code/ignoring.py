@@ -15,33 +15,39 @@ END = "/\0"
 
 
 class IgnoreRule(NamedTuple):
-    folder: str  # of its .gitignore
     regex: re.Pattern[str]
     folders_only: bool
     ignores: bool
 
 
+class IgnoreFile(NamedTuple):
+    folder: str
+    rules: list[IgnoreRule]
+    names: re.Pattern[str]  # what the last part of any rule matches, so that most entries are spared the rules
+
+
 def walk(root: Path, hidden_folders: bool) -> Iterator[str]:
     """The files and folders that no .gitignore leaves out."""
-    inherited: dict[str, list[IgnoreRule]] = {}
+    inherited: dict[str, tuple[str, list[IgnoreFile]]] = {}
     for folder, subfolders, names in os.walk(root):
-        prefix = "" if folder == str(root) else f"{Path(folder).relative_to(root).as_posix()}/"
-        rules = inherited.pop(prefix, [])
+        prefix, files = inherited.pop(folder, ("", []))
         if ".gitignore" in names:
-            rules = [*rules, *_read_rules(Path(folder, ".gitignore"), prefix)]
-        yield from (prefix + name for name in sorted(names) if not _ignored(prefix + name, rules, is_folder=False))
+            files = [*files, _read_ignore_file(Path(folder, ".gitignore"), prefix)]
+        yield from (prefix + name for name in sorted(names) if not _ignored(prefix, name, files, is_folder=False))
         entered = (name for name in subfolders if name not in NEVER_ENTERED and (hidden_folders or name[0] != "."))
-        subfolders[:] = sorted(name for name in entered if not _ignored(prefix + name, rules, is_folder=True))
+        subfolders[:] = sorted(name for name in entered if not _ignored(prefix, name, files, is_folder=True))
         for name in subfolders:
-            inherited[f"{prefix}{name}/"] = rules
+            inherited[os.path.join(folder, name)] = (f"{prefix}{name}/", files)  # noqa: PTH118 (as os.walk spells it)
             yield prefix + name
 
 
-def _read_rules(file: Path, folder: str) -> Iterator[IgnoreRule]:
+def _read_ignore_file(file: Path, folder: str) -> IgnoreFile:
     try:
         lines = file.read_text(encoding="utf-8-sig", errors="surrogateescape").splitlines()
     except OSError:
         lines = ["*"]  # nothing there is known to be safe to send
+    rules = []
+    names = []
     for line in lines:
         written = re.sub(r"(?<!\\) +$", "", line).removeprefix("!")
         glob = written.removesuffix("/")
@@ -52,12 +58,19 @@ def _read_rules(file: Path, folder: str) -> Iterator[IgnoreRule]:
             anchored += "/*"
         with suppress(ValueError, re.error):  # git passes over a malformed line too
             if regex := GitIgnoreBasicPattern(anchored + END).regex:
-                yield IgnoreRule(folder, regex, written.endswith("/"), not line.startswith("!"))
+                name, _ = GitIgnoreBasicPattern.pattern_to_regex(f"/{anchored.rpartition('/')[2]}{END}")
+                names.append(f"(?:{name or ''})")
+                rules.append(IgnoreRule(regex, written.endswith("/"), not line.startswith("!")))
+    return IgnoreFile(folder, rules, re.compile("|".join(names)))
 
 
-def _ignored(path: str, rules: list[IgnoreRule], is_folder: bool) -> bool:
+def _ignored(prefix: str, name: str, files: list[IgnoreFile], is_folder: bool) -> bool:
     """The last rule that matches decides."""
-    for rule in reversed(rules):
-        if (is_folder or not rule.folders_only) and rule.regex.match(path.removeprefix(rule.folder) + END):
-            return rule.ignores
+    for file in reversed(files):
+        if not file.names.match(name + END):
+            continue
+        relative = prefix.removeprefix(file.folder) + name + END
+        for rule in reversed(file.rules):
+            if (is_folder or not rule.folders_only) and rule.regex.match(relative):
+                return rule.ignores
     return False

@@ -180,7 +180,7 @@ class RepoConfig(Section):
 
     def may_be_plan(self, path: str) -> bool:
         """Whether it is one, or the files beside it could make it part of one. If not, `plan_of` finds none for it."""
-        return self.is_plan(path) or self.may_have_siblings(path)
+        return self._plan_rules.may_take(path)
 
     def may_have_siblings(self, path: str) -> bool:
         """Whether a layout takes this file. If not, it stands alone, and no list of the tree's paths is needed."""
@@ -200,10 +200,11 @@ class RepoConfig(Section):
     def plans_in(self, paths: Collection[str]) -> list[PlanFiles]:
         """Every plan of a tree."""
         index = PathIndex.of(paths)
+        rules = self._plan_rules
         plans = []
         taken: set[str] = set()
-        for path in filter(self.may_be_plan, index):
-            if path not in taken and (plan := self.plan_of(path, index)):
+        for path in filter(rules.may_take, index):
+            if path not in taken and (plan := rules.plan_of(path, index)):
                 plans.append(plan)
                 taken.update(plan.files)
         return plans

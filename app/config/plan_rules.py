@@ -1,7 +1,7 @@
 """Works out which plan a path belongs to, from the layouts and a repository's config."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
@@ -20,14 +20,20 @@ class PlanRules:
     layouts: tuple[Layout, ...]
     drafts: str
     required: "PlanRules | None" = None  # the organisation's, from which these take nothing away
+    _homes_by_folder: dict[str, tuple[Home, ...]] = field(default_factory=dict, init=False, compare=False)
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
         return self._takes_alone(path) or bool(self._certain_folders(path))
 
+    def may_take(self, path: str) -> bool:
+        """Whether it does, or the files beside it could make it part of a plan."""
+        return self._takes_alone(path) or self.in_a_layout(path)
+
     def in_a_layout(self, path: str) -> bool:
         """Whether a layout may take this file. For a loose one, that depends on the files beside it."""
-        return any(self._is_part(home, path) for home in self._homes(path))
+        homes = self._homes(path)
+        return bool(homes) and any(self._is_part(home, path) for home in homes)
 
     def usual_files(self, folder: str) -> list[str]:
         """The files that a layout spells out for this folder, whether or not they exist."""
@@ -97,15 +103,21 @@ class PlanRules:
         is_settings = path.startswith((".github/plan-panel/", ".github/plan-panel.yml"))
         return is_settings or matches(self.exclude, path)
 
-    def _homes(self, path: str) -> Iterator[Home]:
-        if self.required:
-            yield from self.required._homes(path)
-        for layout in self.layouts:
-            yield from layout.homes(path)
+    def _homes(self, path: str) -> tuple[Home, ...]:
+        """The layouts' folders around a path. A tree's files are asked about in turn, and neighbours share them."""
         folder = path[: path.rfind("/") + 1]
+        if folder not in self._homes_by_folder:
+            self._homes_by_folder[folder] = tuple(self._find_homes(folder))
+        return self._homes_by_folder[folder]
+
+    def _find_homes(self, folder: str) -> Iterator[Home]:
+        if self.required:
+            yield from self.required._homes(folder)
+        for layout in self.layouts:
+            yield from layout.homes(folder)
         yield from filter(self._covers, _known_homes(folder))
         # What /consult writes is one plan only where its files are plans anyway.
-        yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
+        yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(folder))
 
     def _takes_a_named_file(self, home: Home) -> bool:
         return any(map(self._takes_alone, home.named_files()))
@@ -153,7 +165,7 @@ class PlanRules:
 
 @lru_cache(maxsize=256)
 def _known_homes(folder: str) -> tuple[Home, ...]:
-    """The known layouts' folders around a folder. A tree's files are asked about in turn, and neighbours share them."""
+    """The known layouts' folders around a folder, which are the same under any config."""
     return tuple(home for layout in (*KNOWN_LAYOUTS, *LOOSE_LAYOUTS) for home in layout.homes(folder))
 
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import PurePosixPath
 
 import chardet
 
@@ -44,6 +43,11 @@ FOLDERS_SHOWN = 40
 
 def is_document(path: str) -> bool:
     return path.lower().endswith(SUFFIXES)
+
+
+def _suffix(path: str) -> str:
+    stem, _, ending = path.rpartition("/")[2].rpartition(".")
+    return f".{ending.lower()}" if stem and ending else ""
 
 
 class Repository:
@@ -140,7 +144,7 @@ class Repository:
         """Languages and layout. No counts, so that most pushes leave it, and the saved answers, as they are."""
         own = [path for path in self.paths if path not in self.records]
         sample = own[:: len(own) // 5000 + 1]
-        kinds = Counter(PurePosixPath(path).suffix.lower() for path in sample)
+        kinds = Counter(_suffix(path) for path in sample)
         folders = Counter("/".join(path.split("/")[:-1][:2]) for path in sample if "/" in path)
         lines = {
             "File types": [kind for kind, _ in kinds.most_common(FACTS_SHOWN) if kind],

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from app.archive import RunRecord
+from app.code.tree import Tree
 from app.ledger.local_ledger import LocalLedger
 from app.local.project import Project, root_of
 from app.local.terminal import BadInput
@@ -33,9 +34,14 @@ class RunsFolder:
     def path(self) -> Path:
         return Path(os.path.relpath(Project.around().root / RUNS_NAME))
 
-    def glob(self, pattern: str) -> list[Path]:
-        """Finds files of runs. It also looks in subfolders, where earlier releases kept the runs started there."""
+    def glob(self, pattern: str, in_use: Tree | None = None) -> list[Path]:
+        """Finds files of runs. It also looks in subfolders, where earlier releases kept the runs started there.
+
+        If the tree that is `in_use` is this project, its list of files serves for both.
+        """
         project = Project.around()
+        if isinstance(in_use, Project) and in_use.root == project.root:
+            project = in_use
         linked = {folder.parent.parent for folder in linked_runs(Settings.load().data_dir)}
         places = [place for place in {Path.cwd(), *linked} if (place / RUNS_NAME).is_dir()]
         places += _subfolders_with_runs(project)
@@ -48,7 +54,7 @@ RUNS_FOLDER = RunsFolder()
 
 def _subfolders_with_runs(project: Project) -> list[Path]:
     try:
-        paths = project.paths()
+        paths = project.paths
     except BadInput:  # git cannot read this checkout, which need not be the one under review
         return []
     folders = set()
@@ -143,9 +149,9 @@ def read_run(folder: Path) -> RunRecord:
     return RunRecord.model_validate(metadata | {"artifacts": artifacts})
 
 
-def _finished_runs(*kinds: str) -> Iterator[tuple[dict[str, Any], Path]]:
+def _finished_runs(*kinds: str, in_use: Tree | None = None) -> Iterator[tuple[dict[str, Any], Path]]:
     """The project's runs of these kinds, newest first."""
-    found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}")]
+    found = [(read_metadata(file.parent), file.parent) for file in RUNS_FOLDER.glob(f"*/{METADATA}", in_use)]
     found.sort(key=lambda each: each[0]["started"], reverse=True)
     return ((metadata, folder) for metadata, folder in found if metadata["kind"] in kinds)
 
@@ -158,9 +164,9 @@ def earlier_runs(kind: str, subject: str) -> Iterator[Path]:
 class SavedLedgers:
     """The ledgers that a project's runs have saved. The runs are listed once, since that walks the whole checkout."""
 
-    def __init__(self, project: str) -> None:
+    def __init__(self, project: str, in_use: Tree | None = None) -> None:
         self.project = project
-        self._runs = list(_finished_runs(*KINDS_WITH_LEDGERS))
+        self._runs = list(_finished_runs(*KINDS_WITH_LEDGERS, in_use=in_use))
         self._links = Settings.load().data_dir / "runs"
 
     @property

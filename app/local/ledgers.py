@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from app.archive import RunRecord
+from app.code.tree import Tree
 from app.ledger import lineage, regrouping
 from app.ledger.local_ledger import LocalLedger
 from app.local.folders import LOCAL_LEDGER, SavedLedgers
@@ -27,10 +28,10 @@ def load_ledger(project: str, document: Document, privacy: PrivacyFilter, *, fro
 
 
 def load_with_run(
-    project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False
+    project: str, document: Document, privacy: PrivacyFilter, *, from_stdin: bool = False, tree: Tree | None = None
 ) -> tuple[LocalLedger, RunRecord | None]:
     """As `load_ledger`, with the run that saved it."""
-    ledgers = SavedLedgers(project)
+    ledgers = SavedLedgers(project, tree)
     if from_stdin:
         earlier = ledgers.of(privacy(document.path))
         return next((each for each in earlier if _is_same_plan(each[1], document, privacy)), (LocalLedger(), None))

@@ -43,7 +43,7 @@ def name_of(project: Project, name: str, document: Document) -> str:
 def _paths_with(project: Project, folder: Path) -> Collection[str]:
     """The project's files. A folder that git ignores is listed too, since many keep their agent's plans out of git."""
     # Git also lists deleted files. The regular ones are known to exist, so only the rest are looked for.
-    paths = {path for path in project.paths() if path in project.sizes or os.path.lexists(project.root / path)}
+    paths = {path for path in project.paths if path in project.sizes or os.path.lexists(project.root / path)}
     inside = project.path_of(folder)
     if inside == "." or any(path.startswith(f"{inside}/") for path in paths):
         return paths

@@ -26,6 +26,7 @@ def write(root, files):
         {".gitignore": "src/**\n!src/gen/\n!src/gen/keep.py\n"},
         {".gitignore": "*.log\n!src/\n"},
         {".gitignore": "# note\n\\#1.md\n\\[draft\\].md\né*  \n**/gen/**\n"},
+        {".gitignore": "/src[!a]*\n*[!b].log\n"},
         {".gitignore": "!\nbroken\\\n[z-a]\n[\n*.log\n"},
     ],
 )

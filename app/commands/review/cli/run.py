@@ -99,6 +99,6 @@ def _artifacts_of_last_review(subject: Subject) -> dict[str, str]:
     """The scope and the judge's minutes that the standing result came with."""
     record = subject.last_run
     if record and record.kind in ("challenge", "ask"):  # which pass the review on without its files
-        earlier = SavedLedgers(subject.project).of(subject.setup.privacy(subject.plan.path))
+        earlier = SavedLedgers(subject.project, subject.tree).of(subject.setup.privacy(subject.plan.path))
         record = next((run for _, run in earlier if run.kind not in ("challenge", "ask")), None)
     return {name: text for name, text in record.artifacts.items() if name in EMPTY_ARTIFACTS} if record else {}

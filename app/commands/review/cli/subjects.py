@@ -79,7 +79,7 @@ def open_subject(
     from_stdin = name == STANDARD_INPUT
     if locks:
         locks.take(project, document, from_stdin=from_stdin)
-    local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=from_stdin)
+    local_ledger, last_run = load_with_run(project, document, setup.privacy, from_stdin=from_stdin, tree=tree)
     document = move_ledger(local_ledger, setup, document, options, baseline)
     return Subject(name, project, setup, tree, document, local_ledger, last_run)
 
