@@ -10,6 +10,7 @@ from app.ledger.posts import Proposal
 from app.plans import by_file, place, revise
 from app.rendering.render import render
 from handlers.commands import ApplyCommand
+from handlers.requests import Push
 
 TRAILER = "Plan-Panel-Request"
 
@@ -25,9 +26,11 @@ async def apply(action: UserAction, _: ApplyCommand) -> None:
     try:
         _check_branch(action, (await pr.permissions(fresh=True)).get("contents"))
         head = await pr.client.get(f"/commits/{pull.head}", per_page=1)
-        commit = pull.head
-        # An earlier attempt may have committed and then lost its reply.
-        if f"{TRAILER}: {action.id}" not in head["commit"]["message"]:
+        if f"{TRAILER}: {action.id}" in head["commit"]["message"]:  # an earlier attempt lost its reply
+            parent = head["parents"][0]["sha"]
+            commit = pull.head
+        else:
+            parent = pull.head
             files = await _files(action, ledger, unrecorded)
             message = f"Requested by {action.who}.\n\n{TRAILER}: {action.id}"
             commit = await commit_files(pr.client, pull, files, "Apply the text proposed by Plan Panel", message)
@@ -36,7 +39,12 @@ async def apply(action: UserAction, _: ApplyCommand) -> None:
     except CannotApply as declined:
         return await _decline(action, declined)
 
+    # The commit is the App's, so only this shows who changed the plan. A decision's record alone changes none.
+    offered_text = any(each.head == parent for each in ledger.proposals.values())
+
     def act(ledger: Ledger) -> str:
+        if offered_text:
+            ledger.pushes.append(Push(who=action.who, before=parent, after=commit))
         note_applied(ledger, unrecorded)
         ledger.log(action.who, f"applied the proposed text in {commit[:7]}")
         return render("offers", "applied", commit, list(files))
