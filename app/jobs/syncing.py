@@ -56,6 +56,10 @@ def _copy_details(ledger: Ledger, state: PullState) -> None:
 def _close(ledger: Ledger, state: PullState) -> None:
     for plan in filter(ledger.reviewing, ledger.plans.values()):
         plan.cause = state.obstacle
+    for run in ledger.runs:
+        if run.sender and run.kind not in ("ask", "review"):  # the check tells of a review
+            body = render("replies", "stopped_by_closing", run.kind, state.pull.merged, ledger.address.is_issue)
+            say(ledger, f"closed.{run.id}", body, thread=run.request.thread)
     ledger.runs = [run for run in ledger.runs if run.kind == "ask"]  # a question that was taken gets its answer
     if ledger.timeline:
         ledger.timeline.merged_at = state.pull.merged_at

@@ -24,7 +24,9 @@ async def dismiss(action: UserAction, command: DismissCommand) -> None:
             return explain(result, action, command.finding)
         if is_own_thread(action.thread, ledger, page, result.id):
             return None
-        return render("replies", "dismissed", result)
+        # Its thread gets who and why, so this says something else.
+        blockers = [each for plan in ledger.plans.values() for each in plan.blockers]
+        return render("replies", "dismissed", result, blockers)
 
     await action.commit(act, shared=True)
     finding = action.pr.ledger.finding(command.finding)

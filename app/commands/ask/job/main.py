@@ -106,7 +106,9 @@ async def _pass_to_arbiter(context: RunContext, request: AskRequest, message: Me
 
     def act(ledger: Ledger) -> None:
         plan = check_dispute(ledger, finding.id, documents, request.text, is_new=intent.new_evidence)
-        if isinstance(plan, Declined):
+        if not ledger.open:
+            context.say(ledger, render("replies", "closed", context.run.sender))
+        elif isinstance(plan, Declined):
             topic = f"{plan.name.lower()}.{finding.id}.{version[:12]}.{len(finding.disputed_on)}"
             say_once(ledger, request, topic, explain_for_finding(plan, finding.id))
         elif plan.version != version:
