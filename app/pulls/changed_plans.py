@@ -82,15 +82,21 @@ class PlanReader:
         paths += await self._moves.links_to_ungated_folders()
         plans = await self._plans_at(paths, sorted(filter(self._setup.config.may_be_plan, touched)))
         plans += await self._includers(touched, known, plans)
-        plans += await self._plans_at([], await self._redrawn.files_that_show_one(skip=_files_of(plans)))
         read = await asyncio.gather(*map(self.read, plans))
         documents = [plan.document for plan in read if plan.document]
+        redrawn = await self._plans_at([], await self._redrawn.files_that_show_one(documents, skip=_files_of(plans)))
+        read += await asyncio.gather(*map(self.read, redrawn))
         changed = []
         for plan in read:
             is_as_merged = plan.unchanged or await self._has_only_moved(plan, documents)
-            if not is_as_merged or (plan.document and await self._redrawn.any_changed_in(plan.document)):
+            if not is_as_merged or await self._is_redrawn(plan):
                 changed.append(plan)
         return _outermost(changed)
+
+    async def _is_redrawn(self, plan: ChangedPlan) -> bool:
+        if plan.document is None:
+            return False
+        return await self._redrawn.any_changed_in(plan.document, plan.baseline or plan.document)
 
     async def _has_only_moved(self, plan: ChangedPlan, documents: Sequence[Document]) -> bool:
         """Whether all its text is answered for in another place."""
@@ -230,8 +236,13 @@ def too_large(files: Sequence[ChangedFile] | None, plan_files: Sequence[ChangedF
 
 
 def other_paths(files: Sequence[ChangedFile], plan_paths: Collection[str]) -> list[str]:
-    """The first few files that changed beside the plans: one more than reviewers are shown, to tell of the rest."""
+    """The first few files that changed beside the plans: one more than reviewers are shown, to tell of the rest.
+
+    Of deleted files, only diagrams are listed.
+    """
     others = [file.path for file in files if file.status != "removed" and file.path not in plan_paths]
+    gone = (file.merged_path for file in files if file.status in ("removed", "renamed"))
+    others += [path for path in gone if path and is_diagram(path)]
     others.sort(key=lambda path: not is_diagram(path))  # a review needs to know of each one that its plan shows
     return others[: MOST_CHANGED + 1]
 
