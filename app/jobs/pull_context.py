@@ -12,6 +12,7 @@ from app.github.pulls import read_pull
 from app.github.shapes import Pull
 from app.jobs.setup import last_valid_setup, read_setup
 from app.jobs.versions import Versions
+from app.ledger.gate import BLOCKING, conclusion
 from app.ledger.ledger import Address, Ledger
 from app.ledger.timekeeping import keeping_time
 from app.llm import Models
@@ -112,13 +113,21 @@ class PullContext:
         return budget.lowers("run", settings.run_budget), shared
 
     async def refreshes_for(self, versions: Iterable[str]) -> list[Job]:
-        """A refresh for each other pull request that has carried one of these texts."""
+        """A refresh for each other pull request that has carried one of these texts, and for this one in the queue."""
         repo = self.address.repo
-        numbers: set[int] = set()
+        ledgers = self.store.ledgers
+        addresses: set[Address] = set()
         for version in versions:
-            numbers |= await self.store.ledgers.pulls_with_version(repo.id, version)
-        addresses = [Address(repo=repo, number=number) for number in numbers]
+            numbers = await ledgers.pulls_with_version(repo.id, version)
+            addresses |= {Address(repo=repo, number=number) for number in numbers}
+            queued = await ledgers.queued_with_version(repo.id, version)
+            addresses |= {each.address for each in queued if self._may_merge_as(each)}
         return [refresh_job(address) for address in addresses if address.key != self.address.key]
+
+    def _may_merge_as(self, queued: Ledger) -> bool:
+        """Whether that commit of the merge queue is this pull request's, and its check would still let it in."""
+        is_ours = queued.address.number == self.address.number
+        return is_ours and self.ledger.open and conclusion(queued) not in BLOCKING
 
     async def versions(self) -> Versions:
         return Versions(self.archive, (await self.setup()).privacy)

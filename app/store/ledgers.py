@@ -207,6 +207,11 @@ class Ledgers:
         """The numbers of the pull requests that have carried this text."""
         return await Snapshots(self._connection, repo_id, version).pull_numbers()
 
+    async def queued_with_version(self, repo_id: int, version: str) -> list[Ledger]:
+        """The ledgers of the merge queue's commits that have carried this text."""
+        commits = await Snapshots(self._connection, repo_id, version).queue_commits()
+        return [ledger for commit in sorted(commits) if (ledger := await self.find(repo_id, commit))]
+
     async def pulls_with_plan(self, repo_id: int, paths: Sequence[str]) -> set[int]:
         """The numbers of the pull requests that have had a result for a plan of one of these names."""
         return set(map(int, await self._redis.sunion([_plan_key(repo_id, path) for path in paths])))

@@ -22,6 +22,10 @@ class Snapshots(StoredHash):
         """Reads no snapshot. The merge queue's go by commit, and are left out."""
         return {int(key) for key in await self._redis.hkeys(self.key) if len(key) < COMMIT_LENGTH}
 
+    async def queue_commits(self) -> set[str]:
+        """The merge queue's commits that have carried it."""
+        return {key.decode() for key in await self._redis.hkeys(self.key) if len(key) >= COMMIT_LENGTH}
+
     async def encode(self, text: str) -> bytes:
         snapshot = json.loads(text)
         return await self._dictionaries.pack(f"plan:{snapshot.get('number')}:{snapshot['plan']['path']}", text)
