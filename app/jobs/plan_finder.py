@@ -21,7 +21,7 @@ from app.ledger.regrouping import forerunners
 from app.ledger.voiding import without_waivers
 from app.plans import Document, Unreadable, compare
 from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files
-from app.pulls.following import is_same_document, likeliest_moves, read_moved
+from app.pulls.following import follows_anywhere, is_same_document, likeliest_moves, read_moved
 from app.pulls.plan_tree import PlanTree
 from app.pulls.waivers import loses_waivers
 
@@ -88,8 +88,7 @@ class PlanFinder:
         other_files = [file for file in self._files if file.path not in present and file.status != "removed"]
         for plan in self._known.known_files:
             if plan.main_file not in present and all(each.path != plan.path for each in found):
-                # Only a blocker is worth following out of the plan paths.
-                await self._follow_move(plan, found, other_files if plan.blockers else [])
+                await self._follow_move(plan, found, other_files if follows_anywhere(plan, self._setup.config) else [])
         names = {each.path for each in found}
         for each in found:
             each.regrouped = await self._is_regrouped(each, forerunners(self._known, each.paths, names - {each.path}))

@@ -17,6 +17,7 @@ from app.pulls.waivers import loses_waivers
 
 MOVE_CANDIDATES = 20
 SAME_DOCUMENT = 0.5  # less than this share of its words changed
+MOSTLY_KEPT = 0.75
 TEXT_SUFFIXES = (*SUFFIXES, "")
 
 
@@ -37,7 +38,26 @@ async def read_moved(reader: PlanReader, plan: Plan, file: ChangedFile) -> Chang
 
 
 def is_same_document(old: Document | None, new: Document | None) -> bool:
-    return old is not None and new is not None and compare(old, new).share < SAME_DOCUMENT
+    """Whether the new one is a light edit of the old, or holds most of it.
+
+    A move can change the order of a folder's files, or put a file among others.
+    """
+    if old is None or new is None:
+        return False
+    return _share_kept(old, new) > MOSTLY_KEPT or compare(old, new).share < SAME_DOCUMENT
+
+
+def _share_kept(old: Document, new: Document) -> float:
+    """How much of the old text stands in the new one, in any order."""
+    now = {block.substance for block in new.blocks}
+    earlier = [block.substance for block in old.blocks]
+    kept = sum(len(text) for text in earlier if text in now)
+    return kept / max(sum(map(len, earlier)), 1)
+
+
+def follows_anywhere(plan: Plan, config: RepoConfig) -> bool:
+    """Whether it is followed out of the plan paths: it has a blocker, and config has not let go of it since."""
+    return bool(plan.blockers) and (plan.followed or any(map(config.may_be_plan, plan.paths)))
 
 
 def plans_before(ledger: Ledger, changed: ChangedPlan, moved_from: str, present: Collection[str]) -> list[Plan]:
