@@ -313,10 +313,19 @@ class RepoConfig(Section):
 
     def may_waive(self, login: str, role_name: str, permission: str) -> bool:
         """Whether `waivers` admits this person by login or role. A built-in role includes the ones below it."""
+        if self._is_bot_locked_out(login):
+            return False
         held = {role_name.lower(), permission.lower()}
         rank = max((index for index, name in enumerate(_RANKS) if name in held), default=-1)
         names = {login.lower(), *(f"role:{name}" for name in (*held, *_RANKS[: rank + 1]))}
         return not self.waivers or not (names - {CODE_OWNERS}).isdisjoint(self.waivers)
+
+    def _is_bot_locked_out(self, login: str) -> bool:
+        """Under a lock only the organisation's bots waive, or a repository's workflow could override every plan."""
+        inheritance = self._inheritance
+        if inheritance is None or inheritance.locked.isdisjoint(("gate", "waivers")) or not login.endswith("[bot]"):
+            return False
+        return not (inheritance.shared.allows_bot(login) or login.lower() in inheritance.shared.waivers)
 
 
 def parse_config(data: bytes) -> RepoConfig:

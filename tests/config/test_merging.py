@@ -182,3 +182,17 @@ def test_a_locked_gate_keeps_the_organisations_context(own):
 )
 def test_under_a_locked_gate_a_language_is_only_a_name(language, holds):
     assert setup("locked: gate", f"language: {language}").config.language == (language if holds else None)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "may"),
+    [
+        ("", True),
+        ("locked: gate", False),
+        ("{locked: waivers, waivers: 'role:write'}", False),
+        ("{locked: gate, bots: ci}", True),
+        ("{locked: waivers, waivers: 'ci[bot]'}", True),
+    ],
+)
+def test_under_a_lock_only_the_organisations_bots_waive(theirs, may):
+    assert setup(theirs, "{bots: ci, waivers: 'ci[bot]'}").config.may_waive("ci[bot]", "write", "write") == may
