@@ -39,6 +39,9 @@ class BrokenConfig(RepoConfig):
             return False
         return any(guess.is_plan(path) for guess in self.guesses) or any(_hints_at(clue, path) for clue in self.clues)
 
+    def may_be_plan(self, path: str) -> bool:
+        return super().may_be_plan(path) or self.is_plan(path)
+
     def plan_of(self, path: str, paths: Collection[str]) -> PlanFiles | None:
         plan = super().plan_of(path, paths)
         if plan is None and self.is_plan(path) and path in paths:
