@@ -114,6 +114,9 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     else:
         plan.cause = Cause(kind="unreadable", detail=found.problem)
     plan.seen_at = plan.seen_at or state.at
+    asked_for = any(run.kind == "review" and run.sender and plan.path in run.plans for run in ledger.runs)
+    if plan.up_to_date and not asked_for:  # another pull request's review has answered for it
+        lineage.drop_from_runs(ledger, plan.path, "review")
 
 
 def _plan_for(ledger: Ledger, found: Found, state: PullState) -> Plan:

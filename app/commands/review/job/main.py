@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from app.commands.review.case import ReviewOptions
 from app.commands.review.job.plan_reviews import PlanReviews
 from app.commands.review.job.resuming import seconds_to_resume
+from app.commands.review.job.same_text import refreshes_at_head, wait_for_earlier_review
 from app.commands.review.use_case import needs_review, record_review
 from app.config import ConfigError, check_roles
 from app.github.errors import GitHubError
@@ -86,6 +87,8 @@ def _result_of_other_files(ledger: Ledger, plans: list[Plan]) -> str:
 
 
 async def run(context: RunContext, request: ReviewRequest) -> None:
+    if not context.run.sender:
+        await wait_for_earlier_review(context)
     judging = asyncio.Event()
     options = ReviewOptions(request.mode, request.roles, request.force, request.may_override)
 
@@ -177,6 +180,14 @@ async def _record(context: RunContext, results: dict[str, Outcome | Cause | None
             waits.append(0)  # a push during the run may have changed a file that nobody was watching yet
         return [refresh_job(ledger.address, min(waits))] if waits else []
 
-    # Each pull request has an automatic review of its own, but would not hear of one that was asked for here.
-    refreshes = await context.pr.refreshes_for(context.run.plans.values()) if context.run.sender else []
+    refreshes = await _refreshes_elsewhere(context, results)
     await context.finish(record, artifacts, lambda ledger: [*retry(ledger), *refreshes])
+
+
+async def _refreshes_elsewhere(context: RunContext, results: dict[str, Outcome | Cause | None]) -> list[Job]:
+    """Each pull request has an automatic review of its own, but would not hear of one that was asked for here."""
+    if context.run.sender:
+        return await context.pr.refreshes_for(context.run.plans.values())
+    # A refresh retries a failed review, so two that fail must not set each other off.
+    has_result = any(isinstance(result, Outcome) for result in results.values())
+    return await refreshes_at_head(context) if has_result else []
