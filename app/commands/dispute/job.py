@@ -38,9 +38,13 @@ async def run(context: RunContext, request: DisputeRequest) -> None:
     page = await context.pr.store.shown.page(context.pr.address)
 
     def record(ledger: Ledger) -> str:
+        current = ledger.finding(finding.id)
+        was_open = current is not None and current.open
         record_dispute(ledger, finding.id, context.run.sender, request.argument, arbitration)
         announced = arbitration.withdraw and is_own_thread(request.thread, ledger, page, finding.id)
-        if not announced:
+        if not was_open:
+            context.say(ledger, render("replies", "closed_during_hearing", finding.id, arbitration))
+        elif not announced:
             context.say(ledger, render("replies", "appeal", ledger, finding.id, arbitration))
         return arbitration.ruling
 
