@@ -88,7 +88,8 @@ class PlanFinder:
         other_files = [file for file in self._files if file.path not in present and file.status != "removed"]
         for plan in self._known.known_files:
             if plan.main_file not in present and all(each.path != plan.path for each in found):
-                await self._follow_move(plan, found, other_files if follows_anywhere(plan, self._setup.config) else [])
+                anywhere = follows_anywhere(self._known, plan, self._setup.config)
+                await self._follow_move(plan, found, other_files if anywhere else [])
         names = {each.path for each in found}
         for each in found:
             each.regrouped = await self._is_regrouped(each, forerunners(self._known, each.paths, names - {each.path}))

@@ -120,7 +120,12 @@ class PlanReader:
                 return ChangedPlan(path, await self._files(list(plan.files)), followed, problem=str(problem))
             files = await self._files(document.paths)
             baseline = await self._merged(plan) or await self._moves.merged_text(document)
+            if baseline and self._is_advisory(baseline) and not self._is_advisory(document):
+                baseline = None  # nothing could have stopped its merge, so the whole text has yet to pass
             return ChangedPlan(document.path, files, followed, document, baseline=baseline)
+
+    def _is_advisory(self, plan: Document) -> bool:
+        return self._setup.terms(*plan.paths).gate == "advisory"
 
     async def _keep_added(self, paths: Sequence[str]) -> None:
         """The list of changes holds each new file whole, so a new folder need cost no more requests than one file."""

@@ -7,7 +7,7 @@ from app.config import RepoConfig
 from app.config.layouts import PlanFiles
 from app.config.paths import SUFFIXES
 from app.github.shapes import ChangedFile
-from app.ledger import regrouping
+from app.ledger import gate, regrouping
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.voiding import void_waivers
@@ -55,9 +55,10 @@ def _share_kept(old: Document, new: Document) -> float:
     return kept / max(sum(map(len, earlier)), 1)
 
 
-def follows_anywhere(plan: Plan, config: RepoConfig) -> bool:
-    """Whether it is followed out of the plan paths: it has a blocker, and config has not let go of it since."""
-    return bool(plan.blockers) and (plan.followed or any(map(config.may_be_plan, plan.paths)))
+def follows_anywhere(ledger: Ledger, plan: Plan, config: RepoConfig) -> bool:
+    """Whether it is followed out of the plan paths: its review holds the merge, and config has not let go of it."""
+    failing = plan.blockers or gate.plan_conclusion(ledger, plan) == "failure" or gate.held_by_decision(ledger, plan)
+    return bool(failing) and (plan.followed or any(map(config.may_be_plan, plan.paths)))
 
 
 def plans_before(ledger: Ledger, changed: ChangedPlan, moved_from: str, present: Collection[str]) -> list[Plan]:

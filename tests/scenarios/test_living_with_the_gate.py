@@ -2,9 +2,11 @@
 
 import pytest
 
+from app.commands.review.job import same_text
+from app.sandbox.models import Failure
 from tests.support.folders import CHANGE, DESIGN, FEATURE, OPENSPEC, SPEC_KIT, WRONG_TASK
-from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED
-from tests.support.script import blocker, dilemma
+from tests.support.plans import FIX, FLAW, PATH, REFUNDS, REFUNDS_FIXED, WEAK
+from tests.support.script import blocker, dilemma, warning
 from tests.support.talking import hears
 
 CONFIG = ".github/plan-panel.yml"
@@ -120,3 +122,63 @@ async def test_b11_so_does_one_that_a_fresh_review_finds(repo, models):
     models.finds(blocker(LOCK))
     await pr.comment("/panel --force")
     assert repo.checks(queued)[-1].conclusion == "failure"
+
+
+@pytest.mark.parametrize("first_is_closed", [False, True])
+async def test_a_text_that_two_pull_requests_propose_at_once_is_reviewed_once(
+    stack, repo, models, monkeypatch, first_is_closed
+):
+    monkeypatch.setattr(same_text, "WAIT_SECONDS", 0.05)
+    models.hold("scoper")
+    first = await repo.open_pr({PATH: REFUNDS})
+    second = await repo.open_pr({PATH: REFUNDS, "NOTES": "A commit of its own\n"})
+    if first_is_closed:
+        await first.close()
+    models.release()
+    await stack.settle()
+    assert (second.check.title, len(models.asked("judge"))) == ("FAIL: 1 blocker", 1)
+    await second.comment(DISMISS)
+    assert second.check.conclusion == "success"
+
+
+async def test_b10_a_review_opens_the_check_that_a_waiting_pull_request_shares(repo):
+    draft = await repo.open_pr({PATH: REFUNDS_FIXED}, draft=True)
+    ready = await repo.open_pr(head_sha=draft.head_sha)
+    assert ready.check.conclusion == "success"
+
+
+async def test_b10_two_failed_reviews_at_one_commit_do_not_restart_each_other(repo, models):
+    models.answers("qa", Failure(401))
+    first = await repo.open_pr({PATH: REFUNDS_FIXED})
+    second = await repo.open_pr(head_sha=first.head_sha)
+    assert (second.check.conclusion, len(models.asked("qa"))) == ("action_required", 2)
+
+
+async def test_b9_a_plan_that_fails_a_strict_gate_is_followed_too(stack, models):
+    models.finds(warning(WEAK), warning(LOCK), warning("twenty merchants"))
+    pr = await stack.repo(files={CONFIG: "gate: strict"}).open_pr({PATH: REFUNDS_FIXED})
+    await pr.push({PATH: None, "notes/refunds.md": REFUNDS_FIXED})
+    assert pr.check.conclusion == "failure"
+
+
+@pytest.mark.parametrize(
+    ("text", "conclusion"), [(REFUNDS, "failure"), (REFUNDS_FIXED, "success")], ids=["red", "green"]
+)
+async def test_a_plan_that_leaves_an_advisory_folder_brings_its_result(stack, models, text, conclusion):
+    draft = "docs/rfc/drafts/refunds.md"
+    repo = stack.repo(files={CONFIG: "rules: [{paths: [docs/rfc/drafts/**], gate: advisory}]"})
+    await (await repo.open_pr({draft: text})).merge()
+    calls = len(models.requests)
+    promoted = await repo.open_pr({draft: None, PATH: text})
+    assert (promoted.check.conclusion, len(models.requests)) == (conclusion, calls)
+
+
+async def test_a_finding_that_is_dismissed_during_its_hearing_is_not_said_to_stand(stack, pr, models):
+    models.answers("arbiter", {"reason": "Nothing reuses the key."})
+    models.hold("arbiter")
+    await pr.comment("/panel dispute F1 The row is locked")
+    await pr.comment(DISMISS)
+    models.release()
+    await stack.settle()
+    assert pr.last_word.endswith("and stays closed. The judge would have kept it. Nothing reuses the key.")
+    assert pr.check.conclusion == "success"
