@@ -200,11 +200,10 @@ class RepoConfig(Section):
     def plans_in(self, paths: Collection[str]) -> list[PlanFiles]:
         """Every plan of a tree."""
         index = PathIndex.of(paths)
-        rules = self._plan_rules
         plans = []
         taken: set[str] = set()
-        for path in filter(rules.may_take, index):
-            if path not in taken and (plan := rules.plan_of(path, index)):
+        for path in filter(self.may_be_plan, index):
+            if path not in taken and (plan := self.plan_of(path, index)):
                 plans.append(plan)
                 taken.update(plan.files)
         return plans

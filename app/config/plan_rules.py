@@ -1,7 +1,7 @@
 """Works out which plan a path belongs to, from the layouts and a repository's config."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from app.config.defaults import default_reason, is_default_plan, is_foreign, is_template
@@ -20,7 +20,6 @@ class PlanRules:
     layouts: tuple[Layout, ...]
     drafts: str
     required: "PlanRules | None" = None  # the organisation's, from which these take nothing away
-    _homes_by_folder: dict[str, tuple[Home, ...]] = field(default_factory=dict, init=False, compare=False)
 
     def takes(self, path: str) -> bool:
         """Whether the path alone says that this file is a plan, or part of one."""
@@ -32,8 +31,7 @@ class PlanRules:
 
     def in_a_layout(self, path: str) -> bool:
         """Whether a layout may take this file. For a loose one, that depends on the files beside it."""
-        homes = self._homes(path)
-        return bool(homes) and any(self._is_part(home, path) for home in homes)
+        return any(self._is_part(home, path) for home in self._homes(path))
 
     def usual_files(self, folder: str) -> list[str]:
         """The files that a layout spells out for this folder, whether or not they exist."""
@@ -103,21 +101,15 @@ class PlanRules:
         is_settings = path.startswith((".github/plan-panel/", ".github/plan-panel.yml"))
         return is_settings or matches(self.exclude, path)
 
-    def _homes(self, path: str) -> tuple[Home, ...]:
-        """The layouts' folders around a path. A tree's files are asked about in turn, and neighbours share them."""
-        folder = path[: path.rfind("/") + 1]
-        if folder not in self._homes_by_folder:
-            self._homes_by_folder[folder] = tuple(self._find_homes(folder))
-        return self._homes_by_folder[folder]
-
-    def _find_homes(self, folder: str) -> Iterator[Home]:
+    def _homes(self, path: str) -> Iterator[Home]:
         if self.required:
-            yield from self.required._homes(folder)
+            yield from self.required._homes(path)
         for layout in self.layouts:
-            yield from layout.homes(folder)
+            yield from layout.homes(path)
+        folder = path[: path.rfind("/") + 1]
         yield from filter(self._covers, _known_homes(folder))
         # What /consult writes is one plan only where its files are plans anyway.
-        yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(folder))
+        yield from filter(self._takes_a_named_file, consult_layout(self.drafts).homes(path))
 
     def _takes_a_named_file(self, home: Home) -> bool:
         return any(map(self._takes_alone, home.named_files()))
@@ -165,7 +157,7 @@ class PlanRules:
 
 @lru_cache(maxsize=256)
 def _known_homes(folder: str) -> tuple[Home, ...]:
-    """The known layouts' folders around a folder, which are the same under any config."""
+    """The known layouts' folders around a folder. A tree's files are asked about in turn, and neighbours share them."""
     return tuple(home for layout in (*KNOWN_LAYOUTS, *LOOSE_LAYOUTS) for home in layout.homes(folder))
 
 

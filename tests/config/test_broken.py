@@ -88,3 +88,8 @@ def test_e6_two_configs_are_refused():
 def test_other_files_are_not_taken_for_the_config():
     ours = [".github/workflows/plan-panel.yml", ".github/plan-panel.schema.json", ".github/plan-panel/roles/qa.md"]
     assert find_config([*ours, ".github/plan-panel.md", "plan-panel.json", "plan.yml", "panel.yml"]) is None
+
+
+def test_a_plan_that_only_the_broken_file_names_is_among_a_trees_plans():
+    config = salvage(b"paths: [nightjar/**]\ngaet: fail\n", RepoConfig())
+    assert [plan.path for plan in config.plans_in(["nightjar/a.md", "src/a.py"])] == ["nightjar/a.md"]
