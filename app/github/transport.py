@@ -4,10 +4,10 @@ import asyncio
 import math
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from json import dumps
 from ssl import SSLContext
 from typing import Any, NoReturn
@@ -48,19 +48,59 @@ def _ssl_context() -> SSLContext:
     return httpx.create_ssl_context()
 
 
+class _NotifyingBody(httpx.AsyncByteStream):
+    """A reply's body that calls `on_close` once it has been read or given up."""
+
+    def __init__(self, body: httpx.AsyncByteStream, on_close: Callable[[], None]) -> None:
+        self._body = body
+        self._on_close = on_close
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._body.__aiter__()
+
+    async def aclose(self) -> None:
+        try:
+            await self._body.aclose()
+        finally:
+            self._on_close()
+
+
 class _SharedPool(httpx.AsyncBaseTransport):
     """Keeps connections open from one request to the next.
 
     githubkit opens and closes a client for each request that is not inside its `async with`, which the tasks of a
     worker cannot share. Closing this transport does nothing, so the connections outlive those clients.
+
+    In httpx's own pool, each request takes time by the square of the open connections. So each connection has a
+    transport to itself, and a request takes the one that was freed last. `_Throttler` caps how many are in use.
     """
 
     def __init__(self, base_url: str) -> None:
-        limits = httpx.Limits(max_connections=CONNECTIONS, max_keepalive_connections=CONNECTIONS, keepalive_expiry=30)
-        self.connections = httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=limits, proxy=_proxy_for(base_url))
+        self._proxy = _proxy_for(base_url)
+        self._connections: list[httpx.AsyncHTTPTransport] = []
+        self._free = [self._new_connection()]
+
+    def _new_connection(self) -> httpx.AsyncHTTPTransport:
+        limits = httpx.Limits(max_connections=None, keepalive_expiry=30)  # a download's redirect needs a second
+        connection = httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=limits, proxy=self._proxy)
+        self._connections.append(connection)
+        return connection
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        return await self.connections.handle_async_request(request)
+        connection = self._free.pop() if self._free else self._new_connection()
+        release = partial(self._free.append, connection)
+        try:
+            response = await connection.handle_async_request(request)
+        except BaseException:
+            release()
+            raise
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        response.stream = _NotifyingBody(response.stream, release)
+        return response
+
+    async def close_connections(self) -> None:
+        for connection in self._connections:
+            await connection.aclose()
 
 
 class _Throttler(BaseThrottler):
@@ -183,7 +223,7 @@ class Transport:
         return bytes(end)
 
     async def aclose(self) -> None:
-        await self._pool.connections.aclose()
+        await self._pool.close_connections()
 
 
 def _classify(failure: RequestError[Any]) -> GitHubError:

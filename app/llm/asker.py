@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
+from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel
 
@@ -73,6 +74,7 @@ class Asker:
         self._budget = budget
         self._saved = saved
         self._salt = salt
+        self._keys: WeakKeyDictionary[Question[Any], str] = WeakKeyDictionary()
 
     @property
     def cost_usd(self) -> float:
@@ -88,7 +90,7 @@ class Asker:
     async def answer(self, question: Question[T]) -> Answered[T]:
         if isinstance(self.models, AgentModels):
             return self._ask_agent(question, self.models)
-        key = key_of(question, self._salt)
+        key = self._key_of(question)
         untried = deque(self.models.chain_for(question))
         failures: dict[Model, NoAnswer] = {}
         closed: dict[Model, ProviderError] = {}
@@ -151,8 +153,15 @@ class Asker:
             error.billed = False  # A probe is not one of the question's own calls.
             raise
 
+    def _key_of(self, question: Question[T]) -> str:
+        """Hashes the whole prompt only once, though each call needs its key four times."""
+        key = self._keys.get(question)
+        if key is None:
+            key = self._keys[question] = key_of(question, self._salt)
+        return key
+
     async def _replay(self, question: Question[T]) -> Answered[T] | None:
-        if self._saved is None or (stored := await self._saved.get(key_of(question, self._salt))) is None:
+        if self._saved is None or (stored := await self._saved.get(self._key_of(question))) is None:
             return None
         saved = SavedAnswer.model_validate_json(stored)
         if not self.models.may_answer(question, saved.model):
@@ -272,7 +281,7 @@ class Asker:
     async def _save(self, question: Question[T], request: ProviderRequest, text: str) -> None:
         if self._saved is not None and question.answer is not Probe:
             answer = SavedAnswer(model=request.model, text=text, prompt_checked=True, substitution=request.substitution)
-            await self._saved.put(key_of(question, self._salt), answer.model_dump_json())
+            await self._saved.put(self._key_of(question), answer.model_dump_json())
 
 
 async def _uninterrupted(work: Coroutine[Any, Any, R]) -> R:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.plans.formats import Format
 from app.plans.markdown import markdown_parts
@@ -26,7 +27,8 @@ class Block:
     substance: str
 
 
-def split_blocks(text: str, format: Format, *, is_task_file: bool = False) -> list[Block]:
+@lru_cache(maxsize=4)  # the job that finds a plan and the run that reviews it each read the text
+def split_blocks(text: str, format: Format, *, is_task_file: bool = False) -> tuple[Block, ...]:
     if is_task_file:
         text = _STARTED_TASK.sub(r"\1[ ]", text)
     text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
@@ -40,7 +42,7 @@ def split_blocks(text: str, format: Format, *, is_task_file: bool = False) -> li
         tick = "[x] " if part.line in chosen else "[ ] "
         box = "" if part.ticked is None else tick
         blocks.append(Block(part.kind, part.line, part.end_line, section, part.prefix + box + part.body))
-    return blocks
+    return tuple(blocks)
 
 
 def _parts(lines: list[str], format: Format) -> list[TextPart]:

@@ -5,7 +5,7 @@ Whatever a reader does see stays, and so does a comment that is never closed.
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from app.plans.blocks import Block, split_blocks
@@ -119,7 +119,7 @@ def _rendered(text: str, opener: re.Pattern[str]) -> tuple[set[int], set[int]]:
     return set(map(int, offsets.findall(html))), set(map(int, offsets.findall(code)))
 
 
-def _lines_of_code(blocks: list[Block]) -> set[int]:
+def _lines_of_code(blocks: Sequence[Block]) -> set[int]:
     return {index for block in blocks if block.kind == "code" for index in range(block.line - 1, block.end_line)}
 
 

@@ -151,7 +151,7 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return split_blocks(self.text, Format.of(self.path), is_task_file=self.is_task_file)
+        return list(split_blocks(self.text, Format.of(self.path), is_task_file=self.is_task_file))
 
     @cached_property
     def substance_digest(self) -> str:

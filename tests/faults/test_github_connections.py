@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+import httpx
 import pytest
 
 from app.github.transport import CONNECTIONS, Transport
@@ -75,3 +76,13 @@ async def test_the_environment_chooses_the_proxy(listener, monkeypatch, variable
     # A proxy is given the whole address, and a server only the path.
     target = f"http://{listener.address}/app" if proxied else "/app"
     assert listener.connections == [[f"GET {target} HTTP/1.1"]]
+
+
+async def test_a_failed_request_leaves_its_place_to_the_next(listener):
+    transport = Transport(f"http://{listener.address}")
+    await transport.send("GET", "/app", None)
+    with pytest.raises(httpx.UnsupportedProtocol):
+        await transport._pool.handle_async_request(httpx.Request("GET", "ftp://127.0.0.1/"))
+    await transport.send("GET", "/app", None)
+    await transport.aclose()
+    assert len(listener.connections) == 1

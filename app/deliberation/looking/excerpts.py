@@ -91,6 +91,8 @@ class SearchResult:
 
     hits: Hits
     privacy: PrivacyFilter
+    # Each result is written many times over before it fits, and a header takes a walk up the file to find.
+    _headers: dict[tuple[str, int], int | None] = field(default_factory=dict, init=False, compare=False)
 
     def excerpt(self, room: int, seen: Lines) -> Excerpt:
         if self.hits.timed_out:
@@ -125,7 +127,10 @@ class SearchResult:
 
     def _rows(self, document: Document, found: Sequence[int], around: int) -> list[str]:
         lines = document.text.split("\n")
-        headers = {header_of(lines, at) for at in found} - {None}
+        for at in found:
+            if (document.path, at) not in self._headers:
+                self._headers[document.path, at] = header_of(lines, at)
+        headers = {self._headers[document.path, at] for at in found} - {None}
         nearby = {near for at in found for near in range(max(at - around, 0), min(at + around + 1, len(lines)))}
         wanted = sorted(at for at in {*headers, *nearby} if at is not None and lines[at].strip())
         return [
