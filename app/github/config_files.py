@@ -26,14 +26,18 @@ class SettingsFolders:
 
     @classmethod
     async def listed(cls, client: RepoClient) -> "SettingsFolders":
-        # Not a `Tree`, which is remembered by name: HEAD moves.
-        root = (await client.get("/git/trees/HEAD"))["tree"]
-        entries = {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in root}
-        for folder in (".github", "plan-panel") if is_shared_repository(client.name) else (".github",):
-            if folder in entries and entries[folder].folder:
-                below = await GitHubTree.at(client, entries[folder].sha)
-                entries |= {f"{folder}/{path}": entry for path, entry in below.entries.items()}
-        return cls(client, {path: entry for path, entry in entries.items() if not entry.folder})
+        is_shared = is_shared_repository(client.name)
+        folders = (".github", "plan-panel") if is_shared else (".github",)
+        # An organisation's `.github` repository is small as a rule, so one request lists all of it.
+        entries = await _at_head(client, recursive=True) if is_shared else None
+        if entries is None:
+            entries = await _at_head(client, recursive=False) or {}
+            for folder in folders:
+                if folder in entries and entries[folder].folder:
+                    below = await GitHubTree.at(client, entries[folder].sha)
+                    entries |= {f"{folder}/{path}": entry for path, entry in below.entries.items()}
+        wanted = [path for path in entries if "/" not in path or path.partition("/")[0] in folders]
+        return cls(client, {path: entries[path] for path in wanted if not entries[path].folder})
 
     async def read(self, path: str) -> bytes:
         if self.entries[path].size > LARGEST_FILE:
@@ -62,6 +66,14 @@ class SettingsFolders:
         paths = paths[:MOST_ROLE_FILES]
         texts = await asyncio.gather(*map(self.read, paths))
         return {path.rpartition("/")[2]: text for path, text in zip(paths, texts, strict=True)}
+
+
+async def _at_head(client: RepoClient, *, recursive: bool) -> dict[str, TreeEntry] | None:
+    """None if GitHub cut a recursive listing short. It is not a `Tree`, which is remembered by name: HEAD moves."""
+    reply = await client.get("/git/trees/HEAD", **({"recursive": 1} if recursive else {}))
+    if recursive and reply.get("truncated"):
+        return None
+    return {each["path"]: TreeEntry(each["mode"], each["sha"], each.get("size", 0)) for each in reply["tree"]}
 
 
 async def read_code_owners(client: RepoClient) -> CodeOwners | None:

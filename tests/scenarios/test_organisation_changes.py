@@ -97,3 +97,14 @@ async def test_a_lock_in_a_misplaced_config_is_not_passed_over(stack, files):
     stack.repo("acme/.github", files)
     pr = await stack.repo(files={f".github/{SHARED}": "gate: advisory\n"}).open_pr({PATH: REFUNDS})
     assert pr.check.conclusion == "action_required"
+
+
+@pytest.mark.parametrize(("tree_limit", "listings"), [(100, 1), (2, 3)])
+async def test_the_shared_repository_is_listed_at_once_unless_it_is_too_large(
+    stack, github, repo, tree_limit, listings
+):
+    files = {f".github/{SHARED}": "trigger: command\n", "profile/README.md": "Hello\n", "samples/plan-panel.yml": "{"}
+    stack.repo("acme/.github", files).raw.tree_limit = tree_limit
+    pr = await repo.open_pr({PATH: REFUNDS})
+    assert "waiting for /panel" in pr.check.summary
+    assert sum("/.github/git/trees/" in each.path for each in github.requests) == listings
