@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 class FrozenModel(BaseModel):
     """The frozen base of commands and requests."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # a terminal command imports them all, and uses few
 
 
 class Malformed(Exception):

@@ -54,5 +54,5 @@ cli.command("eval")(evaluate.command)
 
 def main() -> None:
     # The SDKs make so many objects as they load that the default threshold spends a third of start-up collecting.
-    gc.set_threshold(50_000)
+    gc.set_threshold(400_000)
     cli(prog_name="plan-panel")

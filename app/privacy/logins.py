@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from app.privacy.labels import Judge
 from app.privacy.literals import secret_at
@@ -50,11 +50,12 @@ _LOGIN_WORDS = r"log ?in|sign in|credentials|creds"
 _USER_AND_SLASH = re.compile(r"[^\n/]{0,60}?[\s:][`*]{0,2}[a-z][\w.@-]{1,60}+[`*]{0,2}(?: / |/(?=[^\s/]++(?!\S)))")
 
 
-def _secrets_after(
-    words: re.Pattern[str], lead: re.Pattern[str], judge: Judge, text: CasedText
-) -> Iterator[SecretSpan]:
-    for match in words.finditer(text.lower):
-        if link := lead.match(text.exact, match.end()):
+_compiled = cache(re.compile)  # on first need, since few texts trigger any of the forms
+
+
+def _secrets_after(words: str, lead: str, judge: Judge, text: CasedText) -> Iterator[SecretSpan]:
+    for match in _compiled(words).finditer(text.lower):
+        if link := _compiled(lead).match(text.exact, match.end()):
             for span in secret_at(text.exact, link.end(), judge, Literalness.LITERAL):
                 yield _without_database(text.exact, span) if link[0].endswith("/") else span
 
@@ -88,7 +89,7 @@ def _passwords_after_users(text: CasedText) -> Iterator[SecretSpan]:
 
 
 def _rule(words: str, lead: str, judge: Judge) -> PrivacyRule:
-    return PrivacyRule(words, partial(_secrets_after, re.compile(words), re.compile(lead), judge))
+    return PrivacyRule(words, partial(_secrets_after, words, lead, judge))
 
 
 RULES = [

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from app.rendering import escape
 from app.rendering.reading import without_markup
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 LONGEST_VALUE = 1_200
 LONGEST_BODY = 64_000  # bytes; GitHub takes 65,535 characters
@@ -32,7 +35,9 @@ def _plural(count: int, noun: str) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # slow to import, and a dry run renders nothing
+
     environment = Environment(
         loader=PackageLoader("templates", "."),
         undefined=StrictUndefined,
