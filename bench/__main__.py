@@ -24,6 +24,7 @@ PARTS = {
     "start": local.measure_start,
     "checkout": local.measure_checkouts,
     "commands": commands.measure,
+    "terminal": commands.measure_terminal_only,
     "shapes": commands.measure_shapes,
 }
 

@@ -5,12 +5,14 @@ import time
 from pathlib import Path
 
 from app.local.project import Project
+from bench.local import hook_event
 from bench.rig import Row, rigged
 from bench.service import GITHUB_LATENCY
 from tests.support import consulting, drafting, fixing
 from tests.support.plans import FIX, FLAW, PATH
 from tests.support.quorum import script_quorum
 from tests.support.script import section
+from tests.support.talking import says
 
 VENDORS = ("anthropic", "openai", "gemini")
 ENDING = f"\n\n{FLAW.capitalize()}, in the end.\n\n## Acceptance criteria\n\n- {consulting.KEYED}\n"
@@ -74,6 +76,23 @@ async def measure(plans):
                 yield Row(f"{name}, {label}: comment to last post", seconds, "s", note=note)
         for comment in ("status", "dispute F1 It is derived", "dismiss F2 Out of scope", "override Agreed", "apply"):
             yield Row(f"/panel {comment.split()[0]}, {label}", await _said(pr, f"/panel {comment}"), "s")
+
+
+async def measure_terminal_only(plans):
+    """The commands that have no comment of their own on a pull request."""
+    async with rigged() as rig:
+        says(rig.models, "It is derived from the refund's id.", quote=FLAW)
+        requests = rig.models.requests
+        for args in (["ask", PATH, "Where does the key come from?"], ["hook"], ["pre-commit", PATH]):
+            for label, text in plans.items():
+                folder, before = _checkout(rig, consulting.BUILT), len(requests)
+                (folder / PATH).parent.mkdir(parents=True, exist_ok=True)
+                (folder / PATH).write_text(text + ENDING)
+                seconds, status = await rig.cli(*args, cwd=folder, stdin=hook_event(folder, text + ENDING))
+                calls = requests[before:]
+                assert status in (0, 1) and calls
+                tokens = sum(call.usage.input + call.usage.output for call in calls)
+                yield Row(f"{args[0]}, {label}: CLI", seconds, "s", note=f"{len(calls)} calls, {tokens:,} tokens")
 
 
 async def measure_shapes(_plans):

@@ -1,6 +1,7 @@
 """The command line's own time."""
 
 import asyncio
+import json
 import shutil
 import subprocess
 import sys
@@ -8,11 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from app.config.paths import SUFFIXES
+from app.local.project import Project
 from bench.plans import plan_of
 from bench.rig import Row, rigged
 from tests.support import consulting
 
 TRIES = 3
+MOST_FILES_IN_A_COMMIT = 2_000
 NO_CALL_SECONDS = 0.7
 BEYOND_THE_SDK_SECONDS = 0.5
 SDKS = {"anthropic": "anthropic", "openai": "openai", "gemini": "google.genai"}
@@ -58,10 +62,14 @@ async def _import_seconds(module):
     return float(printed) - started
 
 
+def hook_event(folder, plan):
+    return json.dumps({"cwd": str(folder), "tool_name": "ExitPlanMode", "tool_input": {"plan": plan}})
+
+
 async def _without_a_call(rig, folder, label):
-    async def fastest(*args, statuses):
+    async def fastest(*args, statuses, stdin=""):
         asked = len(rig.models.requests)
-        seconds, status = min([await rig.cli(*args, cwd=folder) for _ in range(TRIES)])
+        seconds, status = min([await rig.cli(*args, cwd=folder, stdin=stdin) for _ in range(TRIES)])
         assert status in statuses and len(rig.models.requests) == asked
         return seconds
 
@@ -71,6 +79,13 @@ async def _without_a_call(rig, folder, label):
     }
     await rig.cli("review", "plan.md", cwd=folder)
     times["an unchanged plan"] = await fastest("review", "plan.md", statuses=[0, 1])
+    times["pre-commit, an unchanged plan"] = await fastest("pre-commit", "plan.md", statuses=[0, 1])
+    others = [path for path in Project(folder).sizes if not path.endswith(SUFFIXES)][:MOST_FILES_IN_A_COMMIT]
+    times[f"pre-commit, {len(others):,} files and no plan"] = await fastest("pre-commit", "--", *others, statuses=[0])
+    event, asked = hook_event(folder, (folder / "plan.md").read_text()), len(rig.models.requests)
+    await rig.cli("hook", cwd=folder, stdin=event)
+    assert len(rig.models.requests) > asked
+    times["hook, an unchanged plan"] = await fastest("hook", statuses=[0], stdin=event)
     for name, seconds in times.items():
         yield Row(f"{label}: {name}", seconds, "s", at_most=NO_CALL_SECONDS)
     yield Row(f"{label}: plans", await fastest("plans", statuses=[0]), "s")

@@ -84,15 +84,15 @@ class Rig:
         self.github.webhook_urls = [f"http://127.0.0.1:{port}/webhook"]
         return port
 
-    async def cli(self, *args, cwd, **variables):
+    async def cli(self, *args, cwd, stdin="", **variables):
         """The seconds that it took, and its exit status."""
         started, quiet = time.perf_counter(), subprocess.DEVNULL
         env = self.env(PLAN_PANEL_DATA_DIR=tempfile.mkdtemp(dir=self.folder), **variables)
         process = await asyncio.create_subprocess_exec(
-            *PLAN_PANEL, *args, cwd=cwd, env=env, stdin=quiet, stdout=quiet, stderr=quiet
+            *PLAN_PANEL, *args, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
         )
-        status = await process.wait()
-        return time.perf_counter() - started, status
+        await process.communicate(stdin.encode())
+        return time.perf_counter() - started, process.returncode
 
     @property
     def processes(self):
