@@ -1,4 +1,4 @@
-"""The scanner's patterns, kept on disk, which tell in a seventh of its loading time that it would find nothing.
+"""The scanner's patterns, kept on disk, which tell in a fraction of its loading time that it would find nothing.
 
 They only ever rule a text out. Whenever they are in doubt, missing or not to be trusted, the scanner decides.
 """
@@ -17,31 +17,40 @@ import re2
 
 # The scanner counts a vertical tab as a space, and takes a text with NULs for UTF-16. RE2 does neither.
 _CONTROL_CHARACTER = r"[\x00-\x08\x0b\x0c\x0e-\x1f]"
-_LONG_REPEAT = re.compile(r"(?<=[\])])\{(\d+),\d{3,}\}")
+_COUNTED_REPEAT = re.compile(r"(?<=[\])])\{\d+(?:,\d*)?\}")
 _VERBOSE_FOR_NOTHING = re.compile(r"^\(\?x\)(?=[^\s#]*\Z)")
 
 
 class KeyPatterns:
-    """Matches wherever one of the scanner's patterns does, and in a few more places."""
+    """Matches wherever one of the scanner's patterns does, and in a few more places.
+
+    Counted repeats are most of the work of compiling. So all patterns are first tried with `*` in their place, and
+    only the few that match that way are compiled as they are.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         """Raises re2.error if RE2 cannot read one of them."""
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1
-        options.never_capture = True
-        options.log_errors = False
-        self._filter = re2.Filter()
-        for pattern in (*patterns, _CONTROL_CHARACTER):
-            self._filter.Add(_for_re2(pattern).encode(), options)
-        self._filter.Compile()
+        self._options = re2.Options()
+        self._options.encoding = re2.Options.Encoding.LATIN1
+        self._options.never_capture = True
+        self._options.log_errors = False
+        self._patterns = [_for_re2(pattern) for pattern in (*patterns, _CONTROL_CHARACTER)]
+        self._uncounted = re2.Filter()
+        for pattern in self._patterns:
+            self._uncounted.Add(_COUNTED_REPEAT.sub("*", pattern).encode(), self._options)
+        self._uncounted.Compile()
 
     def may_match(self, lines: bytes) -> bool:
-        return self._filter.Match(lines) is not None
+        likely = [self._patterns[index].encode() for index in self._uncounted.Match(lines) or ()]
+        try:
+            return any(re2.search(pattern, lines, self._options) for pattern in likely)
+        except re2.error:  # it counts only to 1,000
+            return True
 
 
 def _for_re2(pattern: str) -> str:
-    """RE2 has no verbose mode and counts only to 1,000. With `(?m)`, its `$` matches wherever the scanner's does."""
-    return "(?m)" + _LONG_REPEAT.sub(r"{\1,}", _VERBOSE_FOR_NOTHING.sub("", pattern))
+    """RE2 has no verbose mode. With `(?m)`, its `$` matches wherever the scanner's does."""
+    return "(?m)" + _VERBOSE_FOR_NOTHING.sub("", pattern)
 
 
 def saved_patterns() -> dict[str, str]:
