@@ -81,7 +81,9 @@ async def _without_a_call(rig, folder, label):
     times["an unchanged plan"] = await fastest("review", "plan.md", statuses=[0, 1])
     times["pre-commit, an unchanged plan"] = await fastest("pre-commit", "plan.md", statuses=[0, 1])
     others = [path for path in Project(folder).sizes if not path.endswith(SUFFIXES)][:MOST_FILES_IN_A_COMMIT]
-    times[f"pre-commit, {len(others):,} files and no plan"] = await fastest("pre-commit", "--", *others, statuses=[0])
+    times[f"pre-commit, no plan among its files ({len(others):,})"] = await fastest(
+        "pre-commit", "--", *others, statuses=[0]
+    )
     event, asked = hook_event(folder, (folder / "plan.md").read_text()), len(rig.models.requests)
     await rig.cli("hook", cwd=folder, stdin=event)
     assert len(rig.models.requests) > asked

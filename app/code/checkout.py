@@ -83,7 +83,18 @@ class Checkout:
         if path not in self.sizes or self.sizes[path] > LARGEST_FILE:
             return None
         try:
-            with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
-                return file.readall()
+            return _read_file(f"{self.root}/{path}", self.sizes[path])
         except OSError:
             return None
+
+
+def _read_file(path: str, likely_size: int) -> bytes:
+    """Reads a file in three system calls if it still has that size. `open` takes seven, and a search reads them all."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        data = os.read(descriptor, likely_size + 1)
+        if len(data) == likely_size:
+            return data
+    finally:
+        os.close(descriptor)
+    return Path(path).read_bytes()

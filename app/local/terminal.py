@@ -16,8 +16,6 @@ from typing import Any, Literal
 import typer
 from rich.cells import cell_len
 from rich.console import Console
-from rich.progress import Progress as Bars
-from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from app.archive import RunRecord
@@ -126,6 +124,9 @@ def progress() -> Iterator[Progress]:
     if UNATTENDED.get():
         yield silently
         return
+    from rich.progress import Progress as Bars  # slow to import, and many commands ask no model
+    from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
+
     errors = console(errors=True)
     columns = SpinnerColumn(finished_text="·"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:

@@ -80,3 +80,11 @@ async def test_f7_a_hard_pattern_is_bounded_and_spoils_no_other(tmp_path):
     explosive, vast = "1[01]{900}2", r"\pL{900}\pN{900}"
     found = await checkout.files_matching(["(?i)REFUND", "^(a+)+$", explosive, ".", vast, "REFUND"])
     assert found == [["d"], [], None, ["a", "b", "c", "d"], None, []]
+
+
+@pytest.mark.parametrize("edited", [b"", b"short", b"a text that is longer than it was"])
+async def test_a_file_that_was_edited_since_it_was_listed_is_read_whole(tmp_path, edited):
+    checkout = write(tmp_path, {"a.py": "first text"})
+    assert checkout.sizes == {"a.py": 10}
+    write(tmp_path, {"a.py": edited})
+    assert await checkout.read_many(["a.py"]) == {"a.py": edited}
