@@ -46,7 +46,7 @@ class Panel:
                 f"after {self._chaos.blows[-2:]}, {time.monotonic() - self._chaos.woken_at:.2f} s since a stall ended"
             )
             self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, {when}")
-        if request.schema_title in ("Judgment", "FixJudgment", "Recheck"):
+        if request.schema_title in ("Judgment", "Recheck"):
             self.ruled_on.add(texts.PlanText.of(plan))
         if request.schema_title == "Verification":
             self.ruled_on.update(texts.BUILD.findall(section(request, "diff")))

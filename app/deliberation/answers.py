@@ -28,7 +28,7 @@ class Scope(BaseModel):
 class Proof(BaseModel):
     path: str
     line: int
-    quote: str = Field(description="One to three adjacent lines of that file, copied exactly, without their numbers.")
+    quote: str = Field(description="One to three adjacent lines, copied exactly, without their numbers.")
 
 
 RestsOnCode = Annotated[bool, Field(description="Whether your reason turns on what today's code does.")]
@@ -73,9 +73,9 @@ class Requotes(BaseModel):
 
 class Standing(BaseModel):
     id: str
-    reason: str = Field(description="One sentence.")
+    reason: str = Field(description="One sentence. Empty if nothing that bears on it has changed.")
     state: Literal["open", "fixed", "gone"]
-    quote: str = Field(description="From the current plan: the fixing text, or where the flaw now stands.")
+    quote: str = Field(description="From the current plan: the fixing text, or where the flaw has moved to. Or empty.")
 
 
 class Adherence(BaseModel):
@@ -97,15 +97,18 @@ class Ruling(BaseModel):
     into: str = Field(description="For merge, or a downgrade that repeats another: that finding's id. Else empty.")
     severity: Severity
     kind: Kind
-    from_edit: bool = Field(description="Whether the flaw is absent without the `edit`. True when none is shown.")
-    proof: list[Proof] = Field(description="Quotes to add. Needed to keep an unproved finding; otherwise mostly empty.")
+    from_edit: bool = Field(description="Whether the flaw is absent without the `edit`.")
+    proof: list[Proof] = Field(description="Needed to keep an unproved finding. Else empty.")
     plan_alone: bool = Field(description="True only for an unproved finding that holds whatever the code says.")
 
 
 class ReviewerConflict(BaseModel):
     roles: list[str]
     issue: str
-    ask_role: str = Field(description="The role whose answer could change your ruling, or empty.")
+    ask_role: str = Field(
+        description="One of `roles-you-may-question`, if its answer to one pointed question could change your ruling. "
+        "You then rule again, with the `testimony`. Or empty."
+    )
     question: str
     resolution: str = Field(description="How you settled it, or empty.")
 
@@ -158,42 +161,23 @@ class PanelDecision(ProposedDecision):
     findings: list[str] = Field(description="Ids of the findings that any of the options would settle.")
 
 
-Standings = Annotated[list[Standing], Field(description="One for each finding under findings-to-recheck.")]
-Missed = Annotated[
-    list[ProposedFinding], Field(description="Critical flaws that you can prove and nobody raised. Usually empty.")
-]
-Questions = Annotated[
-    list[str], Field(description="What the author must answer, if too vague or your confidence is low.")
-]
-Confidence = Annotated[float, Field(description="From 0 to 1.")]
-Summary = Annotated[str, Field(description="One or two sentences for the author.")]
-
-
 class Judgment(Looking):
     rulings: list[Ruling] = Field(description="One for each new finding, the most important first.")
-    earlier: Standings
-    missed: Missed
-    conflicts: list[ReviewerConflict]
+    earlier: list[Standing]
+    missed: list[ProposedFinding] = Field(description="Criticals that you can prove and nobody raised. Usually none.")
+    conflicts: list[ReviewerConflict] = Field(
+        description="Only where roles want incompatible things, or disagree on a fact. Severity is no conflict."
+    )
     decisions: list[PanelDecision]
-    gaps: list[str]
-    too_vague: bool
-    questions: Questions
-    confidence: Confidence
-    summary: Summary
-
-
-class FixJudgment(Looking):
-    """The judge's answer when an edit may have fixed a critical and brought no finding."""
-
-    earlier: Standings
-    missed: Missed
-    too_vague: bool
-    questions: Questions
-    confidence: Confidence
-    summary: Summary
-
-    def whole(self) -> Judgment:
-        return Judgment(**dict(self), rulings=[], conflicts=[], decisions=[], gaps=[])
+    gaps: list[str] = Field(description="Areas at stake that no reviewer covered. Usually none.")
+    too_vague: bool = Field(
+        description="It says too little to tell whether it would work. A short note on a small matter is not vague."
+    )
+    questions: list[str] = Field(description="For the author, if too vague or your confidence is low.")
+    confidence: float = Field(
+        description="From 0 to 1: that you have told rightly whether a design flaw stands. Under 0.5 holds the merge."
+    )
+    summary: str = Field(description="One or two short sentences for the author.")
 
 
 class Stance(BaseModel):

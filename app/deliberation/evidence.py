@@ -1,6 +1,6 @@
 """Turns what roles say into findings whose quotes code has checked."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from app.config import RepoConfig
 from app.deliberation.answers import ProposedFinding, Requotes
@@ -12,7 +12,7 @@ from app.deliberation.panel import Panel
 from app.deliberation.plan_context import PlanContext
 from app.deliberation.proof import cite
 from app.ledger.decisions import Decision
-from app.ledger.findings import Finding
+from app.ledger.findings import Citation, Finding
 from app.ledger.plans import Plan
 from app.llm import NoAnswer
 from app.plans import Edit
@@ -97,14 +97,17 @@ async def requote(panel: Panel, plan_context: PlanContext, claims: Mapping[str, 
     return {each.id: each.quote for each in answer.quotes if each.id in claims}
 
 
-def brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
-    """A finding as a model is shown it, less the quotes that config has put out of bounds since it was raised."""
+def brief(finding: Finding, config: RepoConfig, seen: Collection[tuple[str, int]] = ()) -> dict[str, object]:
+    """A finding as a model is shown it, less the quotes that config has put out of bounds since it was raised.
+
+    A proof that is among the `seen` lines of code is given by its place alone.
+    """
     shown: dict[str, object] = finding.model_dump(include={"roles", "severity", "kind", "title", "failure", "fix"})
     shown["quote"] = finding.anchor.quote if finding.anchor else "(its quote is not in the plan)"
     if finding.displaced:
         shown["note"] = "The quote is from an earlier version."
     if finding.citations:
-        shown["proof"] = [quoted(each) if config.may_quote(each.path) else HIDDEN_PROOF for each in finding.citations]
+        shown["proof"] = [_proof(each, config, seen) for each in finding.citations]
     if finding.missing:
         shown["in no file"] = finding.missing
     if changed := list(filter(config.may_quote, finding.changed_files)):
@@ -114,6 +117,15 @@ def brief(finding: Finding, config: RepoConfig) -> dict[str, object]:
     if finding.unproved:
         shown["unproved"] = "It turns on code for which it has no checked quote."
     return shown
+
+
+def _proof(citation: Citation, config: RepoConfig, seen: Collection[tuple[str, int]]) -> str:
+    if not config.may_quote(citation.path):
+        return HIDDEN_PROOF
+    first, last = citation.anchor.line, citation.anchor.end_line
+    if all((citation.path, line - 1) in seen for line in range(first, last + 1)):
+        return f"{citation.path}:{first}" if first == last else f"{citation.path}:{first}-{last}"
+    return quoted(citation)
 
 
 def to_recheck(plan: Plan) -> list[Finding]:

@@ -45,6 +45,7 @@ class PlanContext:
     explorer: Explorer
     briefed: Lines
     thorough: Allowance
+    tracing: Allowance
     focused: Allowance
     diagrams: Diagrams
 
@@ -96,11 +97,15 @@ async def gather_plan_context(panel: Panel, document: Document, focus: str | Non
     briefing = _joined([material, *guidance, panel.compose({"first-lookups": _joined(excerpts)})])
 
     thorough = turns.thorough(size)
+    tracing = turns.tracing(size)
     focused = turns.focused(size)
     if not repository.has_code:
         thorough = Allowance(1, RELATED_ALONE) if others else NO_LOOKING
+        tracing = thorough
         focused = NO_LOOKING
-    return PlanContext(document, sources, unread, material, briefing, explorer, seen, thorough, focused, diagrams)
+    return PlanContext(
+        document, sources, unread, material, briefing, explorer, seen, thorough, tracing, focused, diagrams
+    )
 
 
 def describe_project(panel: Panel) -> str:

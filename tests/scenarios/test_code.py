@@ -224,10 +224,11 @@ async def test_f12_the_code_that_a_dispute_points_to_is_read(stack, models, quot
     assert ("src/guard.py?plain=1#L2" in pr.last_word) == (conclusion == "success")
 
 
-async def test_turns_are_bounded_and_a_role_that_never_answers_is_no_pass(stack, models):
+@pytest.mark.parametrize(("padding", "turns"), [(0, 2), (200, 3)])
+async def test_turns_are_bounded_and_a_role_that_never_answers_is_no_pass(stack, models, padding, turns):
     models.answers("architect", lambda request: {"lookups": [search(f"turn{len(request.blocks)}")]})
-    pr = await open_pr(stack)
-    assert len(models.asked("architect")) == 5  # three turns, the answer, and its repair
+    pr = await open_pr(stack, plan=PLAN + "\nNothing else changes, for anyone, anywhere.\n" * padding)
+    assert len(models.asked("architect")) == turns + 2  # and the answer, and its repair
     assert pr.check.conclusion == "action_required"
 
 

@@ -160,7 +160,7 @@ class Script:
             plan = _words(section(request, "plan"))
             new = [each for each in found if each["title"] not in known and _words(each["quote"]) in plan]
             return {"earlier": earlier, "findings": new}
-        if title in ("Judgment", "FixJudgment"):
+        if title == "Judgment":
             docket = section(request, "new-findings")
             rulings = [
                 {"id": key, "ruling": "uphold", "severity": each["severity"], "kind": each["kind"], "from_edit": True}

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from app.commands.review.answer_types import judgment_type
 from app.commands.review.case import Case
 from app.commands.review.rulings import RuledFindings, apply_rulings
 from app.commands.review.temporary_ids import Titles
-from app.deliberation.answers import FixJudgment, Judgment, ReviewerAnswer
+from app.deliberation.answers import Judgment, ReviewerAnswer
 from app.deliberation.evidence import brief, to_finding, to_recheck
 from app.deliberation.looking.lookups import Lookup
 from app.deliberation.looking.turns import NO_LOOKING, Allowance
@@ -49,7 +50,7 @@ async def judge(
         inquiry.add({"lookups": await inquiry.look_up(lookups)})
     sections = {
         **case.record(panel.config),
-        "new-findings": {key: brief(f, panel.config) for key, f in by_id.items()},
+        "new-findings": {key: brief(f, panel.config, inquiry.seen) for key, f in by_id.items()},
         **(extra or {}),
     }
     testimony: list[dict[str, str]] = []
@@ -59,13 +60,11 @@ async def judge(
 
     async def rule(more: Mapping[str, object]) -> Judgment:
         asked = {**sections, "testimony": testimony, **more}
-        if findings or case.needs_whole_panel:
-            return await inquiry.ask("judge", Judgment, plan_context.material, asked, check=check)
-        short = await inquiry.ask("judge", FixJudgment, plan_context.material, asked, check=lambda a: check(a.whole()))
-        return short.whole()
+        answer = Judgment if extra else _answer_type(case, findings, looking=inquiry.turns_left > 0)
+        return await inquiry.ask("judge", answer, plan_context.material, asked, check=check)
 
     for rounds_left in range(CROSS_EXAMINATIONS, -1, -1):
-        witnesses = list(cross_examine) if rounds_left else []
+        witnesses = list(cross_examine) if rounds_left and findings else []
         judgment = await rule({"roles-you-may-question": witnesses})
         to_ask = [each for each in judgment.conflicts if each.ask_role in witnesses and each.question]
         questions = {each.ask_role: titles.in_text(each.question) for each in to_ask}
@@ -79,6 +78,17 @@ async def judge(
     plan_context.explorer.coverage.unproved += ruled.unproved
     ruled.minutes = _minutes(judgment, by_id, testimony) + "".join(f"- Not followed: {each}\n" for each in ruled.faults)
     return ruled
+
+
+def _answer_type(case: Case, findings: Sequence[Finding], *, looking: bool) -> type[Judgment]:
+    return judgment_type(
+        looking=looking,
+        findings=bool(findings),
+        guesses=any(finding.unproved for finding in findings),
+        rechecks=bool(to_recheck(case.plan)),
+        edit=case.edit is not None,
+        whole_panel=case.needs_whole_panel,
+    )
 
 
 def _turns_to_look(new: Sequence[Finding], at_stake: Sequence[Finding]) -> int:

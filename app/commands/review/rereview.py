@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from app.commands.review.answer_types import recheck_type
 from app.commands.review.case import Case
 from app.commands.review.closing import apply_standings, standings_by_id, summary_of
 from app.commands.review.judging import decisions_of, judge
@@ -30,7 +31,8 @@ async def recheck(panel: Panel, case: Case, plan_context: PlanContext, seats: Se
     sections = {"team-checklists": house_rules, **case.record(panel.config), "decisions-to-recheck": moved}
     inquiry = plan_context.inquiry(panel, plan_context.focused)
     await inquiry.read_cited(finding for finding in to_recheck(case.plan) if finding.stale)
-    return await inquiry.ask("rechecker", Recheck, plan_context.briefing, sections, check=check)
+    answer = recheck_type(looking=inquiry.turns_left > 0, rechecks=bool(to_recheck(case.plan)), decisions=bool(moved))
+    return await inquiry.ask("rechecker", answer, plan_context.briefing, sections, check=check)
 
 
 def place_decisions(case: Case, outcome: Outcome, adherence: Sequence[Adherence]) -> None:

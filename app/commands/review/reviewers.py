@@ -65,7 +65,7 @@ class Reviewers:
         return await self._ask(role, self._plan_context.inquiry(self._panel, allowance))
 
     async def _trace(self) -> RoleFindings:
-        inquiry = self._plan_context.inquiry(self._panel, self._plan_context.thorough)
+        inquiry = self._plan_context.inquiry(self._panel, self._plan_context.tracing)
 
         def share() -> None:
             self._first_turn = self._first_turn or inquiry.branch(NO_LOOKING)

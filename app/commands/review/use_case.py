@@ -13,7 +13,7 @@ from app.deliberation.answers import Scope
 from app.deliberation.credentials import credential_findings
 from app.deliberation.estimates import estimate
 from app.deliberation.looking.cost import for_code, inquiry_cost
-from app.deliberation.looking.turns import thorough
+from app.deliberation.looking.turns import tracing
 from app.deliberation.panel import Panel, Refused
 from app.deliberation.plan_context import PlanContext, gather_plan_context
 from app.deliberation.vendors import OneVendor, outside_vendors
@@ -127,7 +127,7 @@ def _with_diagrams_edited(case: Case, paths: set[str]) -> Case:
 
 def looking_cost(panel: Panel, size: int) -> float:
     """What searching the code adds to the review of a plan of `size` characters, if the tracer takes every turn."""
-    allowance = for_code(panel.repository, thorough(size))
+    allowance = for_code(panel.repository, tracing(size))
     return inquiry_cost(panel, "architect", 0, allowance, 0) if allowance.turns else 0
 
 

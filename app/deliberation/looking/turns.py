@@ -57,8 +57,13 @@ def opening_room(size: int, *, edit: bool) -> int:
 
 
 def thorough(size: int) -> Allowance:
-    """The allowance of the role that traces a whole plan of `size` characters."""
+    """The allowance of a role that works alone on a whole plan of `size` characters."""
     return Allowance(3, _scaled(size, 4, 20_000, 48_000))
+
+
+def tracing(size: int) -> Allowance:
+    """The allowance of a review's tracer. The judge looks up what it leaves open, so a short plan needs a turn less."""
+    return Allowance(2 if size < LONG_PLAN else 3, thorough(size).room)
 
 
 def focused(size: int) -> Allowance:
@@ -76,7 +81,7 @@ class Inquiry:
     seen: Lines = field(default_factory=set)
     evidence: list[Filtered] = field(default_factory=list)
     turns_taken: int = 0
-    shared: int = 0  # blocks of evidence that other roles hold too
+    cached: int = 0  # the first blocks of evidence, which are kept in the provider's cache
     answered_by: Model | None = None  # the last question
     images: Sequence[Image] = ()
 
@@ -85,10 +90,11 @@ class Inquiry:
         return max(self.allowance.turns - self.turns_taken, 0) if self.explorer.repository.searchable else 0
 
     def branch(self, allowance: Allowance) -> "Inquiry":
-        """Another role's inquiry, which starts from what this one has read. It reads that from the cache."""
+        """Another role's inquiry, which starts from what this one has read. Both then keep that in the cache."""
+        self.cached = len(self.evidence)
         evidence = list(self.evidence)
         return Inquiry(
-            self.panel, self.explorer, allowance, set(self.seen), evidence, shared=len(evidence), images=self.images
+            self.panel, self.explorer, allowance, set(self.seen), evidence, cached=self.cached, images=self.images
         )
 
     def add(self, sections: Sections) -> None:
@@ -131,9 +137,12 @@ class Inquiry:
             if check:
                 check(reply)
 
+        if self.answered_by:  # a role that is asked twice is likely to be asked a third time
+            self.cached = max(self.cached, len(self.evidence) - 1)
         while True:
             # A block is worth its cache write only if another turn is likely to read it.
-            cached = len(self.evidence) if self.turns_left >= 2 else len(self.evidence) - 1
+            if self.turns_left >= 2:
+                self.cached = len(self.evidence)
             asked = await self.panel.answer(
                 role,
                 answer,
@@ -145,7 +154,7 @@ class Inquiry:
                 tier=tier,
                 max_tokens=max_tokens,
                 evidence=self.evidence,
-                cached_evidence=max(cached, self.shared),
+                cached_evidence=self.cached,
                 images=self.images,
             )
             reply = asked.value
