@@ -86,7 +86,7 @@ async def review(panel: Panel, case: Case, scoped: Scope | None = None) -> Outco
     case = case.without_hidden_files(panel.config, panel.privacy)
     plan_context = await gather_plan_context(panel, case.document, case.focus)
     if case.baseline and not case.previous:
-        case = _with_diagrams_edited(case, set(plan_context.diagrams.read).intersection(panel.changed_files))
+        case = _with_diagrams_edited(case, _changed_diagrams(panel, plan_context))
     if any(finding.stale for finding in case.plan.findings):
         case = replace(case, plan=await follow_moved_files(plan_context.explorer, case.plan))
     if case.needs_whole_panel:
@@ -117,6 +117,17 @@ def _note_what_was_read(result: Review, panel: Panel, case: Case, plan_context: 
     earlier = result.code if case.focus else None
     checked = plan_context.explorer.code_check()
     result.code = earlier.plus(checked) if earlier else checked
+
+
+def _changed_diagrams(panel: Panel, plan_context: PlanContext) -> set[str]:
+    """The plan's diagrams that the pull request adds, changes or deletes."""
+    diagrams = plan_context.diagrams
+    present = panel.repository.sizes
+    # A site's generator may have served a missing one from a folder of its own.
+    missing = tuple(f"/{path}" for path in diagrams.watched if path not in present)
+    gone = [path for path in panel.changed_files if path not in present and not panel.config.is_hidden(path)]
+    deleted = {path for path in gone if f"/{path}".endswith(missing)}
+    return deleted | set(diagrams.read).intersection(panel.changed_files)
 
 
 def _with_diagrams_edited(case: Case, paths: set[str]) -> Case:
