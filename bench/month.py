@@ -16,7 +16,8 @@ from app.ledger import gate, lineage
 from app.ledger.actor import Actor
 from app.ledger.findings import Finding
 from app.ledger.ledger import Address, Spend
-from app.ledger.plans import Outcome, Plan, Review
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome, Review
 from app.ledger.runs import AskRequest, DisputeRequest, ReviewRequest, StuckRequest
 from app.ledger.timekeeping import keeping_time
 from app.llm import Call

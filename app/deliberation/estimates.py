@@ -1,6 +1,6 @@
 """What a whole review is likely to cost."""
 
-from app.ledger.plans import Mode
+from app.ledger.reviews import Mode
 from app.llm import Models
 
 # Typical sizes in tokens, thinking included.

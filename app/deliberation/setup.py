@@ -11,7 +11,7 @@ from app.config.organisation import RecordSource
 from app.config.sharing import SharingCondition
 from app.deliberation.panel import Panel, Progress, silently
 from app.deliberation.repository import Repository
-from app.ledger.plans import Terms
+from app.ledger.reviews import Terms
 from app.ledger.strictest import strictest
 from app.llm import Asker
 from app.privacy import PrivacyFilter

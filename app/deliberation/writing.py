@@ -17,7 +17,7 @@ from app.deliberation.repository import is_document
 from app.deliberation.task import Questions, Task
 from app.deliberation.task_context import background, task_context
 from app.ledger.code_facts import CodeFact
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.llm import InvalidAnswer
 from app.plans import Document, Edit, place, revise
 from app.privacy import without_placeholders

@@ -16,7 +16,7 @@ from app.evaluation.results import Arm, ShownFinding, Stage, Trial
 from app.ledger import gate
 from app.ledger.findings import Citation, Finding
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import Terms
+from app.ledger.reviews import Terms
 from app.plans import Document
 
 UNHURRIED = Allowance(turns=20, room=60_000)

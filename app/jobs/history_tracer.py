@@ -8,7 +8,8 @@ from app.jobs.merged_steps import MergedSteps
 from app.jobs.pull_context import PullContext
 from app.ledger.history import History, Step, weigh
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Plan, Terms
+from app.ledger.plans import Plan
+from app.ledger.reviews import Terms
 from app.plans import compare
 from app.plans.patches import Patch, Sentences, sentences_of
 from app.pulls.changed_plans import ChangedPlan

@@ -9,7 +9,8 @@ from app.jobs.merges import Merges
 from app.jobs.pull_context import PullContext
 from app.ledger.history import Step, weigh
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Plan, Terms
+from app.ledger.plans import Plan
+from app.ledger.reviews import Terms
 from app.plans import Unreadable
 from app.pulls.changed_plans import PlanReader
 

@@ -16,8 +16,9 @@ from app.jobs.versions import blob_alias
 from app.ledger.history import History
 from app.ledger.ledger import Ledger
 from app.ledger.lineage import precedents
-from app.ledger.plans import Plan, Snapshot, Terms, blob_of
+from app.ledger.plans import Plan, Snapshot, blob_of
 from app.ledger.regrouping import forerunners
+from app.ledger.reviews import Terms
 from app.ledger.voiding import without_waivers
 from app.plans import Document, Unreadable, compare
 from app.pulls.changed_plans import ChangedPlan, PlanReader, plan_files

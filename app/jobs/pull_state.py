@@ -7,10 +7,11 @@ from app.deliberation.setup import Setup
 from app.github.shapes import ChangedFile, Pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_context import PullContext
+from app.ledger.causes import Cause
 from app.ledger.cited_files import CitedFiles
 from app.ledger.findings import Waiver
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Snapshot
+from app.ledger.plans import Snapshot
 from app.plans import Document
 
 

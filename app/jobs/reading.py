@@ -15,8 +15,8 @@ from app.jobs.pull_context import PullContext
 from app.jobs.pull_state import PullState
 from app.jobs.scheduling import schedule_review
 from app.jobs.syncing import sync_ledger
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause
 from app.pulls import coverage
 from app.pulls.changed_plans import has_moved, other_paths, too_large
 from app.pulls.cited_files import cited_files_at

@@ -1,8 +1,9 @@
 """Starts the automatic review of the plans that lack one, or notes on each why it has to wait."""
 
 from app.jobs.pull_state import PullState
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Plan
+from app.ledger.plans import Plan
 from app.ledger.runs import ReviewRequest
 from app.pulls.triggers import awaited_trigger, over_limit_unscreened
 

@@ -6,9 +6,10 @@ from app.deliberation.description import describe_pull
 from app.jobs.plan_finder import Found
 from app.jobs.pull_state import PullState
 from app.ledger import history, lineage, regrouping
+from app.ledger.causes import Cause
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Plan
+from app.ledger.plans import Plan
 from app.publish.outbox import say
 from app.pulls.doubt import is_doubtful
 from app.pulls.following import plans_before, take_up

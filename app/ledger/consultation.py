@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.ledger.code_facts import CodeFact, Place
 from app.ledger.decisions import Choice, Decision
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 
 Phase = Literal["requirements", "design", "slices", "done"]
 Complexity = Literal["medium", "simple", "complex"]

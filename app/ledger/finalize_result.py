@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.rendering.render import render
 
 FAILING = ("failure", "timed_out", "action_required", "startup_failure")

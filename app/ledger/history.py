@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from app.ledger import gate, lineage
 from app.ledger.findings import Finding
 from app.ledger.ledger import Ledger
-from app.ledger.plans import MODES, Plan, Review, Snapshot, Terms
+from app.ledger.plans import Plan, Snapshot
+from app.ledger.reviews import MODES, Review, Terms
 from app.ledger.strictest import strictest
 from app.plans import Document
 

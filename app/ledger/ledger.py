@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel, ConfigDict
 
+from app.ledger.causes import Cause
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import Decision
 from app.ledger.finalizing import Finalizing, PlanReference
 from app.ledger.findings import Finding, Waiver
-from app.ledger.plans import Cause, Outcome, Plan, Snapshot
+from app.ledger.plans import Plan, Snapshot
 from app.ledger.posts import Announced, Post, Proposal
+from app.ledger.reviews import Outcome
 from app.ledger.runs import ResumableRequest, Run, RunKind, RunRequest, WaitingRun
 from app.ledger.stuck import StuckState
 from app.ledger.talk import ThreadTalk

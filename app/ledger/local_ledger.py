@@ -6,7 +6,8 @@ from pydantic import BaseModel
 
 from app.ledger import lineage
 from app.ledger.ledger import Address, Ledger
-from app.ledger.plans import Plan, Terms, list_files
+from app.ledger.plans import Plan, list_files
+from app.ledger.reviews import Terms
 from app.ledger.versions import renew_passages, spare_version
 from app.plans import Document, restore
 from app.privacy import PrivacyFilter

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.ledger.findings import new_uid
-from app.ledger.plans import Mode
+from app.ledger.reviews import Mode
 from app.ledger.stuck import Trigger
 
 RunKind = Literal["review", "dispute", "challenge", "draft", "consult", "finalize", "stuck", "ask", "fix"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.ledger.plans import MODES, Terms
+from app.ledger.reviews import MODES, Terms
 
 _GATES = ("advisory", "fail", "strict")
 _INLINE = ("none", "blockers", "findings")

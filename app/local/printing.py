@@ -5,7 +5,7 @@ from rich.padding import Padding
 from app.ledger.decisions import OWN_ANSWER, Choice, Decision
 from app.ledger.findings import Finding
 from app.ledger.gate import Verdict
-from app.ledger.plans import Review
+from app.ledger.reviews import Review
 from app.local import terminal
 from app.local.decisions import show_decision
 from app.local.quotes import show_citations

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.ledger.code_facts import CodeFact
 from app.ledger.findings import Citation
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.local.terminal import one_line, say
 from app.rendering.render import render
 

@@ -9,8 +9,8 @@ from app.github.client import RepoClient
 from app.github.errors import NOT_WRITTEN
 from app.github.pulls import check_runs
 from app.ledger import gate
+from app.ledger.causes import Cause
 from app.ledger.ledger import Address, Ledger
-from app.ledger.plans import Cause
 from app.ledger.posts import Check
 from app.publish.outbox import digest
 from app.publish.report import Report

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from app.ledger import gate
+from app.ledger.causes import Cause
 from app.ledger.decisions import Decision
 from app.ledger.findings import WAIVED, Finding, Waiver
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, CodeCheck, Plan
+from app.ledger.plans import Plan
 from app.ledger.posts import Check
+from app.ledger.reviews import CodeCheck
 from app.rendering.escape import clip
 from app.rendering.render import render
 

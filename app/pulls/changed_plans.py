@@ -13,7 +13,8 @@ from app.github.client import RepoClient
 from app.github.pulls import merge_base, read_pull
 from app.github.shapes import ChangedFile, Pull
 from app.github.trees import GitHubTree, keep_blob
-from app.ledger.plans import Cause, PlanFile, blob_of
+from app.ledger.causes import Cause
+from app.ledger.plans import PlanFile, blob_of
 from app.plans import Document, Unreadable
 from app.pulls.fragments import includes_any, is_fragment, likely_includers
 from app.pulls.moves import Moves

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from app.config import RepoConfig
 from app.deliberation.estimates import estimate
 from app.github.shapes import Pull
-from app.ledger.plans import Cause, Plan
+from app.ledger.causes import Cause
+from app.ledger.plans import Plan
 from app.llm import Models, count_tokens
 from app.plans import Document
 

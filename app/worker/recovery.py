@@ -12,8 +12,8 @@ from structlog.contextvars import bind_contextvars, clear_contextvars
 from app.github.errors import Denied, Missing, PostingTooFast, RateLimited, Rejected, Unauthorized, Unreachable
 from app.jobs.pull_context import PullContext, Service
 from app.jobs.user_action import identify
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause
 from app.publish.outbox import say
 from app.rendering.render import render
 from app.store.connection import NewerFormat, Unavailable

@@ -175,7 +175,8 @@ async def test_a_local_server_costs_nothing_so_it_is_never_given_up_on(connect, 
 
 def test_e13_waits_are_hourly_for_a_day_and_ten_years_take_few_probes():
     from app.commands.review.job.resuming import seconds_to_resume
-    from app.ledger.plans import Cause, Plan
+    from app.ledger.causes import Cause
+    from app.ledger.plans import Plan
 
     plans = [Plan(path=PATH, version="1", cause=Cause(kind="outage"), retries=n) for n in range(1, 76)]
     waits = [seconds_to_resume(plan, 60) for plan in plans]

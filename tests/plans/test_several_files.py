@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.ledger.plans import Terms
+from app.ledger.reviews import Terms
 from app.ledger.strictest import strictest
 from app.plans import Document, Edit, compare, includes, join, patch, place, restore
 from app.privacy import PrivacyFilter

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from app.ledger.decisions import Act, Decision, Option
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.ledger.runs import RunKind
 from app.rendering.render import render
 from app.sandbox.models import Failure

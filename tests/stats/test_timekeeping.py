@@ -4,9 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import NOWHERE
-from app.ledger.plans import Cause, Outcome, Plan, Review
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome, Review
 from app.ledger.runs import ReviewRequest
 from app.ledger.timekeeping import keeping_time
 

@@ -14,8 +14,8 @@ from app.commands.review.use_case import NO_REVIEW, PLANS_AT_ONCE, cause_of, nee
 from app.deliberation.panel import Panel, together
 from app.github.pulls import access_of
 from app.github.remote import NoCode
+from app.ledger.causes import Cause
 from app.ledger.findings import new_uid
-from app.ledger.plans import Cause
 from app.llm import Asker, InMemoryLimit, Models
 from app.local.model_settings import model_settings
 

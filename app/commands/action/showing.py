@@ -12,9 +12,9 @@ from app.github.conversation import written_comments
 from app.github.errors import Denied, GitHubError
 from app.github.writes import Conversation
 from app.ledger import gate
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import Cause
 from app.local import terminal
 from app.local.results import PlanResult
 from app.publish.report import Report

@@ -7,7 +7,7 @@ from typing import Literal
 from app.commands.challenge.defence import Exchange
 from app.deliberation.writing import WrittenPlan
 from app.ledger.decisions import Decision
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.plans import Document, Edit, patch, place
 from app.rendering.render import render
 

@@ -2,8 +2,8 @@
 
 from app.archive import Feedback
 from app.jobs.user_action import UserAction
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause
 from app.publish.report import Report
 from app.rendering.render import render
 from handlers import commands

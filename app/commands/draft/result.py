@@ -11,7 +11,8 @@ from app.ledger.findings import Citation, Finding
 from app.ledger.gate import Verdict
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import CodeCheck, Plan
+from app.ledger.plans import Plan
+from app.ledger.reviews import CodeCheck
 from app.plans import Document
 from app.rendering.render import render
 

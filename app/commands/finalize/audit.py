@@ -14,7 +14,7 @@ from app.deliberation.looking.turns import NO_LOOKING, Allowance
 from app.deliberation.panel import Panel, Refused, together
 from app.deliberation.plan_context import describe_project
 from app.ledger.finalize_result import CheckedItem, Departure, ItemState, Requirement
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.llm import count_tokens
 
 ANSWER_TOKENS = 4_000

@@ -8,7 +8,8 @@ from app.config import RepoConfig
 from app.deliberation.credentials import FILTER_ROLE
 from app.deliberation.evidence import brief, teams_word, to_recheck
 from app.ledger.decisions import Decision
-from app.ledger.plans import Mode, Plan
+from app.ledger.plans import Plan
+from app.ledger.reviews import Mode
 from app.plans import Change, Document, compare, without_files
 from app.privacy import PrivacyFilter
 

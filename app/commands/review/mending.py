@@ -13,7 +13,8 @@ from app.deliberation.repository import Repository, is_document
 from app.diagrams.kinds import is_picture
 from app.ledger.cited_files import NO_FILE
 from app.ledger.findings import Citation, Finding, differing
-from app.ledger.plans import Outcome, Plan
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome
 
 WORDS_SEARCHED = 6
 

@@ -5,7 +5,7 @@ import typer
 from app.local.options import Json, ViaAgent, refuse_ultra_via_agent
 
 if TYPE_CHECKING:
-    from app.ledger.plans import Mode
+    from app.ledger.reviews import Mode
 
 
 def command(

@@ -15,7 +15,7 @@ from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.panel import Panel, together
 from app.deliberation.plan_context import PlanContext
 from app.ledger.findings import Finding
-from app.ledger.plans import Outcome, Review
+from app.ledger.reviews import Outcome, Review
 from app.llm import InvalidAnswer
 
 

@@ -4,7 +4,7 @@ from app.commands.review.case import Case
 from app.commands.review.seating import scope
 from app.deliberation.answers import Scope
 from app.deliberation.panel import Panel
-from app.ledger.plans import Outcome
+from app.ledger.reviews import Outcome
 
 
 async def screen(panel: Panel, case: Case) -> Scope:

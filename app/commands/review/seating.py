@@ -6,7 +6,7 @@ from app.commands.review.case import Case
 from app.config.roles import seat
 from app.deliberation.answers import Scope, Seat
 from app.deliberation.panel import Panel
-from app.ledger.plans import MODES, Mode
+from app.ledger.reviews import MODES, Mode
 from app.llm import NoAnswer
 
 LITE_PANEL = ("architect", "qa")

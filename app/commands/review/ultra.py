@@ -9,7 +9,7 @@ from app.deliberation.evidence import anchored, brief
 from app.deliberation.panel import Panel
 from app.deliberation.plan_context import PlanContext
 from app.deliberation.vendors import home_vendor, outside_vendors, those_who_answer
-from app.ledger.plans import Consensus
+from app.ledger.reviews import Consensus
 from app.llm.catalog import HOSTED_VENDORS
 
 

@@ -17,10 +17,12 @@ from app.deliberation.looking.turns import tracing
 from app.deliberation.panel import Panel, Refused
 from app.deliberation.plan_context import PlanContext, gather_plan_context
 from app.deliberation.vendors import OneVendor, outside_vendors
+from app.ledger.causes import Cause, CauseKind
 from app.ledger.decisions import Decision
 from app.ledger.findings import FileMark
 from app.ledger.ledger import Ledger, Spend
-from app.ledger.plans import Cause, CauseKind, Outcome, Plan, Review
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome, Review
 from app.llm import NoAnswer
 from app.plans import Document, Unreadable
 

@@ -10,7 +10,7 @@ from app.deliberation.answers import Scope
 from app.deliberation.evidence import anchored, to_recheck
 from app.deliberation.panel import Panel, together
 from app.deliberation.plan_context import PlanContext
-from app.ledger.plans import Conflict, Outcome, Review
+from app.ledger.reviews import Conflict, Outcome, Review
 
 
 async def review_whole(panel: Panel, case: Case, plan_context: PlanContext, scoped: Scope | None = None) -> Outcome:

@@ -10,7 +10,7 @@ from app.commands.stuck.synthesis import Idea, Synthesis
 from app.ledger.code_facts import CodeFact
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.rendering.render import render
 
 

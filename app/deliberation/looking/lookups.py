@@ -25,7 +25,7 @@ from app.deliberation.looking.quoting import locate
 from app.deliberation.looking.search import Hits, Query, matching_lines, scope, search
 from app.deliberation.repository import Repository
 from app.ledger.findings import Citation
-from app.ledger.plans import CodeCheck
+from app.ledger.reviews import CodeCheck
 from app.plans import Document
 from app.privacy import Filtered
 

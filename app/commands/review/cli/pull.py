@@ -21,8 +21,10 @@ from app.commands.review.cli.subjects import Selection, Subject, open_subject
 from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review
 from app.deliberation.panel import Refused, silently
 from app.github.remote import NoCode
+from app.ledger.causes import Cause
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import Cause, Plan, Terms
+from app.ledger.plans import Plan
+from app.ledger.reviews import Terms
 from app.local.locks import PlanLocks
 from app.local.models import models_for
 from app.local.organisation import save_copy

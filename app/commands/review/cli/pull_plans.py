@@ -26,8 +26,10 @@ from app.github.shapes import ChangedFile, Pull
 from app.github.tokens import Token
 from app.github.transport import Transport
 from app.github.trees import GitHubTree
+from app.ledger.causes import Cause
 from app.ledger.cited_files import note_changes
-from app.ledger.plans import Cause, Outcome, Plan
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome
 from app.llm import Models
 from app.local.terminal import BadInput
 from app.plans import Document

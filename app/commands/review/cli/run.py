@@ -11,9 +11,10 @@ from app.commands.review.use_case import NO_REVIEW, cause_of, needs_review, open
 from app.deliberation.cited_files import search_cited_files
 from app.deliberation.panel import Panel, Progress, together
 from app.ledger.actor import Declined
+from app.ledger.causes import Cause
 from app.ledger.cited_files import note_changes
 from app.ledger.ledger import Spend
-from app.ledger.plans import Cause, Outcome
+from app.ledger.reviews import Outcome
 from app.local import terminal
 from app.local.answers import FindingResponse
 from app.local.folders import SavedLedgers

@@ -10,7 +10,8 @@ from app.commands.review.case import ReviewOptions
 from app.deliberation.setup import Setup
 from app.ledger.ledger import Ledger
 from app.ledger.local_ledger import LocalLedger
-from app.ledger.plans import Plan, Terms
+from app.ledger.plans import Plan
+from app.ledger.reviews import Terms
 from app.local.ledgers import load_with_run
 from app.local.locks import PlanLocks
 from app.local.plan_files import name_of, read_plan

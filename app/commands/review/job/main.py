@@ -19,8 +19,10 @@ from app.jobs.run_context import RunContext
 from app.jobs.subjects import chosen_plans, loose_texts
 from app.jobs.user_action import UserAction
 from app.ledger import lineage
+from app.ledger.causes import Cause
 from app.ledger.ledger import Ledger
-from app.ledger.plans import Cause, Outcome, Plan
+from app.ledger.plans import Plan
+from app.ledger.reviews import Outcome
 from app.ledger.runs import ReviewRequest
 from app.plans import Document, Unreadable
 from app.publish.report import Report

@@ -13,7 +13,8 @@ from app.deliberation.answers import Scope
 from app.deliberation.panel import Panel, Progress, together
 from app.jobs.budget import MonthSpent
 from app.jobs.run_context import RunContext, Unwanted
-from app.ledger.plans import Cause, Outcome
+from app.ledger.causes import Cause
+from app.ledger.reviews import Outcome
 from app.llm import KeptBreaking
 from app.plans import Document
 from app.pulls.triggers import over_plan_limit
