@@ -15,7 +15,7 @@ import uvloop
 from starlette.types import ASGIApp
 
 from app import logs
-from app.cli.collector import settle_collector
+from app.cli.memory import settle_collector, share_one_heap
 from app.cli.signals import on_stop_signal
 from app.local.model_settings import model_settings
 from app.settings import Settings, SettingsError
@@ -33,6 +33,7 @@ log = structlog.get_logger()
 
 
 def _run(main: Coroutine[Any, Any, None]) -> None:
+    share_one_heap()
     # Each model call in flight holds a socket.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     allowed = min(OPEN_FILES, hard) if hard > 0 else OPEN_FILES

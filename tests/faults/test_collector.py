@@ -8,7 +8,7 @@ from tests.support.processes import ROOT
 # Fifty jobs at a time, each of which outlives a few collections and ends as a cycle.
 JOBS = """
 import collections, gc, weakref
-from app.cli.collector import settle_collector
+from app.cli.memory import settle_collector
 
 class Job:
     def __init__(self):
