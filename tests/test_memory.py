@@ -1,6 +1,9 @@
 """What a worker does again and again leaves little behind."""
 
+import platform
 import random
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -17,6 +20,43 @@ from handlers.requests import Repo
 PLAN = "<!-- Describe the change. -->\n\n| Step | Owner |\n|---|---|\n" + "| *Refund* | `billing` |\n" * 1000
 COMMENT = ["```", "x" * 200_000, "```"]
 CODE = bytes(random.Random(1).choices(b"ab", k=3000))
+THREADS_TAKE_TURNS = """
+import psutil
+from concurrent.futures import ThreadPoolExecutor
+from app.cli.memory import share_one_heap
+
+def work():
+    pieces = [b"x" * (50_000 + number) for number in range(100)]
+    return pieces[-1]  # what is kept lies above what is freed
+
+share_one_heap()
+before = psutil.Process().memory_info().rss
+threads = [ThreadPoolExecutor(1) for _ in range(8)]
+kept = [thread.submit(work).result() for thread in threads]
+print((psutil.Process().memory_info().rss - before) >> 20)
+"""
+THREADS_DECODE_TOGETHER = """
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from app.plans.encodings import detect_encoding
+
+tracemalloc.start()
+assert {each["encoding"] for each in ThreadPoolExecutor(6).map(detect_encoding, [b"plain text"] * 6)} == {"ascii"}
+print(tracemalloc.get_traced_memory()[1] >> 20)
+"""
+
+
+def megabytes_in_a_new_process(code):
+    return int(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc's heaps are set")
+def test_a_thread_uses_the_memory_that_another_has_freed():
+    assert megabytes_in_a_new_process(THREADS_TAKE_TURNS) < 15  # each needs 5
+
+
+def test_threads_that_decode_their_first_files_together_load_the_models_once():
+    assert megabytes_in_a_new_process(THREADS_DECODE_TOGETHER) < 40  # one copy is 25
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-import chardet
-
 from app.code.records import TreeWithRecords
 from app.code.tree import LARGEST_DIAGRAM, LARGEST_FILE, SearchableTree, Tree
 from app.config import RepoConfig
@@ -17,6 +15,7 @@ from app.deliberation.looking.places import place
 from app.diagrams.drawings import drawing_text
 from app.diagrams.kinds import UnreadableDiagram, is_diagram, is_drawing, is_picture
 from app.plans import Document, Unreadable
+from app.plans.encodings import detect_encoding
 from app.privacy import PrivacyFilter, has_placeholder
 
 CREDENTIAL_FILE = re.compile(
@@ -133,7 +132,7 @@ class Repository:
     def as_document(self, path: str, data: bytes) -> Document | None:
         """The filtered text of a file. That of a drawing is its words and arrows, or UnreadableDiagram."""
         # Unlike a plan, it is never written back, so a wrong guess at one accent costs nothing.
-        text = data.decode(chardet.detect(data, max_bytes=LARGEST_FILE)["encoding"] or "utf-8", "replace")
+        text = data.decode(detect_encoding(data, max_bytes=LARGEST_FILE)["encoding"] or "utf-8", "replace")
         if "\0" in text or not text.strip():
             return None
         document = Document.of(path, drawing_text(path, text) if is_drawing(path) else text, self.privacy)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import chardet
+from app.plans.encodings import detect_encoding
 
 BOM = "\ufeff"
 
@@ -40,7 +40,7 @@ class Source:
         if not _OTHER_ENCODING.search(data):
             with suppress(UnicodeDecodeError):
                 return cls(data.decode())
-        guess = chardet.detect(data, max_bytes=len(data), prefer_superset=True, no_match_encoding=None)
+        guess = detect_encoding(data, max_bytes=len(data), prefer_superset=True, no_match_encoding=None)
         if guess["encoding"] and guess["confidence"] >= _LEAST_CONFIDENCE:
             encoding = _keeping_the_mark(guess["encoding"], data)
             content = data.decode(encoding, "replace")
