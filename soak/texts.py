@@ -16,8 +16,8 @@ REVISION = re.compile(r"This is revision \d+ of proposal \d+\.")
 BUILD = re.compile(r"This is build \d+ of proposal \d+\.")
 REMARK = re.compile(r"(question|objection|aside) \d+ of proposal \d+")
 PROPOSAL = re.compile(r"of proposal (\d+)")
-# It looks like a key, so the scanner for keys loads. Its 45 MB must come at the start, or they would pass for growth.
-LIKE_A_KEY = "The figures are in the sheet 1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms."
+# It fits a vendor's pattern, so the key scanner loads. Its 45 MB must come at the start, or they would pass for growth.
+LIKE_A_KEY = "The manual shows AKIAIOSFODNN7EXAMPLE as a key."
 MODULES = 40
 
 
