@@ -1,11 +1,12 @@
 """A run's money: reserved before each call against its own cap, the pull request's and the month's."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from app.jobs.pull_context import PullContext
-from app.llm import InMemoryLimit, OverBudget
+from app.llm import BothLimits, OverBudget
 from app.store.spending import Balance
 
 CONTENTION_PAUSE = 0.25
@@ -17,6 +18,8 @@ class MonthSpent(OverBudget):
 
 class SharedBudget:
     """One run's access to the limits that runs share: the pull request's and the month's."""
+
+    spare_usd = math.inf  # only Redis knows what is left, and `reserve` asks it
 
     def __init__(self, pr: PullContext, run: str, limits: Balance) -> None:
         self._spending = pr.store.spending
@@ -47,26 +50,11 @@ class SharedBudget:
 
 
 @dataclass(frozen=True)
-class RunBudget:
+class RunBudget(BothLimits):
     """A plan's own cap in front of the shared limits. It allows no new call for work that nobody wants any more."""
 
     require_wanted: Callable[[], Awaitable[None]]
-    cap: InMemoryLimit
-    shared: SharedBudget
-
-    @property
-    def spare_usd(self) -> float:
-        return self.cap.spare_usd
 
     async def reserve(self, usd: float) -> None:
         await self.require_wanted()
-        await self.cap.reserve(usd)
-        try:
-            await self.shared.reserve(usd)
-        except BaseException:
-            await self.cap.settle(usd, 0)
-            raise
-
-    async def settle(self, reserved: float, spent: float) -> None:
-        await self.cap.settle(reserved, spent)
-        await self.shared.settle(reserved, spent)
+        await super().reserve(usd)

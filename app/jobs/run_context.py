@@ -125,7 +125,7 @@ class RunContext:
         setup = await self._confirmed_setup()
         cap, limits = await pr.limits()
         self._shared = self._shared or SharedBudget(pr, self.run.id, limits)
-        budget = RunBudget(lambda: self.require_wanted(path), InMemoryLimit(cap, "one run"), self._shared)
+        budget = RunBudget(InMemoryLimit(cap, "one run"), self._shared, lambda: self.require_wanted(path))
         forced = isinstance(self.run.request, ReviewRequest) and self.run.request.force
         asker = Asker(models, budget, pr.archive.answers, salt=self.run.id if forced else "")
         self._askers.append(asker)

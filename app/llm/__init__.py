@@ -1,7 +1,7 @@
 """Ask a tier of models for a typed answer. SDKs and prices are imported when first needed."""
 
 from app.llm.asker import Answered, Asker, Call, substitutions_in
-from app.llm.budget import InMemoryLimit, SpendingLimit
+from app.llm.budget import BothLimits, InMemoryLimit, SpendingLimit
 from app.llm.catalog import Model, Tier
 from app.llm.errors import InvalidAnswer, KeptBreaking, NoAnswer, OverBudget
 from app.llm.images import Image
@@ -16,6 +16,7 @@ __all__ = [
     "THINKING_TOKENS",
     "Answered",
     "Asker",
+    "BothLimits",
     "Call",
     "Effort",
     "Image",

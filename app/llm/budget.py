@@ -1,6 +1,7 @@
 """Money is reserved before a call and settled after it."""
 
 import asyncio
+from dataclasses import dataclass
 from typing import Protocol
 
 from app.llm.errors import OverBudget
@@ -48,3 +49,27 @@ class InMemoryLimit:
         self.reserved_usd -= reserved
         self.spent_usd += spent
         self._settled.set()
+
+
+@dataclass(frozen=True)
+class BothLimits:
+    """One plan's limit, in front of one that it shares with other work."""
+
+    own: SpendingLimit
+    shared: SpendingLimit
+
+    @property
+    def spare_usd(self) -> float:
+        return min(self.own.spare_usd, self.shared.spare_usd)
+
+    async def reserve(self, usd: float) -> None:
+        await self.own.reserve(usd)
+        try:
+            await self.shared.reserve(usd)
+        except BaseException:
+            await self.own.settle(usd, 0)
+            raise
+
+    async def settle(self, reserved: float, spent: float) -> None:
+        await self.own.settle(reserved, spent)
+        await self.shared.settle(reserved, spent)

@@ -1,7 +1,5 @@
 """What a run of the Action may spend."""
 
-from dataclasses import dataclass
-
 from app.commands.action.memory import Memory
 from app.llm import InMemoryLimit
 
@@ -17,27 +15,3 @@ class PullLimit(InMemoryLimit):
     async def settle(self, reserved: float, spent: float) -> None:
         await super().settle(reserved, spent)
         self._memory.spent_usd = self.spent_usd
-
-
-@dataclass(frozen=True)
-class BothLimits:
-    """One plan's limit, in front of the one that all the plans share."""
-
-    own: InMemoryLimit
-    shared: InMemoryLimit
-
-    @property
-    def spare_usd(self) -> float:
-        return min(self.own.spare_usd, self.shared.spare_usd)
-
-    async def reserve(self, usd: float) -> None:
-        await self.own.reserve(usd)
-        try:
-            await self.shared.reserve(usd)
-        except BaseException:
-            await self.own.settle(usd, 0)
-            raise
-
-    async def settle(self, reserved: float, spent: float) -> None:
-        await self.own.settle(reserved, spent)
-        await self.shared.settle(reserved, spent)

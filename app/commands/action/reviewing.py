@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, aclosing
 from dataclasses import replace
 
-from app.commands.action.limits import BothLimits, PullLimit
+from app.commands.action.limits import PullLimit
 from app.commands.action.memory import MemoryFile
 from app.commands.review.case import ReviewOptions
 from app.commands.review.cli.pull_plans import PullSource, is_no_plan, open_code, reason_to_wait
@@ -16,7 +16,7 @@ from app.github.pulls import access_of
 from app.github.remote import NoCode
 from app.ledger.causes import Cause
 from app.ledger.findings import new_uid
-from app.llm import Asker, InMemoryLimit, Models
+from app.llm import Asker, BothLimits, InMemoryLimit, Models
 from app.local.model_settings import model_settings
 
 
