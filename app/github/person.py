@@ -1,6 +1,5 @@
 """What a person does in one repository with their own token. Only the self-test acts as one."""
 
-from base64 import b64encode
 from urllib.parse import quote
 
 from app.github.client import RepoClient
@@ -8,7 +7,7 @@ from app.github.errors import Missing, Rejected
 from app.github.object_cache import ObjectCache
 from app.github.tokens import Token
 from app.github.transport import Transport
-from app.github.writes import COMMIT
+from app.github.writes import commit_to_branch
 
 MERGE_METHODS = ("merge", "squash", "rebase")
 
@@ -38,17 +37,8 @@ class Person:
                 raise
 
     async def commit(self, branch: str, parent: str, path: str, content: bytes, message: str) -> str:
-        """Commits one file, if the branch is still at `parent`. GitHub signs it, which some rulesets require."""
-        data = await self.client.graphql(
-            COMMIT,
-            input={
-                "branch": {"repositoryNameWithOwner": self.client.name, "branchName": branch},
-                "expectedHeadOid": parent,
-                "message": {"headline": message},
-                "fileChanges": {"additions": [{"path": path, "contents": b64encode(content).decode()}]},
-            },
-        )
-        return str(data["createCommitOnBranch"]["commit"]["oid"])
+        client = self.client
+        return await commit_to_branch(client, client.name, branch, parent, {path: content}, {"headline": message})
 
     async def close_pull(self, number: int) -> None:
         await self.client.write("PATCH", f"/pulls/{number}", {"state": "closed"})

@@ -101,13 +101,21 @@ class Conversation:
 
 async def commit_files(client: RepoClient, pull: Pull, files: Mapping[str, bytes], headline: str, body: str) -> str:
     """Commits the files to the pull request's branch. GitHub refuses if it has moved from `pull.head`."""
+    message = {"headline": headline, "body": body}
+    return await commit_to_branch(client, pull.repo_name, pull.head_ref, pull.head, files, message)
+
+
+async def commit_to_branch(
+    client: RepoClient, repo_name: str, branch: str, parent: str, files: Mapping[str, bytes], message: Mapping[str, str]
+) -> str:
+    """Commits the files, if the branch is still at `parent`. GitHub signs the commit, which some rulesets require."""
     additions = [{"path": path, "contents": b64encode(data).decode()} for path, data in files.items()]
     data = await client.graphql(
         COMMIT,
         input={
-            "branch": {"repositoryNameWithOwner": pull.repo_name, "branchName": pull.head_ref},
-            "expectedHeadOid": pull.head,
-            "message": {"headline": headline, "body": body},
+            "branch": {"repositoryNameWithOwner": repo_name, "branchName": branch},
+            "expectedHeadOid": parent,
+            "message": message,
             "fileChanges": {"additions": additions},
         },
     )
