@@ -2,9 +2,10 @@
 
 import re
 
+from app.config.addresses import address_pattern
 from app.local.terminal import BadInput
 
-REPOSITORY = re.compile(r"(?:\w+://[^/]+/|git@[^:]+:)?([\w-]+/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?/?", re.ASCII)
+REPOSITORY = address_pattern(r"([\w-]+/(?!\.+(?:/|$))[\w.-]+?)")
 PAGE = re.compile(r"(https?://[^/]+/[^/]+/[^/?#]+)[/?#].*")
 
 

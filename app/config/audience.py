@@ -1,19 +1,17 @@
 """Which repositories may be shown text from another one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from app.config import lists
+from app.config.addresses import address_pattern
 from app.config.errors import shown
 
 PUBLIC = "public"
 EVERY_ONE_THAT_IS = ("private", "internal")
 
-_REPOSITORY = re.compile(
-    r"(?:\w+://[^/]+/|git@[^:]+:|github\.com/)?@?((?:[\w-]+/)?(?!\.+$)[\w.*-]+?)(?:\.git)?/?", re.ASCII
-)
+_REPOSITORY = address_pattern(r"(?:^github\.com/)?@?((?:[\w-]+/)?(?!\.+$)[\w.*-]+?)")
 
 
 @dataclass(frozen=True)

@@ -43,15 +43,15 @@ def lacking(granted: Mapping[str, str], names: Iterable[str] = PERMISSIONS) -> l
     return [name for name in names if granted.get(name) not in (PERMISSIONS[name], "write")]
 
 
-def _in_the_cloud(host: str) -> bool:
+def hosted_by_github(host: str) -> bool:
     return f".{host}".endswith((".github.com", ".ghe.com"))
 
 
 def api_of(site: str) -> str:
     scheme, _, host = site.partition("://")
-    return f"https://api.{host}" if _in_the_cloud(host) else f"{scheme}://{host}/api/v3"
+    return f"https://api.{host}" if hosted_by_github(host) else f"{scheme}://{host}/api/v3"
 
 
 def site_of(api_url: str) -> str:
     parts = urlsplit(api_url)
-    return f"{parts.scheme}://{parts.netloc.removeprefix('api.') if _in_the_cloud(parts.netloc) else parts.netloc}"
+    return f"{parts.scheme}://{parts.netloc.removeprefix('api.') if hosted_by_github(parts.netloc) else parts.netloc}"

@@ -5,6 +5,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from pydantic import HttpUrl, ValidationError
 
+from app.github.manifest import hosted_by_github
+
 PATH = "/webhook"
 SCHEME = re.compile(r"https?(?=[:/])|[a-z]+:/", re.I)  # a mistyped one too
 HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[[0-9a-f:.]+\]")
@@ -44,7 +46,7 @@ def mistake_in(typed: str) -> str | None:
     path = url.path or ""
     found = {
         "loopback": _is_loopback(host),
-        "github": f".{host}".endswith((".github.com", ".ghe.com")),
+        "github": hosted_by_github(host),
         "setup": f"{path}/".startswith("/setup/"),
         "slash": path.endswith("/"),
         "private": _is_private(host),
