@@ -11,6 +11,11 @@ from app.privacy import PrivacyFilter
 CONVERSATION_FILE = "task.json"
 
 
+def visible_words(text: str, privacy: PrivacyFilter) -> str:
+    """What a person wrote, without what is hidden or private."""
+    return Document.of("task.md", text, privacy).text.strip()
+
+
 class Task(BaseModel):
     """What to plan, and the conversation about it so far."""
 
@@ -20,11 +25,8 @@ class Task(BaseModel):
 
     def filtered(self, privacy: PrivacyFilter) -> "Task":
         """The task without hidden text or private values, so that it may be stored and sent to a model."""
-
-        def visible(text: str) -> str:
-            return Document.of("task.md", text, privacy).text.strip()
-
-        return Task(text=visible(self.text), asked=self.asked, answers=[visible(answer) for answer in self.answers])
+        answers = [visible_words(answer, privacy) for answer in self.answers]
+        return Task(text=visible_words(self.text, privacy), asked=self.asked, answers=answers)
 
     def answered(self, answers: Sequence[str]) -> "Task":
         """The task with these answers added. Each counts, even if an earlier question got the same answer."""

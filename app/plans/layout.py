@@ -7,6 +7,7 @@ import re
 from itertools import takewhile
 
 from app.plans.document import Document
+from app.plans.parts import CELL_BORDER
 from app.plans.quotes import Span
 
 _LONGEST_ECHO = 600
@@ -16,7 +17,6 @@ _MARKER = re.compile(r" *(?:[-*+]|\d{1,9}[.)]|#{1,6}) +(?:\[[ xX]\] +)?")
 _WRAP = re.compile(r"(?<!\S)(\S+)( *\n[ \t>]*)(?=(\S+))")
 _FENCE = re.compile(r"^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
 _HIDES_TEXT = re.compile(r"<!--|-->|</?private\b|\{ ?/\*|\*/ ?\}", re.IGNORECASE)
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _TABLE_RULE = re.compile(r"[ >]*(?=.*\|)(?=.*-)[-|: ]+")
 _MARKED_UP = re.compile(r"(`+|\*\*)([^`*\n]{1,200})\1")
 _LINK_TARGET = re.compile(r"\]\(([^()\s]+)")
@@ -141,7 +141,7 @@ def _keeps_table(doc: Document, line: int, old: list[str], new: list[str]) -> bo
     """Whether rows of a table are replaced by rows of as many cells. An edit that takes in the rule may reshape it."""
     lines = doc.text.split("\n") if "|" in old[0] else []
     is_header = line < len(lines) and _TABLE_RULE.fullmatch(lines[line])
-    rows_above = takewhile(_CELL_BORDER.search, reversed(lines[:line]))
+    rows_above = takewhile(CELL_BORDER.search, reversed(lines[:line]))
     in_table = is_header or any(map(_TABLE_RULE.fullmatch, rows_above))
     if not in_table or any(map(_TABLE_RULE.fullmatch, old)) or new == [""]:
         return True
@@ -152,4 +152,4 @@ def _keeps_table(doc: Document, line: int, old: list[str], new: list[str]) -> bo
 
 
 def _cell_count(row: str) -> int:
-    return len(_CELL_BORDER.split(row.strip("> ").removeprefix("|").removesuffix("|")))
+    return len(CELL_BORDER.split(row.strip("> ").removeprefix("|").removesuffix("|")))

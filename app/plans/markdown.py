@@ -8,10 +8,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from app.plans.formats import Format
-from app.plans.parts import TextPart, code_parts, indent_of, table_row
+from app.plans.parts import CELL_BORDER, TextPart, code_parts, indent_of, table_row
 
 _BOX = re.compile(r"\[([ xX])\](?: +|$|(?=\* ))")  # Kiro puts a star after the box of an optional task
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HOLDS_CODE = re.compile(r"<(?:pre|code|script|style|textarea)\b|```|~~~", re.IGNORECASE)
 
 
@@ -98,7 +97,7 @@ class _Walk:
 
 def _unpadded(row: str) -> str:
     """A table's row, spelled one way whatever its padding, outer bars and empty cells at the end."""
-    cells = [cell.strip() for cell in _CELL_BORDER.split(row.removeprefix("|"))]
+    cells = [cell.strip() for cell in CELL_BORDER.split(row.removeprefix("|"))]
     while cells and not cells[-1]:
         cells.pop()
     return f"| {' | '.join(cells)} |"

@@ -8,6 +8,7 @@ from typing import Literal
 
 # Scripts that put no space between words.
 UNSPACED = r"\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 Kind = Literal["prose", "heading", "code"]
 

@@ -175,7 +175,7 @@ def _read(text: str, link: re.Match[str], label: _Label) -> tuple[LiteralValue |
     value = value_at(text, start)
     if form in ("assignment", "block") and (uncut := _read_uncut(text, link, label, value)):
         return uncut, Literalness.LITERAL
-    if value is None or _is_in_an_unrelated_string(link, label, value):
+    if value is None or _is_in_an_unrelated_string(link, value):
         return None, Literalness.LOOSE
     if value.is_string:
         return value, _literalness_of_string(link, label, value)
@@ -217,7 +217,7 @@ def _read_element(text: str, link: re.Match[str], label: _Label) -> LiteralValue
     return None if is_translation else LiteralValue(link.end(), content, "")
 
 
-def _is_in_an_unrelated_string(link: re.Match[str], label: _Label, value: LiteralValue) -> bool:
+def _is_in_an_unrelated_string(link: re.Match[str], value: LiteralValue) -> bool:
     """Whether the quote that seems to open a value closes a string, as in `"password=" + password + ";"`."""
     if not value.quote or value.quote in link[0] or link.lastgroup == "call":
         return False

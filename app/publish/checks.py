@@ -60,7 +60,7 @@ class Checks:
         on_github = shown if shown.digest else await self._look_up(head, name, shown.external_id)
         if not (on_github and on_github.conclusion):
             title = str(render("report", "ended_title", closed))
-            report = str(render("report", "ended", closed))
+            report = str(render("report", "ended"))
             ended = Check(conclusion="cancelled", title=title, report=report)
             await self._show(lease, head, name, ended, self._address.number, anew=False)
 

@@ -2,8 +2,9 @@
 
 from markupsafe import Markup
 
-from app.commands.consult.use_case import ConsultResult, consult, read_task, visible_words
+from app.commands.consult.use_case import ConsultResult, consult, read_task
 from app.deliberation.panel import Refused
+from app.deliberation.task import visible_words
 from app.jobs.pull_context import PullContext
 from app.jobs.run_context import RunContext
 from app.jobs.user_action import UserAction

@@ -6,10 +6,10 @@ from app.commands.consult.files import PlanText, current_text, files_of
 from app.commands.consult.phases import advance
 from app.config import RepoConfig
 from app.deliberation.panel import Panel, Refused
+from app.deliberation.task import visible_words
 from app.ledger.consultation import Consultation
 from app.ledger.decisions import Decision
 from app.ledger.ledger import Ledger
-from app.plans import Document
 from app.privacy import PrivacyFilter
 
 LONGEST_TASK = 20_000
@@ -53,11 +53,6 @@ def read_task(text: str, privacy: PrivacyFilter) -> str | None:
 
 def asks_to_continue(text: str) -> bool:
     return text.strip().lower().rstrip(".!") == "continue"
-
-
-def visible_words(text: str, privacy: PrivacyFilter) -> str:
-    """What a person wrote, without what is hidden or private."""
-    return Document.of("task.md", text, privacy).text.strip()
 
 
 async def consult(panel: Panel, before: Consultation) -> ConsultResult:

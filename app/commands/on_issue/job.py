@@ -2,9 +2,10 @@
 
 from app.commands.challenge import job as challenge
 from app.commands.consult import job as consult
-from app.commands.consult.use_case import LONGEST_TASK, asks_to_continue, visible_words
+from app.commands.consult.use_case import LONGEST_TASK, asks_to_continue
 from app.commands.draft import job as draft
 from app.commands.review.job import main as review
+from app.deliberation.task import visible_words
 from app.github.trees import GitHubTree
 from app.jobs.named_plans import paths_named
 from app.jobs.user_action import UserAction

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from app.commands.consult.cli.saved import LocalConsultation
-from app.commands.consult.use_case import visible_words
+from app.deliberation.task import visible_words
 from app.ledger.consultation import APPROVAL, APPROVE, Consultation
 from app.ledger.decisions import OWN_ANSWER, Decision
 from app.local.answers import parse_decision_response
