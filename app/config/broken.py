@@ -6,8 +6,9 @@ from difflib import get_close_matches
 from typing import Any
 
 from app.config.errors import ConfigError
+from app.config.keys import BudgetConfig, StuckConfig
 from app.config.layouts import PlanFiles
-from app.config.model import MAX_CONFIG_BYTES, BudgetConfig, RepoConfig, StuckConfig, parse_config
+from app.config.model import MAX_CONFIG_BYTES, RepoConfig, parse_config
 from app.config.paths import SUFFIXES, matches
 
 MOST_SECTIONS = 200

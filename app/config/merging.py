@@ -6,7 +6,8 @@ from typing import Any, get_args
 
 from app.config.audience import Audience
 from app.config.fields import Section
-from app.config.model import Inheritance, Mode, PathRule, RepoConfig
+from app.config.keys import Mode, PathRule
+from app.config.model import Inheritance, RepoConfig
 from app.config.organisation import Organisation, SharedConfig
 from app.config.roles import Role, builtin_roles
 

@@ -8,7 +8,7 @@ from app.llm.images import Image
 from app.llm.models import Models
 from app.llm.outages import Losses
 from app.llm.prices import count_tokens
-from app.llm.question import THINKING_TOKENS, Effort, Question
+from app.llm.question import THINKING_TOKENS, Question
 from app.llm.saved import SavedAnswers
 from app.llm.settings import ModelSettings
 
@@ -18,7 +18,6 @@ __all__ = [
     "Asker",
     "BothLimits",
     "Call",
-    "Effort",
     "Image",
     "InMemoryLimit",
     "InvalidAnswer",
