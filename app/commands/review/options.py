@@ -51,7 +51,7 @@ def command(
 ) -> None:
     """Review plans. A plan that was reviewed in this folder before is reviewed as an edit.
 
-    Local files are reviewed by the checkout's config alone, without the organisation's `hide` and `redact`.
+    For local files, the organisation's config, with its `hide` and `redact`, applies only if this machine has a copy.
 
     Exit status: 0 PASS or NEEDS-WORK; 1 FAIL; 2 bad input; 3 NOT REVIEWED, UNCERTAIN or a decision to make.
     For a pull request it follows config `gate`, as the App's check does.
