@@ -42,7 +42,7 @@ async def checked_facts(explorer: Explorer, claims: Sequence[Claim]) -> list[Cod
 
 def quoted(citation: Citation) -> str:
     """A citation as a model is shown it."""
-    return f"{citation.path}:{citation.anchor.line}: {citation.anchor.quote}"
+    return f"{citation.place}: {citation.anchor.quote}"
 
 
 def briefly(facts: Sequence[CodeFact]) -> list[dict[str, str]]:

@@ -123,7 +123,7 @@ def _proof(citation: Citation, config: RepoConfig, seen: Collection[tuple[str, i
     if not config.may_quote(citation.path):
         return HIDDEN_PROOF
     first, last = citation.anchor.line, citation.anchor.end_line
-    if all((citation.path, line - 1) in seen for line in range(first, last + 1)):
+    if citation.line and all((citation.path, line - 1) in seen for line in range(first, last + 1)):
         return f"{citation.path}:{first}" if first == last else f"{citation.path}:{first}-{last}"
     return quoted(citation)
 

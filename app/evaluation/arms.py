@@ -90,4 +90,4 @@ def _shown(finding: Finding) -> ShownFinding:
 
 
 def _places(citations: list[Citation]) -> list[str]:
-    return [f"{each.path}:{each.anchor.line}" for each in citations]
+    return [each.place for each in citations]

@@ -11,7 +11,7 @@ from app.sandbox.github.git import Symlink
 from tests.support.diagrams import svg
 from tests.support.folders import FEATURE, MENDED_TASKS, SPEC_KIT, TASKS, WRONG_TASK
 from tests.support.plans import FLAW, PATH, REFUNDS
-from tests.support.script import blocker
+from tests.support.script import blocker, section
 
 DIAGRAM = "docs/rfc/img/flow.svg"
 ILLUSTRATED = {PATH: f"{REFUNDS}\n![The flow](img/flow.svg)\n", DIAGRAM: svg("Tokens in the queue")}
@@ -146,6 +146,14 @@ async def test_g9_a_quote_from_a_drawing_links_to_no_line(repo, models):
     models.finds(blocker(FLAW, proof=[{"path": DIAGRAM, "quote": "Tokens in the queue"}]))
     pr = await repo.open_pr(ILLUSTRATED)
     assert f"/blob/{pr.head_sha}/{DIAGRAM}):" in pr.thread("F1").body
+
+
+async def test_g9_models_get_a_quote_from_a_drawing_with_no_line(cli):
+    cli.write(ILLUSTRATED)
+    cli.models.finds(blocker(FLAW, proof=[{"path": DIAGRAM, "quote": "Tokens in the queue"}]))
+    await cli("review", PATH)
+    [finding] = section(cli.models.asked("judge")[0], "new-findings").values()
+    assert finding["proof"] == [f"{DIAGRAM}: Tokens in the queue"]
 
 
 async def test_a_terminal_follows_a_folder_that_shrinks_grows_and_moves(cli):
