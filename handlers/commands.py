@@ -7,6 +7,7 @@ from pydantic import Field
 from handlers.values import FrozenModel
 
 FREE_TEXT = ("text", "problem")  # the fields that hold what someone typed
+THE_OVERRIDE = "override"  # what `reopen` names in place of a finding
 
 Mode = Literal["lite", "ultra"]
 StuckTier = Literal["standard", "top", "people"]
@@ -72,7 +73,7 @@ class DismissCommand(FrozenModel):
 
 class ReopenCommand(FrozenModel):
     name: Literal["reopen"] = "reopen"
-    finding: str
+    finding: str  # or THE_OVERRIDE
     text: str = ""
 
 

@@ -73,6 +73,7 @@ class Ledger(BaseModel):
     hold: Cause | None = None  # the list of plans itself is in doubt
     advisory: bool = False  # then even a hold blocks nothing
     hold_override: Waiver | None = None
+    undo_asked_at: datetime | None = None  # an override that was typed before this, and arrives late, does not count
 
     plans: dict[str, Plan] = {}
     shelved: dict[str, Plan] = {}  # deleted from the branch, and kept so that their findings return with them

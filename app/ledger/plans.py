@@ -11,6 +11,7 @@ from app.ledger.decisions import Decision
 from app.ledger.findings import FileMark, Finding, Waiver
 from app.ledger.reviews import Review, Terms
 from app.ledger.timeline import FirstReview
+from app.ledger.undoing import Undoing
 from app.plans import Anchor, Document
 
 
@@ -57,6 +58,7 @@ class Plan(BaseModel):
     cause: Cause | None = None
     retries: int = 0
     override: Waiver | None = None
+    undoings: list[Undoing] = []  # of overrides, on this text or an earlier one; oldest first
     exempt_version: str = ""  # the text that was open before the App was installed
     doubtful: bool = False  # only the defaults matched it, and its path or headings are unlike a plan's
     asked_for: bool = False  # a person asked for its review
