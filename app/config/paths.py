@@ -1,6 +1,7 @@
 """Which paths a config's patterns match. Letter case never matters, so everything here works on lower-case paths."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from pathspec import PathSpec, Pattern
@@ -23,7 +24,7 @@ def star_extensions(globs: list[str]) -> list[str]:
 
 
 def matches(globs: tuple[str, ...], path: str) -> bool:
-    return bool(globs) and compiled(globs).match_file(path)
+    return bool(globs) and compiled(globs).match_file(unicodedata.normalize("NFC", path))
 
 
 def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
@@ -36,7 +37,14 @@ def is_configured_plan(globs: tuple[str, ...], path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def compiled(globs: tuple[str, ...]) -> PathSpec[Pattern]:
-    return PathSpec.from_lines("gitignore", [glob.lower() for glob in globs])
+    return PathSpec.from_lines("gitignore", [reading for glob in globs for reading in _readings(glob)])
+
+
+def _readings(glob: str) -> list[str]:
+    """Brackets are a choice of characters to git, but in `app/[id]/` they are part of the folder's name."""
+    glob = unicodedata.normalize("NFC", glob.lower())  # some systems save an accent apart from its letter
+    literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", glob)
+    return [literal] if literal == glob or "[[" in glob else [glob, literal]
 
 
 @lru_cache(maxsize=1024)
