@@ -3,7 +3,7 @@
 import os
 import stat
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -38,12 +38,35 @@ class Checkout:
     @cached_property
     def paths(self) -> list[str]:
         """What is not ignored, of any kind."""
+        return sorted(self._names_on_disk)
+
+    @cached_property
+    def _names_on_disk(self) -> dict[str, str]:
+        """Each path as the system spells it. The two differ for a name that is not UTF-8, which no prompt can hold."""
+        return {name if name.isascii() else os.fsencode(name).decode(errors="replace"): name for name in self._list()}
+
+    def _list(self) -> Iterable[str]:
         if (self.root / ".git").exists():
             listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            return sorted(filter(None, os.fsdecode(listed).split("\0")))
+            return filter(None, os.fsdecode(listed).split("\0"))
         is_project = self.root != Path.home() and any((self.root / name).exists() for name in (".gitignore", ".github"))
         most = MOST_ENTRIES_IN_A_PROJECT if is_project else MOST_ENTRIES_ELSEWHERE
-        return sorted(islice(walk(self.root, hidden_folders=is_project), most))
+        return islice(walk(self.root, hidden_folders=is_project), most)
+
+    @cached_property
+    def links(self) -> list[str]:
+        # Git lists no folder but a submodule, or another checkout inside this one.
+        is_link = os.path.lexists if (self.root / ".git").exists() else os.path.islink
+        return [path.rstrip("/") for path in self.paths if path not in self.sizes and is_link(self._on_disk(path))]
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        is_worktree = (self.root / ".git").is_file()  # its settings are kept elsewhere
+        if not (is_worktree or (self.root / ".git/info/sparse-checkout").exists()):
+            return []
+        tagged = self.git("ls-files", "-z", "-t").decode(errors="replace").split("\0")
+        skipped = (entry.removeprefix("S ") for entry in tagged if entry.startswith("S "))
+        return [path for path in skipped if not os.path.lexists(f"{self.root}/{path}")]
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -59,17 +82,18 @@ class Checkout:
 
         sizes = {}
         for path in self.paths:
+            name = self._names_on_disk[path]
             try:
-                status = os.lstat(f"{root}/{path}")
+                status = os.lstat(f"{root}/{name}")
             except OSError:
                 continue
-            if stat.S_ISREG(status.st_mode) and not behind_a_link(path.rpartition("/")[0]):
+            if stat.S_ISREG(status.st_mode) and not behind_a_link(name.rpartition("/")[0]):
                 sizes[path] = status.st_size
         return sizes
 
     async def read(self, path: str) -> bytes:
         try:
-            return (self.root / path).read_bytes()
+            return Path(self._on_disk(path)).read_bytes()
         except OSError as error:
             raise Unreadable(f"{path}: {error.strerror}.") from None
 
@@ -79,11 +103,15 @@ class Checkout:
     async def files_matching(self, patterns: Sequence[str]) -> list[list[str] | None]:
         return await files_matching(patterns, self.sizes, self._content)
 
+    def _on_disk(self, path: str) -> str:
+        name = path if path.isascii() else self._names_on_disk.get(path, path)
+        return f"{self.root}/{name}"
+
     def _content(self, path: str) -> bytes | None:
         if path not in self.sizes or self.sizes[path] > LARGEST_FILE:
             return None
         try:
-            return _read_file(f"{self.root}/{path}", self.sizes[path])
+            return _read_file(self._on_disk(path), self.sizes[path])
         except OSError:
             return None
 

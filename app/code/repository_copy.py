@@ -117,7 +117,7 @@ class RepositoryCopy:
         fetching = isinstance(source, Remote) and not has_commit(self.git_dir, commit)
         if isinstance(source, Remote) and fetching:
             self._fetch(git, source, commit, others)
-        blobs = _list_files(git, commit)
+        blobs, links = _list_files(git, commit)
         index = self._read_index()
         new = [blob for blob in dict.fromkeys(blobs.values()) if blob not in index]
         if new or fetching or not index:
@@ -129,7 +129,7 @@ class RepositoryCopy:
         offsets = {path: index[blob][0] for path, blob in blobs.items() if index[blob][0] != NOT_KEPT}
         contents = FileIO(self._contents)
         fcntl.flock(contents, fcntl.LOCK_SH)
-        return CommitTree(commit, contents, sizes, offsets)
+        return CommitTree(commit, contents, sizes, offsets, links)
 
     def _fetch(self, git: Git, remote: Remote, commit: str, others: Collection[str]) -> None:
         prepare(self.git_dir)
@@ -183,18 +183,21 @@ class RepositoryCopy:
         _replace(self._usage, DiskUsage(size, before.first_size or size, before.updates + 1))
 
 
-def _list_files(git: Git, commit: str) -> dict[str, str]:
-    """The blob of each regular file, by path. Attributes play no part, so they can hide nothing."""
+def _list_files(git: Git, commit: str) -> tuple[dict[str, str], list[str]]:
+    """The blob of each regular file by path, and the paths of links. Attributes play no part, so they hide nothing."""
     with git.output("ls-tree", "-r", "-z", "--full-tree", commit) as output:
         listing = output.read(LARGEST_LISTING)
         if output.read(1):
             raise GitError("it has too many files.")
     blobs = {}
+    links = []
     for line in listing.decode(errors="replace").split("\0"):
-        if line.startswith("100"):
-            details, _, path = line.partition("\t")
+        details, _, path = line.partition("\t")
+        if details.startswith("100"):
             blobs[path] = details.rpartition(" ")[2]
-    return blobs
+        elif path:
+            links.append(path)
+    return blobs, links
 
 
 def _skip(stream: IO[bytes], count: int) -> None:

@@ -1,7 +1,7 @@
 """The files of one commit, read from a copy on this machine's disk."""
 
 import os
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from io import FileIO
 
 from app.code import reading
@@ -13,9 +13,14 @@ from app.plans import Unreadable
 class CommitTree:
     """Until it is closed its copy counts as in use, and it stays readable even if the copy is deleted."""
 
-    def __init__(self, commit: str, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int]) -> None:
+    left_out: Collection[str] = ()
+
+    def __init__(
+        self, commit: str, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int], links: list[str]
+    ) -> None:
         self.commit = commit
         self.sizes = sizes
+        self.links = links
         self._contents = contents
         self._offsets = offsets
         self.read_large: Callable[[str], Awaitable[bytes]] | None = None  # reads a file that was not fetched

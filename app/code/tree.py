@@ -1,7 +1,7 @@
 """What every source of a repository's files offers. Nothing here is filtered yet."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
 LARGEST_FILE = 2**20  # a larger one is listed, but is not searched and may not be readable
@@ -21,6 +21,14 @@ class SearchableTree(Tree, Protocol):
     @property
     def commit(self) -> str:
         """Empty for a working folder."""
+
+    @property
+    def links(self) -> Collection[str]:
+        """The paths of symlinks and submodules, which exist but are not followed."""
+
+    @property
+    def left_out(self) -> Collection[str]:
+        """The paths that a sparse checkout lacks."""
 
     async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
         """The bytes of each file. One that cannot be read is left out."""

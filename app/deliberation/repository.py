@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -63,6 +63,15 @@ class Repository:
     @property
     def searchable(self) -> bool:
         return self._engine is not None
+
+    @property
+    def left_out(self) -> Collection[str]:
+        """The paths that a sparse checkout lacks."""
+        return self._engine.left_out if self._engine else ()
+
+    @property
+    def links(self) -> Collection[str]:
+        return self._engine.links if self._engine else ()
 
     def readable(self, path: str) -> bool:
         return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self.config.is_hidden(path)

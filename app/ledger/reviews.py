@@ -44,6 +44,7 @@ class CodeCheck(BaseModel):
     searches: int = 0
     files: list[str] = []
     unreadable: list[str] = []
+    left_out: int = 0  # files that a sparse checkout lacks
     timed_out: int = 0  # searches
     unproved: int = 0  # findings that were left out for want of proof
 
@@ -53,6 +54,7 @@ class CodeCheck(BaseModel):
             searches=self.searches + other.searches,
             files=sorted({*self.files, *other.files}),
             unreadable=sorted({*self.unreadable, *other.unreadable}),
+            left_out=other.left_out,
             timed_out=self.timed_out + other.timed_out,
             unproved=self.unproved + other.unproved,
         )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.code.checkout import Checkout
 from app.config import ROLES_FOLDER
 from app.config.organisation import SHARED_REPOSITORY
 from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, SHARED_CONFIG_PATHS, SHARED_ROLE_FOLDERS, find_config
@@ -10,25 +11,41 @@ from app.config.places import CONFIG_PATHS, SETTINGS_FOLDERS, SHARED_CONFIG_PATH
 
 @dataclass(frozen=True)
 class ConfigFiles:
-    config: Path | None
-    roles: list[Path]
+    """A sparse checkout seldom has `.github`. Its files are then read from git, so that `hide` and `redact` hold."""
+
+    checkout: Checkout
+    config: str | None
+    roles: list[str]
 
     @classmethod
-    def under(cls, root: Path) -> "ConfigFiles":
-        files = [file for folder in SETTINGS_FOLDERS for file in (root / folder).glob("*") if file.is_file()]
-        is_shared = root.name == SHARED_REPOSITORY
+    def of(cls, checkout: Checkout) -> "ConfigFiles":
+        is_shared = checkout.root.name == SHARED_REPOSITORY
         places = SHARED_CONFIG_PATHS if is_shared else CONFIG_PATHS
-        name = find_config([file.relative_to(root).as_posix() for file in files], places)
-        folders = SHARED_ROLE_FOLDERS if is_shared else (ROLES_FOLDER,)
-        roles = [file for folder in folders for file in sorted((root / folder).glob("*.md"))]
-        return cls(root / name if name else None, roles)
+        role_folders = SHARED_ROLE_FOLDERS if is_shared else (ROLES_FOLDER,)
+        config = find_config(_files_in(checkout, SETTINGS_FOLDERS), places)
+        roles = [path for path in _files_in(checkout, role_folders) if path.endswith(".md")]
+        return cls(checkout, config, roles)
 
     @property
-    def paths(self) -> list[Path]:
+    def paths(self) -> list[str]:
         return [self.config, *self.roles] if self.config else self.roles
 
     def read_config(self) -> bytes:
-        return self.config.read_bytes() if self.config else b""
+        return self._read(self.config) if self.config else b""
 
     def read_roles(self) -> dict[str, bytes]:
-        return {file.name: file.read_bytes() for file in self.roles}
+        return {Path(path).name: self._read(path) for path in self.roles}
+
+    def _read(self, path: str) -> bytes:
+        if path in self.checkout.left_out:
+            return self.checkout.git("cat-file", "blob", f":{path}")
+        return (self.checkout.root / path).read_bytes()
+
+
+def _files_in(checkout: Checkout, folders: tuple[str, ...]) -> list[str]:
+    paths = []
+    for folder in folders:
+        on_disk = [file for file in (checkout.root / folder).glob("*") if file.is_file()]
+        left_out = [path for path in checkout.left_out if path.rpartition("/")[0] == folder]
+        paths += sorted([*(file.relative_to(checkout.root).as_posix() for file in on_disk), *left_out])
+    return paths

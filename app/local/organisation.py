@@ -101,16 +101,16 @@ def _saved(data_dir: Path, owner: str) -> LocalCopy | None:
 def _cloned(clone: Path, owner: str) -> LocalCopy | None:
     """A broken file stops the command, since it may hide more than any other copy."""
     try:
-        files = ConfigFiles.under(clone)
-        name = files.config.relative_to(clone).as_posix() if files.config else CONFIG_PATH
-        config = parse_as(SharedConfig, files.read_config(), name)
+        files = ConfigFiles.of(Checkout(clone))
+        config = parse_as(SharedConfig, files.read_config(), files.config or CONFIG_PATH)
         roles = parse_roles(files.read_roles(), builtin_roles())
-    except ConfigError as error:
+    except (ConfigError, GitError) as error:
         raise ConfigError(f"The organisation's config in {clone} cannot be used: {error}") from None
     if not files.paths:
         return None
     organisation = Organisation(repository=f"{owner}/{SHARED_REPOSITORY}", config=config, roles=roles)
-    return LocalCopy(organisation, clone, max(map(_changed, files.paths)))
+    on_disk = [clone / path for path in files.paths if (clone / path).exists()]
+    return LocalCopy(organisation, clone, max(map(_changed, on_disk or [clone])))
 
 
 def _saved_file(data_dir: Path, owner: str) -> Path:

@@ -79,7 +79,7 @@ class Project(Checkout):
 
     @cached_property
     def setup(self) -> Setup:
-        files = ConfigFiles.under(self.root)
+        files = ConfigFiles.of(self)
         if self.root.name == SHARED_REPOSITORY:
             setup = parse_setup(files.read_config(), files.read_roles(), SharedConfig)
         elif copy := find_copy(Settings.load().data_dir, self.root):

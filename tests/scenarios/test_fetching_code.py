@@ -133,3 +133,10 @@ async def test_f10_the_command_line_fetches_a_pull_requests_code_or_says_why_not
         assert (down.status, "could not be fetched" in down.err, cli.models.requests) == (3, True, [])
         assert (await cli("review", "https://github.com/acme/shop/pull/1", env=env)).status == 0
     assert "CAPTURED_TOTAL" in sent(cli.models)
+
+
+@pytest.mark.parametrize(("name", "conclusion"), [("shared/pay.py", "success"), ("lib/pay.py", "failure")])
+async def test_f4_a_path_behind_a_link_is_not_missing(stack, models, name, conclusion):
+    models.finds(blocker(FLAW, basis="code", missing=name))
+    pr = await stack.repo(files=CODE | {"shared": Symlink("src")}).open_pr({PATH: f"{PLAN}\nSee `{name}` too.\n"})
+    assert pr.check.conclusion == conclusion

@@ -5,6 +5,7 @@ import re
 from app.code.tree import LARGEST_FILE
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.places import place
+from app.deliberation.repository import Repository
 
 _FILE_OR_FOLDER = re.compile(r"[\w./-]+(?:/|\.(?:py|go|rb|rs|[jt]sx?|java|sql|md|ya?ml|json|toml|html|vue|proto))")
 _PROSE = re.compile(r"\.(?:md|markdown|mdx|rst|adoc|asciidoc)$", re.IGNORECASE)
@@ -32,14 +33,30 @@ async def is_absent(explorer: Explorer, written: str) -> bool:
     name = _bare(written)
     if not (repository.searchable and repository.has_code and re.fullmatch(r"[\w./:#-]{3,200}", name, re.ASCII)):
         return False
-    unsearched = (path for path, size in repository.sizes.items() if size > LARGEST_FILE)
-    if not _FILE_OR_FOLDER.fullmatch(name) and any(map(_SCHEMA.search, unsearched)):
+    if _may_be_out_of_reach(repository, name):
         return False
-    parts = words_of(written)
-    all_paths = "\n".join(repository.sizes)
-    patterns = [rf"\b{re.escape(part)}\b" for part in parts if not re.search(rf"\b{re.escape(part)}\b", all_paths)]
+    all_paths = "\n".join([*repository.sizes, *repository.links, *repository.left_out])
+    patterns = [rf"\b{re.escape(part)}\b" for part in words_of(written)]
+    patterns = [pattern for pattern in patterns if not re.search(pattern, all_paths)]
     explorer.coverage.searches += len(patterns)
-    return any(
-        holders is not None and all(path in explorer.own_paths or _PROSE.search(path) for path in holders)
-        for holders in await repository.candidates(patterns)
-    )
+    found = await repository.candidates([*patterns, *(f"(?i){pattern}" for pattern in patterns)])
+    exactly = found[: len(patterns)]
+    in_any_case = found[len(patterns) :]
+    return any(_is_in_no_code(explorer, *holders) for holders in zip(exactly, in_any_case, strict=True))
+
+
+def _may_be_out_of_reach(repository: Repository, name: str) -> bool:
+    """Whether the name may stand in a submodule, behind a link, or in a file that is not searched."""
+    if any(f"/{link}/" in f"/{name}" for link in repository.links):
+        return True
+    if _FILE_OR_FOLDER.fullmatch(name):
+        return False
+    too_large = (path for path, size in repository.sizes.items() if size > LARGEST_FILE)
+    return any(map(_SCHEMA.search, too_large)) or not all(map(_PROSE.search, repository.left_out))
+
+
+def _is_in_no_code(explorer: Explorer, holders: list[str] | None, in_any_case: list[str] | None) -> bool:
+    """Judges one word by the files that hold it. SQL pays no heed to letter case."""
+    if holders is None or in_any_case is None or any(path.lower().endswith(".sql") for path in in_any_case):
+        return False
+    return all(path in explorer.own_paths or _PROSE.search(path) for path in holders)

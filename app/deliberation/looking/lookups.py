@@ -129,6 +129,7 @@ class Explorer:
             searches=coverage.searches,
             files=sorted(coverage.files),
             unreadable=sorted(coverage.unreadable),
+            left_out=len(self.repository.left_out),
             timed_out=coverage.timed_out,
             unproved=coverage.unproved,
         )

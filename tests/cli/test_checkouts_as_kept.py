@@ -1,0 +1,109 @@
+"""Reviews in checkouts that are sparse, hold submodules or links, or have odd file names."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.script import blocker
+from tests.support.shop import FILES, PATH, PLAN, looks, read, search, shown
+
+CONFIG = ".github/plan-panel.yml"
+DEFINITION = {"lib/sessions.py": "def drop_session():\n    return GlobexClient()\n"}
+
+
+def git(folder, *args):
+    subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *args], cwd=folder, check=True)
+
+
+def commit(folder):
+    git(folder, "init", "-q")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "All")
+
+
+def sent(cli):
+    return "\n".join(request.text for request in cli.models.requests)
+
+
+async def status_if_missing(cli, name):
+    cli.write({PATH: f"{PLAN}\nWe change `{name}` to clear it.\n"})
+    cli.models.finds(blocker("to clear it", basis="code", missing=name))
+    return (await cli("review", PATH)).status
+
+
+@pytest.mark.parametrize("in_a_worktree", [False, True])
+async def test_config_and_roles_hold_when_a_sparse_checkout_leaves_them_out(cli, monkeypatch, in_a_worktree):
+    settings = {CONFIG: "hide: [src/admin]\nredact: Globex\n", ".github/plan-panel/roles/cards.md": "Mind the cards.\n"}
+    cli.write(FILES | DEFINITION | settings | {PATH: PLAN})
+    commit(cli.root)
+    folder = cli.root.with_name("other") if in_a_worktree else cli.root
+    if in_a_worktree:
+        git(cli.root, "worktree", "add", "-q", str(folder))
+    git(folder, "sparse-checkout", "set", "docs", "src", "lib")
+    monkeypatch.chdir(folder)
+    cli.models.answers("architect", looks([read("src/admin/edit.py"), read("lib/sessions.py")]))
+
+    result = await cli("review", PATH)
+
+    assert "drop_session" in sent(cli) and "Globex" not in sent(cli) and "save_every_column" not in sent(cli)
+    assert "Mind the cards." in cli.models.asked("cards")[0].text
+    assert "this sparse checkout leaves out 3 files" in " ".join(result.out.split())
+
+
+@pytest.mark.parametrize(("name", "status"), [("drop_session", 0), ("lib/sessions.py", 0), ("lib/other.py", 1)])
+async def test_f4_what_a_sparse_checkout_lacks_is_not_missing(cli, name, status):
+    cli.write(FILES | DEFINITION)
+    commit(cli.root)
+    git(cli.root, "sparse-checkout", "set", "docs", "src")
+
+    assert await status_if_missing(cli, name) == status
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [("lib/sessions.py", 0), ("lib/", 0), ("src/alias.py", 0), ("shared/login.py", 0), ("src/other.py", 1)],
+)
+async def test_f4_a_path_in_a_submodule_or_behind_a_link_is_not_missing(cli, name, status):
+    cli.write(FILES | DEFINITION)
+    commit(cli.root / "lib")
+    (cli.root / "src/alias.py").symlink_to("login.py")
+    (cli.root / "shared").symlink_to("src")
+    commit(cli.root)
+
+    assert await status_if_missing(cli, name) == status
+
+
+@pytest.mark.parametrize(("file", "status"), [("db/up.sql", 0), ("src/flags.py", 1)])
+async def test_f4_letter_case_makes_a_name_missing_except_in_sql(cli, file, status):
+    cli.write(FILES | {file: "DROP_SESSION\n"})
+
+    assert await status_if_missing(cli, "drop_session") == status
+
+
+async def test_a_file_whose_name_is_not_utf8_is_searched(cli):
+    cli.write(FILES | {PATH: PLAN, os.fsdecode(b"src/caf\xe9.py"): "wipe_all(rows)\n"})
+    commit(cli.root)
+    cli.models.answers("architect", looks([search("wipe_all")]))
+
+    assert (await cli("review", PATH)).status == 0
+    assert "src/caf\ufffd.py\n1 wipe_all(rows)" in shown(cli.models.asked("architect")[1])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [
+        ("app/[tenant]/", "app/[tenant]/prices.ts"),
+        ("app/[[...slug]]/*.ts", "app/[[...slug]]/prices.ts"),
+        ("app/v[12]/", "app/v2/prices.ts"),
+        ("caf\u00e9/", "cafe\u0301/prices.ts"),
+        ("cafe\u0301/", "caf\u00e9/prices.ts"),
+    ],
+)
+async def test_hide_takes_brackets_and_accents_as_they_stand_in_a_name(cli, pattern, path):
+    cli.write(FILES | {PATH: PLAN, CONFIG: f"hide: ['{pattern}']", path: "margin = 1.37\n", "a.ts": "margin = 0\n"})
+    cli.models.answers("architect", looks([search("margin")]))
+
+    await cli("review", PATH)
+
+    assert "margin = 0" in sent(cli) and "1.37" not in sent(cli)
