@@ -115,6 +115,9 @@ def run(main: Coroutine[Any, Any, int]) -> None:
     except (BadInput, Unreadable, ConfigError, SettingsError, NoAnswer, Refused) as error:
         complain(error)
         status = UNSETTLED if isinstance(error, NoAnswer | Refused) else BAD_INPUT
+    except typer.Abort:  # typer would exit with 1, which means FAIL
+        complain("Stopped.")
+        status = INTERRUPTED
     raise typer.Exit(status)
 
 

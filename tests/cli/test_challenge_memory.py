@@ -120,6 +120,12 @@ def answer_and_then_interrupt(*args):
         os.close(ours)
 
 
+async def test_ctrl_c_at_a_prompt_is_not_a_failed_review(cli):
+    argues(cli.models, ESCALATED, (objection(FLAW), escalate(FLAW, "Which key?")))
+    await cli("challenge", "plan.md")
+    assert await asyncio.to_thread(answer_and_then_interrupt, "review", "plan.md") == 130
+
+
 async def test_ctrl_c_keeps_the_choices_so_far_and_leaves_the_file_alone(cli):
     argues(cli.models, ESCALATED, (objection(FLAW), escalate(FLAW, "Which key?")))
     assert await asyncio.to_thread(answer_and_then_interrupt, "challenge", "plan.md", "--apply") != 0
