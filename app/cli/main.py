@@ -1,6 +1,7 @@
 """plan-panel."""
 
 import gc
+from typing import Annotated
 
 import typer
 
@@ -19,10 +20,27 @@ from app.commands.review import options as review
 from app.commands.skill import options as skill
 from app.commands.stuck import options as stuck
 
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version  # so that other commands start no later
+
+        typer.echo(f"plan-panel {version('plan-panel')}")
+        raise typer.Exit
+
+
+def _start(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    tidy_environment()
+
+
 cli = typer.Typer(
     name="plan-panel",
     help="A panel of model reviewers for plans and RFCs.",
-    callback=tidy_environment,
+    callback=_start,
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they would print local variables, keys among them
     rich_markup_mode=None,

@@ -97,7 +97,9 @@ def test_an_answer_in_words_is_offered_only_where_it_is_read(fields, offered):
 
 
 def test_a_review_that_opened_no_code_does_not_claim_to_have_checked_it():
-    assert render("coverage", "checked", CodeCheck(holds="code")) == "The reviewers did not look at the code."
+    assert (
+        render("coverage", "checked", CodeCheck(holds="code")) == "Not checked against the code: nothing was looked up."
+    )
 
 
 async def test_an_empty_file_is_not_reported_as_unread(stack):
