@@ -20,13 +20,17 @@ from app.privacy import PrivacyFilter, has_placeholder
 
 CREDENTIAL_FILE = re.compile(
     r"(?:^|/)(?:"
-    r"\.env(?:\.[^/]*)?|\.envrc|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg)|kubeconfig"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.?(?:secrets?|credentials?)"
-    r"|(?:\.ssh|\.aws|\.gnupg|\.kube|\.docker|\.git|\.plan-panel)/.*"
+    r"\.env(?:[-._~][^/]*)?|\.(?:envrc|flaskenv|dev\.vars)|kubeconfig\.ya?ml|_netrc|pgpass\.conf"
+    r"|\.(?:npmrc|pypirc|netrc|pgpass|git-credentials|dockercfg|s3cfg|boto|my\.cnf|vault-token)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.?(?:secrets?|credentials?)|htpasswd|kubeconfig"
+    # A file that holds one bare value gives the filter no label to go by.
+    r"|\.?(?:db|root|admin|vault|mysql|postgres|redis)[-_]?pass(?:word|wd)?(?:\.txt)?"
+    r"|(?:\.envs|\.ssh|\.aws|\.gnupg|\.kube|\.docker|\.git|\.plan-panel)/.*"
     # A package that handles secrets is code, unless its language also serves for settings.
     r"|\.?secrets/(?!.*\.(?:go|rs|java|kt|cs|c|cc|cpp|swift)$).*"
     r")$"
-    r"|\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|gpg|tfstate|tfvars)(?:\.json|\.backup)?$"
+    r"|\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|gpg|tfstate|tfvars|htpasswd|kubeconfig)"
+    r"(?:\.json|(?:\.\d+)?\.backup|\.bak|\.old|\.orig|~)?$"
     r"|(?:secret|credential|service.account)[^/]{0,40}\.(?:json|ya?ml|toml|ini|txt|xml|properties|cfg|conf|enc)$",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from app.privacy import addresses, keys, kubernetes, labelled, logins, nearby, tables, tax_ids
+from app.privacy import addresses, fallbacks, keys, kubernetes, labelled, logins, nearby, tables, tax_ids
 from app.privacy.invisible import without_invisible
 from app.privacy.names import Name
 from app.privacy.private_blocks import private_blocks
@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(r"\[withheld-(?:private|credential|email|tax_id|host|na
 _RULES = PrivacyRules(
     [
         rule
-        for module in (keys, labelled, logins, nearby, kubernetes, tables, addresses, tax_ids)
+        for module in (keys, labelled, fallbacks, logins, nearby, kubernetes, tables, addresses, tax_ids)
         for rule in module.RULES
     ]
 )

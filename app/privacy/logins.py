@@ -24,6 +24,7 @@ _FORMS = [
     ("sqlcmd|mosquitto_[ps]ub", rf"{_OPTIONS}-P ?"),
     ("ldap(?:search|add|modify)", rf"{_OPTIONS}-w "),
     ("htpasswd -", r"(?=\w{0,4}b)(?:\w{0,4}n\w{0,4}|\w{1,5} \S{1,200}) \S{1,100} "),
+    ("zip -", r"(?:\w{1,8} -){0,3}\w{0,4}P "),
     ("rabbitmqctl add_user", r" \S{1,100} "),
     ("echo ", rf"""(?=[^\n|]{{1,200}}+\| ?(?:sudo )?chpasswd)["']?{_USER}"""),
     ("echo ", r"(?:-n )?(?=[^\n|]{1,200}+\|[^\n|]{0,200}--password-stdin)"),
@@ -41,6 +42,12 @@ _FORMS = [
     (r"(?:getconnection|new pdo|mysqli(?:_connect)?|plainauth)\(", _ARGUMENT * 2 + _STRING_AHEAD),
 ]
 _AUTHORIZATION = r"""bearer|authorization["'`\\\]]{0,3} ?[:=,]>? ?["'`\\]{0,2}(?:basic|token|apikey|bot)"""
+_SESSION_COOKIE = r"(?:session(?:_?id)?|sessid|connect\.sid)="
+_NAMED_SALT = r"[a-z]_salt"
+_ASSIGNED = r"""["']?\]?[ ]?(?:=>|[:=,])[ ]*+"""
+_LONG_VALUE_AHEAD = r"""(?=["']?[^\s"'=;]{16})"""
+# WordPress draws these from all printable characters, spaces too.
+_WORDPRESS_KEY = re.compile(r"""\b(?:AUTH|SECURE_AUTH|LOGGED_IN|NONCE)_(?:KEY|SALT)["'],\s*+'([^'\n]{32,100}+)'""")
 _GO_DSN = re.compile(r"""[\w-]:([^\s"'`]{4,100})\Z""")
 
 _PGPASS_LINE = re.compile(
@@ -73,6 +80,11 @@ def _go_dsn_passwords(text: CasedText) -> Iterator[SecretSpan]:
             yield SecretSpan(*login.span(1), "credential")
 
 
+def _wordpress_keys(text: CasedText) -> Iterator[SecretSpan]:
+    for key in _WORDPRESS_KEY.finditer(text.exact):
+        yield SecretSpan(*key.span(1), "credential")
+
+
 def _pgpass_passwords(text: CasedText) -> Iterator[SecretSpan]:
     for line in _PGPASS_LINE.finditer(text.exact):
         if is_password(line[1], Literalness.LITERAL):
@@ -96,6 +108,9 @@ RULES = [
     *(_rule(words, lead, is_password) for words, lead in _FORMS),
     _rule(_AUTHORIZATION, r"[ \t]+", is_key),
     _rule("sig=|signature=", r"(?:(?<=[?&;]sig=)|(?<=Signature=))", is_key),
+    _rule(_SESSION_COOKIE, _LONG_VALUE_AHEAD, is_key),
+    _rule(_NAMED_SALT, _ASSIGNED + _LONG_VALUE_AHEAD, is_key),
+    PrivacyRule(r"(?:auth|logged_in|nonce)_(?:key|salt)", _wordpress_keys),
     _rule("--from-literal", r"[= ][\w.-]{1,60}=", is_token),
     PrivacyRule(r"@(?:tcp|unix)\(", _go_dsn_passwords),
     PrivacyRule(r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:", _pgpass_passwords),
