@@ -72,6 +72,9 @@ class Copies:
     def repository_ids(self) -> set[int]:
         return {int(copy.folder.name) for copy in self._all() if copy.folder.name.isdecimal()}
 
+    def has(self, name: str) -> bool:
+        return (self._folder / name).exists()
+
     async def remove(self, name: str, *, wait: bool = True) -> None:
         """Deletes a copy, in use or not. Without `wait`, one that is being fetched into is left."""
         copy = RepositoryCopy(self._folder / name)

@@ -1,5 +1,6 @@
 """Each installation's shared config as last read. It is a cache: every repository also keeps the one that it used."""
 
+import json
 import time
 from typing import NamedTuple
 
@@ -43,6 +44,14 @@ class Organisations:
 
     async def stop_renewing(self, installation: int) -> None:
         await self._redis.zrem(RENEWALS, installation)
+
+    async def forget(self, owner: str) -> None:
+        """Deletes what was read from this owner, under any installation."""
+        async for key in self._redis.scan_iter("pp:organisation:[0-9]*", 1000):
+            text = await self._redis.hget(key, "text")
+            if text and json.loads(text)["repository"].lower().startswith(f"{owner.lower()}/"):
+                await self.stop_renewing(int(key.rpartition(b":")[2]))
+                await self._redis.delete(key)
 
     async def take_due(self) -> list[int]:
         """The installations whose config is to be read again now. Each read sets the time of the next."""

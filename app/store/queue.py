@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from app.store.connection import NOW, Connection
-from app.store.worker import ATTEMPTS_PREFIX, CLAIM_PREFIX, JOB_PREFIX, WAKE, health_key, job_body
+from app.store.worker import ATTEMPTS_PREFIX, CLAIM_PREFIX, JOB_PREFIX, WAKE, health_key, job_body, job_payload
 
 QUICK = "pp:queue:quick"
 SLOW = "pp:queue:slow"
@@ -97,6 +97,12 @@ def encode(jobs: Sequence[Job]) -> str:
     return json.dumps(rows)
 
 
+def _repository_of(payload: dict[str, Any]) -> int | None:
+    """The id of the repository that a job is about, if it is about one."""
+    subject = payload.get("address") or payload.get("request") or payload
+    return int(subject["repo"]["id"]) if "repo" in subject else None
+
+
 class Queue:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -117,6 +123,15 @@ class Queue:
     async def set_alarm(self, name: str, job: Job) -> None:
         """Queue a delayed job, unless an earlier alarm of that name has yet to go off."""
         await self._add_once(f"pp:alarm:{name}", [job], job.delay * 0.9)
+
+    async def drop_jobs_of(self, repo_id: int) -> None:
+        """Deletes a repository's timers and queued requests."""
+        for queue in (QUICK, SLOW):
+            for job in map(bytes.decode, await self._redis.zrange(queue, 0, -1)):
+                body = await self._redis.get(JOB_PREFIX + job)
+                if body and _repository_of(job_payload(body)) == repo_id:
+                    await self._redis.delete(JOB_PREFIX + job, CLAIM_PREFIX + job, ATTEMPTS_PREFIX + job)
+                    await self._redis.zrem(queue, job)
 
     async def _add_once(self, key: str, jobs: Sequence[Job], seconds: float) -> bool:
         return bool(await self._connection.script(_ACCEPT, [key], [encode(jobs), max(1, int(seconds * 1000))]))

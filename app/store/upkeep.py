@@ -8,7 +8,9 @@ from redis.exceptions import ResponseError
 
 from app.store.connection import Connection
 from app.store.keys import REPOSITORIES, repo_key
-from app.store.ledgers import UNFINISHED
+from app.store.ledgers import UNFINISHED, Ledgers
+from app.store.organisations import Organisations
+from app.store.queue import Queue
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ async def durability(connection: Connection) -> Durability | None:
 async def purge(connection: Connection, repo_id: int) -> None:
     """Deletes all of a repository. Its name goes last, so that a purge that was interrupted can be repeated."""
     redis = connection.redis
+    await Queue(connection).drop_jobs_of(repo_id)  # or a timer would start its record again
+    await _forget_owner_of_last(connection, repo_id)
     for member in [member async for member, _ in redis.zscan_iter(UNFINISHED, f"{repo_id}:*")]:
         await redis.zrem(UNFINISHED, member)
     async with redis.pipeline(transaction=False) as deletions:
@@ -43,6 +47,15 @@ async def purge(connection: Connection, repo_id: int) -> None:
     kept = await durability(connection)
     if kept is None or kept.append_only:
         await _rewrite_file(connection)
+
+
+async def _forget_owner_of_last(connection: Connection, repo_id: int) -> None:
+    """Deletes the owner's shared config and roles, if no other repository of that owner is on record."""
+    names = await Ledgers(connection).repositories()
+    owners = {each: name.partition("/")[0].lower() for each, name in names.items()}
+    owner = owners.pop(repo_id, None)
+    if owner and owner not in owners.values():
+        await Organisations(connection).forget(owner)
 
 
 async def _rewrite_file(connection: Connection) -> None:

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 import structlog
 from arq.constants import health_check_key_suffix, in_progress_key_prefix, job_key_prefix, retry_key_prefix
-from arq.jobs import serialize_job
+from arq.jobs import deserialize_job, serialize_job
 from arq.worker import Retry, Worker, func
 
 from app.migration import FORMAT, upgrade
@@ -90,6 +90,11 @@ def _dump(value: dict[str, Any]) -> bytes:
 
 def job_body(name: str, payload: dict[str, Any], queued_ms: int) -> str:
     return serialize_job(FUNCTION, (name, payload), {"format": FORMAT}, None, queued_ms, serializer=_dump).decode()
+
+
+def job_payload(body: bytes) -> dict[str, Any]:
+    payload: dict[str, Any] = deserialize_job(body, deserializer=json.loads).args[1]
+    return payload
 
 
 def health_key(queue: str) -> str:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from app.sandbox.models import Failure
 from app.store.encoding import pack
+from app.store.queue import QUICK
 from tests.support.plans import PATH, REFUNDS, variant
 
 # Every later release must restore these, so they are never regenerated.
@@ -122,3 +124,38 @@ async def test_a_purge_waits_for_a_run_in_progress(operator, stack, repo, models
     assert "run in progress" in (await operator("runs", "purge", "acme/shop", "--yes")).err
     models.release()
     await stack.settle()
+
+
+async def test_no_timer_brings_a_purged_repository_back(operator, stack, repo, models):
+    models.answers("architect", Failure(500))
+    await repo.open_pr({PATH: REFUNDS})
+    other = await stack.repo("acme/other").open_pr({PATH: variant(1)})
+    await operator("runs", "purge", "acme/shop", "--yes")
+
+    models.answers("architect", None)
+    redis = stack.connection.redis
+    await redis.zadd(QUICK, dict.fromkeys(await redis.zrange(QUICK, 0, -1), 1), xx=True)
+    await redis.publish(QUICK, "")
+    await stack.settle()
+    assert await redis.keys(f"pp:repo:{repo.id}:*") == []
+    assert other.check.conclusion == "success"
+
+
+async def test_an_organisations_config_goes_with_its_last_repository(operator, stack):
+    stack.repo("acme/.github", {"plan-panel.yml": "redact: [Nightjar]\n"})
+    for name in ("acme/shop", "acme/other"):
+        await stack.repo(name).open_pr({PATH: REFUNDS})
+    await operator("runs", "purge", "acme/shop", "--yes")
+    assert len(await stack.connection.redis.keys("pp:organisation:[0-9]*")) == 1
+    await operator("runs", "purge", "acme/other", "--yes")
+    assert "Nightjar" not in await stack.everything_stored()
+
+
+async def test_central_records_that_have_no_pull_request_can_be_purged(operator, stack, data_dir):
+    stack.repo("acme/.github", {"plan-panel.yml": "central_records: decisions\n"})
+    stack.repo("acme/decisions", {"adr/0007.md": REFUNDS})
+    await stack.repo().open_pr({PATH: REFUNDS})
+    assert len(list(data_dir.glob("code/from-*/"))) == 1
+    assert (await operator("runs", "purge", "acme/decisions", "--yes")).status == 0
+    assert list(data_dir.glob("code/from-*/")) == []
+    assert "stored nothing" in (await operator("runs", "purge", "acme/decisions", "--yes")).err

@@ -81,9 +81,8 @@ def _warning(name: str) -> str:
     return f"This deletes the findings, decisions, runs and audit trail of {name} for good."
 
 
-async def _remove_code(settings: Settings, names: list[str]) -> None:
+async def _remove_code(copies: Copies, names: list[str]) -> None:
     """Removes the fetched code from this machine. A worker elsewhere removes its own copy at its next sweep."""
-    copies = Copies(settings.code_folder, settings.code_mb)
     try:
         for name in names:
             await copies.remove(name)
@@ -99,6 +98,12 @@ async def purge(name: str, typed: str | None) -> int:
     async with open_sources() as sources:
         store = sources.store
         repo_ids = await sources.repositories(name)
+        copies = Copies(sources.settings.code_folder, sources.settings.code_mb)
+        copy_by_name = name_for(repository_name(name).lower())  # as central records, or for `review URL`
+        if not repo_ids and copies.has(copy_by_name):
+            await _remove_code(copies, [copy_by_name])
+            say(f"Nothing but fetched code was stored for {name}.", whole=True)
+            return PASSED
         if not (store and repo_ids):
             raise BadInput(f"The service has stored nothing for {name}.")
         running = [bool(each.runs) for repo_id in repo_ids async for each in store.ledgers.of_repository(repo_id)]
@@ -106,6 +111,6 @@ async def purge(name: str, typed: str | None) -> int:
             raise BadInput(f"{name} has a run in progress. Wait for it, or comment `/panel cancel`.")
         for repo_id in repo_ids:
             await upkeep.purge(store.connection, repo_id)
-        await _remove_code(sources.settings, [*map(str, repo_ids), name_for(repository_name(name).lower())])
+        await _remove_code(copies, [*map(str, repo_ids), copy_by_name])
     say(f"Deleted the record of {_pulls(len(running))} in {name}.", whole=True)
     return PASSED
