@@ -1,10 +1,10 @@
 """A service that is stopped in the middle of its work, and its recording: all of Redis, and all that GitHub shows.
 
-To record a release, copy this file into a checkout of it and call `record` from a test. Never replace a recording.
+To record a release, copy this file and `redis_dump.py` into a checkout of it and call `record` from a test.
+Never replace a release's recording.
 """
 
 import json
-from base64 import b64decode, b64encode
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import count
@@ -19,9 +19,9 @@ from tests.support.consulting import PROJECT, TASK, consults
 from tests.support.plans import FLAW, REFUNDS, WEAK
 from tests.support.script import blocker, dilemma, warning
 from tests.support.stack import Watched, until
+from tests.upgrade.redis_dump import dump_keys, load_key
 
 NAMES = ("blocked", "decided", "overridden", "consulting", "planless", "queued")
-QUEUES = ("pp:queue:quick", "pp:queue:slow")
 
 
 def files_of(name):
@@ -77,38 +77,9 @@ async def _play(stack):
     return pulls
 
 
-def _as_json(value):
-    try:
-        return value.decode()
-    except UnicodeDecodeError:
-        return {"base64": b64encode(value).decode()}
-
-
-def _as_bytes(value):
-    return value.encode() if isinstance(value, str) else b64decode(value["base64"])
-
-
-async def _write_command(redis, key):
-    """The command that writes this key again."""
-    match await redis.type(key):
-        case b"string":
-            return [b"SET", key, await redis.get(key)]
-        case b"hash":
-            return [b"HSET", key, *(part for item in (await redis.hgetall(key)).items() for part in item)]
-        case b"set":
-            return [b"SADD", key, *await redis.smembers(key)]
-        case b"zset":
-            scores = await redis.zrange(key, 0, -1, withscores=True)
-            return [b"ZADD", key, *(part for member, score in scores for part in (str(score).encode(), member))]
-
-
 async def record(stack, file):
     pulls = await _play(stack)
-    redis = stack.connection.redis
-    lines = [{"next_id": stack.github.next_id()}]
-    for key in sorted(await redis.keys()):
-        command = await _write_command(redis, key)
-        lines.append({"redis": list(map(_as_json, command)), "milliseconds": await redis.pttl(key)})
+    lines = [{"next_id": stack.github.next_id()}, *await dump_keys(stack.connection.redis)]
     for name, pr in vars(pulls).items():
         lines += [{"pull": name, "comment": asdict(each)} for each in pr.discussion.comments.values()]
         lines += [{"pull": name, "review": asdict(each)} for each in pr.discussion.reviews.values()]
@@ -121,23 +92,13 @@ async def load(stack, file):
     pulls, _ = _open_pulls(stack)
     for line in map(json.loads, file.read_text().splitlines()):
         if "redis" in line:
-            await _load_key(stack.connection.redis, line)
+            await load_key(stack.connection.redis, line)
         elif "next_id" in line:
             stack.github._ids = count(line["next_id"])
         else:
             with stack.github.held():
                 _load_shown(pulls, line)
     return pulls
-
-
-async def _load_key(redis, line):
-    command = list(map(_as_bytes, line["redis"]))
-    key = command[1]
-    await redis.execute_command(*command)
-    if line["milliseconds"] > 0:
-        await redis.pexpire(key, line["milliseconds"])
-    if key.decode() in QUEUES:  # due now, whatever this machine's clock says
-        await redis.zadd(key, dict.fromkeys(await redis.zrange(key, 0, -1), 1))
 
 
 def _load_shown(pulls, line):
