@@ -6,6 +6,7 @@ from typing import NamedTuple
 from handlers import intent
 from handlers.arguments import DASH, PUNCTUATION
 from handlers.commands import (
+    THE_OVERRIDE,
     Command,
     DecideCommand,
     DismissCommand,
@@ -16,6 +17,7 @@ from handlers.commands import (
     ReopenCommand,
 )
 from handlers.stance import refuses
+from handlers.undo_grammar import regrets
 
 _OPEN_THE_GATE = ("override", "dismiss", "decide")
 _MUST_BE_MEANT = (*_OPEN_THE_GATE, "dispute", "reopen", "apply", "cancel", "pause")
@@ -44,6 +46,11 @@ class CommandInContext(NamedTuple):
         """The command's name, or "answer" for a decision in the writer's own words."""
         command = self.parsed.command
         return "answer" if isinstance(command, DecideCommand) and command.option is None else command.name
+
+    @property
+    def undoes_an_override(self) -> bool:
+        command = self.parsed.command
+        return isinstance(command, ReopenCommand) and command.finding == THE_OVERRIDE
 
 
 def keep_deliberate(typed: list[CommandInContext], preamble: list[str]) -> list[ParsedCommand]:
@@ -78,6 +85,8 @@ def in_context(
 
 
 def _starts_afresh(typed: CommandInContext, previous: CommandInContext | None, preamble: list[str]) -> bool:
+    if previous is None and typed.undoes_an_override:
+        return intent.starts_afresh([line for line in preamble if line.endswith(":") or not regrets(line)])
     if previous is None:
         return intent.starts_afresh(preamble)
     if not any(previous.below):
@@ -95,6 +104,8 @@ def _is_refused(typed: CommandInContext) -> bool:
 def _is_talk(typed: CommandInContext, refused: bool) -> bool:
     if re.search("[?？]", typed.words):
         return True
+    if typed.undoes_an_override:  # its words come in any order, so a question mark may follow any of them
+        return typed.reason.rstrip().endswith(("?", "？"))
     if typed.name in _ARGUE:
         return False
     if refused:

@@ -1,13 +1,13 @@
 """The grammar of commands: one line in, a command or the mistake in it out.
 
-Those that name a finding or a decision are read in `finding_grammar`.
+Those that name a finding or a decision are read in `finding_grammar`, and taking an override back in `undo_grammar`.
 """
 
 import re
 from collections.abc import Callable
 from typing import get_args
 
-from handlers import finding_grammar
+from handlers import finding_grammar, undo_grammar
 from handlers.arguments import (
     DASH,
     FILLER,
@@ -33,6 +33,7 @@ from handlers.commands import (
     OverrideCommand,
     ParsedCommand,
     PauseCommand,
+    ReopenCommand,
     ResumeCommand,
     ReviewCommand,
     StatusCommand,
@@ -84,7 +85,9 @@ def usage_in_thread(usage: str, subject: str) -> str:
 
 
 def _usage_for(name: str, words: ArgumentReader) -> str:
-    """The usage with the id that comes next, so that copying it cannot close another finding."""
+    """The usage with the id that comes next, so that copying it cannot close another finding, or override again."""
+    if words.peek() and isinstance(undo_grammar.read_undoing(name, words), ReopenCommand):
+        return undo_grammar.USAGE
     typed = "" if name == "fix" else words.peek() or ""  # it takes a list, which one id would hide
     return usage_of(name, as_id("F", typed) or as_id("D", typed) or "")
 
@@ -103,6 +106,8 @@ def _phrase(name: str, words: ArgumentReader) -> Command:
 
 
 def _command(name: str, words: ArgumentReader) -> Command:
+    if undoing := undo_grammar.read_undoing(name, words):
+        return undoing
     read, _ = _GRAMMAR[name]
     usage = _usage_for(name, words)
     try:
@@ -144,6 +149,9 @@ def _review(words: ArgumentReader) -> Command:
 
 
 def _unknown_subcommand(word: str, words: ArgumentReader) -> MistypedCommand:
+    if undo_grammar.is_a_verb(word) and words.peek() is None and not words.in_thread:
+        problem = f"{as_code(word)} does not say what to take back. For a dismissal, there is `/panel reopen F3`."
+        return MistypedCommand(problem=f"{problem} For an override, name it.", usage=undo_grammar.USAGE)
     hint = did_you_mean("reopen" if word.lower() in _UNDOING else word, list(_GRAMMAR))
     meant = next((name for name in _GRAMMAR if f"`{name}`" in hint), "review")
     hint = hint or " `/panel help` lists the commands, and says how to ask a question."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from handlers.arguments import DASH, ArgumentReader, looks_like_path
 from handlers.mentions import MENTION
 from handlers.phrases import PHRASE
+from handlers.undo_grammar import after_undo_override
 
 # Each slash word, and the command that it gives.
 _SLASH_WORDS = {
@@ -91,6 +92,9 @@ def _near_miss(match: re.Match[str], column: int) -> Head | None:
     typed = f"/{match[1]}"
     if _NAME_WITH_ID.match(word + rest):  # "/dismiss F1": the id shows that it is meant for us
         return Head(column, word, rest, mistyped=typed)
+    without_slash = word.removeprefix("panel-") + rest
+    if after_undo_override(without_slash) is not None:
+        return Head(column, "review", without_slash, mistyped=typed)
     if _OTHER_WORDS.fullmatch(word):
         return None
     if meant := next((name for ours, name in _SLASH_WORDS.items() if _is_a_slip(word, ours)), None):
@@ -113,6 +117,9 @@ def _spoken_head(text: str, column: int) -> Head | None:
     """A command in the words after a mention. "help" is one, but "help me see why" is conversation."""
     if phrase := PHRASE.match(text):
         return Head(column, str(phrase.lastgroup), text[phrase.end() :], in_a_sentence=True)
+    after_undoing = after_undo_override(text)
+    if after_undoing is not None and not re.match(r" \w", after_undoing):
+        return Head(column, "review", text)
     if named := _NAME_WITH_ID.match(text):
         return Head(column, named[1].lower(), text[named.end() :])
     named = _NAME_ALONE.match(text)

@@ -122,6 +122,9 @@ class PullContext:
             addresses |= {Address(repo=repo, number=number) for number in numbers}
             queued = await ledgers.queued_with_version(repo.id, version)
             addresses |= {each.address for each in queued if self._may_merge_as(each)}
+        if self.ledger.hold_override:  # such a pull request lists no plans, so no text leads to its queued commit
+            queued = await ledgers.all_queued(repo.id)
+            addresses |= {each.address for each in queued if self._may_merge_as(each)}
         return [refresh_job(address) for address in addresses if address.key != self.address.key]
 
     def _may_merge_as(self, queued: Ledger) -> bool:

@@ -77,7 +77,7 @@ def _copy_head(ledger: Ledger, state: PullState) -> None:
     ledger.hold = state.hold
     if state.hold_override:
         ledger.hold_override = state.hold_override.model_copy(update={"version": head})
-    elif ledger.hold_override and ledger.hold_override.version != head:
+    elif ledger.address.queue_commit or (ledger.hold_override and ledger.hold_override.version != head):
         ledger.hold_override = None
 
 

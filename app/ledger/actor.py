@@ -24,6 +24,9 @@ class Declined(Enum):
     EDIT_NOT_REVIEWED = auto()
     QUOTE_HIDDEN = auto()
     NOTHING_TO_OVERRIDE = auto()
+    NO_OVERRIDE = auto()
+    OVERRIDDEN_SINCE = auto()
+    UNDONE_SINCE = auto()
     REVIEW_RUNNING = auto()
 
 

@@ -13,6 +13,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan, Snapshot
 from app.ledger.reviews import MODES, Review, Terms
 from app.ledger.strictest import strictest
+from app.ledger.undoing import Undoing
 from app.plans import Document
 
 
@@ -26,6 +27,7 @@ class Step:
     passed: bool
     overridden: bool  # it did not pass, and was let through
     open_elsewhere: Sequence[Finding] = ()  # the blockers that any pull request has on the same text
+    undoings: Sequence[Undoing] = ()  # of overrides, in any pull request with the same text
 
     @property
     def number(self) -> int:
@@ -61,7 +63,8 @@ def weigh(ledger: Ledger, snapshot: Snapshot, terms: Terms, same_text: Sequence[
     overridden = not passed and theirs.overridden and _asks_as_much(theirs.terms, terms)
     read_whole = review is not None and review.baseline is None and not overridden
     blockers = [finding for other in same_text for finding in other.plan.blockers]
-    return Step(snapshot, None if read_whole else plan.baseline, review, passed, overridden, blockers)
+    undoings = [undoing for other in same_text for undoing in other.plan.undoings]
+    return Step(snapshot, None if read_whole else plan.baseline, review, passed, overridden, blockers, undoings)
 
 
 def _asks_as_much(theirs: Terms, mine: Terms) -> bool:
@@ -77,7 +80,8 @@ def carry(ledger: Ledger, plan: Plan, history: History, document: Document) -> N
         return
     for step in steps:
         lineage.inherit_record(ledger, plan, _still_relevant(step, document))
-    steps = _with_later_blockers(ledger, plan, steps)
+        plan.note_undoings(step.undoings)
+    steps = [_less_undone_override(plan, step) for step in _with_later_blockers(ledger, plan, steps)]
     ledger.settle(plan)
     plan.merged_in = sorted({*plan.merged_in, *(step.number for step in steps)} - {ledger.address.number})
 
@@ -85,7 +89,9 @@ def carry(ledger: Ledger, plan: Plan, history: History, document: Document) -> N
     adds_up = history.complete and not _has_other_blockers(plan, steps)
     if overrides and History(steps, adds_up).let_through:
         as_merged = {"version": plan.version, "diagrams": steps[-1].plan.current_diagrams}
-        plan.override = plan.override or overrides[-1].model_copy(update=as_merged)
+        carried = overrides[-1].model_copy(update=as_merged)
+        if not (plan.override or plan.was_undone(carried)):
+            plan.override = carried
     else:
         # An edit that followed a red step may have mended it, and nobody has been asked.
         adds_up = adds_up and all(step.passed for step in steps[:-1])
@@ -108,6 +114,13 @@ def _with_later_blockers(ledger: Ledger, plan: Plan, steps: Sequence[Step]) -> l
         stands = any(finding.uid in later for finding in plan.blockers)
         weighed.append(replace(step, passed=False) if stands else step)
     return weighed
+
+
+def _less_undone_override(plan: Plan, step: Step) -> Step:
+    """A step whose override was taken back since, on its text or on a later one, has not been let through."""
+    override = step.plan.override
+    undone = override is not None and any(each.ends(override, step.plan.baseline) for each in plan.undoings)
+    return replace(step, overridden=False) if undone else step
 
 
 def _still_relevant(step: Step, document: Document) -> Snapshot:

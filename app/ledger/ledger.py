@@ -121,6 +121,12 @@ class Ledger(BaseModel):
         return self.head if self.hold else ",".join(sorted(plan.fingerprint for plan in self.files))
 
     @property
+    def has_override(self) -> bool:
+        """Whether there is an override to take back."""
+        hold_is_overridden = self.hold_override is not None and self.hold_override.version == self.head
+        return hold_is_overridden or any(plan.overridden for plan in self.files)
+
+    @property
     def open_decisions(self) -> list[Decision]:
         return [d for d in self.decisions if d.open and (d.path is None or d.path in self.plans)]
 

@@ -64,6 +64,8 @@ def inherit(
     ledger: Ledger, plan: Plan, snapshots: Sequence[Snapshot], files: Mapping[str, FileMark] | None = None
 ) -> None:
     """Take in what is known of this text, or of the one that it was made from. `files` are as this head has them."""
+    # First, or an override that is about to be dropped could keep a newer one out.
+    plan.note_undoings(undoing for snapshot in snapshots for undoing in snapshot.plan.undoings)
     for snapshot in snapshots:
         theirs = snapshot.plan
         inherit_record(ledger, plan, snapshot)
@@ -106,7 +108,7 @@ def _override_covers(theirs: Plan, mine: Plan, files: Mapping[str, FileMark]) ->
     override = theirs.override
     if override is None or override.version != mine.version or differing(override.diagrams, files):
         return False
-    return theirs.baseline in (None, mine.baseline)
+    return theirs.baseline in (None, mine.baseline) and not mine.was_undone(override)
 
 
 def inherit_findings(ledger: Ledger, plan: Plan, findings: Sequence[Finding]) -> None:

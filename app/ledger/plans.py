@@ -1,7 +1,7 @@
 """One plan in a pull request: its current text, its last finished review and its findings."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -134,6 +134,19 @@ class Plan(BaseModel):
     @property
     def overridden(self) -> bool:
         return self.override is not None and self.override.version == self.version
+
+    def was_undone(self, override: Waiver) -> bool:
+        """Whether someone has taken that override back, here or in a pull request that this plan has learnt from."""
+        return any(undoing.ends(override, self.baseline) for undoing in self.undoings)
+
+    def note_undoings(self, undoings: Iterable[Undoing]) -> None:
+        """Adds those that it lacks, and drops its override if one of them ends it."""
+        for undoing in undoings:
+            if undoing not in self.undoings:
+                self.undoings.append(undoing)
+        self.undoings.sort(key=lambda undoing: undoing.at)
+        if self.override and self.was_undone(self.override):
+            self.override = None
 
     @property
     def exempt(self) -> bool:

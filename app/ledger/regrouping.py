@@ -32,6 +32,7 @@ def absorb(ledger: Ledger, plan: Plan, other: Plan) -> None:
     known = {finding.uid for finding in plan.findings}
     plan.findings += [finding for finding in other.findings if finding.uid not in known]
     plan.earlier_pulls |= other.earlier_pulls
+    plan.note_undoings(other.undoings)
 
 
 def carry_over(ledger: Ledger, before: Sequence[Plan], version: str) -> None:

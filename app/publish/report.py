@@ -12,6 +12,7 @@ from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
 from app.ledger.posts import Check
 from app.ledger.reviews import CodeCheck
+from app.ledger.undoing import Undoing
 from app.rendering.escape import clip
 from app.rendering.render import render
 
@@ -105,6 +106,17 @@ class Report:
         if self.ledger.hold and not gate.hold_stands(self.ledger):
             waivers.append(self.ledger.hold_override)
         return [waiver for waiver in waivers if waiver]
+
+    @cached_property
+    def undoing(self) -> Undoing | None:
+        """The last taking back of an override on a current text. It may have been done in another pull request."""
+        undoings = [
+            each
+            for plan in self.plans
+            for each in plan.undoings
+            if each.override.version == plan.version and not plan.overridden
+        ]
+        return max(undoings, key=lambda each: each.at, default=None)
 
     @cached_property
     def overridden(self) -> bool:

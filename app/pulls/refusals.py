@@ -12,6 +12,8 @@ ABOUT_THE_PERSON = {
     Declined.PLAN_CHANGED: "changed",
     Declined.PULL_CLOSED: "closed",
     Declined.REVIEW_RUNNING: "wait_to_override",
+    Declined.OVERRIDDEN_SINCE: "overridden_since",
+    Declined.UNDONE_SINCE: "undone_since",
 }
 ABOUT_THE_FINDING = {
     Declined.NO_OPEN_FINDING: "no_such_finding",
@@ -27,6 +29,8 @@ def explain_refusal(declined: Declined, who: str, config: RepoConfig, finding_id
         return render("waivers", "refused", who, _who_may_waive(config), right)
     if declined == Declined.NOTHING_TO_OVERRIDE:
         return render("replies", "nothing_to_override")
+    if declined == Declined.NO_OVERRIDE:
+        return render("replies", "no_override")
     if declined in ABOUT_THE_FINDING:
         return explain_for_finding(declined, finding_id)
     return render("replies", ABOUT_THE_PERSON[declined], who)

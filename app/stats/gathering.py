@@ -152,6 +152,8 @@ class Gatherer:
         moments.append(finding.waived_at or NEVER)
         if fate == "overridden" and plan.override:
             moments.append(plan.override.at)
+        if finding.blocker:
+            moments += [undoing.at for undoing in plan.undoings]
         tie = UNRESOLVED.index(fate) if fate in UNRESOLVED and finding.open else len(UNRESOLVED)
         if fate == "fixed":  # the fix lives on here, though another pull request with it was closed
             tie += 1

@@ -16,7 +16,7 @@ from app.store.expiry import PLANLESS_PULL_SECONDS, seconds_to_keep
 from app.store.keys import REPOSITORIES, repo_key
 from app.store.queue import ENQUEUE, SLOW, Job, encode
 from app.store.runs import Runs
-from app.store.snapshots import Snapshots
+from app.store.snapshots import COMMIT_LENGTH, Snapshots
 
 T = TypeVar("T")
 Command = list[str | bytes]
@@ -211,6 +211,12 @@ class Ledgers:
         """The ledgers of the merge queue's commits that have carried this text."""
         commits = await Snapshots(self._connection, repo_id, version).queue_commits()
         return [ledger for commit in sorted(commits) if (ledger := await self.find(repo_id, commit))]
+
+    async def all_queued(self, repo_id: int) -> list[Ledger]:
+        """The ledgers of all the merge queue's commits. It scans Redis, so it is for rare cases."""
+        prefix = _key(repo_id, "")
+        keys = {key.decode() async for key in self._redis.scan_iter(f"{prefix}{'?' * COMMIT_LENGTH}*", 1000)}
+        return [ledger for key in sorted(keys) if (ledger := await self.find(repo_id, key.removeprefix(prefix)))]
 
     async def pulls_with_plan(self, repo_id: int, paths: Sequence[str]) -> set[int]:
         """The numbers of the pull requests that have had a result for a plan of one of these names."""

@@ -3,6 +3,7 @@
 from app.jobs.pull_context import PullContext
 from app.ledger.ledger import Ledger
 from handlers.commands import (
+    THE_OVERRIDE,
     Command,
     DecideCommand,
     DismissCommand,
@@ -57,6 +58,8 @@ def with_subject(command: Command, subject: str) -> Command:
     match command:
         case DecideCommand(decision=""):
             field, letter = "decision", "D"
+        case ReopenCommand(finding="") if not subject:
+            return command.model_copy(update={"finding": THE_OVERRIDE})
         case DismissCommand(finding="") | DisputeCommand(finding="") | ReopenCommand(finding=""):
             field, letter = "finding", "F"
         case FeedbackCommand(subject=""):

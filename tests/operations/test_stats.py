@@ -88,6 +88,16 @@ async def test_the_service_notes_verdicts_blocks_fixes_and_merges(operator, stac
     assert "acme/shop #1, merged" in page.text
 
 
+async def test_a_blocker_is_open_again_once_its_override_is_taken_back(operator, repo, failing):
+    await failing.comment("/panel override slow today")
+    await failing.close()
+    again = await repo.open_pr({PATH: REFUNDS})
+    assert fates(await totals(operator)) == {"raised": 1, "overridden": 1}
+    await again.comment("/panel reopen")
+    found = await totals(operator)
+    assert (fates(found), found["seconds_still_blocked"]["count"]) == ({"raised": 1, "open": 1}, 1)
+
+
 async def test_a_fix_that_was_closed_unmerged_counts_only_once_it_is_taken_up_again(operator, repo, models, failing):
     models.confirms_fixed("F1", quote=FIX)
     await failing.push({PATH: REFUNDS_FIXED})

@@ -364,3 +364,31 @@ async def test_the_merge_queue_reviews_only_what_the_merge_changed(runner):
     assert job.status == 1
     assert "Unrecorded" in job.out and "Paid twice" not in job.out
     assert (pr.comments, runner.cache.entries) == ([], {})
+
+
+async def test_an_override_is_taken_back_as_in_the_app(runner):
+    pr = open_pr(runner)
+    await runner.run(pr)
+    pr.comment("/panel override slow today")
+    assert (await runner.run(pr)).status == 0
+    pr.comment("/panel override undo", by="author")
+    job = await runner.run(pr)
+    assert (job.status, job.asked) == (1, []) and "Override taken back by author" in summary_of(pr)
+
+    pr.comment(f"/panel override {pr.head_sha[:12]} slow today")
+    pr.comment("/panel reopen")
+    assert (await runner.run(pr)).status == 1
+    pr.comment("/panel override We accept it")
+    assert (await runner.run(pr)).status == 0
+
+
+async def test_a_forks_override_stays_taken_back_with_no_memory(runner):
+    pr = open_pr(runner, fork=True, by="stranger")
+    runner.env = {}
+    runner.token = runner.github.workflow_token("read")
+    override = f"/panel override {pr.head_sha[:12]} slow today"
+    pr.comment(override)
+    pr.comment("/panel undo override")
+    assert (await runner.run(pr)).status == 3
+    pr.comment(override)
+    assert (await runner.run(pr)).status == 0

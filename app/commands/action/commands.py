@@ -11,7 +11,7 @@ from app.commands.action.memory import Memory
 from app.commands.action.summary_comment import MARKER, SummaryComment
 from app.commands.decide.use_case import choose
 from app.commands.review.cli.pull_plans import PullPlans, PullSource
-from app.commands.waive.use_case import dismiss, override, reopen
+from app.commands.waive.use_case import dismiss, override, reopen, undo_override
 from app.github.conversation import WrittenComment, is_in_own_words
 from app.github.pulls import access_of
 from app.github.shapes import Access
@@ -26,6 +26,7 @@ from app.pulls.refusals import explain_refusal
 from app.pulls.waivers import WaiverRight, right_to_waive
 from app.rendering.render import render
 from handlers.commands import (
+    THE_OVERRIDE,
     Command,
     DecideCommand,
     DismissCommand,
@@ -52,6 +53,10 @@ class TypedCommand:
     def key(self) -> str:
         """Names it by all but its free text, so that rewording a reason does not make it count again."""
         return f"{self.comment.id} {self.command.model_dump_json(exclude={'text', 'problem', 'paths', 'roles'})}"
+
+    @property
+    def undoes_an_override(self) -> bool:
+        return isinstance(self.command, ReopenCommand) and self.command.finding == THE_OVERRIDE
 
     def overrides(self, commit: str) -> bool:
         """Whether it is an override that names this commit. Such a one needs no memory of what was shown."""
@@ -103,6 +108,20 @@ class CommandRunner:
         self._files_by_plan = {plan.path: plan.paths for plan in memory.ledger.files}
         self._files_by_plan |= {each.path: each.paths for each in plans.changed}
 
+    def answers_to_the_last_result(self, commands: Sequence[TypedCommand]) -> list[TypedCommand]:
+        """The commands to hear before the ledger moves to the new head.
+
+        An override that names the head waits for that. So do later overrides and undoings, to keep their order.
+        """
+        answers = []
+        one_waits = False
+        for typed in commands:
+            if typed.key not in self._ledger.applied:
+                one_waits = one_waits or typed.overrides(self._source.pull.head)
+            if not (one_waits and (isinstance(typed.command, OverrideCommand) or typed.undoes_an_override)):
+                answers.append(typed)
+        return answers
+
     async def hear(self, commands: Sequence[TypedCommand]) -> None:
         for typed in commands:
             if typed.key not in self._ledger.applied:
@@ -148,6 +167,8 @@ class CommandRunner:
         match command:
             case DismissCommand():
                 result = dismiss(ledger, actor, command.finding, why)
+            case ReopenCommand(finding=name) if name == THE_OVERRIDE:
+                result = undo_override(ledger, actor, why)
             case ReopenCommand():
                 result = reopen(ledger, actor, command.finding, why)
             case DecideCommand():
@@ -159,6 +180,10 @@ class CommandRunner:
 
     def _explain(self, declined: Declined, command: Ruling, actor: Actor) -> Markup:
         ledger = self._ledger
+        if isinstance(command, ReopenCommand) and command.finding == THE_OVERRIDE:
+            if declined == Declined.PULL_CLOSED:
+                return render("waivers", "too_late_to_undo", self._source.pull.merged)
+            return Markup(explain_refusal(declined, actor.who, self._source.setup.config, "", self._rights[actor.who]))
         result_is_unknown = self._memory.shown_at is None and not actor.supplied_the_plan
         if result_is_unknown or declined == Declined.PLAN_CHANGED:
             return render("action", "too_early", actor.who)
@@ -168,7 +193,7 @@ class CommandRunner:
             case Declined.NO_SUCH_OPTION, DecideCommand(decision=name):
                 return render("decisions", "no_such_option", ledger.decision(name))
             case Declined.NOT_SET_ASIDE, ReopenCommand(finding=name):
-                return render("replies", "not_set_aside", name, ledger.finding(name))
+                return render("replies", "not_set_aside", name, ledger.finding(name), ledger.has_override)
         finding = command.finding if isinstance(command, DismissCommand) else ""
         return Markup(explain_refusal(declined, actor.who, self._source.setup.config, finding, self._rights[actor.who]))
 

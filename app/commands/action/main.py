@@ -94,7 +94,7 @@ async def _check_pull(
     runner = CommandRunner(source, plans, memory, summary)
     try:
         # People answered the result that they were shown, so they are heard before the ledger moves on.
-        await runner.hear([each for each in commands if not each.overrides(pull.head)])
+        await runner.hear(runner.answers_to_the_last_result(commands))
         subjects = await sync_memory(memory, source, plans, options)
         await runner.hear(commands)
         asked = now or bool(runner.asked_by)

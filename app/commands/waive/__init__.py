@@ -1,1 +1,1 @@
-"""Dismisses a finding, undoes that, or overrides the gate."""
+"""Dismisses a finding, overrides the gate, or undoes either."""

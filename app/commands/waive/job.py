@@ -12,7 +12,7 @@ from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
 from app.pulls.cited_files import diagrams_at
 from app.rendering.render import render
-from handlers.commands import DismissCommand, OverrideCommand, ReopenCommand
+from handlers.commands import THE_OVERRIDE, DismissCommand, OverrideCommand, ReopenCommand
 
 
 async def dismiss(action: UserAction, command: DismissCommand) -> None:
@@ -35,12 +35,33 @@ async def dismiss(action: UserAction, command: DismissCommand) -> None:
 
 
 async def reopen(action: UserAction, command: ReopenCommand) -> None:
+    if command.finding == THE_OVERRIDE:
+        await _undo_override(action, command.text)
+    else:
+        await _reopen_finding(action, command)
+
+
+async def _undo_override(action: UserAction, why: str) -> None:
+    def act(ledger: Ledger) -> str:
+        result = use_case.undo_override(ledger, actor_of(action), why)
+        if result == Declined.PULL_CLOSED and not ledger.address.is_issue:
+            return render("waivers", "too_late_to_undo", action.state.pull.merged)
+        if isinstance(result, Declined):
+            return explain(result, action)
+        blockers = [each for plan in ledger.files for each in plan.blockers]
+        return render("waivers", "undone", result, action.who, blockers)
+
+    await action.commit(act, shared=True)
+
+
+async def _reopen_finding(action: UserAction, command: ReopenCommand) -> None:
     page = await action.pr.store.shown.page(action.pr.address)
 
     def act(ledger: Ledger) -> str | None:
         result = use_case.reopen(ledger, actor_of(action), command.finding, command.text)
         if result == Declined.NOT_SET_ASIDE:
-            return render("replies", "not_set_aside", command.finding, ledger.finding(command.finding))
+            named = ledger.finding(command.finding)
+            return render("replies", "not_set_aside", command.finding, named, ledger.has_override)
         if isinstance(result, Declined):
             return explain(result, action)
         outdated = all(plan.version != result.version for plan in ledger.plans.values())

@@ -133,7 +133,7 @@ async def _name_command(context: RunContext, request: AskRequest, intent: Intent
         elif intent.command == "apply" and not ledger.may_commit:
             context.say(ledger, render("talk", "cannot_commit"))
         else:
-            context.say(ledger, render("talk", "command", intent.command, usage, may_be_blocker))
+            context.say(ledger, render("talk", "command", intent.command, usage, may_be_blocker, ledger.has_override))
 
     await _reply(context, request, act, "named a command")
 
