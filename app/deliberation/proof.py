@@ -1,13 +1,16 @@
 """Checks what a model says of the repository's files."""
 
+import asyncio
 import textwrap
 from collections.abc import Sequence
 
 from app.deliberation.answers import Proof
 from app.deliberation.looking.lookups import Explorer
 from app.deliberation.looking.quoting import locate
+from app.deliberation.looking.retyped import files_meant, locate_retyped
 from app.deliberation.repository import is_document
 from app.ledger.findings import Citation
+from app.plans import Anchor, Document
 
 MOST_CITATIONS = 3
 MOST_NAMESAKES = 30
@@ -35,13 +38,18 @@ def _overlap(one: Citation, other: Citation) -> bool:
     return one.path == other.path and lines_meet
 
 
+async def _locate(document: Document, proof: Proof) -> Anchor | None:
+    copied = locate(document, proof.quote, proof.line)
+    return copied or await asyncio.to_thread(locate_retyped, document, proof.quote, proof.line)
+
+
 async def _citation(explorer: Explorer, proof: Proof) -> Citation | None:
     repository = explorer.repository
-    named = filter(repository.config.may_quote, repository.named(proof.path))
+    named = filter(repository.config.may_quote, repository.named(proof.path) or files_meant(repository, proof.path))
     # A file is no evidence about itself, but one file of a plan may contradict another.
     paths = [path for path in named if [path] != list(explorer.own_paths)][:MOST_NAMESAKES]
     for path, document in (await repository.documents(paths)).items():
-        if anchor := locate(document, proof.quote, proof.line):
+        if anchor := await _locate(document, proof):
             lines = document.text.split("\n")[anchor.line - 1 : anchor.end_line]
             laid_out = not is_document(path) and len(lines) <= MOST_LINES and max(map(len, lines)) <= LONGEST_LINE
             code = textwrap.dedent("\n".join(lines)) if laid_out else ""

@@ -11,6 +11,7 @@ PATTERNS_KEPT = 8
 
 _LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.)*+\)")
 _GREPS_OR = re.compile(r"(?<!\|)\\\|(?!\\\|)")
+_ESCAPED_TWICE = re.compile(r"\\\\(?=[().\[\]]|[bsdw](?![A-Za-z])|b\w)")
 _BARE_SYMBOL = re.compile(r"(?<!\\)(?:[()]|\$(?=\w))")
 
 
@@ -44,7 +45,9 @@ def loosened(pattern: str) -> str:
     """What else the pattern may mean, as plain code or in another tool's syntax. Empty if nothing else."""
     written = _first_line(pattern)
     tidied = _LOOKAROUND.sub("", written.partition(r"\n")[0]).lstrip("*")
-    tidied = re.sub(r"^/(.+)/$", r"\1", tidied)
+    tidied = re.sub(r"^/(.+)/g?$", r"\1", tidied)
+    tidied = re.sub(r"^/(.+)/(?:g?i|ig)$", r"(?i)\1", tidied)
+    tidied = _ESCAPED_TWICE.sub(r"\\", tidied)
     tidied = re.sub(r"\\[<>]", r"\\b", _GREPS_OR.sub("|", tidied))
     readings = dict.fromkeys([tidied, _BARE_SYMBOL.sub(r"\\\g<0>", tidied)])
     readings.pop(usable(pattern), None)

@@ -8,13 +8,13 @@ from app.plans import Anchor, Document
 MOST_LINES = 20
 SHORTEST_PART = 12  # characters; less than this counts only as a whole line, or on the line that is named
 
-_LINE_NUMBER = re.compile(r"^[ \t]*(?:\S+:(?=\d+:)|L)?\d+(?:[ \t]*[:|][ \t]*|[ \t]+)", re.MULTILINE)
+LINE_NUMBER = re.compile(r"^[ \t]*(?:\S+:(?=\d+:)|L)?\d+(?:[ \t]*[:|→][ \t]*|[ \t]+)", re.MULTILINE)
 _FENCE_OR_GAP = re.compile(r"```\w*|(?://|#|--|/\*)? ?(?:\.\.\.|…) ?(?:\*/)?")
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…)$")
 
 
 def locate(document: Document, quote: str, near: int) -> Anchor | None:
-    for variant in dict.fromkeys([quote, _LINE_NUMBER.sub("", quote)]):
+    for variant in dict.fromkeys([quote, LINE_NUMBER.sub("", quote)]):
         if anchor := document.find(variant, near=near) or _by_lines(document, variant, near):
             return anchor
     return None
