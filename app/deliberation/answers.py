@@ -1,4 +1,8 @@
-"""The shapes in which the panel's roles answer. Models read these descriptions."""
+"""The shapes in which the panel's roles answer. Models read these descriptions.
+
+Every field is asked for, but a model that is not held to the schema leaves out empty ones. A field has a default only
+if its silence cannot lose a finding or open the gate.
+"""
 
 from collections.abc import Collection, Iterable
 from typing import Annotated, Literal
@@ -27,7 +31,7 @@ class Scope(BaseModel):
 
 class Proof(BaseModel):
     path: str
-    line: int
+    line: int = 0
     quote: str = Field(description="One to three adjacent lines, copied exactly, without their numbers.")
 
 
@@ -54,12 +58,14 @@ class ProposedFinding(BaseModel):
         "guess: it turns on code that you have not seen."
     )
     proof: list[Proof] = Field(description="For code: the one to three places that show it, the most telling first.")
-    missing: str = Field(description="If the flaw is that the plan relies on a name or path that does not exist: that.")
+    missing: str = Field(
+        default="", description="If the flaw is that the plan relies on a name or path that does not exist: that."
+    )
 
 
 class ReviewerAnswer(Looking):
     findings: list[ProposedFinding]
-    remark: str = Field(description="Empty, unless the judge asked you a question: then your answer.")
+    remark: str = Field(default="", description="Empty, unless the judge asked you a question: then your answer.")
 
 
 class Requote(BaseModel):
@@ -73,9 +79,11 @@ class Requotes(BaseModel):
 
 class Standing(BaseModel):
     id: str
-    reason: str = Field(description="One sentence. Empty if nothing that bears on it has changed.")
+    reason: str = Field(default="", description="One sentence. Empty if nothing that bears on it has changed.")
     state: Literal["open", "fixed", "gone"]
-    quote: str = Field(description="From the current plan: the fixing text, or where the flaw has moved to. Or empty.")
+    quote: str = Field(
+        default="", description="From the current plan: the fixing text, or where the flaw has moved to. Or empty."
+    )
 
 
 class Adherence(BaseModel):
@@ -92,14 +100,18 @@ class Recheck(Looking):
 
 class Ruling(BaseModel):
     id: str
-    reason: str = Field(description="One sentence, for a downgrade or a rejection. Else empty.")
+    reason: str = Field(default="", description="One sentence, for a downgrade or a rejection. Else empty.")
     ruling: Literal["uphold", "merge", "downgrade", "reject"]
-    into: str = Field(description="For merge, or a downgrade that repeats another: that finding's id. Else empty.")
+    into: str = Field(
+        default="", description="For merge, or a downgrade that repeats another: that finding's id. Else empty."
+    )
     severity: Severity
     kind: Kind
     from_edit: bool = Field(description="Whether the flaw is absent without the `edit`.")
-    proof: list[Proof] = Field(description="Needed to keep an unproved finding. Else empty.")
-    plan_alone: bool = Field(description="True only for an unproved finding that holds whatever the code says.")
+    proof: list[Proof] = Field(default=[], description="Needed to keep an unproved finding. Else empty.")
+    plan_alone: bool = Field(
+        default=False, description="True only for an unproved finding that holds whatever the code says."
+    )
 
 
 class ReviewerConflict(BaseModel):
@@ -166,14 +178,15 @@ class Judgment(Looking):
     earlier: list[Standing]
     missed: list[ProposedFinding] = Field(description="Criticals that you can prove and nobody raised. Usually none.")
     conflicts: list[ReviewerConflict] = Field(
-        description="Only where roles want incompatible things, or disagree on a fact. Severity is no conflict."
+        default=[],
+        description="Only where roles want incompatible things, or disagree on a fact. Severity is no conflict.",
     )
     decisions: list[PanelDecision]
-    gaps: list[str] = Field(description="Areas at stake that no reviewer covered. Usually none.")
+    gaps: list[str] = Field(default=[], description="Areas at stake that no reviewer covered. Usually none.")
     too_vague: bool = Field(
         description="It says too little to tell whether it would work. A short note on a small matter is not vague."
     )
-    questions: list[str] = Field(description="For the author, if too vague or your confidence is low.")
+    questions: list[str] = Field(default=[], description="For the author, if too vague or your confidence is low.")
     confidence: float = Field(
         description="From 0 to 1: that you have told rightly whether a design flaw stands. Under 0.5 holds the merge."
     )

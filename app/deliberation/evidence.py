@@ -31,11 +31,11 @@ FILES_CHANGED = (
 async def to_finding(plan_context: PlanContext, role: str, point: ProposedFinding) -> Finding:
     citations = await cite(plan_context.explorer, point.proof)
     name = point.missing.strip("` ").removesuffix("()")
-    named_in_plan = name.lower() not in ("", "none") and name in plan_context.document.text
+    named_in_plan = not _says_nothing(name) and name in plan_context.document.text
     missing = name if named_in_plan and await is_absent(plan_context.explorer, name) else ""
     document = plan_context.document
     own_paths = [f"/{path}" for path in document.paths]
-    endings = [f"/{place(proof.path).path}" for proof in point.proof]
+    endings = [f"/{place(proof.path).path}" for proof in point.proof if not _says_nothing(proof.quote)]
     quotes_code = any(not any(path.endswith(ending) for path in own_paths) for ending in endings)
     rests_on_code = point.basis != "plan" or quotes_code or named_in_plan
     finding = Finding(
@@ -53,9 +53,13 @@ async def to_finding(plan_context: PlanContext, role: str, point: ProposedFindin
     )
     wording = point.rewrite.strip()
     # A wording that was written on a guess about the code is itself a guess.
-    if finding.anchor and not finding.unproved and wording.strip("().-—\"'").lower() not in NO_WORDING:
+    if finding.anchor and not finding.unproved and not _says_nothing(wording):
         finding.reword(document, Edit(point.quote.strip(), wording))
     return finding
+
+
+def _says_nothing(field: str) -> bool:
+    return field.strip("().-—\"' ").lower() in NO_WORDING
 
 
 async def anchored(

@@ -45,11 +45,16 @@ def _wrapped(text: str) -> list[str]:
 
 
 def _tidy(value: object, schemas: list[Schema]) -> object:
-    """Refuses runaway text and mends the letter case of enums. `schemas` are those that the value may fit."""
-    shapes = [shape for schema in schemas for shape in schema.get("anyOf", [schema])]
+    """Refuses runaway text and mends the letter case of enums. `schemas` are those that the value may fit.
+
+    A null where none is allowed counts as left out.
+    """
+    shapes = _shapes(schemas)
     if isinstance(value, dict):
         objects = [shape["properties"] for shape in shapes if "properties" in shape]
-        return {key: _tidy(item, [each[key] for each in objects if key in each]) for key, item in value.items()}
+        fields = {key: [each[key] for each in objects if key in each] for key in value}
+        given = {key: item for key, item in value.items() if item is not None or _allows_null(fields[key])}
+        return {key: _tidy(item, fields[key]) for key, item in given.items()}
     if isinstance(value, list):
         items = [shape["items"] for shape in shapes if "items" in shape]
         return [_tidy(item, items) for item in value]
@@ -59,6 +64,14 @@ def _tidy(value: object, schemas: list[Schema]) -> object:
         if value not in choices:
             return next((choice for choice in choices if choice.casefold() == value.casefold()), value)
     return value
+
+
+def _shapes(schemas: list[Schema]) -> list[Schema]:
+    return [shape for schema in schemas for shape in schema.get("anyOf", [schema])]
+
+
+def _allows_null(schemas: list[Schema]) -> bool:
+    return any(shape.get("type") == "null" for shape in _shapes(schemas))
 
 
 def _refuse_runaway(text: str) -> None:

@@ -42,9 +42,13 @@ class Lookup(BaseModel):
         "read: the `lines` of one file, or else the whole functions in which `pattern` matches, or else all of it. "
         "list: file names."
     )
-    pattern: str = Field(description="An RE2 regular expression for one line; `(?i)` ignores case. Or empty.")
-    path: str = Field(description="A file, or folders and globs (`src *.sql !*_test.go`). Empty for everywhere.")
-    lines: str = Field(description="For read, such as `40-95, 210-260`. Or empty.")
+    pattern: str = Field(
+        default="", description="An RE2 regular expression for one line; `(?i)` ignores case. Or empty."
+    )
+    path: str = Field(
+        default="", description="A file, or folders and globs (`src *.sql !*_test.go`). Empty for everywhere."
+    )
+    lines: str = Field(default="", description="For read, such as `40-95, 210-260`. Or empty.")
 
     def with_lines_apart(self) -> "Lookup":
         path, lines = place(self.path)

@@ -22,10 +22,13 @@ from app.privacy import Filtered
 class Looking(BaseModel):
     """The start of every answer that may ask to see more."""
 
-    notes: str = Field(description="With lookups: what you know and suspect so far, in brief. You keep nothing else.")
+    notes: str = Field(
+        default="", description="With lookups: what you know and suspect so far, in brief. You keep nothing else."
+    )
     lookups: list[Lookup] = Field(
+        default=[],
         description="Up to 16, answered together; you are then asked again, so leave the other fields empty. "
-        "Empty when you give your answer."
+        "Empty when you give your answer.",
     )
 
     @property
