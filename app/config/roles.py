@@ -56,7 +56,13 @@ def parse_role(name: str, data: bytes, replaces: Role | None = None) -> Role:
         given["sits"] = "always" if sits.lower().rstrip(".") == "always" else sits
     if not text:
         raise ConfigError(f"{file}: the role has no text. Say what it should look for.")
-    return Role.model_validate((replaces.model_dump() if replaces else {}) | given | {"name": name, "text": text})
+    role = Role.model_validate((replaces.model_dump() if replaces else {}) | given | {"name": name, "text": text})
+    if replaces and not replaces.reviewer and role.sits != "always":
+        raise ConfigError(
+            f"{file}: the built-in role `{name}` reviews no plan, so it takes no `sits`. "
+            "To add a reviewer, give the file another name."
+        )
+    return role
 
 
 def _split(data: bytes, file: str) -> tuple[str, str]:

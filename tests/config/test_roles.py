@@ -64,3 +64,10 @@ def test_only_reviewers_can_be_seated():
 )
 def test_plain_names_replace_and_signs_adjust(specs, seated):
     assert seat(["a", "b"], specs) == seated.split()
+
+
+@pytest.mark.parametrize("name", ["agent", "responder", "judge"])
+def test_a_reviewer_with_the_name_of_a_role_that_reviews_nothing_is_not_dropped_in_silence(name):
+    with pytest.raises(ConfigError, match="give the file another name"):
+        with_team_roles({f"{name}.md": b"---\nsits: alerts and paging\n---\nCheck the runbook."})
+    assert with_team_roles({f"{name}.md": b"---\nsits: Always\n---\nBe brief."})[name].text == "Be brief."
