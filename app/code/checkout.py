@@ -60,13 +60,13 @@ class Checkout:
         return [path.rstrip("/") for path in self.paths if path not in self.sizes and is_link(self._on_disk(path))]
 
     @cached_property
-    def left_out(self) -> list[str]:
+    def left_out(self) -> set[str]:
         is_worktree = (self.root / ".git").is_file()  # its settings are kept elsewhere
         if not (is_worktree or (self.root / ".git/info/sparse-checkout").exists()):
-            return []
+            return set()
         tagged = self.git("ls-files", "-z", "-t").decode(errors="replace").split("\0")
         skipped = (entry.removeprefix("S ") for entry in tagged if entry.startswith("S "))
-        return [path for path in skipped if not os.path.lexists(f"{self.root}/{path}")]
+        return {path for path in skipped if not os.path.lexists(f"{self.root}/{path}")}
 
     @cached_property
     def sizes(self) -> dict[str, int]:

@@ -35,7 +35,7 @@ async def read_cited_files(
     known = [*(plan.diagrams for plan in plans), *(finding.ruled_on for finding in findings)]
     seen = {(path, mark.blob): mark for marks in known for path, mark in marks.items() if mark.blob}
     wanted = {path for plan in plans for path in plan.watched_paths}.union(*now.suppliers.values())
-    for path in sorted(filter(repository.config.may_quote, wanted)):
+    for path in sorted(filter(repository.in_view, wanted)):
         now.marks[path] = seen.get((path, (blobs or {}).get(path, ""))) or await mark_of(repository, path)
     for finding in findings:
         for path, quote in finding.quotes:

@@ -77,6 +77,10 @@ class Repository:
     def links(self) -> Collection[str]:
         return self._engine.links if self._engine else ()
 
+    def in_view(self, path: str) -> bool:
+        """Whether the file's state can be told. One that is hidden or left out has been neither changed nor deleted."""
+        return self.config.may_quote(path) and path not in self.left_out
+
     def readable(self, path: str) -> bool:
         return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self.config.is_hidden(path)
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.script import blocker
-from tests.support.shop import FILES, PATH, PLAN, looks, read, search, shown
+from tests.support.shop import FILES, PATH, PLAN, erased, looks, read, search, shown
 
 CONFIG = ".github/plan-panel.yml"
 DEFINITION = {"lib/sessions.py": "def drop_session():\n    return GlobexClient()\n"}
@@ -107,3 +107,17 @@ async def test_hide_takes_brackets_and_accents_as_they_stand_in_a_name(cli, patt
     await cli("review", PATH)
 
     assert "margin = 0" in sent(cli) and "1.37" not in sent(cli)
+
+
+@pytest.mark.parametrize("edit", ["", "\nThe column is nullable.\n"])
+async def test_a_blocker_stands_when_a_sparse_checkout_leaves_out_its_proof(cli, edit):
+    cli.write(FILES | {PATH: PLAN})
+    commit(cli.root)
+    cli.models.finds(erased())
+    await cli("review", PATH)
+    git(cli.root, "sparse-checkout", "set", "docs", "tests")
+    cli.write({PATH: PLAN + edit})
+    cli.models.rules_on("F1", "gone")
+
+    assert (await cli("review", PATH)).status == 1
+    assert "no longer there" not in sent(cli)

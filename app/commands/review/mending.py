@@ -66,7 +66,7 @@ async def _cite_anywhere(explorer: Explorer, quote: str, deleted: Citation) -> C
 async def mend_of(explorer: Explorer, finding: Finding, standing: Standing) -> Mend | None:
     """What closes the finding outside the plan, if anything. Files that are as they were when it stood mend nothing."""
     repository = explorer.repository
-    paths = sorted(filter(repository.config.may_quote, {*finding.watched_paths, *finding.changed_files}))
+    paths = sorted(filter(repository.in_view, {*finding.watched_paths, *finding.changed_files}))
     now = {path: await mark_of(repository, path) for path in paths}
     changed = differing(dict.fromkeys(paths, NO_FILE) | finding.stood_on, now)
     if standing.state == "open" or not changed:

@@ -89,7 +89,7 @@ class Explorer:
         return await self.show(results, room, seen)
 
     async def around(self, citations: Sequence[Citation], seen: Lines) -> Filtered:
-        citations = [citation for citation in citations if self.repository.config.may_quote(citation.path)]
+        citations = [citation for citation in citations if self.repository.in_view(citation.path)]
         documents = await self.repository.documents([citation.path for citation in citations])
         results: list[tuple[str, LookupResult]] = []
         shown = set(seen)
