@@ -74,6 +74,21 @@ async def test_f4_a_path_in_a_submodule_or_behind_a_link_is_not_missing(cli, nam
     assert await status_if_missing(cli, name) == status
 
 
+async def test_f4_a_name_that_a_submodule_may_define_is_not_missing(cli):
+    cli.write(FILES | DEFINITION | {".gitmodules": '[submodule "lib"]\npath = lib\nurl = ../lib\n'})
+    commit(cli.root / "lib")
+    commit(cli.root)
+
+    assert await status_if_missing(cli, "drop_session") == 0
+
+
+@pytest.mark.parametrize(("file", "status"), [("api/client.pb.go", 0), ("data/towns.csv", 1)])
+async def test_f4_a_name_that_source_too_large_to_search_may_define_is_not_missing(cli, file, status):
+    cli.write(FILES | {file: "drop_session\n" * 90_000})
+
+    assert await status_if_missing(cli, "drop_session") == status
+
+
 @pytest.mark.parametrize(("file", "status"), [("db/up.sql", 0), ("src/flags.py", 1)])
 async def test_f4_letter_case_makes_a_name_missing_except_in_sql(cli, file, status):
     cli.write(FILES | {file: "DROP_SESSION\n"})

@@ -9,7 +9,8 @@ from app.deliberation.repository import Repository
 
 _FILE_OR_FOLDER = re.compile(r"[\w./-]+(?:/|\.(?:py|go|rb|rs|[jt]sx?|java|sql|md|ya?ml|json|toml|html|vue|proto))")
 _PROSE = re.compile(r"\.(?:md|markdown|mdx|rst|adoc|asciidoc)$", re.IGNORECASE)
-_SCHEMA = re.compile(r"\.(?:sql|graphql|proto|prisma)$|schema", re.IGNORECASE)
+# Not JavaScript, since a file of it that is too large to search is a bundle of other files.
+_DEFINES_NAMES = re.compile(r"\.(?:sql|graphql|proto|prisma|c|cc|cpp|cs|go|h|java|php|py|rb|rs|ts)$|schema", re.I)
 
 
 def words_of(written: str) -> list[str]:
@@ -51,8 +52,10 @@ def _may_be_out_of_reach(repository: Repository, name: str) -> bool:
         return True
     if _FILE_OR_FOLDER.fullmatch(name):
         return False
+    if ".gitmodules" in repository.sizes:
+        return True
     too_large = (path for path, size in repository.sizes.items() if size > LARGEST_FILE)
-    return any(map(_SCHEMA.search, too_large)) or not all(map(_PROSE.search, repository.left_out))
+    return any(map(_DEFINES_NAMES.search, too_large)) or not all(map(_PROSE.search, repository.left_out))
 
 
 def _is_in_no_code(explorer: Explorer, holders: list[str] | None, in_any_case: list[str] | None) -> bool:
