@@ -43,6 +43,7 @@ def compiled(globs: tuple[str, ...]) -> PathSpec[Pattern]:
 def _readings(glob: str) -> list[str]:
     """Brackets are a choice of characters to git, but in `app/[id]/` they are part of the folder's name."""
     glob = unicodedata.normalize("NFC", glob.lower())  # some systems save an accent apart from its letter
+    glob = re.sub(r"(?<!\\)\[([\[\]])\]", r"\\\1", glob)  # `[[]` is how a shell's patterns spell one bracket
     literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", glob)
     return [literal] if literal == glob or "[[" in glob else [glob, literal]
 

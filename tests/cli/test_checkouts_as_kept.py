@@ -109,6 +109,8 @@ async def test_a_file_whose_name_is_not_utf8_is_searched(cli):
     ("pattern", "path"),
     [
         ("app/[tenant]/", "app/[tenant]/prices.ts"),
+        ("app/[[]tenant]/", "app/[tenant]/prices.ts"),
+        ("app/[[]tenant[]]/", "app/[tenant]/prices.ts"),
         ("app/[[...slug]]/*.ts", "app/[[...slug]]/prices.ts"),
         ("app/v[12]/", "app/v2/prices.ts"),
         ("caf\u00e9/", "cafe\u0301/prices.ts"),
