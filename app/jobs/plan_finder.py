@@ -157,7 +157,8 @@ class PlanFinder:
             snapshots.pop(pr.address.key, None)
         found.snapshots = list(snapshots.values())
         if found.unchanged:  # only a diagram has changed, so what was said of the text is no result for this edit
-            found.snapshots = [each for each in found.snapshots if await self._is_same_redrawing(each.plan)]
+            origin = snapshots.get(str(pr.address.number)) if pr.address.queue_commit else None
+            found.snapshots = [s for s in found.snapshots if s is origin or await self._is_same_redrawing(s.plan)]
         if found.document is None:
             return
         await pr.keep_text(found.document)

@@ -113,24 +113,24 @@ class PullContext:
         return budget.lowers("run", settings.run_budget), shared
 
     async def refreshes_for(self, versions: Iterable[str]) -> list[Job]:
-        """A refresh for each other pull request that has carried one of these texts, and for this one in the queue."""
+        """A refresh for each other pull request that has carried one of these texts, and for each queued commit."""
         repo = self.address.repo
         ledgers = self.store.ledgers
         addresses: set[Address] = set()
+        queued: list[Ledger] = []
         for version in versions:
             numbers = await ledgers.pulls_with_version(repo.id, version)
             addresses |= {Address(repo=repo, number=number) for number in numbers}
-            queued = await ledgers.queued_with_version(repo.id, version)
-            addresses |= {each.address for each in queued if self._may_merge_as(each)}
+            queued += await ledgers.queued_with_version(repo.id, version)
         if self.ledger.hold_override:  # such a pull request lists no plans, so no text leads to its queued commit
-            queued = await ledgers.all_queued(repo.id)
-            addresses |= {each.address for each in queued if self._may_merge_as(each)}
+            queued += [each for each in await ledgers.all_queued(repo.id) if each.address.number == self.address.number]
+        addresses |= {each.address for each in queued if await self._may_still_merge(each)}
         return [refresh_job(address) for address in addresses if address.key != self.address.key]
 
-    def _may_merge_as(self, queued: Ledger) -> bool:
-        """Whether that commit of the merge queue is this pull request's, and its check would still let it in."""
-        is_ours = queued.address.number == self.address.number
-        return is_ours and self.ledger.open and conclusion(queued) not in BLOCKING
+    async def _may_still_merge(self, queued: Ledger) -> bool:
+        """Whether that commit of the merge queue is an open pull request's, and its check would let it in."""
+        origin = await self.store.ledgers.find(self.address.repo.id, str(queued.address.number))
+        return origin is not None and origin.open and conclusion(queued) not in BLOCKING
 
     async def versions(self) -> Versions:
         return Versions(self.archive, (await self.setup()).privacy)
