@@ -67,6 +67,14 @@ class RunContext:
         """Whether a model has given this run an answer, which another try would not buy again."""
         return any(call.outcome == "ok" for asker in self._askers for call in asker.calls)
 
+    def catch_up(self) -> None:
+        """Begins from the ledger as this job last wrote it, before any work. Raises Unwanted if the run has left it."""
+        run = self.pr.ledger.run(self.run.id)
+        if run is None:
+            raise Unwanted
+        self.run = run
+        self.ledger = self.pr.ledger
+
     async def tree(self) -> GitHubTree:
         return await GitHubTree.at(self.pr.client, self.ledger.head)
 

@@ -115,7 +115,7 @@ def _sync_plan(ledger: Ledger, state: PullState, found: Found) -> None:
     else:
         plan.cause = Cause(kind="unreadable", detail=found.problem)
     plan.seen_at = plan.seen_at or state.at
-    asked_for = any(run.kind == "review" and run.sender and plan.path in run.plans for run in ledger.runs)
+    asked_for = any(run.sender for run in ledger.reviews_of(plan))
     if plan.up_to_date and not asked_for:  # another pull request's review has answered for it
         lineage.drop_from_runs(ledger, plan.path, "review")
 

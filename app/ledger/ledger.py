@@ -1,5 +1,6 @@
 """The record of one pull request."""
 
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -132,7 +133,8 @@ class Ledger(BaseModel):
 
     def start_run(self, request: RunRequest, sender: str = "", plans: Iterable[Plan] = (), delay: float = 0) -> Run:
         """Add a run, which the store queues in the same write. It stops once all of `plans` have changed."""
-        run = Run(request=request, sender=sender, plans={plan.path: plan.version for plan in plans}, delay=delay)
+        versions = {plan.path: plan.version for plan in plans}
+        run = Run(request=request, sender=sender, plans=versions, queued_at=time.time(), delay=delay)
         self.runs.append(run)
         if sender:
             self.log(sender, f"started a {request.noun}")
@@ -160,7 +162,11 @@ class Ledger(BaseModel):
         return self.talk[key]
 
     def reviewing(self, plan: Plan) -> bool:
-        return any(run.kind == "review" and plan.path in run.plans for run in self.runs)
+        return bool(self.reviews_of(plan))
+
+    def reviews_of(self, plan: Plan) -> list[Run]:
+        """The queued or running reviews that include it."""
+        return [run for run in self.runs if run.kind == "review" and plan.path in run.plans]
 
     def run(self, run_id: str) -> Run | None:
         return next((run for run in self.runs if run.id == run_id), None)

@@ -189,6 +189,7 @@ class Run(BaseModel):
     request: Annotated[RunRequest, Field(discriminator="type")]
     sender: str = ""  # empty for an automatic run
     plans: dict[str, str] = {}  # path and version; a plan that changes is dropped, and the run with its last plan
+    queued_at: float = 0  # Unix time
     delay: float = 0  # seconds before it starts, so that a burst of pushes can end
     judging: bool = False  # a slow review has got as far as the judge
 

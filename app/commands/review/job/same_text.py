@@ -7,6 +7,7 @@ from app.jobs.reading import refresh
 from app.jobs.run_context import RunContext
 from app.ledger.ledger import Ledger
 from app.ledger.plans import Plan
+from app.ledger.runs import Run
 from app.store.ledgers import refresh_job
 from app.store.queue import Job
 from app.store.worker import Later
@@ -19,17 +20,17 @@ async def wait_for_earlier_review(context: RunContext) -> None:
     has_result = False
     for path in context.run.plans:
         for other, theirs in await _same_plan_elsewhere(context, context.ledger.plans[path]):
-            if other.reviewing(theirs) and _turn(other) < _turn(context.ledger):
+            if any(_turn(run) < _turn(context.run) for run in other.reviews_of(theirs)):
                 raise Later(WAIT_SECONDS)
             has_result = has_result or theirs.reviewed
     if has_result:
         await refresh(context.pr)
-        await context.require_wanted()
+        context.catch_up()
 
 
-def _turn(ledger: Ledger) -> tuple[float, str]:
-    """One order for all of a pull request's plans, so that two never wait for each other."""
-    return ledger.changed_at, ledger.address.key
+def _turn(run: Run) -> tuple[float, str]:
+    """One order for all runs, whatever their plans, so that two never wait for each other."""
+    return run.queued_at, run.id
 
 
 async def _same_plan_elsewhere(context: RunContext, plan: Plan) -> list[tuple[Ledger, Plan]]:
