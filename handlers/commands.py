@@ -154,3 +154,7 @@ Command = Annotated[
 class ParsedCommand(NamedTuple):
     command: Command
     mention: str | None = None  # the login that it was addressed to
+
+
+def undoes_an_override(command: Command) -> bool:
+    return isinstance(command, ReopenCommand) and command.finding == THE_OVERRIDE

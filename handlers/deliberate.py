@@ -6,7 +6,6 @@ from typing import NamedTuple
 from handlers import intent
 from handlers.arguments import DASH, PUNCTUATION
 from handlers.commands import (
-    THE_OVERRIDE,
     Command,
     DecideCommand,
     DismissCommand,
@@ -15,6 +14,7 @@ from handlers.commands import (
     OverrideCommand,
     ParsedCommand,
     ReopenCommand,
+    undoes_an_override,
 )
 from handlers.stance import refuses
 from handlers.undo_grammar import regrets
@@ -46,11 +46,6 @@ class CommandInContext(NamedTuple):
         """The command's name, or "answer" for a decision in the writer's own words."""
         command = self.parsed.command
         return "answer" if isinstance(command, DecideCommand) and command.option is None else command.name
-
-    @property
-    def undoes_an_override(self) -> bool:
-        command = self.parsed.command
-        return isinstance(command, ReopenCommand) and command.finding == THE_OVERRIDE
 
 
 def keep_deliberate(typed: list[CommandInContext], preamble: list[str]) -> list[ParsedCommand]:
@@ -85,7 +80,7 @@ def in_context(
 
 
 def _starts_afresh(typed: CommandInContext, previous: CommandInContext | None, preamble: list[str]) -> bool:
-    if previous is None and typed.undoes_an_override:
+    if previous is None and undoes_an_override(typed.parsed.command):
         return intent.starts_afresh([line for line in preamble if line.endswith(":") or not regrets(line)])
     if previous is None:
         return intent.starts_afresh(preamble)
@@ -104,7 +99,7 @@ def _is_refused(typed: CommandInContext) -> bool:
 def _is_talk(typed: CommandInContext, refused: bool) -> bool:
     if re.search("[?？]", typed.words):
         return True
-    if typed.undoes_an_override:  # its words come in any order, so a question mark may follow any of them
+    if undoes_an_override(typed.parsed.command):  # its words come in any order, so a question mark may follow any
         return typed.reason.rstrip().endswith(("?", "？"))
     if typed.name in _ARGUE:
         return False

@@ -26,7 +26,6 @@ from app.pulls.refusals import explain_refusal
 from app.pulls.waivers import WaiverRight, right_to_waive
 from app.rendering.render import render
 from handlers.commands import (
-    THE_OVERRIDE,
     Command,
     DecideCommand,
     DismissCommand,
@@ -34,6 +33,7 @@ from handlers.commands import (
     OverrideCommand,
     ReopenCommand,
     ReviewCommand,
+    undoes_an_override,
 )
 from handlers.mentions import PRODUCT_NAME
 from handlers.parsing import parse
@@ -53,10 +53,6 @@ class TypedCommand:
     def key(self) -> str:
         """Names it by all but its free text, so that rewording a reason does not make it count again."""
         return f"{self.comment.id} {self.command.model_dump_json(exclude={'text', 'problem', 'paths', 'roles'})}"
-
-    @property
-    def undoes_an_override(self) -> bool:
-        return isinstance(self.command, ReopenCommand) and self.command.finding == THE_OVERRIDE
 
     def overrides(self, commit: str) -> bool:
         """Whether it is an override that names this commit. Such a one needs no memory of what was shown."""
@@ -118,7 +114,7 @@ class CommandRunner:
         for typed in commands:
             if typed.key not in self._ledger.applied:
                 one_waits = one_waits or typed.overrides(self._source.pull.head)
-            if not (one_waits and (isinstance(typed.command, OverrideCommand) or typed.undoes_an_override)):
+            if not (one_waits and (isinstance(typed.command, OverrideCommand) or undoes_an_override(typed.command))):
                 answers.append(typed)
         return answers
 
@@ -167,7 +163,7 @@ class CommandRunner:
         match command:
             case DismissCommand():
                 result = dismiss(ledger, actor, command.finding, why)
-            case ReopenCommand(finding=name) if name == THE_OVERRIDE:
+            case ReopenCommand() if undoes_an_override(command):
                 result = undo_override(ledger, actor, why)
             case ReopenCommand():
                 result = reopen(ledger, actor, command.finding, why)
@@ -180,7 +176,7 @@ class CommandRunner:
 
     def _explain(self, declined: Declined, command: Ruling, actor: Actor) -> Markup:
         ledger = self._ledger
-        if isinstance(command, ReopenCommand) and command.finding == THE_OVERRIDE:
+        if undoes_an_override(command):
             if declined == Declined.PULL_CLOSED:
                 return render("waivers", "too_late_to_undo", self._source.pull.merged)
             return Markup(explain_refusal(declined, actor.who, self._source.setup.config, "", self._rights[actor.who]))

@@ -12,7 +12,7 @@ from app.ledger.gate import would_block
 from app.ledger.ledger import Ledger
 from app.pulls.cited_files import diagrams_at
 from app.rendering.render import render
-from handlers.commands import THE_OVERRIDE, DismissCommand, OverrideCommand, ReopenCommand
+from handlers.commands import DismissCommand, OverrideCommand, ReopenCommand, undoes_an_override
 
 
 async def dismiss(action: UserAction, command: DismissCommand) -> None:
@@ -35,7 +35,7 @@ async def dismiss(action: UserAction, command: DismissCommand) -> None:
 
 
 async def reopen(action: UserAction, command: ReopenCommand) -> None:
-    if command.finding == THE_OVERRIDE:
+    if undoes_an_override(command):
         await _undo_override(action, command.text)
     else:
         await _reopen_finding(action, command)
