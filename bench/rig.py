@@ -103,7 +103,10 @@ class Rig:
         return sum(sum(process.cpu_times()[:4]) for process in self.processes)
 
     def memory_mib(self):
-        usage = [process.memory_full_info() for process in self.processes]
+        usage = []
+        for process in self.processes:
+            with suppress(psutil.NoSuchProcess):  # a git that has just ended
+                usage.append(process.memory_full_info())
         return sum(getattr(each, "pss", each.uss) for each in usage) / 2**20
 
     async def stop(self):
