@@ -1,5 +1,6 @@
 """What happened before the upgrade. `first-release.jsonl` is what the first release stored when this ran against it."""
 
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from tests.support.plans import FLAW, REFUNDS, WEAK
@@ -8,6 +9,7 @@ from tests.support.script import blocker, dilemma, warning
 CONFIG = ".github/plan-panel.yml"
 TEXT = "docs/rfc/decided.txt"
 CODE = "if paid:\n  refund()\n"
+RECORDED_AT = datetime(2027, 1, 2, 12, 30, tzinfo=UTC)
 
 
 def plan(name):
@@ -25,6 +27,16 @@ def path(name):
 
 
 async def play(repo, models):
+    """Plays it on the day of the recording, since `/panel apply` writes the date into the plan."""
+    clock = repo.github.clock
+    since = int((clock.now - RECORDED_AT).total_seconds())
+    clock.advance(-since)
+    pulls = await _play(repo, models)
+    clock.advance(since)
+    return pulls
+
+
+async def _play(repo, models):
     repo.installation.permissions["contents"] = "write"
     await repo.commit({CONFIG: "redact: [Postgres]\n", path("edited"): plan("edited")})
     models.finds(blocker(FLAW))
