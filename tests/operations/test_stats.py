@@ -53,7 +53,7 @@ async def test_a_simulated_month_adds_up_to_its_trail(operator, idle_stack):
     mondays = [day - timedelta(day.weekday()) for day in days if "2026-02-04" <= str(day) <= "2026-02-17"]
     assert Counter({row["week"]: row["plans"] for row in weeks}) == Counter(map(str, mondays))
 
-    await operator("stats", "--html", "report.html")
+    await operator("stats", "--html", "report.html", "--until", "March 2026")
     page = Parsed((operator.root / "report.html").read_text())
     assert f"{expected['fixed']} design flaws fixed before merge, for ${bill:.2f}" in page.text
     assert "26 Jan 2026" in page.text
