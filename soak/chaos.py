@@ -3,7 +3,6 @@
 import asyncio
 import random
 import signal
-import time
 from collections import Counter
 from collections.abc import Callable
 
@@ -24,7 +23,6 @@ class Chaos:
         self.counts: Counter[str] = Counter()
         self.blows: list[str] = []
         self.raging = True
-        self.woken_at = time.monotonic()  # when a stalled worker last went on
 
     def _happens(self, what: str, chance: float) -> bool:
         if happens := self.raging and self._dice.random() < chance:
@@ -76,7 +74,6 @@ class Chaos:
                 workers[index].signal(signal.SIGSTOP)
                 await asyncio.sleep(1.5 * self._lease)
                 workers[index].signal(signal.SIGCONT)
-                self.woken_at = time.monotonic()
             else:
                 workers[index].signal(signal.SIGKILL if kind == "worker_kills" else signal.SIGTERM)
                 workers[index] = await self._cluster.worker()

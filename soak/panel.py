@@ -8,6 +8,7 @@ from collections import defaultdict
 
 from app.sandbox.models import Failure, Raw
 from app.sandbox.models.request import ModelRequest
+from app.store.connection import NOW
 from app.store.encoding import unpack
 from app.store.expiry import ANSWER_SECONDS
 from app.store.keys import repo_key
@@ -19,7 +20,7 @@ from tests.support.script import section
 from tests.support.stack import Stack
 
 AS_BLANKS = str.maketrans("01", " \t")
-_VALUE_AND_LIFE = "return {redis.call('GET', KEYS[1]), redis.call('PTTL', KEYS[1])}"
+_VALUE_AND_EXPIRY = NOW + "return {redis.call('GET', KEYS[1]), now + redis.call('PTTL', KEYS[1])}"
 
 
 class Panel:
@@ -34,17 +35,15 @@ class Panel:
         self.bought_twice: list[str] = []
 
     async def __call__(self, request: ModelRequest) -> Raw | Failure:
-        arrived = time.monotonic()
+        arrived = time.time()
         self._stack.models.requests.clear()
         if failure := self._chaos.model_failure():
             return failure
         plan = section(request, "plan", "")
         proposal = int(texts.PROPOSAL.findall(request.text)[0])
         earlier = self._given[hashlib.sha256(request.text.encode()).digest()]
-        if earlier and await self._saved_at(proposal, list(earlier)) < arrived:
-            when = (
-                f"after {self._chaos.blows[-2:]}, {time.monotonic() - self._chaos.woken_at:.2f} s since a stall ended"
-            )
+        if earlier and (lead := arrived - await self._saved_at(proposal, list(earlier))) > 0:
+            when = f"saved {lead:.3f} s earlier, after {self._chaos.blows[-2:]}"
             self.bought_twice.append(f"{request.schema_title}: proposal {proposal}, {when}")
         if request.schema_title in ("Judgment", "Recheck"):
             self.ruled_on.add(texts.PlanText.of(plan))
@@ -65,8 +64,7 @@ class Panel:
         redis = self._stack.connection.redis
         times = [math.inf]
         async for key in redis.scan_iter(repo_key(self._repo_ids[proposal], "answer", "*"), 1000):
-            asked = time.monotonic()
-            stored, left_ms = await self._stack.connection.script(_VALUE_AND_LIFE, [key])
+            stored, expiry_ms = await self._stack.connection.script(_VALUE_AND_EXPIRY, [key])
             if json.loads(unpack(stored))["text"] in answers:
-                times.append(asked - (ANSWER_SECONDS - left_ms / 1000))
+                times.append(expiry_ms / 1000 - ANSWER_SECONDS)
         return min(times)
