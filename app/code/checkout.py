@@ -3,11 +3,12 @@
 import os
 import stat
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from app.code import reading
 from app.code.git import NO_GIT, GitError
@@ -18,6 +19,11 @@ from app.plans import Unreadable
 
 MOST_ENTRIES_IN_A_PROJECT = 300_000
 MOST_ENTRIES_ELSEWHERE = 5_000  # the folder may be someone's home
+
+
+class _Listing(NamedTuple):
+    names: list[str]
+    cut_short: bool
 
 
 @dataclass(frozen=True)
@@ -43,15 +49,22 @@ class Checkout:
     @cached_property
     def _names_on_disk(self) -> dict[str, str]:
         """Each path as the system spells it. The two differ for a name that is not UTF-8, which no prompt can hold."""
-        return {name if name.isascii() else os.fsencode(name).decode(errors="replace"): name for name in self._list()}
+        names = self._listing.names
+        return {name if name.isascii() else os.fsencode(name).decode(errors="replace"): name for name in names}
 
-    def _list(self) -> Iterable[str]:
+    @property
+    def cut_short(self) -> bool:
+        return self._listing.cut_short
+
+    @cached_property
+    def _listing(self) -> _Listing:
         if (self.root / ".git").exists():
             listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-            return filter(None, os.fsdecode(listed).split("\0"))
+            return _Listing(list(filter(None, os.fsdecode(listed).split("\0"))), cut_short=False)
         is_project = self.root != Path.home() and any((self.root / name).exists() for name in (".gitignore", ".github"))
         most = MOST_ENTRIES_IN_A_PROJECT if is_project else MOST_ENTRIES_ELSEWHERE
-        return islice(walk(self.root, hidden_folders=is_project), most)
+        names = list(islice(walk(self.root, hidden_folders=is_project), most + 1))
+        return _Listing(names[:most], cut_short=len(names) > most)
 
     @cached_property
     def links(self) -> list[str]:

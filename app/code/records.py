@@ -29,6 +29,7 @@ class TreeWithRecords:
         self.commit = own.commit
         self.links = own.links
         self.left_out = own.left_out
+        self.cut_short = own.cut_short
         self.records = {f"{each.repository}/{path}": Record(each, path) for each in sources for path in each.paths}
         of_records = {name: record.source.tree.sizes[record.path] for name, record in self.records.items()}
         self.sizes: Mapping[str, int] = {**own.sizes, **of_records}

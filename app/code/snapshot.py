@@ -14,6 +14,7 @@ class CommitTree:
     """Until it is closed its copy counts as in use, and it stays readable even if the copy is deleted."""
 
     left_out: Collection[str] = ()
+    cut_short = False
 
     def __init__(
         self, commit: str, contents: FileIO, sizes: Mapping[str, int], offsets: Mapping[str, int], links: list[str]

@@ -30,6 +30,10 @@ class SearchableTree(Tree, Protocol):
     def left_out(self) -> Collection[str]:
         """The paths that a sparse checkout lacks."""
 
+    @property
+    def cut_short(self) -> bool:
+        """Whether it has more files than were listed, as a very large folder outside git has."""
+
     async def read_many(self, paths: Sequence[str]) -> dict[str, bytes]:
         """The bytes of each file. One that cannot be read is left out."""
 

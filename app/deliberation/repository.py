@@ -74,12 +74,18 @@ class Repository:
         return self._engine.left_out if self._engine else ()
 
     @property
+    def cut_short(self) -> bool:
+        """Whether there are files that were not listed."""
+        return self._engine.cut_short if self._engine else False
+
+    @property
     def links(self) -> Collection[str]:
         return self._engine.links if self._engine else ()
 
     def in_view(self, path: str) -> bool:
         """Whether the file's state can be told. One that is hidden or left out has been neither changed nor deleted."""
-        return self.config.may_quote(path) and path not in self.left_out
+        may_be_unlisted = self.cut_short and path not in self.sizes
+        return self.config.may_quote(path) and path not in self.left_out and not may_be_unlisted
 
     def readable(self, path: str) -> bool:
         return path in self.sizes and not CREDENTIAL_FILE.search(path) and not self.config.is_hidden(path)

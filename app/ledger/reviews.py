@@ -45,6 +45,7 @@ class CodeCheck(BaseModel):
     files: list[str] = []
     unreadable: list[str] = []
     left_out: int = 0  # files that a sparse checkout lacks
+    cut_short: bool = False  # the folder has files that were not listed
     timed_out: int = 0  # searches
     unproved: int = 0  # findings that were left out for want of proof
 
@@ -55,6 +56,7 @@ class CodeCheck(BaseModel):
             files=sorted({*self.files, *other.files}),
             unreadable=sorted({*self.unreadable, *other.unreadable}),
             left_out=other.left_out,
+            cut_short=other.cut_short,
             timed_out=self.timed_out + other.timed_out,
             unproved=self.unproved + other.unproved,
         )

@@ -45,7 +45,8 @@ def _paths_with(project: Project, folder: Path) -> Collection[str]:
     # Git also lists deleted files. The regular ones are known to exist, so only the rest are looked for.
     paths = {path for path in project.paths if path in project.sizes or os.path.lexists(project.root / path)}
     inside = project.path_of(folder)
-    if inside == "." or any(path.startswith(f"{inside}/") for path in paths):
+    is_listed = not project.cut_short and any(path.startswith(f"{inside}/") for path in paths)
+    if inside == "." or is_listed:
         return paths
     unlisted = islice((project.root / inside).rglob("*"), MOST_UNLISTED)
     return paths | {file.relative_to(project.root).as_posix() for file in unlisted if not file.is_dir()}

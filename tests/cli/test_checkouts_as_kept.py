@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from app.code import checkout
 from tests.support.script import blocker
 from tests.support.shop import FILES, PATH, PLAN, erased, looks, read, search, shown
 
@@ -138,3 +139,38 @@ async def test_a_blocker_stands_when_a_sparse_checkout_leaves_out_its_proof(cli,
 
     assert (await cli("review", PATH)).status == 1
     assert "no longer there" not in sent(cli)
+
+
+@pytest.fixture
+def few_entries(monkeypatch):
+    monkeypatch.setattr(checkout, "MOST_ENTRIES_ELSEWHERE", 30)
+
+
+def data_files(folder, count):
+    return {f"{folder}/{number}.csv": "1\n" for number in range(count)}
+
+
+@pytest.mark.parametrize("name", ["drop_session", "vendor/sessions.py"])
+async def test_f4_what_lies_past_the_end_of_a_listing_is_not_missing(cli, few_entries, name):
+    cli.write(FILES | data_files("tables", 30) | {"vendor/sessions.py": DEFINITION["lib/sessions.py"]})
+
+    assert await status_if_missing(cli, name) == 0
+    assert "names that are in no file" not in sent(cli)
+
+
+@pytest.mark.parametrize(("count", "is_said"), [(1, False), (30, True)])
+async def test_a_folder_that_is_listed_in_part_says_so(cli, few_entries, count, is_said):
+    cli.write(FILES | data_files("tables", count) | {PATH: PLAN})
+
+    for result in (await cli("review", PATH), await cli("plans")):
+        assert ("too large to list without git" in " ".join((result.out + result.err).split())) == is_said
+
+
+async def test_a_plan_is_read_whole_where_the_listing_ends_in_its_folder(cli, monkeypatch):
+    folder = "specs/001-erase"
+    cli.write({f"{folder}/plan.md": PLAN, f"{folder}/spec.md": "# Spec\n", f"{folder}/tasks.md": "Wipe the cache.\n"})
+    monkeypatch.setattr(checkout, "MOST_ENTRIES_ELSEWHERE", 4)
+
+    await cli("review", folder)
+
+    assert "Wipe the cache." in cli.models.asked("architect")[0].text

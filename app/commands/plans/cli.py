@@ -6,6 +6,7 @@ from app.config import CONFIG_PATH, PlanFiles
 from app.local import terminal
 from app.local.project import Project
 from app.local.terminal import one_line, plain, say
+from app.rendering.render import render
 
 
 async def list_plans(*, as_json: bool) -> int:
@@ -13,6 +14,8 @@ async def list_plans(*, as_json: bool) -> int:
     config = project.setup.config
     for notice in project.setup.notices:
         terminal.complain(notice)
+    if project.cut_short:
+        terminal.complain(f"Plans may be missing: {render('coverage', 'cut_short')}.")
     plans = config.plans_in(project.sizes)
     if as_json:
         terminal.print_json({"plans": [asdict(plan) | {"why": config.why_plan(plan)} for plan in plans]})

@@ -48,7 +48,7 @@ async def is_absent(explorer: Explorer, written: str) -> bool:
 
 def _may_be_out_of_reach(repository: Repository, name: str) -> bool:
     """Whether the name may stand in a submodule, behind a link, or in a file that is not searched."""
-    if any(f"/{link}/" in f"/{name}" for link in repository.links):
+    if repository.cut_short or any(f"/{link}/" in f"/{name}" for link in repository.links):
         return True
     if _FILE_OR_FOLDER.fullmatch(name):
         return False

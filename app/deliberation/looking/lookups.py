@@ -134,6 +134,7 @@ class Explorer:
             files=sorted(coverage.files),
             unreadable=sorted(coverage.unreadable),
             left_out=len(self.repository.left_out),
+            cut_short=self.repository.cut_short,
             timed_out=coverage.timed_out,
             unproved=coverage.unproved,
         )

@@ -62,7 +62,7 @@ async def look_up_names(explorer: Explorer, text: str, paths: Sequence[str], roo
         hits = await confirm(repository, query, own or candidates)
         if hits.files:
             found[name] = hits
-        elif not hits.skipped:
+        elif not (hits.skipped or repository.cut_short):
             absent.append(name)
 
     defined = _definitions(explorer, list(named.values()), found, common)
