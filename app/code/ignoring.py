@@ -26,8 +26,8 @@ class IgnoreFile(NamedTuple):
     names: re.Pattern[str]  # what the last part of any rule matches, so that most entries are spared the rules
 
 
-def walk(root: Path, hidden_folders: bool) -> Iterator[str]:
-    """The files and folders that no .gitignore leaves out."""
+def walk(root: Path, hidden_folders: bool, toward: str = "") -> Iterator[str]:
+    """The files and folders that no .gitignore leaves out. `toward`, such as `a/b/`, skips the folders beside it."""
     inherited: dict[str, tuple[str, list[IgnoreFile]]] = {}
     for folder, subfolders, names in os.walk(root):
         prefix, files = inherited.pop(folder, ("", []))
@@ -35,7 +35,8 @@ def walk(root: Path, hidden_folders: bool) -> Iterator[str]:
             files = [*files, _read_ignore_file(Path(folder, ".gitignore"), prefix)]
         yield from (prefix + name for name in sorted(names) if not _ignored(prefix, name, files, is_folder=False))
         entered = (name for name in subfolders if name not in NEVER_ENTERED and (hidden_folders or name[0] != "."))
-        subfolders[:] = sorted(name for name in entered if not _ignored(prefix, name, files, is_folder=True))
+        on_the_way = (name for name in entered if prefix.startswith(toward) or toward.startswith(f"{prefix}{name}/"))
+        subfolders[:] = sorted(name for name in on_the_way if not _ignored(prefix, name, files, is_folder=True))
         for name in subfolders:
             inherited[os.path.join(folder, name)] = (f"{prefix}{name}/", files)  # noqa: PTH118 (as os.walk spells it)
             yield prefix + name

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from app.code.ignoring import walk
 from app.config.layouts import PlanFiles
 from app.local.project import STANDARD_INPUT, Project
 from app.local.terminal import BadInput
@@ -45,8 +46,10 @@ def _paths_with(project: Project, folder: Path) -> Collection[str]:
     # Git also lists deleted files. The regular ones are known to exist, so only the rest are looked for.
     paths = {path for path in project.paths if path in project.sizes or os.path.lexists(project.root / path)}
     inside = project.path_of(folder)
-    is_listed = not project.cut_short and any(path.startswith(f"{inside}/") for path in paths)
-    if inside == "." or is_listed:
+    if project.cut_short:
+        walked = walk(project.root, hidden_folders=True, toward=f"{inside}/")
+        paths.update(islice((path for path in walked if path.startswith(f"{inside}/")), MOST_UNLISTED))
+    if inside == "." or any(path.startswith(f"{inside}/") for path in paths):
         return paths
     unlisted = islice((project.root / inside).rglob("*"), MOST_UNLISTED)
     return paths | {file.relative_to(project.root).as_posix() for file in unlisted if not file.is_dir()}

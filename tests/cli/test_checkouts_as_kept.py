@@ -174,3 +174,25 @@ async def test_a_plan_is_read_whole_where_the_listing_ends_in_its_folder(cli, mo
     await cli("review", folder)
 
     assert "Wipe the cache." in cli.models.asked("architect")[0].text
+
+
+async def test_an_ignored_file_stays_out_of_a_plan_where_the_listing_is_cut_short(cli, monkeypatch):
+    folder = "specs/001-erase"
+    plan = {f"{folder}/plan.md": PLAN, f"{folder}/spec.md": "# Spec\n", f"{folder}/research.md": "Globex is leaving.\n"}
+    cli.write(plan | data_files("tables", 30) | {".gitignore": "research.md\n"})
+    monkeypatch.setattr(checkout, "MOST_ENTRIES_IN_A_PROJECT", 20)
+
+    await cli("review", folder)
+
+    assert "# Spec" in sent(cli) and "Globex" not in sent(cli)
+
+
+async def test_a_blocker_stands_when_the_listing_ends_before_its_proof(cli, few_entries):
+    cli.write(FILES | {PATH: PLAN})
+    cli.models.finds(erased())
+    await cli("review", PATH)
+    cli.write(data_files("exports", 30))
+    cli.models.rules_on("F1", "gone")
+
+    assert (await cli("review", PATH)).status == 1
+    assert "no longer there" not in sent(cli)
